@@ -1,0 +1,1 @@
+"""The entry model, the rules about values, and the record of problems and losses."""

@@ -1,0 +1,126 @@
+"""The other ways in which generators and people spell dates. What is ambiguous is not guessed."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone
+
+from .dates import DATE_ONLY, WEEKDAYS
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+
+# Hours from UTC. RFC 822 settles the American names; of the others, those that mean several
+# zones (IST, AST) are left out. BST is Britain's: Bangladesh's is not used in feeds.
+_RFC822_ZONES = {"ut": 0, "gmt": 0, "z": 0, "est": -5, "edt": -4, "cst": -6, "cdt": -5}
+_RFC822_ZONES |= {"mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_ZONES: dict[str, float] = {
+    **_RFC822_ZONES,
+    **{"utc": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "met": 1, "mest": 2, "mez": 1},
+    **{"mesz": 2, "eet": 2, "eest": 3, "msk": 3, "sast": 2, "wat": 1, "eat": 3, "pkt": 5, "wib": 7},
+    **{"ict": 7, "hkt": 8, "sgt": 8, "pht": 8, "awst": 8, "jst": 9, "kst": 9, "acst": 9.5},
+    **{"acdt": 10.5, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "hst": -10, "akst": -9},
+    **{"akdt": -8, "brt": -3, "art": -3},
+}
+
+_TIME = (
+    r"(?:(?:t|,? (?:at |- )?)(?P<H>\d\d?):(?P<M>\d\d?)(?::(?P<S>\d\d?)(?:[.,](?P<f>\d+))?)?"
+    r" ?(?P<half>[ap]\.?m\b\.?)?)?"
+)
+_ZONE = (
+    r" ?(?P<name>[a-z]{1,5})? ?(?:(?P<sign>[+-])(?P<zh>\d\d?)(?::?(?P<zm>\d\d))?)?"
+    r"(?: ?(?:\([^()]*\)|\[[\w/+-]*\]|(?<=\d )[a-z]{3,5}|(?<=\d)z))?"
+)
+_WEEKDAY = r"(?:[^\W\d]+\.?,? |[^\W\d]+,)?"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"(?P<y>\d{{4}})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}{_DAY}[ /-](?P<m>[a-z]+)\.?,?[ /-](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<m>[a-z]+)\.? {_DAY},? (?P<y>\d{{4}}){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<m>[a-z]+) {_DAY}{_TIME}{_ZONE} (?P<y>\d{{4}})",
+        rf"{_WEEKDAY}(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
+        rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d)(?:t?(?P<H>\d\d):?(?P<M>\d\d):?(?P<S>\d\d){_ZONE})?",
+        r"(?P<y>\d{4})(?:-(?P<m>\d\d))?",
+    )
+]
+_ZERO = re.compile(
+    r"0+|(?:0000-00-00|0001-01-01|-0*1-11-30|00[./]00[./]0000).*|.* (?:-0001|0001) .*"
+)
+_UNIX = re.compile(r"(1\d{9})(\d{3})?")
+_RFC822 = re.compile(
+    rf"(?:(?:{'|'.join(WEEKDAYS)}), ?)?\d\d? [a-z]{{3}} (?:\d\d){{1,2}} \d\d:\d\d(?::\d\d)? "
+    rf"(?:[+-]\d{{4}}|{'|'.join(_RFC822_ZONES)})",
+    re.IGNORECASE,
+)
+_LONGEST = 100
+
+
+def is_rfc822(text: str) -> bool:
+    """Whether RFC 822 allows this spelling."""
+    return bool(_RFC822.fullmatch(text))
+
+
+def parse_spelling(text: str, order: str | None = None) -> tuple[datetime | None, str]:
+    """The date, if there is one, and the problem code that its spelling earns.
+
+    `order` is "dmy" or "mdy", and settles dates such as 03/04/2024.
+    """
+    text = " ".join(text.lower().split())
+    if len(text) > _LONGEST:
+        return None, "date-invalid"
+    if _ZERO.fullmatch(text):
+        return None, "date-zero"
+    if unix := _UNIX.fullmatch(text):
+        since_epoch = timedelta(seconds=int(unix[1]), milliseconds=int(unix[2] or 0))
+        return datetime(1970, 1, 1, tzinfo=UTC) + since_epoch, "date-form"
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            try:
+                return _assemble({k: v for k, v in match.groupdict().items() if v}, order)
+            except (KeyError, ValueError, OverflowError):
+                continue
+    return None, "date-invalid"
+
+
+def _assemble(parts: dict[str, str], order: str | None) -> tuple[datetime | None, str]:
+    year = int(parts["y"])
+    if len(parts["y"]) == 2:  # RFC 5322, section 4.3.
+        year += 2000 if year < 50 else 1900
+    if "a" in parts:
+        a, b = int(parts["a"]), int(parts["b"])
+        # With a short year, the year could also be the first number.
+        if order is None and ((a != b and max(a, b) <= 12) or len(parts["y"]) == 2):
+            return None, "date-ambiguous"
+        day, month = (a, b) if order == "dmy" or (order is None and a > 12) else (b, a)
+    else:
+        name = parts.get("m", "1")
+        day, month = int(parts.get("d", 1)), int(name) if name.isdigit() else _MONTHS[name]
+    date = datetime(year, month, day, tzinfo=DATE_ONLY)
+    if "H" not in parts:
+        if parts.get("name", "z") not in _ZONES:
+            raise ValueError
+        return date, "date-form"
+
+    hour, minute, second = (int(parts.get(key, 0)) for key in "HMS")
+    if "half" in parts and hour <= 12:
+        hour = hour % 12 + (12 if parts["half"][0] == "p" else 0)
+    if (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 60:
+        raise ValueError
+    microsecond = int(parts.get("f", "")[:6].ljust(6, "0"))
+    clock = timedelta(hours=hour, minutes=minute, seconds=min(second, 59), microseconds=microsecond)
+    if "sign" in parts:
+        offset = timedelta(hours=int(parts["zh"]), minutes=int(parts.get("zm", 0)))
+        offset = -offset if parts["sign"] == "-" else offset
+    elif "name" not in parts:
+        return date.replace(tzinfo=UTC) + clock, "date-no-zone"
+    elif parts["name"] in _ZONES:
+        offset = timedelta(hours=_ZONES[parts["name"]])
+    else:
+        return date, "date-zone-unknown"
+    return date.replace(tzinfo=timezone(offset)) + clock, "date-form"

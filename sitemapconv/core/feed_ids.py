@@ -1,0 +1,23 @@
+"""An RSS guid is any text, and an Atom id is an IRI. One is wrapped so that it can be the other."""
+
+import re
+from urllib.parse import quote, unquote
+
+_WRAPPER = "urn:x-guid:"
+
+
+def is_iri(text: str) -> bool:
+    """Whether Atom accepts this as an id."""
+    return bool(re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`\x00-\x1f\x7f]+', text))
+
+
+def wrap_id(guid: str) -> str:
+    """An IRI from which `unwrap_id` gets the guid back."""
+    if is_iri(guid) and not guid.startswith(_WRAPPER):
+        return guid
+    return _WRAPPER + quote(guid, safe="", errors="replace")
+
+
+def unwrap_id(iri: str) -> str:
+    """The guid that an id stands for."""
+    return unquote(iri[len(_WRAPPER) :]) if iri.startswith(_WRAPPER) else iri

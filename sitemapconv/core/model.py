@@ -1,0 +1,219 @@
+"""The entry that every format is read into and written from, and the records inside it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import repeat
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct, structs
+
+
+# Records hold only immutable values and so form no cycles: the collector need not track them.
+class Record(Struct, frozen=True, gc=False, omit_defaults=True, repr_omit_defaults=True):
+    """Immutable, hashable and picklable. An absent value is None or ()."""
+
+
+class Image(Record, frozen=True):
+    """An image on a page."""
+
+    loc: str
+    caption: str | None = None
+    geo_location: str | None = None
+    title: str | None = None
+    license: str | None = None
+
+
+class Alternate(Record, frozen=True):
+    """The page in another language (`hreflang`) or for another device (`media`)."""
+
+    href: str
+    hreflang: str | None = None
+    media: str | None = None
+
+
+class Segment(Record, frozen=True):
+    """One of the files that a video is cut into."""
+
+    loc: str
+    duration: int | None = None
+
+
+class Price(Record, frozen=True):
+    """What a video costs. `amount` is a decimal, as written."""
+
+    amount: str | None = None
+    currency: str | None = None
+    type: str | None = None
+    resolution: str | None = None
+
+
+class TvShow(Record, frozen=True):
+    """The programme that a video belongs to."""
+
+    show_title: str | None = None
+    video_type: str | None = None
+    episode_title: str | None = None
+    season_number: int | None = None
+    episode_number: int | None = None
+    premier_date: datetime | None = None
+
+
+class VideoId(Record, frozen=True):
+    """A video's identifier in a catalogue."""
+
+    value: str
+    type: str | None = None
+
+
+class Video(Record, frozen=True):
+    """A video on a page. `duration` is in seconds."""
+
+    thumbnail_loc: str | None = None
+    title: str | None = None
+    description: str | None = None
+    content_loc: str | None = None
+    player_loc: str | None = None
+    allow_embed: bool | None = None
+    autoplay: str | None = None
+    duration: int | None = None
+    expiration_date: datetime | None = None
+    rating: float | None = None
+    segments: tuple[Segment, ...] = ()
+    view_count: int | None = None
+    publication_date: datetime | None = None
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    family_friendly: bool | None = None
+    restriction: str | None = None
+    restriction_relationship: str | None = None
+    gallery_loc: str | None = None
+    gallery_title: str | None = None
+    prices: tuple[Price, ...] = ()
+    requires_subscription: bool | None = None
+    uploader: str | None = None
+    uploader_info: str | None = None
+    tvshow: TvShow | None = None
+    platform: str | None = None
+    platform_relationship: str | None = None
+    live: bool | None = None
+    ids: tuple[VideoId, ...] = ()
+
+
+class News(Record, frozen=True):
+    """A page as a news article."""
+
+    publication_name: str | None = None
+    publication_language: str | None = None
+    access: str | None = None
+    genres: str | None = None
+    publication_date: datetime | None = None
+    title: str | None = None
+    keywords: str | None = None
+    stock_tickers: str | None = None
+
+
+class Author(Record, frozen=True):
+    """Who wrote an entry or a feed."""
+
+    name: str | None = None
+    email: str | None = None
+    uri: str | None = None
+
+
+class Enclosure(Record, frozen=True):
+    """A file attached to a feed entry. `length` is in bytes."""
+
+    url: str
+    type: str | None = None
+    length: int | None = None
+
+
+class Extra(Record, frozen=True):
+    """A foreign element, kept as XML for formats of the family that it came from."""
+
+    name: str
+    xml: str
+    family: Literal["sitemap", "feed"]
+
+
+class Entry(Record, frozen=True):
+    """One page, or one child sitemap that was not followed.
+
+    `html` names those of `title`, `summary` and `content` that hold HTML; the rest is plain text.
+    """
+
+    loc: str
+    kind: Literal["page", "sitemap"] = "page"
+    lastmod: datetime | None = None
+    changefreq: str | None = None
+    priority: float | None = None
+    title: str | None = None
+    summary: str | None = None
+    content: str | None = None
+    html: tuple[str, ...] = ()
+    published: datetime | None = None
+    id: str | None = None
+    authors: tuple[Author, ...] = ()
+    categories: tuple[str, ...] = ()
+    enclosures: tuple[Enclosure, ...] = ()
+    images: tuple[Image, ...] = ()
+    videos: tuple[Video, ...] = ()
+    alternates: tuple[Alternate, ...] = ()
+    news: News | None = None
+    extra: tuple[Extra, ...] = ()
+    source: str | None = None
+
+    @property
+    def date(self) -> datetime | None:
+        """The best date known: `lastmod`, `published`, or that of the news item or a video."""
+        if date := self.lastmod or self.published or (self.news and self.news.publication_date):
+            return date
+        return next((v.publication_date for v in self.videos if v.publication_date), None)
+
+
+class FeedInfo(Record, frozen=True):
+    """What a feed says about itself. `link` is its site and `self_url` its own address."""
+
+    title: str | None = None
+    link: str | None = None
+    description: str | None = None
+    self_url: str | None = None
+    language: str | None = None
+    authors: tuple[Author, ...] = ()
+    id: str | None = None
+    updated: datetime | None = None
+    rights: str | None = None
+    logo: str | None = None
+    extra: tuple[Extra, ...] = ()
+
+
+# The fields that say something about a page, and that a format may therefore lose.
+CONTENT_FIELDS = tuple(
+    name for name in Entry.__struct_fields__ if name not in ("loc", "kind", "html", "source")
+)
+
+R = TypeVar("R", bound=Record)
+Columns = dict[str, Sequence[Any]]
+
+
+def from_columns(record: type[R], columns: Mapping[str, Iterable[Any]], size: int) -> list[R]:
+    """Build `size` records from one column for each field present."""
+    names, defaults = record.__struct_fields__, record.__struct_defaults__
+    defaults = (None,) * (len(names) - len(defaults)) + defaults
+    used = max(map(names.index, columns), default=0) + 1
+    values = [columns.get(n) or repeat(d, size) for n, d in zip(names[:used], defaults)]
+    return list(map(record, *values))
+
+
+def to_columns(records: Sequence[Record]) -> Columns:
+    """One column for each field that at least one of the records has a value for."""
+    if not records:
+        return {}
+    none, empty = (None,) * len(records), ((),) * len(records)
+    columns = zip(records[0].__struct_fields__, zip(*map(structs.astuple, records)))
+    return {name: column for name, column in columns if column != none and column != empty}
+
+
+def count_present(column: Sequence[Any]) -> int:
+    """How many values of a column are not absent. Zero and False are values."""
+    return sum(value is not None and value != () for value in column)

@@ -1,0 +1,169 @@
+"""What counts as a URL, and how one is resolved, encoded and compared."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from string import ascii_letters, digits
+from urllib.parse import quote, urljoin
+
+# Scheme, user, host and port. A host holds no ASCII punctuation but . _ ~ % and -.
+_ORIGIN = re.compile(
+    r"((?i:https?|ftp))://(?:([^/?#\s\\]*)@)?"
+    r"(\[[0-9a-fA-F:.]+\]|[^\s\x00-$&-,/:-@\[-^`{-}\x7f]{1,255})(?::([0-9]{0,5}))?(?=[/?#]|\Z)"
+)
+_DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
+_UNRESERVED = ascii_letters + digits + "-._~"
+_NEVER_ENCODED = (_UNRESERVED + "!$&'()*+,;=:/?").encode()
+_INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff \t\r\n\xa0"
+
+# Patterns that clean input never needs are compiled on first use, by the `re` module's cache.
+_DAMAGE = r"[\x00-\x1f\x7f-\x9f\ufffd\ud800-\udfff\ufffe\uffff]|\s(?i:https?|ftp)://|</|<!\["
+_OTHER_SCHEME = (
+    r"(?!(?i:https?|ftp|file|javascript|vbscript|data):)[A-Za-z][\w+.-]*://[\w.-]+(?:[:/?#]|\Z)"
+)
+_NOT_RELATIVE = r"(?i)[\w+.-]*:|www\.|[\w.-]+\.(?:com|org|net|io)(?:/|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
+_TO_ENCODE = r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~!$&'()*+,;=:/?@%]+"
+
+
+def all_plain(texts: Sequence[str]) -> bool:
+    """Whether every text is an absolute URL that `clean_url` would return as it is."""
+    joined = "".join(texts)
+    if " " in joined or "<" in joined or not joined.isprintable():
+        return False
+    if "\ufffd" in joined:
+        return False
+    # Whatever sorts between two URLs of one origin has that origin too.
+    least, most = min(texts), max(texts)
+    origin = _ORIGIN.match(least)
+    if origin and least.startswith(root := origin[0] + "/") and most.startswith(root):
+        return True
+    return all(map(_ORIGIN.match, texts))
+
+
+def clean_url(
+    text: str, base: str | None, *, any_relative: bool = False, any_scheme: bool = False
+) -> tuple[str | None, str | None]:
+    """The URL that `text` means, or None, and the code of the problem if there is one.
+
+    Without `any_relative`, only a value that starts with /, ./ or ../ is relative. `any_scheme`
+    also admits media and app addresses, such as rtmp: and android-app:.
+    """
+    url = text.strip().strip(_INVISIBLE)
+    if len(url) > 1 and url[0] in '"“' and url[-1] in '"”':
+        url = url[1:-1].strip()
+    code = None if url == text.strip(" \t\r\n") else "url-padded"
+    if not url:
+        return None, "url-missing"
+    if re.search(_DAMAGE, url):
+        return None, "url-damaged"
+    if _ORIGIN.match(url) or (any_scheme and re.match(_OTHER_SCHEME, url)):
+        return url, code
+    if not url.startswith(("/", "./", "../")) and (
+        not any_relative or re.match(_NOT_RELATIVE, url)
+    ):
+        return None, "url-invalid"
+    if base is None:
+        return None, "url-unresolved"
+    url = resolve(base, url)
+    return (url, "url-relative") if _ORIGIN.match(url) else (None, "url-invalid")
+
+
+def resolve(base: str, reference: str) -> str:
+    """RFC 3986 resolution. A reference that cannot be parsed comes back as it is."""
+    try:
+        return urljoin(base, reference)
+    except ValueError:
+        return reference
+
+
+def is_absolute(url: str) -> bool:
+    """Whether this is an http, https or ftp URL with a host."""
+    return bool(_ORIGIN.match(url))
+
+
+def split_origin(url: str) -> tuple[str, str]:
+    """The normalised `scheme://host[:port]` without a user, and the rest as it is."""
+    if not (match := _ORIGIN.match(url)):
+        return "", url
+    return _normal_origin(match[0]), url[match.end() :]
+
+
+@lru_cache(maxsize=1024)
+def _normal_origin(origin: str) -> str:
+    match = _ORIGIN.match(origin)
+    assert match
+    scheme, port = match[1].lower(), (match[4] or "").lstrip("0")
+    shown_port = "" if port in ("", _DEFAULT_PORTS[scheme]) else f":{port}"
+    return f"{scheme}://{_encode_host(match[3]).lower()}{shown_port}"
+
+
+def without_credentials(url: str) -> str:
+    """The URL with any user and password taken out."""
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url) if "@" in url else url
+
+
+def _encode_host(host: str) -> str:
+    if host.isascii():
+        return host if host[0] == "[" else _escape(host)
+    from unicodedata import normalize
+
+    # Python's idna codec follows the 2003 rules, which turn straße.de into another host.
+    labels = normalize("NFKC", host.lower()).replace("。", ".").split(".")
+    return _escape(
+        ".".join(x if x.isascii() else "xn--" + x.encode("punycode").decode() for x in labels)
+    )
+
+
+def _escape(text: str) -> str:
+    return re.sub(_TO_ENCODE, lambda match: quote(match[0], safe="", errors="surrogatepass"), text)
+
+
+def encode_url(url: str) -> str:
+    """Percent-encode what a URI cannot hold, once: an existing %XX is left alone."""
+    origin = ""
+    if match := _ORIGIN.match(url):
+        scheme, user, host, port = match.groups()
+        login = "" if user is None else _escape(user).replace("@", "%40") + "@"
+        origin = f"{scheme}://{login}{_encode_host(host)}{':' + port if port else ''}"
+        url = url[match.end() :]
+    path, mark, fragment = url.partition("#")
+    return origin + _escape(path) + mark + _escape(fragment)
+
+
+def encode_urls(urls: Sequence[str]) -> Sequence[str]:
+    """`encode_url` for a column. Most columns need nothing, which is quick to see."""
+    joined = "".join(urls)
+    odd = joined.encode(errors="replace").translate(None, _NEVER_ENCODED) or not joined.isascii()
+    if not odd and joined.count(":") == len(urls):
+        return urls
+    plain = re.compile(
+        r"\w+://[\w.-]+(?::\d+)?(?:/(?:[\w\-.~!$&'()*+,;=:/?@]++|%[0-9A-Fa-f]{2})*+)?", re.A
+    )
+    return [url if plain.fullmatch(url) else encode_url(url) for url in urls]
+
+
+def _normal_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    return character if character in _UNRESERVED else match[0].upper()
+
+
+def normalise(url: str) -> str:
+    """One spelling for all the spellings of a URL that RFC 3986 calls equivalent."""
+    origin, rest = split_origin(encode_url(url))
+    if "%" in rest:
+        rest = re.sub(r"%[0-9A-Fa-f]{2}", _normal_escape, rest)
+    return origin + rest if rest.startswith("/") or not origin else f"{origin}/{rest}"
+
+
+def normalise_all(urls: Sequence[str]) -> Sequence[str]:
+    """`normalise` for a column."""
+    if not urls:
+        return urls
+    least, most = min(urls), max(urls)
+    root = split_origin(least)[0] + "/"
+    if least.startswith(root) and most.startswith(root):
+        joined = "".join(urls)
+        if joined.isascii() and not joined.encode().translate(None, _NEVER_ENCODED):
+            return urls
+    normal = re.compile(r"https?://[a-z0-9.-]+/[\w\-.~!$&'()*+,;=:/?@]*", re.ASCII).fullmatch
+    return [url if normal(url) else normalise(url) for url in urls]
