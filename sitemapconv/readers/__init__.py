@@ -1,0 +1,1 @@
+"""Bytes in, entries out. Nothing here opens a file or a socket."""

@@ -1,0 +1,123 @@
+"""Tells the formats apart by their first telling line, and says what other files look like."""
+
+import re
+
+from ..core.display import shown
+
+# Any tag but the <br> and <b> of a PHP warning, which may also stand before a list.
+_MARKUP = re.compile(rb"<(?:[?!]|(?!br?[ />]|https?:)[A-Za-z][\w:.-]*[\s/>])")
+_LINE = re.compile(rb"(?:\s|\xef\xbb\xbf|\xc2\xa0|\xe2\x80\x8b)*+([^\r\n]*)")
+
+_URL = rb"(?i:https?|ftp)://"
+_ROBOTS = rb"(?i)(?:user-agent|(?:dis)?allow|crawl-delay)\s*:|site-?map\s*:\s*(?:https?:|/)"
+URL_HEADINGS = ("loc", "url", "address", "link", "page", "urls", "pages", "page url", "top pages")
+_HEADING = (
+    rb"""(?i)(?:\A|[,;\t|])[ "]*(?:%b)[ "]*(?:[,;\t|]|\Z)""" % "|".join(URL_HEADINGS).encode()
+)
+# A comma or semicolon is legal in a URL, so it ends a cell only before what no URL goes on with.
+_ROW = (
+    rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z|%b)|.*[,;] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}"""
+    % _URL
+)
+
+_MOST_JUNK = 2**20
+
+
+class Recogniser:
+    """Gathers the start of a document until its format shows."""
+
+    def __init__(self) -> None:
+        self.head = bytearray()
+        self._at = 0
+        self._searched = 0
+        self._junk = 0
+
+    def feed(self, data: bytes, final: bool = False) -> str | None:
+        """The format, "" if the text is none of them, or None if it is too early to say.
+
+        "xml" stands for every XML format: the engine tells them apart by the root.
+        """
+        if not self.head and data.startswith((b"<?xml", b"<urlset", b"<rss")):
+            self.head += data
+            return "xml"
+        self.head += data
+        head = self.head
+        # A long unfinished line is looked at again only when there is something new to see.
+        if len(head) - self._at > 4096 and self._searched and not final:
+            if not re.search(rb"[<\r\n]", head[max(self._searched - 64, self._at) :]):
+                self._searched = len(head)
+                return None
+        while True:
+            match = _LINE.match(head, self._at)
+            assert match
+            line, whole = match[1], final or match.end() < len(head)
+            data_line = re.match(rb'#|[{\[]|"?' + _URL, line)
+            if not data_line and _MARKUP.search(head, match.start(1), match.end() + 1):
+                return "xml"
+            if line.startswith((b"{", b"[{")):
+                return "jsonl"
+            if not whole or not line:
+                self._at, self._searched = match.start(1), len(head)
+                return "" if final else None
+            if not line.startswith(b"#"):
+                if found := _judge(line.rstrip()):
+                    return found
+                self._junk += len(line) + 100
+                if self._junk > _MOST_JUNK or b"\0" in line.strip(b"\0"):
+                    return ""
+            self._at = match.end()
+
+
+def _judge(line: bytes) -> str | None:
+    line = line[:8192]
+    if re.match(rb'(?:"|\xe2\x80\x9c)?' + _URL, line):
+        return "csv" if re.match(_ROW, line) else "txt"
+    if re.match(_ROBOTS, line):
+        return "robots"
+    if re.search(rb"[,;\t|]", line) and (
+        re.search(_HEADING, line) or re.search(rb'(?:[,;|]|\t *|[,;] ")"?' + _URL, line)
+    ):
+        return "csv"
+    return "txt" if re.fullmatch(rb"(?:/|www\.)[\w/][^\s<>]*", line) else None
+
+
+_BINARY = {
+    b"PK\x03\x04": "a ZIP archive or an Excel workbook; unpack it, or save it as CSV",
+    b"%PDF": "a PDF file",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF8": "a GIF image",
+    b"BZh": "a bzip2 file; only gzip is read",
+    b"\xfd7zXZ": "an xz file; only gzip is read",
+    b"\x28\xb5\x2f\xfd": "a Zstandard file; only gzip is read",
+}
+_CHALLENGE = r"just a moment|attention required|captcha|cf-chl|challenge-platform|checking your browser|are you (?:a )?human|incapsula|datadome"
+
+
+def looks_like(raw: bytes, head: bytes) -> str:
+    """Say what a document that is no sitemap is, from its first bytes before and after decoding."""
+    text = head.decode(errors="replace").strip()
+    for magic, what in _BINARY.items():
+        if raw.startswith(magic):
+            return f"not a sitemap: it looks like {what}"
+    if not text:
+        return "the document is empty"
+    if len(re.findall(r"[\x00-\x08\x0e-\x1f\ufffd]", text[:1000])) * 20 > len(text[:1000]):
+        return "not a sitemap: it looks like a binary file"
+    first = re.search(r"<([A-Za-z][\w:.-]*)[\s/>]", text)
+    if re.search(
+        r"(?i)<(?:!doctype html|html|head|body|h1|div|p|br|b|script|meta|center)[\s/>]", text
+    ):
+        title = re.search(r"(?i)<(?:title|h1)[^<>]*>([^<]+)", text)
+        named = f" titled '{shown(' '.join(title[1].split()))}'" if title else ""
+        challenge = re.search(_CHALLENGE, text, re.IGNORECASE)
+        return f"not a sitemap: it looks like {'a bot challenge, ' if challenge else ''}an HTML page{named}"
+    if first and "error" in first[1].lower():
+        said = " ".join(re.sub(r"<[^<>]*>", " ", text).split())
+        return f"not a sitemap: it looks like an XML error document that says '{shown(said)}'"
+    if first and text.startswith("<"):
+        return f"not a sitemap or a feed: it is XML whose root is <{shown(first[1])}>"
+    if text.startswith("<"):
+        return "not a sitemap: it is XML that ends before any root element"
+    line = shown(text.splitlines()[0])
+    return f"not a sitemap: it looks like text without URLs, starting '{line}'"
