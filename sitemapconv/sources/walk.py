@@ -1,0 +1,407 @@
+"""Reads sources in order, and below each the documents that it lists, depth first."""
+
+import os
+from array import array
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..core.errors import SitemapError, SourceError
+from ..core.model import Entry, FeedInfo, Record
+from ..core.report import Report
+from ..core.urls import normalise, resolve, split_origin, without_credentials
+from ..parser import Parser
+from ..readers.document import Document, Observer, Parsing
+from .files import Stdin, check_file, chunks_of, file_chunks, find_child
+from .network import Network
+
+if TYPE_CHECKING:
+    from .download import Download
+    from .fetcher import Fetcher
+
+_loc = attrgetter("loc")
+_LISTING = ("xml", "index", "robots")
+
+
+class Sitemap(Struct):
+    """One document that was read, or could not be. Its children follow it, one level deeper."""
+
+    source: str
+    depth: int = 0
+    format: str | None = None
+    #: The pages or child sitemaps that it lists itself.
+    entries: int = 0
+    #: Bytes, after decompression.
+    size: int = 0
+    #: The date that its index gives it.
+    lastmod: datetime | None = None
+    error: str | None = None
+
+
+class _Place(Record, frozen=True):
+    """Where a document is, which decides where its children may be."""
+
+    depth: int = 0
+    #: For a local file: its path, and the folder that children must stay inside.
+    path: str | None = None
+    root: str = ""
+    fetched: bool = False
+    follows: bool = True
+    #: Whether --sitemaps has chosen it. If not, it is opened only in case it is an index.
+    chosen: bool = True
+
+
+def is_url(source: object) -> bool:
+    """Whether a source is an http(s) address."""
+    return isinstance(source, str) and source[:8].lower().startswith(("http://", "https://"))
+
+
+class Walk:
+    """One run over some sources. It yields batches of entries, and keeps the list of documents."""
+
+    def __init__(
+        self,
+        sources: Sequence[Any],
+        parsing: Parsing,
+        network: Network,
+        report: Report,
+        base_url: str | None,
+        follow: bool | None,
+    ) -> None:
+        self._sources = [os.fspath(s) if isinstance(s, os.PathLike) else s for s in sources]
+        for source in self._sources:
+            if isinstance(source, str) and not is_url(source):
+                check_file(source)
+        self._parsing = parsing
+        self._network = network
+        self._report = report
+        self._named_base = base_url
+        self._base_url = base_url and without_credentials(base_url)
+        self.follow = follow
+        self.observer: Observer | None = None
+        #: Whether a child matches --sitemaps, and whether it is too old to open.
+        self.chooses: Callable[[str], bool] | None = None
+        self.is_old: Callable[[Entry], bool] | None = None
+        self.sitemaps: list[Sitemap] = []
+        #: The document whose entries were yielded last.
+        self.current: Document | None = None
+        self.first: Document | None = None
+        self.feeds: list[FeedInfo] = []
+        #: The robots.txt of each site that was discovered.
+        self.robots: dict[str, bytes] = {}
+        self.failures: list[SitemapError] = []
+        #: Documents that gave pages, or were whole and empty.
+        self.usable = 0
+        self.listed = self.passed_over = 0
+        self._read: set[str] = set()
+        self._roots: set[str] = set()
+        self._files: dict[str, str] = {}
+        self._fetcher: Fetcher | None = None
+        self._cancelled = False
+
+    def fetcher(self) -> "Fetcher":
+        """The downloader, which is made when it is first needed."""
+        if self._fetcher is None:
+            from .fetcher import Fetcher
+
+            self._fetcher = Fetcher(self._network, self._parsing.limits)
+            for url in filter(is_url, (*self._sources, self._named_base)):
+                self._fetcher.guard.trust(url)
+            if self._cancelled:
+                self._fetcher.close()
+        return self._fetcher
+
+    def close(self) -> None:
+        """Stop all downloads. Any thread may call this."""
+        self._cancelled = True
+        if self._fetcher:
+            self._fetcher.close()
+
+    def batches(self) -> Iterator[list[Entry]]:
+        """Every source's entries. Raises only if nothing in any of them is usable."""
+        for source in self._sources:
+            try:
+                yield from self._source(source)
+            except SitemapError as error:
+                if len(self._sources) == 1 and not self.usable:
+                    raise
+                self.fail(error.source or "", error)
+        if self.failures and not self.usable:
+            first, count = self.failures[0], len(self.failures)
+            if count > 1:
+                first.reason += f" (and {count - 1:,} more could not be read)"
+            raise first
+
+    def fail(self, source: str, error: SitemapError) -> None:
+        """A document is lost, and the run goes on."""
+        error.source = source
+        self.failures.append(error if not self.failures else self.failures[0])
+        if source not in self._report.unread:
+            self._report.add("unreadable", source, error.line, error.reason)
+
+    def has_read(self, url: str) -> bool:
+        """Whether this URL has been read, or tried."""
+        return _key(url) in self._read
+
+    def _source(self, source: Any) -> Iterator[list[Entry]]:
+        if is_url(source):
+            from .site import Site
+
+            url = without_credentials(source)
+            try:
+                yield from Site(self, self.fetcher(), url).read()
+            except SitemapError as error:
+                error.source = error.source or url
+                raise
+        elif isinstance(source, str):
+            real = os.path.realpath(source)
+            if real in self._read and real not in self._roots:
+                self._report.add("document-repeated", source, None, source)
+                return
+            self._roots.add(real)
+            self._read.add(real)
+            place = _Place(path=source, root=os.path.dirname(source))
+            yield from self._tree(Sitemap(source), place, self._local(source, file_chunks(source)))
+        elif isinstance(source, Stdin):
+            yield from self._tree(
+                Sitemap("<stdin>"), _Place(), self._local("<stdin>", chunks_of(source.stream))
+            )
+        else:
+            name = self._base_url or (
+                name if isinstance(name := getattr(source, "name", None), str) else None
+            )
+            place = _Place(follows=bool(self.follow))
+            yield from self._tree(Sitemap(name or ""), place, self._local(name, chunks_of(source)))
+
+    def read_download(
+        self, download: "Download", format: str | None = None, guessed: bool = False
+    ) -> Iterator[list[Entry]]:
+        """Read a document that the user named, or that discovery found, and all below it."""
+        chosen = not guessed or not self.chooses or self.chooses(download.url)
+        parsing = replace(self._parsing, format=format) if format or guessed else self._parsing
+        self._read.add(_key(download.url))
+        try:
+            yield from self._tree(
+                Sitemap(download.url),
+                _Place(fetched=True, chosen=chosen),
+                self._remote(download, parsing, named=True),
+            )
+        except SitemapError as error:
+            if not guessed:
+                raise
+            self.fail(download.url, error)
+
+    # One document
+
+    def _document(self, source: str | None, base_url: str | None, parsing: Parsing) -> Document:
+        document = self.current = Document(source, base_url, parsing, self._report, self.observer)
+        self.first = self.first or document
+        return document
+
+    def _local(
+        self, source: str | None, chunks: Iterable[bytes], child_url: str | None = None
+    ) -> Iterator[list[Entry]]:
+        parsing = replace(self._parsing, format=None) if child_url else self._parsing
+        document = self._document(source, child_url or self._base_url, parsing)
+        document.address_known = bool(self._base_url)
+        yield from _parse(Parser._of(document), chunks)
+
+    def _remote(
+        self, download: "Download", parsing: Parsing, named: bool = False
+    ) -> Iterator[list[Entry]]:
+        """A download that is begun again is parsed again, less the entries already given."""
+        from .download import RestartedError
+
+        download.head(1)
+        final = _key(download.final_url)
+        if final != _key(download.url) and final in self._read and not named:
+            self.current = None
+            return
+        self._read.add(final)
+        given, reached = array("q"), 0
+        while True:
+            document = self._document(
+                download.url, (named and self._base_url) or download.final_url, parsing
+            )
+            document.charset, document.transport_layers = download.charset, int(download.gzipped)
+            document.address_known = document.fetched = True
+            document.quiet_until = reached
+            parser, skip = Parser._of(document), Counter(given)
+            if given:
+                document.observer = None
+            try:
+                for batch in _parse(parser, download.chunks()):
+                    if skip:
+                        batch = [entry for entry in batch if not _take(skip, hash(entry.loc))]
+                    given.extend(map(hash, map(_loc, batch)))
+                    yield batch
+                return
+            except RestartedError:
+                reached = document.last_problem_line
+
+    def _tree(
+        self, sitemap: Sitemap, place: _Place, batches: Iterator[list[Entry]]
+    ) -> Iterator[list[Entry]]:
+        """A document's pages, and then those of its children."""
+        self.sitemaps.append(sitemap)
+        self.current, children, pages = None, list[Entry](), 0
+        room = self._parsing.limits.documents + 1 - self.listed
+        try:
+            for batch in batches:
+                assert self.current
+                sitemap.entries += len(batch)
+                sitemap.format, sitemap.size = self.current.format, self.current.size
+                if self.current.lists_sitemaps and sitemap.format in _LISTING:
+                    if place.follows and self.follow is not False:
+                        children += [e for e in batch if e.kind == "sitemap"][
+                            : max(room - len(children), 0)
+                        ]
+                        batch = [e for e in batch if e.kind == "page"]
+                    elif self.chooses:
+                        batch = [e for e in batch if e.kind == "page" or self.chooses(e.loc)]
+                if batch and not place.chosen:
+                    self.passed_over += 1
+                    self.sitemaps.pop()
+                    return
+                if batch:
+                    self.usable += not pages
+                    pages += len(batch)
+                    yield batch
+        except SitemapError as error:
+            error.source, sitemap.error = sitemap.source or None, error.reason
+            if not sitemap.entries:
+                raise
+            self.fail(sitemap.source, error)
+        if (document := self.current) is None:  # It redirected to a document that has been read.
+            self.sitemaps.pop()
+            return
+        sitemap.format, sitemap.size = document.format, document.size
+        sitemap.error = self._report.unread.get(sitemap.source)
+        if document.feed and len(self.feeds) < 2:
+            self.feeds.append(document.feed)
+        self.usable += not sitemap.entries
+        if children:
+            yield from self._children(children, sitemap, place)
+
+    # Its children
+
+    def _children(
+        self, children: list[Entry], parent: Sitemap, place: _Place
+    ) -> Iterator[list[Entry]]:
+        limits = self._parsing.limits
+        if place.depth >= limits.index_depth:
+            self.fail(parent.source, limits.refusal("index_depth", "the nesting"))
+            return
+        if len(children) > limits.documents - self.listed:
+            self.fail(parent.source, limits.refusal("documents", "the number of sitemaps"))
+            del children[max(limits.documents - self.listed, 0) :]
+        inherited = not self.chooses or (place.chosen and place.depth > 0)
+        wanted = [child for child in children if self._wanted(child, parent, inherited)]
+        self.passed_over += len(children) - len(wanted)
+        self.listed += len(wanted)
+
+        waiting = iter(wanted)
+        ahead: deque[tuple[Entry, str | None, Download | None]] = deque()
+        started: set[str] = set()
+        try:
+            while not self._cancelled:
+                while len(ahead) < 2 * self._network.concurrency and (child := next(waiting, None)):
+                    path = self._on_disk(child, place)
+                    may_fetch = not path and (place.fetched or self.follow)
+                    fresh = (
+                        may_fetch
+                        and not self.has_read(child.loc)
+                        and _key(child.loc) not in started
+                    )
+                    started.add(_key(child.loc))
+                    download = (
+                        self.fetcher().start(without_credentials(child.loc), place.depth + 1)
+                        if fresh
+                        else None
+                    )
+                    ahead.append((child, path, download))
+                if not ahead:
+                    return
+                child, path, download = ahead[0]
+                chosen = inherited or bool(self.chooses and self.chooses(child.loc))
+                below = _Place(place.depth + 1, path, place.root, fetched=not path, chosen=chosen)
+                yield from self._child(child, download, parent, below)
+                if ahead.popleft() and download:
+                    self.fetcher().release(download)
+        finally:
+            for *_, download in ahead:
+                if download:
+                    self.fetcher().release(download)
+
+    def _wanted(self, child: Entry, parent: Sitemap, inherited: bool) -> bool:
+        if self.is_old and self.is_old(child):
+            return False
+        may_be_index = parent.format == "robots" or "index" in child.loc.rpartition("/")[2].lower()
+        return inherited or may_be_index or bool(self.chooses and self.chooses(child.loc))
+
+    def _on_disk(self, child: Entry, place: _Place) -> str | None:
+        """A child's file. Two different URLs are never the same file, and none is its own index."""
+        if place.path is None or not (
+            path := find_child(child.loc, place.path, place.root, self._base_url)
+        ):
+            return None
+        real, key = os.path.realpath(path), _key(child.loc)
+        if real in self._roots and os.path.basename(path) == os.path.basename(place.path):
+            # Only the index's very address is the index: /en/sitemap.xml and ?page=2 are not.
+            own = resolve(self._base_url or split_origin(key)[0], os.path.basename(path))
+            if key != _key(own):
+                return None
+        return path if self._files.setdefault(real, key) == key else None
+
+    def _child(
+        self, child: Entry, download: "Download | None", parent: Sitemap, place: _Place
+    ) -> Iterator[list[Entry]]:
+        url = without_credentials(child.loc)
+        key = os.path.realpath(place.path) if place.path else _key(url)
+        if key in self._read:
+            self._report.add("document-repeated", parent.source, None, url)
+            return
+        self._read.add(key)
+        sitemap = Sitemap(place.path or url, place.depth, lastmod=child.lastmod)
+        if place.path:
+            batches = self._local(place.path, file_chunks(place.path), url)
+        elif download:
+            batches = self._remote(download, replace(self._parsing, format=None))
+        else:
+            batches = _missing(on_disk=parent.source != "<stdin>")
+        try:
+            yield from self._tree(sitemap, place, batches)
+        except SitemapError as error:
+            self.fail(sitemap.source, error)
+
+
+def _key(url: str) -> str:
+    return normalise(url).partition("#")[0]
+
+
+def _take(counts: Counter[int], key: int) -> bool:
+    if key not in counts:
+        return False
+    counts[key] -= 1
+    if not counts[key]:
+        del counts[key]
+    return True
+
+
+def _parse(parser: Parser, chunks: Iterable[bytes]) -> Iterator[list[Entry]]:
+    for chunk in chunks:
+        yield from parser._batches(chunk)
+        if parser._error:
+            return
+    yield from parser._last_batches()
+
+
+def _missing(on_disk: bool) -> Iterator[list[Entry]]:
+    where = "is not in the index's folder" if on_disk else "cannot be read from standard input"
+    raise SourceError(f"this child sitemap {where}; --follow fetches it, and --no-follow lists it")
+    yield
