@@ -1,0 +1,5 @@
+"""`python -m sitemapconv`."""
+
+from .cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The calls that read, write and convert, and the filters between them."""

@@ -1,0 +1,94 @@
+"""Moves URLs from one prefix to another."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from msgspec.structs import astuple
+
+from ..core.display import counted
+from ..core.errors import OptionError
+from ..core.model import Record
+from ..core.report import Report
+from ..core.urls import encode_url, is_absolute, split_origin
+
+R = TypeVar("R", bound=Record)
+
+# Ids are left alone, so that subscribers see no entry twice.
+_URL_FIELDS = frozenset(
+    "loc href url license thumbnail_loc content_loc player_loc gallery_loc uploader_info link self_url logo".split()
+)
+_HOLDERS = frozenset("images videos alternates enclosures segments".split())
+
+
+class _Rule:
+    def __init__(self, old: str, new: str) -> None:
+        self.old, self.count = old, 0
+        for url in (old, new):
+            if not is_absolute(url if "://" in url else f"https://{url}") or re.search(
+                r"[\s?#]", url
+            ):
+                raise OptionError(
+                    f"--rewrite takes the starts of two URLs, such as https://old.example/blog, not '{url}'"
+                )
+        self._new = new.rstrip("/")
+        self._origins = {
+            split_origin(url)[0]
+            for url in ([old] if "://" in old else [f"http://{old}", f"https://{old}"])
+        }
+        path = split_origin(old if "://" in old else f"http://{old}")[1]
+        spellings = "|".join(
+            map(
+                re.escape,
+                {path.rstrip("/"), encode_url(path.rstrip("/")), unquote(path.rstrip("/"))},
+            )
+        )
+        boundary = "(?=/)" if path.endswith("/") and path != "/" else r"(?=[/?#]|\Z)"
+        self._path = re.compile(f"(?:{spellings}){boundary}").match
+
+    def apply(self, origin: str, rest: str) -> str | None:
+        if origin not in self._origins or not (match := self._path(rest)):
+            return None
+        self.count += 1
+        scheme = "" if "://" in self._new else origin.partition("//")[0] + "//"
+        return scheme + self._new + rest[match.end() :]
+
+
+class Rewriter:
+    """Applies the first rule that matches, at a host or path boundary, to every URL of a record."""
+
+    def __init__(self, rules: Iterable[tuple[str, str]]) -> None:
+        self._rules = [_Rule(old, new) for old, new in rules]
+        self._plans: dict[type, list[tuple[int, bool]]] = {}
+
+    def url(self, url: str) -> str:
+        """One URL."""
+        origin, rest = split_origin(url)
+        for rule in self._rules:
+            if moved := rule.apply(origin, rest):
+                return moved
+        return url
+
+    def record(self, record: R) -> R:
+        """An entry, a feed's details, or a record inside them."""
+        kind = type(record)
+        if (plan := self._plans.get(kind)) is None:
+            fields = enumerate(kind.__struct_fields__)
+            plan = self._plans[kind] = [
+                (i, n in _HOLDERS) for i, n in fields if n in _URL_FIELDS | _HOLDERS
+            ]
+        values: list[Any] = list(astuple(record))
+        for index, holds in plan:
+            if value := values[index]:
+                values[index] = tuple(map(self.record, value)) if holds else self.url(value)
+        return kind(*values)
+
+    def conclude(self, report: Report, saw_all: bool) -> None:
+        """Say how many URLs moved. A rule that moved none is a mistake."""
+        for rule in self._rules:
+            if saw_all and not rule.count:
+                raise OptionError(
+                    f"--rewrite {rule.old} matches no URL; check its scheme, host and path"
+                )
+            report.notes.append(f"rewrote {counted(rule.count, 'URL')} under {rule.old}")

@@ -1,0 +1,15 @@
+"""The command line. Each command is one library call, and printing."""
+
+import gc
+
+
+def main() -> None:
+    """Run the command, and exit with its status."""
+    # Importing makes many objects and no garbage. Sparing them the collector, now and at exit,
+    # is a good part of a short run.
+    gc.disable()
+    from .app import run
+
+    gc.freeze()
+    gc.enable()
+    run()

@@ -1,0 +1,26 @@
+"""Shell completion. The first word may be a command, or already an argument of `convert`."""
+
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(
+            ctx, ["convert", *args] if args and args[0] not in self.commands else args
+        )
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> Any:
+        if incomplete.startswith("-"):
+            convert = self.commands["convert"]
+            return convert.shell_complete(click.Context(convert), incomplete)
+        # Shells offer either words or files, so commands come only once a first letter suggests one.
+        commands = super().shell_complete(ctx, incomplete) if incomplete else []
+        return commands or [CompletionItem(incomplete, type="file")]
+
+
+def complete(variable: str, commands: dict[str, click.Command]) -> None:
+    """Answer the shell, and exit."""
+    _Commands("sitemapconv", commands).main(prog_name="sitemapconv", complete_var=variable)

@@ -1,0 +1,49 @@
+"""What a SOURCE on the command line means."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from ..sources.files import Stdin
+
+# A word that is no file is taken for a domain only with an ending that files do not have.
+_FILE_ENDINGS = "gz xz bz md py sh db js ts rb ps so"
+_TOP_LEVEL = (
+    "com org net edu gov mil int info biz name pro app dev blog shop store site online tech cloud news "
+    "xyz top club live life world media agency design studio page wiki art travel museum test example"
+)
+_HOST = r"(?:[^/@\s]+@)?((?:[\w-]+\.)*[\w-]+|\[[0-9a-fA-F:]+\])(:\d+)?(?:[/?].*)?"
+
+
+def as_source(word: str) -> Any:
+    """A file, `-` for stdin, a URL, or a bare domain."""
+    if word == "-":
+        return Stdin(sys.stdin.buffer)
+    if "://" in word or os.path.lexists(word) or os.path.isdir(word.partition("/")[0]):
+        return word
+    if not (match := re.fullmatch(_HOST, word)):
+        return word
+    host = match[1].lower()
+    name, _, ending = host.rpartition(".")
+    if host == "localhost" or re.fullmatch(r"\d+(?:\.\d+){3}|\[.*", host):
+        return f"http://{word}"
+    country = len(ending) == 2 and ending.isalpha() and ending not in _FILE_ENDINGS.split()
+    known = (
+        country
+        or ending in _TOP_LEVEL.split()
+        or ending.startswith("xn--")
+        or host.startswith("www.")
+    )
+    is_file = re.search(r"\.(?:xml|rss|atom|txt|csv|jsonl?)(?:\.|\Z)", host)
+    return f"https://{word}" if name and (known or match[2]) and not is_file else word
+
+
+def as_sources(words: Sequence[str]) -> list[Any]:
+    """The sources that the words name. With none, a piped stdin is read."""
+    if not words and (sys.stdin is None or sys.stdin.isatty()):
+        raise click.UsageError("name a file, a URL or a domain, or pipe a document in")
+    return [as_source(word) for word in words or ["-"]]
