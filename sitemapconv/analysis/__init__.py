@@ -1,0 +1,1 @@
+"""Questions asked of entries: validation, statistics and differences."""

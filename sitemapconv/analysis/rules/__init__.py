@@ -1,0 +1,1 @@
+"""The rules that `validate` adds to the problems that reading finds."""
