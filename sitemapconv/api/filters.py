@@ -1,7 +1,7 @@
 """What happens to entries between reading and writing: rewrite, select, sort, limit, drop."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,8 +13,6 @@ from ..core.urls import normalise_all
 from .options import FilterOptions
 from .patterns import matcher, moment, precedes
 
-if TYPE_CHECKING:
-    from .rewrite import Rewriter
 
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
 
@@ -46,12 +44,14 @@ class Filters:
                 f"'{min(unknown)}' cannot be dropped; choose from {', '.join(DROPPABLE)}"
             )
         report.losses.dropped |= self.dropped
-        self._rewriter: Rewriter | None = None
+        self._rewriter = None
         if rules := options.get("rewrite"):
             from .rewrite import Rewriter
 
             self._rewriter = Rewriter(rules.items() if isinstance(rules, Mapping) else rules)
         self._undated = self._repeated = 0
+        #: Whether `select` does anything.
+        self.selects = any((rules, include, exclude, self.since, self._until))
 
     def feed(self, feed: FeedInfo) -> FeedInfo:
         """A feed's own details, filtered."""

@@ -22,10 +22,7 @@ def matcher(patterns: Patterns) -> Callable[[str], bool] | None:
     tests = [_test(pattern) for pattern in patterns]
 
     def matches(url: str) -> bool:
-        for test in tests:
-            if test(url) or ("%" in url and test(unquote(url))):
-                return True
-        return False
+        return any(test(url) or ("%" in url and test(unquote(url))) for test in tests)
 
     return matches if tests else None
 

@@ -78,10 +78,15 @@ class Run:
             yield batch
 
     @property
+    def name(self) -> str:
+        """What to call the sources in a report."""
+        return self.walk.name
+
+    @property
     def feed(self) -> FeedInfo | None:
         """The details of the first feed among the documents."""
         walk = self.walk
-        feed = walk.feeds[0] if walk.feeds else walk.current and walk.current.feed
+        feed = walk.feeds[0] if walk.feeds else walk.current.feed if walk.current else None
         return feed and self.filters.feed(feed)
 
 
@@ -136,7 +141,7 @@ class Outcome:
     def format(self) -> str | None:
         """The format of the first document."""
         self._begin()
-        return self._run.walk.first and self._run.walk.first.format
+        return first.format if (first := self._run.walk.first) else None
 
     @property
     def feed(self) -> FeedInfo | None:

@@ -9,16 +9,12 @@ from msgspec.structs import astuple
 
 from ..core.display import counted
 from ..core.errors import OptionError
-from ..core.model import Record
+from ..core.model import URL_FIELDS, Record
 from ..core.report import Report
 from ..core.urls import encode_url, is_absolute, split_origin
 
 R = TypeVar("R", bound=Record)
 
-# Ids are left alone, so that subscribers see no entry twice.
-_URL_FIELDS = frozenset(
-    "loc href url license thumbnail_loc content_loc player_loc gallery_loc uploader_info link self_url logo".split()
-)
 _HOLDERS = frozenset("images videos alternates enclosures segments".split())
 
 
@@ -76,7 +72,7 @@ class Rewriter:
         if (plan := self._plans.get(kind)) is None:
             fields = enumerate(kind.__struct_fields__)
             plan = self._plans[kind] = [
-                (i, n in _HOLDERS) for i, n in fields if n in _URL_FIELDS | _HOLDERS
+                (i, n in _HOLDERS) for i, n in fields if n in URL_FIELDS | _HOLDERS
             ]
         values: list[Any] = list(astuple(record))
         for index, holds in plan:

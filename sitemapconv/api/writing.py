@@ -68,7 +68,7 @@ def convert(
     if isinstance(source, Reader) or (
         isinstance(source, list | tuple) and source and isinstance(source[0], Entry)
     ):
-        return write(source, target, format, **options)  # type: ignore[arg-type, misc]
+        return write(source, target, format, **options)  # type: ignore[misc]
     if format == "index" and options.get("follow") is None:
         options["follow"] = False
     run = Run(source, source_format, options)
@@ -103,6 +103,8 @@ def _feed_for(format: str, run: Run | None, given: FeedInfo | None, report: Repo
             report.losses.add("minor", "feed.others", len(run.walk.feeds) - 1)
             feed = replace(feed, authors=(), updated=None)
         if feed.self_url and run.walk.first.format != format:
-            report.losses.add("minor", "feed.self_url", "self_url" not in chosen)
-            feed = replace(feed, self_url=None)
+            # The old address no longer says where the feed is, but still serves as its name.
+            named = format == "atom" and not feed.id
+            report.losses.add("minor", "feed.self_url", not named and "self_url" not in chosen)
+            feed = replace(feed, self_url=None, id=feed.self_url if named else feed.id)
     return replace(feed, **chosen)

@@ -9,10 +9,12 @@ from threading import Timer
 from typing import Any
 
 import click
+from msgspec import json
 
 from ..api.options import OnProgress
 from ..core.display import counted, printable
 from ..core.report import LOSING, Report
+from ..publish.output import check_writable, replace_file
 
 DONE, SAID_NO, FAILED, INCOMPLETE = range(4)
 
@@ -31,6 +33,14 @@ def say(level: str | None, text: str) -> None:
     click.echo(lead + printable(text), err=True)
 
 
+def print_json(value: object, indent: bool = False) -> None:
+    """Print JSON to stdout: on one line, or laid out for people."""
+    from ..writers.jsonl import inert
+
+    data = inert(json.encode(value))
+    sys.stdout.buffer.write((json.format(data) if indent else data) + b"\n")
+
+
 class Voice:
     """How much a command says, and where it saves its report."""
 
@@ -38,19 +48,20 @@ class Voice:
         self.quiet = quiet
         self.verbose = verbose
         self._report_path = report_path
+        if report_path:
+            check_writable(report_path)
 
-    def tell(self, report: Report, losses: bool = True) -> int:
-        """Sum a report up, and give the exit status that it earns."""
+    def save(self, report: object) -> None:
+        """Write the file of `--report`, if one was asked for."""
         if self._report_path:
-            import msgspec
+            replace_file(self._report_path, [json.format(json.encode(report)) + b"\n"])
 
-            from ..publish.output import replace_file
-
-            replace_file(
-                self._report_path,
-                msgspec.json.format(msgspec.json.encode(report.as_dict())) + b"\n",
-            )
-        if not self.quiet:
+    def tell(self, *reports: Report, losses: bool = True) -> int:
+        """Sum reports up, and give the exit status that they earn."""
+        if self._report_path:
+            saved = [report.as_dict() for report in reports]
+            self.save(saved[0] if len(saved) == 1 else saved)
+        for report in () if self.quiet else reports:
             for line in report.problem_sentences(LOSING, self.verbose):
                 say("warning", line)
             for line in report.problem_sentences(("repaired", "note"), self.verbose):
@@ -59,13 +70,12 @@ class Voice:
                 say("warning", line)
             for line in report.notes:
                 say("note", line)
-        if not report.complete:
-            skipped, unread = report.problems.count("skipped"), len(report.unread)
-            parts = [f"{counted(skipped, 'entry')} skipped"] * bool(skipped)
-            parts += [f"{counted(unread, 'document')} not read in full"] * bool(unread)
-            if not self.quiet:
+            if not report.complete:
+                skipped, unread = report.problems.count("skipped"), len(report.unread)
+                parts = [f"{counted(skipped, 'entry')} skipped"] * bool(skipped)
+                parts += [f"{counted(unread, 'document')} not read in full"] * bool(unread)
                 say("warning", "the result is incomplete: " + ", ".join(parts))
-        return DONE if report.complete else INCOMPLETE
+        return DONE if all(report.complete for report in reports) else INCOMPLETE
 
     @contextmanager
     def progress(self, wanted: bool = True) -> Iterator[OnProgress | None]:

@@ -29,3 +29,15 @@ def sized(size: float) -> str:
         if size >= scale:
             return f"{size / scale:.1f} {unit}"
     return counted(int(size), "byte")
+
+
+def share(part: int, whole: int) -> str:
+    """A percentage that is 0% or 100% only when it truly is."""
+    percent = round(100 * part / whole) if whole else 0
+    return (
+        "<1%"
+        if part and not percent
+        else ">99%"
+        if part < whole and percent == 100
+        else f"{percent}%"
+    )

@@ -192,6 +192,11 @@ CONTENT_FIELDS = tuple(
     name for name in Entry.__struct_fields__ if name not in ("loc", "kind", "html", "source")
 )
 
+# The fields, of any record, that hold an address. An id is a name, even when it looks like one.
+URL_FIELDS = frozenset(
+    ("loc", "href", "url", "license", "thumbnail_loc", "content_loc", "player_loc", "gallery_loc")
+) | {"uploader_info", "link", "self_url", "logo"}
+
 R = TypeVar("R", bound=Record)
 Columns = dict[str, Sequence[Any]]
 

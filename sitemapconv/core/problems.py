@@ -21,9 +21,9 @@ CATALOGUE: dict[str, tuple[Effect, str]] = {
     "encoding-guessed": ("repaired", "text that is not UTF-8 was read as {} (see --encoding)"),
     "bytes-invalid": ("dropped", "bytes that are not text became U+FFFD (see --encoding)"),
     # Around and inside an XML document
-    "text-before": ("repaired", "'{}' before the document was ignored"),
-    "text-after": ("repaired", "'{}' after the document was ignored"),
-    "text-stray": ("repaired", "'{}' between entries was ignored"),
+    "text-before": ("repaired", "{} before the document was ignored"),
+    "text-after": ("repaired", "{} after the document was ignored"),
+    "text-stray": ("repaired", "{} between entries was ignored"),
     "root-missing": ("repaired", "entries stand outside any root element"),
     "root-repeated": ("repaired", "a further <{}> was read as part of the same document"),
     "namespace-wrong": ("repaired", "<{}> lacks the official namespace or spelling"),

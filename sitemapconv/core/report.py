@@ -63,7 +63,7 @@ class Report:
         for problem in self.problems:
             if problem.effect in effects:
                 groups.setdefault(problem.code, []).append(problem)
-        lines = []
+        lines: list[str] = []
         for code, cases in sorted(groups.items(), key=lambda g: (_ALL.index(g[1][0].effect), g[0])):
             count = self.problems.counts[code]
             # Each unread document has a reason of its own.

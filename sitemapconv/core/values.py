@@ -240,9 +240,9 @@ class Whole(Repetitive):
         match = re.fullmatch(r"\+?([0-9]{1,18})", text.strip(_XML_SPACE))
         return match is not None and self.least <= int(match[1]) <= self.most
 
-    def write(self, value: int, complain: Complain) -> str:
+    def write(self, value: float, complain: Complain) -> str:
         if self.least <= value <= self.most:
-            return str(round(value))
+            return f"{value:.0f}" if isinstance(value, float) else str(value)
         complain(REFUSED)
         return ""
 

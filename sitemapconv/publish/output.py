@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, Any
 
@@ -45,6 +46,8 @@ def is_device(path: str) -> bool:
 
 def check_writable(path: str) -> None:
     """Fail early, and clearly, if a file cannot be put at `path`."""
+    if is_device(path):
+        return
     folder = os.path.dirname(os.path.realpath(path))
     if os.path.isdir(path) or path.endswith(os.sep):
         raise WriteError("this is a folder; name a file in it", path)
@@ -98,16 +101,18 @@ class Stage:
                 os.unlink(path)
 
 
-def replace_file(path: str, data: bytes) -> None:
-    """Write a small file whole or not at all."""
+def replace_file(path: str, chunks: Iterable[bytes], gzip: bool = False) -> None:
+    """Write one file whole or not at all."""
     try:
         if is_device(path):
             with open(path, "ab") as device:
-                device.write(data)
+                device.writelines(chunks)
             return
         check_writable(path)
         with Stage(path) as stage:
-            (output := stage.open(gzip=False)).write(data)
+            output = stage.open(gzip)
+            for chunk in chunks:
+                output.write(chunk)
             stage.seal(output)
             stage.commit({output: path})
     except OSError as error:

@@ -40,8 +40,7 @@ class Publisher:
         self._path = ""
         if isinstance(target, str | os.PathLike):
             self._path = os.fspath(target)
-            if not is_device(self._path):
-                check_writable(self._path)
+            check_writable(self._path)
             format = format or (None if is_device(self._path) else format_for(self._path))
         else:
             self._stream = getattr(target, "buffer", target)

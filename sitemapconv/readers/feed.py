@@ -233,7 +233,7 @@ class _Items:
                 else [g or i for g, i in zip(column.first(guids), ids)]
             )
             if not all(locs):
-                marked = [g if _is_permalink(e) else None for g, e in zip(guids, column.elements())]
+                marked = [g if is_permalink(e) else None for g, e in zip(guids, column.elements())]
                 permalinks = [m or p for m, p in zip(column.first(marked), permalinks)]
         if column := self._take("atom:id"):
             ids = self._merge(
@@ -314,5 +314,5 @@ def _page_link(links: list[Element]) -> Element | None:
     return min((link for link in links if relation(link) == "alternate"), key=rank, default=None)
 
 
-def _is_permalink(guid: Element) -> bool:
+def is_permalink(guid: Element) -> bool:
     return all(v.strip().lower() == "true" for k, v in guid.items() if k.lower() == "ispermalink")

@@ -99,9 +99,9 @@ def read_media(
         batch.unknown([e for e in dict.fromkeys((*content, *group)) if e not in used])
         batch.losses += [
             (f"<{written_name(content)} {split_tag(a)[1]}>", 1)
-            for a in content.keys()
+            for a in content.attrib
             if a not in _UNDERSTOOD
-        ]  # noqa: SIM118
+        ]
     if not images and not videos:
         details = _Details([shared], batch, used)
         if "player" in details.by_name:

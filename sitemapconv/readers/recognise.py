@@ -31,6 +31,7 @@ class Recogniser:
         self._at = 0
         self._searched = 0
         self._junk = 0
+        self._is_data: object = None
 
     def feed(self, data: bytes, final: bool = False) -> str | None:
         """The format, "" if the text is none of them, or None if it is too early to say.
@@ -43,16 +44,16 @@ class Recogniser:
         self.head += data
         head = self.head
         # A long unfinished line is looked at again only when there is something new to see.
-        if len(head) - self._at > 4096 and self._searched and not final:
-            if not re.search(rb"[<\r\n]", head[max(self._searched - 64, self._at) :]):
-                self._searched = len(head)
-                return None
+        long = len(head) - self._at > 4096 and self._searched and not final
+        if long and not re.search(rb"[\r\n]", data) and (self._is_data or not _MARKUP.search(head, self._searched - 64)):
+            self._searched = len(head)
+            return None
         while True:
             match = _LINE.match(head, self._at)
             assert match
             line, whole = match[1], final or match.end() < len(head)
-            data_line = re.match(rb'#|[{\[]|"?' + _URL, line)
-            if not data_line and _MARKUP.search(head, match.start(1), match.end() + 1):
+            self._is_data = re.match(rb'#|[{\[]|"?' + _URL, line)
+            if not self._is_data and _MARKUP.search(head, match.start(1), match.end() + 1):
                 return "xml"
             if line.startswith((b"{", b"[{")):
                 return "jsonl"

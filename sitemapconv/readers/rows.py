@@ -101,11 +101,13 @@ def _typed(name: str, values: list[Any], lines: Sequence[int], document: Documen
     return values
 
 
-def _prepare(record: type, value: object, path: str, line: int, document: Document) -> None:
+def _prepare(record: type, value: Any, path: str, line: int, document: Document) -> None:
     """Parse the dates inside nested records, in place, and report keys that the model lacks."""
     fields = _fields(record)
     for item in value if isinstance(value, list) else [value]:
-        for name, inner in item.items() if isinstance(item, dict) else ():
+        if not isinstance(item, dict):
+            continue
+        for name, inner in item.items():
             if name not in fields:
                 document.report.losses.add("minor", f"<{path}.{name}>")
             elif (held := fields[name][1]) is datetime and inner is not None:

@@ -88,7 +88,7 @@ class SitemapDialect:
                 found |= self._child_fields(inner, child, batch)
             elif name == FOREIGN and part is PAGE:
                 found["extra"] = child.grouped([as_extra(e, "sitemap") for e in child.elements()])
-            elif not batch.tidied and _meant(part, name):
+            elif not batch.tidied and meant(part, name):
                 raise UntidyError
             else:
                 batch.unknown(child.elements())
@@ -129,7 +129,7 @@ class SitemapDialect:
         child = next(iter(parent), None)
         while child is not None:
             name = self.name_of(str(child.tag))
-            if (inner := part.children.get(name)) is None and (inner := _meant(part, name)):
+            if (inner := part.children.get(name)) is None and (inner := meant(part, name)):
                 batch.problem(child, "namespace-wrong", inner.name)
                 child.tag = official_tag(inner)
             if inner and inner.kind and len(child):
@@ -155,7 +155,7 @@ class SitemapDialect:
         element.text = text + "\ufffd" if isinstance(leaf.kind, Url) else text
 
 
-def _meant(part: Part, name: str) -> Part | None:
+def meant(part: Part, name: str) -> Part | None:
     """The child that an element without its extension's prefix was meant as."""
     return (
         None if ":" in name else next((p for p in part.children.values() if p.local == name), None)

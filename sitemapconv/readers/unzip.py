@@ -102,7 +102,7 @@ class Unzip:
                     self._member = isal_zlib.decompressobj(wbits=31)
                 try:
                     piece = self._member.decompress(data, PIECE // 4)
-                except isal_zlib.error as error:
+                except isal_zlib.error as error:  # type: ignore[misc]
                     raise _DamagedError(str(error)) from None
                 yield piece
                 if self._member.eof:

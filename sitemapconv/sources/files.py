@@ -46,7 +46,8 @@ def chunks_of(content: Any) -> Iterable[bytes]:
     # read1 gives what a pipe has now, and does not wait for more.
     if read := getattr(content, "read1", None) or getattr(content, "read", None):
         return iter(lambda: read(CHUNK) or b"", b"")
-    return iter(content)
+    pieces: Iterable[bytes] = content
+    return pieces
 
 
 def find_child(url: str, index: str, root: str, base_url: str | None) -> str | None:

@@ -60,7 +60,7 @@ class _Guarded(HTTPConnection):
                 failure = error
         raise failure
 
-    def getresponse(self) -> Any:  # type: ignore[override]
+    def getresponse(self) -> Any:
         _current.line.hold(self.sock)
         return super().getresponse()
 
@@ -117,7 +117,7 @@ class Pools:
                     "Proxy-Authorization": "Basic " + b64encode(unquote_to_bytes(login)).decode()
                 }
             manager = urllib3.ProxyManager(without_credentials(proxy), **options)
-        manager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}  # type: ignore[assignment]
+        manager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
         return manager
 
     def close(self) -> None:

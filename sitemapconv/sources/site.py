@@ -120,7 +120,7 @@ class Site:
 
     def _probe(self, urls: list[str]) -> list[Download]:
         downloads = [self._start(url) for url in urls if not self._walk.has_read(url)]
-        found = {}
+        found: dict[str, Download] = {}
         for download in filter(self._is_sitemap, downloads):
             found.setdefault(normalise(download.final_url), download)
         return list(found.values())

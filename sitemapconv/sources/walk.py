@@ -77,6 +77,11 @@ class Walk:
         for source in self._sources:
             if isinstance(source, str) and not is_url(source):
                 check_file(source)
+        names = [
+            s if isinstance(s, str) else "<stdin>" if isinstance(s, Stdin) else "<bytes>"
+            for s in self._sources
+        ]
+        self.name = ", ".join(map(without_credentials, names))
         self._parsing = parsing
         self._network = network
         self._report = report
@@ -110,7 +115,7 @@ class Walk:
             from .fetcher import Fetcher
 
             self._fetcher = Fetcher(self._network, self._parsing.limits)
-            for url in filter(is_url, (*self._sources, self._named_base)):
+            for url in filter(is_url, (*self._sources, self._named_base or "")):
                 self._fetcher.guard.trust(url)
             if self._cancelled:
                 self._fetcher.close()

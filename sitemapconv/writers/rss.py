@@ -107,7 +107,7 @@ class RssWriter(FeedWriter):
             self.element(
                 "lastBuildDate",
                 "feed.updated",
-                feed.updated and format_rfc822(feed.updated),
+                format_rfc822(feed.updated) if feed.updated else "",
                 _CHANNEL,
             ),
             *(

@@ -21,7 +21,7 @@ class _SitemapWriter(ListWriter):
 
     def records(self, entries: list[Entry], columns: Columns) -> Sequence[str]:
         columns = dict(columns)
-        if published := columns.get("published"):
+        if (published := columns.get("published")) and "lastmod" not in self.report.losses.dropped:
             columns["lastmod"] = [
                 u or p for u, p in zip(columns.get("lastmod", published), published)
             ]
@@ -72,7 +72,7 @@ class _SitemapWriter(ListWriter):
             )
             groups = [group[: part.most] for group in groups]
         flat = list(chain.from_iterable(groups))
-        inner = to_columns(flat) if part.record else {part.field: flat}
+        inner: Columns = to_columns(flat) if part.record else {part.field: flat}
         texts = self._elements(
             part, inner, len(flat), indent, f"{path}{name}." if part.record else path
         )

@@ -91,6 +91,7 @@ class Column:
     def _walk(self, namer: Namer) -> dict[str, "Column"]:
         columns: dict[str, Column] = {}
         lists: dict[Any, Any] = {}
+        found: Any
         for row, parent in enumerate(self.elements()):
             for child in parent:
                 if (found := lists.get(tag := child.tag)) is None:

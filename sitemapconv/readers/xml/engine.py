@@ -41,7 +41,7 @@ class XmlReader:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._scanner = Scanner(document)
-        self._scope: Scope
+        self._scope = Scope("xml", {}, "", None)
         self._dialect: Dialect
         self._selector = Selector()
         self._feed_details: Any = None
@@ -283,7 +283,7 @@ class XmlReader:
     def _hold(self, piece: Piece) -> Iterator[list[Entry]]:
         scope = self._scanner.scopes[-1] if self._scanner.scopes else self._scanner.last_scope
         assert scope
-        if scope is not getattr(self, "_scope", None):
+        if scope is not self._scope:
             yield from self._flush()
             self._use(scope)
         if piece.format and (piece.format != "atom" or b"xmlns" not in piece.data[:200]):

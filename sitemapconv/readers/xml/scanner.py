@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...core.display import shown
 from ...core.errors import LimitError
 from ..document import Document
 from .scope import CONTAINERS, FAMILY, RECORDS, Scope
@@ -243,7 +244,7 @@ class Scanner:
         if other and other.startswith(b"?xml") and other.endswith(b">"):
             self._text_at, self._foreign_depth = tokens.dropped + token.end(), 0
             if start and other[4:5].isspace():
-                self._junk(token.start(), "<?xml ...?>" if self.last_scope else "white space")
+                self._junk(token.start(), "<?xml ...?>" if self.last_scope else "")
             elif not other.endswith(b"?>") or (other[4:5].isspace() and not _is_declaration(other)):
                 line = tokens.line(token.start())
                 self._document.problem("markup-malformed", line, token[0].decode())
@@ -269,7 +270,7 @@ class Scanner:
             self._junk(start, text)
 
     def _junk(self, at: int, text: str) -> None:
-        line = self.tokens.line(at)
+        line, text = self.tokens.line(at), f"'{shown(text)}'" if text else "white space"
         if self.scopes:
             self._document.problem("text-stray", line, text)
         else:

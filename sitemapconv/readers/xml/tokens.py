@@ -54,11 +54,11 @@ class Tokens:
         A stray "<" has none of them.
         """
         buffer = self.buffer
-        if self._stalled > self.position + _PATIENT_FROM and not self.final:
-            # A long unfinished tag is not matched again until it has certainly ended.
-            if buffer.find(b"<", self._stalled) < 0:
-                self._stalled = len(buffer)
-                return None
+        # A long unfinished tag is not matched again until it has certainly ended.
+        patient = self._stalled > self.position + _PATIENT_FROM and not self.final
+        if patient and buffer.find(b"<", self._stalled) < 0:
+            self._stalled = len(buffer)
+            return None
         self._stalled = 0
         if not (match := _TOKEN.search(buffer, self.position)):
             self.position = len(buffer)

@@ -1,0 +1,58 @@
+"""`sitemapconv stats`."""
+
+from typing import Any
+
+import click
+
+from ..analysis import stats as library
+from ..publish.output import check_writable, replace_file
+from .options import Option, command, sources_argument
+from .sources import as_sources
+from .terminal import Voice, print_json, say
+
+
+@command(
+    sources_argument(),
+    Option(
+        "Output",
+        "--json as_json",
+        "Print the figures as JSON: an object, or a list for several sources.",
+        is_flag=True,
+    ),
+    Option(
+        "Output", "--html", "Also write a self-contained report.", type=click.Path(), metavar="FILE"
+    ),
+)
+def stats(
+    voice: Voice, options: dict[str, Any], sources: tuple[str, ...], as_json: bool, html: str | None
+) -> int:
+    """Show how a site is built and how fast it publishes. Several are shown side by side.
+
+    \b
+    Examples:
+      sitemapconv stats example.com
+      sitemapconv stats example.com example.org --html report.html
+    """
+    if html:
+        check_writable(html)
+    format = options.pop("source_format", None)
+    with voice.progress() as on_progress:
+        sites = [
+            library.stats(s, format=format, on_progress=on_progress, **options)
+            for s in as_sources(sources)
+        ]
+    if as_json:
+        print_json(
+            sites[0].as_dict() if len(sites) == 1 else [site.as_dict() for site in sites],
+            indent=True,
+        )
+    else:
+        from .screen import show
+
+        show(sites)
+    status = voice.tell(*(site.report for site in sites), losses=False)
+    if html:
+        replace_file(html, [sites[0].html(*sites[1:]).encode(errors="replace")])
+        if not voice.quiet:
+            say(None, f"wrote the report to {html}")
+    return status

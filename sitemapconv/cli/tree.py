@@ -1,0 +1,74 @@
+"""`sitemapconv tree`."""
+
+from collections import deque
+from typing import Any
+
+import click
+
+from ..api.reading import read
+from ..core.display import counted, shown, sized
+from ..core.errors import SitemapError
+from ..sources.walk import Sitemap
+from .options import Option, command, sources_argument
+from .sources import as_sources
+from .terminal import Voice, coloured, print_json
+
+
+@command(
+    sources_argument(),
+    Option("Output", "--json as_json", "Print one JSON object for each sitemap.", is_flag=True),
+)
+def tree(voice: Voice, options: dict[str, Any], sources: tuple[str, ...], as_json: bool) -> int:
+    """Show a site's sitemaps, with each one's format, entries, size and failure.
+
+    \b
+    Examples:
+      sitemapconv tree example.com
+      sitemapconv tree public/sitemap.xml --json
+    """
+    reader = None
+    try:
+        with voice.progress() as on_progress:
+            reader = read(
+                as_sources(sources),
+                format=options.pop("source_format", None),
+                on_progress=on_progress,
+                **options,
+            )
+            deque(reader, maxlen=0)
+    except SitemapError:
+        if reader and len(reader.sitemaps) > 1:  # It shows why each child failed.
+            _show(reader.sitemaps, as_json)
+        raise
+    _show(reader.sitemaps, as_json)
+    if not as_json:
+        click.echo(
+            f"{counted(len(reader.sitemaps), 'document')}, {counted(reader.report.entries, 'URL')}"
+        )
+    return voice.tell(reader.report, losses=False)
+
+
+def _show(sitemaps: list[Sitemap], as_json: bool) -> None:
+    for sitemap, branch in zip(sitemaps, _branches([sitemap.depth for sitemap in sitemaps])):
+        if as_json:
+            print_json(sitemap)
+            continue
+        facts = []
+        if sitemap.format:
+            noun = "sitemap" if sitemap.format in ("index", "robots") else "URL"
+            facts.append(
+                f"{sitemap.format}, {counted(sitemap.entries, noun)}, {sized(sitemap.size)}"
+            )
+        if sitemap.error:
+            facts.append(coloured("failed:", "error") + " " + shown(sitemap.error, 300))
+        click.echo(f"{branch}{shown(sitemap.source, 300)}  {'; '.join(facts)}")
+
+
+def _branches(depths: list[int]) -> list[str]:
+    """The lines that lead to each row. Going backwards tells whether a sibling follows."""
+    branches, later = [], set[int]()
+    for depth in reversed(depths):
+        trunk = "".join("│  " if level in later else "   " for level in range(1, depth))
+        branches.append(trunk + ("├─ " if depth in later else "└─ ") * bool(depth))
+        later = {level for level in later if level < depth} | {depth}
+    return branches[::-1]
