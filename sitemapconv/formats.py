@@ -101,7 +101,9 @@ def count_losses(format: Format, columns: Columns, losses: Losses) -> None:
                     for extra in extras:
                         if extra.family != format.family:
                             losses.add("minor", f"<{extra.name}>")
-        elif field not in format.holds and not (field == "published" and "lastmod" in losses.dropped):
+        elif field not in format.holds and not (
+            field == "published" and "lastmod" in losses.dropped
+        ):
             losses.add("field", field, count_present(_not_implied(format, field, columns)))
 
 

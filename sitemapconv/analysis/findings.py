@@ -89,6 +89,11 @@ RULES: dict[str, tuple[Severity, str, str]] = {
         "a video's duration is 0",
         "give 1 to 28,800 seconds, or leave it out",
     ),
+    "price-incomplete": (
+        "error",
+        "a video's price says too little",
+        "give an amount with its currency, or else a type",
+    ),
     "news-old": ("warning", "the article is from {}, over two days ago", "remove its news element"),
     "hreflang-code": (
         "error",

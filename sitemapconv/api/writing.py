@@ -41,9 +41,8 @@ def write(
         if run:  # What the reader could not read holds the file back, and goes into a snapshot.
             for source, error in run.report.unread.items():
                 report.add("unreadable", source, None, error)
-        if not report.entries and (
-            skipped := next((p for p in report.problems if p.effect == "skipped"), None)
-        ):
+        skipped = next((p for p in report.problems if p.effect == "skipped"), None)
+        if skipped and skipped.code != "url-length" and not report.entries:
             raise FormatError(f"no entry is usable: {skipped.message}")
 
     def feed() -> FeedInfo:

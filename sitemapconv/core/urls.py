@@ -9,7 +9,7 @@ from urllib.parse import quote, urljoin
 # Scheme, user, host and port. A host holds no ASCII punctuation but . _ ~ % and -.
 _ORIGIN = re.compile(
     r"((?i:https?|ftp))://(?:([^/?#\s\\]*)@)?"
-    r"(\[[0-9a-fA-F:.]+\]|[^\s\x00-$&-,/:-@\[-^`{-}\x7f]{1,255})(?::([0-9]{0,5}))?(?=[/?#]|\Z)"
+    r"(\[[0-9a-fA-F:.]+\]|[^\s\x00-$&-,/:-@\[-^`{-}\x7f]{1,255}|[A-Za-z0-9._~%-]+)(?::([0-9]{0,5}))?(?=[/?#]|\Z)"
 )
 _DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
 _UNRESERVED = ascii_letters + digits + "-._~"
@@ -21,7 +21,7 @@ _DAMAGE = r"[\x00-\x1f\x7f-\x9f\ufffd\ud800-\udfff\ufffe\uffff]|\s(?i:https?|ftp
 _OTHER_SCHEME = (
     r"(?!(?i:https?|ftp|file|javascript|vbscript|data):)[A-Za-z][\w+.-]*://[\w.-]+(?:[:/?#]|\Z)"
 )
-_NOT_RELATIVE = r"(?i)[\w+.-]*:|www\.|[\w.-]+\.(?:com|org|net|io)(?:/|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
+_NOT_RELATIVE = r"(?i)[^/?#]*(?::|//)|www\.|[\w.-]+\.(?:com|org|net|io)(?:/|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
 _TO_ENCODE = r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~!$&'()*+,;=:/?@%]+"
 
 
@@ -65,6 +65,8 @@ def clean_url(
     if base is None:
         return None, "url-unresolved"
     url = resolve(base, url)
+    if re.search(_DAMAGE, url):
+        return None, "url-damaged"
     return (url, "url-relative") if _ORIGIN.match(url) else (None, "url-invalid")
 
 
@@ -109,9 +111,8 @@ def _encode_host(host: str) -> str:
 
     # Python's idna codec follows the 2003 rules, which turn straße.de into another host.
     labels = normalize("NFKC", host.lower()).replace("。", ".").split(".")
-    return _escape(
-        ".".join(x if x.isascii() else "xn--" + x.encode("punycode").decode() for x in labels)
-    )
+    ascii_labels = (x if x.isascii() else "xn--" + x.encode("punycode").decode() for x in labels)
+    return quote(".".join(ascii_labels), safe="")
 
 
 def _escape(text: str) -> str:

@@ -192,7 +192,7 @@ class Decimal(Repetitive):
             return None, "value-invalid"
         if not 0 <= (value := float(mended)) <= self.most:
             return None, "value-invalid"
-        return abs(value), None if self.conforms(text) else "value-form"
+        return abs(value), None if mended == text else "value-form"
 
     def conforms(self, text: str) -> bool:
         text = text.strip(_XML_SPACE)

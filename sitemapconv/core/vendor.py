@@ -37,6 +37,7 @@ def fits_its_schema(element: Element, parent: str = "") -> bool:
         and all(key in element.attrib for key, required in attributes.items() if required)
         and (name == "Attribute" or not (text.strip() if schema[name][1] else text))
         and not (name == "Template" and element.getprevious() is not None)
+        and all(split_tag(child.tag)[0] == namespace for child in element)
         and all(fits_its_schema(child, name) for child in element)
     )
 

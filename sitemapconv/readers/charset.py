@@ -10,6 +10,7 @@ from ..core.errors import FormatError, OptionError
 from .document import Document
 
 _DECLARED = re.compile(rb"""<\?xml\s[^<>]*?encoding\s*=\s*["']([\w.:-]{1,40})""")
+_UTF8 = ("utf-8", "utf8")
 _DECLARED_WITHIN = 8192
 _WIDE_SAMPLE = 256
 _LONGEST_PIECE = 2**20
@@ -20,7 +21,7 @@ _SUPERSETS |= {"shift_jis": "cp932", "euc_kr": "cp949", "iso8859-9": "cp1254"}
 # From a byte past ASCII to the end of its field or line.
 _PIECE = rb"[\x80-\xff][^<>\r\n]*"
 # What no Western text holds: the start of a UTF-8 character, or a word of another script.
-_NOT_WESTERN = rb"[\xc2\xc3\xd0\xd1](?![A-Z\x80-\xff])|[\xe1-\xe7\xea-\xf4][\x80-\x91\x95-\x9f]|[\xc0-\xff]{4}|[\xa1-\xff]{6}"
+_NOT_WESTERN = rb"[\xc2\xc3\xd0\xd1](?![A-Z\x80-\xff])|[\xe1-\xe7\xea-\xf4][\x80-\x91\x95-\x9f]|[\xc0-\xff]{4}|[\xa1-\xff]{6}|\xff"
 
 
 def check_encoding(name: str) -> None:
@@ -159,8 +160,9 @@ class Transcoder:
         self._head += data[: _DECLARED_WITHIN - len(self._head)]
         if not (match := _DECLARED.search(self._head)):
             return
-        self._label = match[1].decode()
-        if self._label.lower() in ("utf-8", "utf8"):
+        # Text before it has been judged without it, if it came in an earlier piece.
+        self._label = match[1].decode() if _is_utf8(self._head[: match.start()]) else "utf-8"
+        if self._label.lower() in _UTF8:
             return
         if (codec := _codec_for(self._label)) is None:
             self._mislabelled()
@@ -170,7 +172,8 @@ class Transcoder:
             self._declared = codec
 
     def _mislabelled(self) -> None:
-        self._document.once("encoding-mislabelled", 1, self._label)
+        if (self._label or "").lower() not in _UTF8:  # Otherwise it was the server that erred.
+            self._document.once("encoding-mislabelled", 1, self._label)
 
     def _mend(self, data: bytes) -> bytes:
         line, at = self._line, 0

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -43,7 +44,18 @@ def _split(record: str, delimiter: str) -> list[str]:
         return record.split(delimiter)
     # The limit is the process's own, and is only ever raised. Ours has bounded the record.
     csv.field_size_limit(max(csv.field_size_limit(), len(record)))
-    return next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))
+    try:
+        return next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # With another delimiter, its line breaks are inside quotes.
+        return [record]
+
+
+@cache
+def _balanced(delimiter: str) -> Callable[[str], object]:
+    """A test that a line closes its quotes. A quote in the middle of a cell opens nothing."""
+    between = re.escape(delimiter or _DELIMITERS)
+    cell = rf'(?: *+"(?:[^"]++|"")*+"[^{between}]*+|(?! *")[^{between}]*+)'
+    return re.compile(rf"{cell}(?:[{between}]{cell})*+").fullmatch
 
 
 class CsvReader(LineReader):
@@ -81,10 +93,7 @@ class CsvReader(LineReader):
             raise self._no_column()
 
     def _records(self, lines: list[str], first: int) -> Iterator[tuple[str, int]]:
-        """Join the lines of quoted cells. A quote in the middle of a cell opens nothing."""
-        between = re.escape(self._delimiter or _DELIMITERS)
-        cell = rf'(?: *+"(?:[^"]++|"")*+"[^{between}]*+|(?! *")[^{between}]*+)'
-        balanced = re.compile(rf"{cell}(?:[{between}]{cell})*+").fullmatch
+        """Join the lines of quoted cells."""
         for number, line in enumerate(lines, first):
             if self._unfinished:
                 self._unfinished.append(line)
@@ -93,10 +102,10 @@ class CsvReader(LineReader):
                     raise self.document.limits.refusal(
                         "entry_bytes", "a quoted cell", self._starts_on
                     )
-                if balanced('"' + line):
+                if _balanced(self._delimiter)('"' + line):
                     record, self._unfinished = "\n".join(self._unfinished), []
                     yield record, self._starts_on
-            elif '"' in line and not balanced(line):
+            elif '"' in line and not _balanced(self._delimiter)(line):
                 self._unfinished, self._unfinished_size, self._starts_on = [line], len(line), number
             elif line.strip():
                 yield line, number

@@ -19,7 +19,8 @@ class JsonLinesReader(LineReader):
     """Reads what the JSON Lines writer wrote, as untrusted input."""
 
     format = "jsonl"
-    _begun = False
+    _first_keys: list[str] | None = None
+    _rows = 0
 
     def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
         numbers: range | list[int] = range(first, first + len(lines))
@@ -31,16 +32,23 @@ class JsonLinesReader(LineReader):
             found = [(self._row(line, n), n) for n, line in zip(numbers, lines) if line.strip()]
             rows = [row for row, _ in found if row is not None]
             numbers = [n for row, n in found if row is not None]
-        if rows and not self._begun:
-            self._begun = True
-            if (
-                not {"loc", "kind"} & rows[0].keys()
-                and numbers[0] == 1
-                and self.document.parsing.format is None
-            ):
-                keys = shown(", ".join(rows[0]))
-                raise FormatError(f"not a sitemap: it is JSON with no 'loc' key (it has: {keys})")
+        if rows and self._first_keys is None:
+            self._first_keys = list(rows[0])
+        self._rows += len(rows)
         yield from self.document.observed(*entries_from(rows, numbers, self.document))
+
+    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
+        try:
+            _decode(self._rest.strip() or b"{}")
+        except _BAD_JSON:
+            if (
+                self._rows and not cut_off
+            ):  # A snapshot that ends in mid-row has lost what followed.
+                self.document.problem("truncated", self._line, "it ends inside a row")
+                cut_off = True
+        yield from super().close(cut_off)
+        if self._rows == 1 and not {"loc", "kind"}.intersection(keys := self._first_keys or ()):
+            raise FormatError(f"not a sitemap: it is JSON with the keys {shown(', '.join(keys))}")
 
     def _row(self, line: str, number: int) -> dict[str, Any] | None:
         limits = self.document.limits
@@ -53,7 +61,7 @@ class JsonLinesReader(LineReader):
         try:
             row = _decode(line)
         except _BAD_JSON as error:
-            if not self._begun and (line[:1] == "[" or line == "{"):
+            if number == 1 and (line[:1] == "[" or line == "{"):
                 raise FormatError("not a sitemap: it is a JSON document, not JSON Lines") from None
             self.document.problem("entry-unreadable", number, error)
             return None

@@ -45,7 +45,11 @@ class Recogniser:
         head = self.head
         # A long unfinished line is looked at again only when there is something new to see.
         long = len(head) - self._at > 4096 and self._searched and not final
-        if long and not re.search(rb"[\r\n]", data) and (self._is_data or not _MARKUP.search(head, self._searched - 64)):
+        if (
+            long
+            and not re.search(rb"[\r\n]", data)
+            and (self._is_data or not _MARKUP.search(head, self._searched - 64))
+        ):
             self._searched = len(head)
             return None
         while True:
@@ -60,19 +64,40 @@ class Recogniser:
             if not whole or not line:
                 self._at, self._searched = match.start(1), len(head)
                 return "" if final else None
+            self._junk += 10
+            if self._junk > _MOST_JUNK:
+                return ""
             if not line.startswith(b"#"):
-                if found := _judge(line.rstrip()):
+                if (found := _judge(line.rstrip())) == "row":
+                    return self._rows_or_urls(match.start(1), final)
+                if found:
                     return found
                 self._junk += len(line) + 100
-                if self._junk > _MOST_JUNK or b"\0" in line.strip(b"\0"):
+                if b"\0" in line.strip(b"\0"):
                     return ""
             self._at = match.end()
+
+    def _rows_or_urls(self, start: int, final: bool) -> str | None:
+        """A line that could be a URL or a row is a row only if the next ones are too."""
+        self._at = start
+        lines = re.findall(
+            rb"\S[^\r\n]*+(?=[\r\n])", self.head[start : start + 2**16] + b"\n" * final
+        )[:3]
+        if not all(re.match(_ROW, line.rstrip()) for line in lines):
+            return "txt"
+        if len(lines) < 3 and not final and len(self.head) < start + 2**16:
+            return None
+        return (
+            "csv"
+            if len(lines) > 1 or not b"".join(lines).rstrip().endswith((b",", b";"))
+            else "txt"
+        )
 
 
 def _judge(line: bytes) -> str | None:
     line = line[:8192]
     if re.match(rb'(?:"|\xe2\x80\x9c)?' + _URL, line):
-        return "csv" if re.match(_ROW, line) else "txt"
+        return "txt" if not re.match(_ROW, line) else "csv" if re.search(rb'[\s"]', line) else "row"
     if re.match(_ROBOTS, line):
         return "robots"
     if re.search(rb"[,;\t|]", line) and (

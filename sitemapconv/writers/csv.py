@@ -77,7 +77,7 @@ class CsvWriter(Writer):
     def _text(self, name: str, text: str) -> str:
         if not text.isprintable() and re.search(_CONTROLS, text):
             self.complain(name)("carriage returns and other control characters were removed")
-            text = re.sub(_CONTROLS, "", re.sub(r"\r\n?", "\n", text))
+            text = re.sub(_CONTROLS, "", re.sub(r"\r\n?", "\n", text)).strip()
         return guard(text)
 
     def end(self) -> Iterator[bytes]:

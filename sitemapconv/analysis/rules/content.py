@@ -68,7 +68,13 @@ class ContentRules:
         keys = normalise_all(locs)
         are_pages = entries[0].kind == "page"
         if format != "robots":
-            seen = shared.children if not are_pages else shared.pages if format not in _FEEDS else self._in_feed
+            seen = (
+                shared.children
+                if not are_pages
+                else shared.pages
+                if format not in _FEEDS
+                else self._in_feed
+            )
             for index in seen.add_all(keys):
                 self.flag("url-duplicate", lines[index], locs[index])
         if format in _PUBLISHED:
@@ -184,9 +190,8 @@ class ContentRules:
             for price in video.prices:
                 if not (price.currency if price.amount else price.type):
                     self.flag(
-                        "element-missing",
+                        "price-incomplete",
                         line,
-                        "<video:price> needs a currency with an amount, or else a type",
                     )
         if urls:
             self._form(urls, [line] * len(urls), pages=False)

@@ -15,6 +15,7 @@ from ...readers.xml.batch import FOREIGN
 from ...readers.xml.columns import Column
 from ..findings import Flag
 
+_ENCODING_CHECKED = ("loc", "image:loc")
 _SPACE = " \t\r\n"
 _ROOT_ATTRIBUTES = {
     f"{{{OFFICIAL['xsi']}}}{name}" for name in ("schemaLocation", "noNamespaceSchemaLocation")
@@ -152,10 +153,8 @@ class FormRules:
                 )
             elif kind is None or (kind.conforms(text) and (text.strip() or not part.required)):
                 continue
-            elif kind.read(text, Setting())[1] or (
-                part.name == "loc" and text.count("#") < 2 and "[" in text
-            ):
-                continue  # The reader reports it, or the rule for page URLs does.
+            elif kind.read(text, Setting())[1] or part.name in _ENCODING_CHECKED:
+                continue  # The reader reports it, or the rule for URLs does.
             elif not text.strip() and part.required:
                 faults[text] = "element-missing", f"{label} is empty"
             elif isinstance(kind, Date) and kind.conforms(

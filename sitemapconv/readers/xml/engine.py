@@ -125,7 +125,7 @@ class XmlReader:
         document = self._document
         name = re.split(rb"[\s/>]", piece.data[1:200], maxsplit=1)[0].decode(errors="ignore")
         if not self._feed_details:
-            if re.search(rb"(?i)<loc[\s>]", piece.data):
+            if re.search(rb"(?i)</?loc[\s>]", piece.data):
                 document.problem(
                     "entry-unreadable", piece.line, f"<{name}> is not <url> or <sitemap>"
                 )
@@ -170,10 +170,9 @@ class XmlReader:
                 results = [self._attempt(view[start : ends[0]], start)]
             for (first, last), batch in zip(spans, results):
                 if batch is None:
-                    self._window = max(
-                        min(self._window, last - first) // 2, min(_SMALLEST_BATCH, self._largest)
-                    )
-                    if last - first <= _SMALLEST_BATCH:
+                    self._window = min(self._window, last - first) // 2
+                    if self._window < _SMALLEST_BATCH:
+                        self._window = min(_SMALLEST_BATCH, self._largest)
                         self._scan_until = tokens.dropped + last
                     break
                 self._window = min(self._window * 2, self._largest)
@@ -231,9 +230,10 @@ class XmlReader:
         selected = self._selector.select(root) if size >= _SELECT_FROM else None
         top = selected or Column([root])
         columns = top.children(dialect.name_of)
-        if (records := columns.get(RECORD)) is None:
-            return False
+        records = columns.get(RECORD)
         if not proven:
+            if records is None:
+                return False
             texts = filter(None, (root.text, *map(attrgetter("tail"), records.elements())))
             if (
                 len(columns) > 1
@@ -241,6 +241,11 @@ class XmlReader:
                 or RECORD in records.children(dialect.name_of)
             ):
                 return False
+        for stray in (column for column in columns.values() if column is not records):
+            for element in stray.elements():
+                batch.problem(element, "entry-unreadable", "its tag is in a foreign namespace")
+        if records is None:
+            return True
         if document.observer:
             document.observer.records(document, records, line - 1)
         noted = len(batch.problems)
@@ -343,12 +348,7 @@ class XmlReader:
             return
         data, batch = b"".join(self._held), self._new_batch()
         self._held, self._held_size = [], 0
-        if not self._extract(
-            self._parse(data, huge=True), batch, self._held_from, len(data), proven=True
-        ):
-            self._document.problem(
-                "entry-unreadable", self._held_from, "its tag is in a foreign namespace"
-            )
+        self._extract(self._parse(data, huge=True), batch, self._held_from, len(data), proven=True)
         self._report(batch, self._held_from)
         if batch.entries:
             yield batch.entries

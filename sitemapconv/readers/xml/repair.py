@@ -324,12 +324,12 @@ class _Builder:
         mistyped = (
             then is not None
             and then.partner is None
-            and (then.kind == "end" or then.name.lower() == token.name.lower())
+            and _resembles(then, token)
             and not (beyond and beyond.kind == "text" and beyond.raw.strip())
         )
         whole = mistyped or (
             then is not None
-            and (then.local in _FIELDS or (then.kind == "end" and then.partner is not None))
+            and (then.partner is not None if then.kind == "end" else then.local in _FIELDS)
         )
         if _URL_ELEMENT.fullmatch(token.name.lower()) and (
             not whole or re.search("[<>]", text.raw)
@@ -337,6 +337,13 @@ class _Builder:
             self.out.append(_DAMAGED)
         self._close()
         return after + mistyped
+
+
+def _resembles(then: _Token, start: _Token) -> bool:
+    """Whether a tag is a mistyped end tag: without its slash, or with a letter or two wrong."""
+    if then.kind != "end":
+        return then.name.lower() == start.name.lower()
+    return len(set(then.local) ^ set(start.local)) <= 2
 
 
 def _may_hold(parent: _Token, child: _Token) -> bool:

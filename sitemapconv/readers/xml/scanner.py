@@ -21,7 +21,10 @@ _VOID = frozenset(b"br hr img input wbr meta".split())
 _DOUBT_BYTES = 2**18
 # What is over a limit is passed over in search of the next record, up to this multiple of it.
 _GIVE_UP = 3
+# Real files hold long runs of commented-out records, so a comment counts for less than a tag.
+_COMMENT_WEIGHT = 0.25
 _CDATA_END = rb"\]\]>|<!\[CDATA\["
+_PLAIN_CDATA_END = rb"\]\]>"
 _INSTRUCTION_END = rb"\?>|<\?[A-Za-z]"
 _DOCTYPE_END = rb"[\[>]"
 _BAD_COMMENT = re.compile(rb"--|[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -50,7 +53,8 @@ class _Open:
         self.implied = b""
         #: Where a record started inside a field, that field's depth, and how many have since.
         self.doubt = self.doubt_depth = self.doubts = 0
-        self.too_large = False
+        #: The limit that it has passed.
+        self.too_large = ""
 
 
 class Scanner:
@@ -68,7 +72,8 @@ class Scanner:
         self._inside: bytes | None = None
         self._inside_at = 0
         # Where unconsumed text begins, where the last record began or ended, and the tags since.
-        self._text_at = self._anchor = self._elements = 0
+        self._text_at = self._anchor = 0
+        self._elements: float = 0
         self._eager_until = 0
         self._foreign_depth = 0
         self._others_since_record = 0
@@ -96,7 +101,7 @@ class Scanner:
             if self._inside and self._pass_over():
                 continue
             if not self._inside and (token := tokens.next()):
-                self._elements += bool(token[2]) or self._open is not None or not token[4]
+                self._elements += _COMMENT_WEIGHT if token[4] and not self._open else 1
                 yield from (self._within if self._open else self._between)(token)
                 continue
             reach = tokens.dropped + len(tokens.buffer)
@@ -136,7 +141,7 @@ class Scanner:
         element = self._open
         what = "a comment" if self._inside == COMMENT_END else "an entry"
         if element and element.kind == "record" and not element.too_large:
-            element.too_large = True
+            element.too_large = limit
             self._document.problem(
                 "entry-too-large", element.line, self._limits.passed(limit, what)
             )
@@ -144,7 +149,7 @@ class Scanner:
         if what == "an entry" and not (element and element.too_large):
             what = "what stands between entries" if self.last_scope else "the prolog"
         line = element.line if element else self.tokens.line(self._text_at - self.tokens.dropped)
-        raise self._limits.refusal(limit, what, line)
+        raise self._limits.refusal((element and element.too_large) or limit, what, line)
 
     # Comments, CDATA, processing instructions and the DOCTYPE
 
@@ -172,12 +177,18 @@ class Scanner:
             self._inside = _SUBSET_END
             return True
         if end[0] == b"<![CDATA[":
-            if not self._resume_after_cdata(end.start()):
-                self._inside_at = tokens.dropped + end.start() if self._open else self._inside_at
+            self._elements += 1
+            self._check_size(tokens.dropped + end.end())
+            if self._ran_over(end.start()):
+                self._resume()
+            elif self._open:  # The rest is quotation too, and is not searched again.
+                self._inside = _PLAIN_CDATA_END
             return True
         self._inside = None
         if end[0].startswith(b"<?"):
             tokens.position = end.start()
+            self._resume()
+            return True
         if self._open:
             return True
         self._check_size(tokens.dropped + tokens.position)
@@ -191,40 +202,51 @@ class Scanner:
             self._text_at = tokens.dropped + tokens.position
         return True
 
-    def _resume_after_cdata(self, limit: int) -> bool:
-        """If a CDATA section runs over the ends of its own field and record, it was never closed."""
-        tokens, element = self.tokens, self._open
-        start = self._inside_at - tokens.dropped
-        if not element or element.too_large or len(element.stack) < 2:
+    def _resume(self) -> bool:
+        """What the position is inside was never closed, so it was only text. Scan it again."""
+        start = self._inside_at - self.tokens.dropped
+        if start >= 0:
+            self._inside, self.tokens.position = None, start + 1
+        return start >= 0
+
+    def _ran_over(self, limit: int) -> bool:
+        """Whether a CDATA section has run out of its own record and into the next."""
+        element, buffer = self._open, self.tokens.buffer
+        start = self._inside_at - self.tokens.dropped + len(b"<![CDATA[")
+        # A quoted "]]>" is split across two sections, the second of which starts with ">".
+        if not element or element.too_large or buffer[start : start + 1] == b">":
             return False
-        buffer, field = tokens.buffer, re.escape(element.stack[-1])
-        field_end = re.compile(rb"(?i)</%b\s*>" % field).search(buffer, start, limit)
-        record_end = re.compile(rb"(?i)</%b\s*>\s*<" % re.escape(element.stack[0]))
-        if not field_end or not (
-            element.kind == "other" or record_end.search(buffer, field_end.end(), limit)
-        ):
-            return False
-        self._inside, tokens.position = None, field_end.start()
-        return True
+        name = re.escape(element.stack[0])
+        first = re.compile(rb"(?i)<(/?)%b[\s>]" % name).search(buffer, start, limit)
+        if element.kind == "other":
+            return bool(first and first[1])
+        return bool(
+            first
+            and first[1]
+            and re.compile(rb"(?i)\s*>?\s*<%b[\s>]" % name).match(buffer, first.end())
+        )
 
     def _never_closed(self, reach: int) -> bool:
-        """At the end or a limit, resume inside CDATA or an instruction. Never inside a comment."""
+        """At the end or a limit, resume after CDATA or an instruction, but never in a comment."""
         tokens = self.tokens
         if self._inside in (_DOCTYPE_END, _SUBSET_END):
             start = self._inside_at - tokens.dropped
             self._judge_doctype(bytes(tokens.buffer[start:]), tokens.line(start))
+        if self._inside not in (_CDATA_END, _PLAIN_CDATA_END, _INSTRUCTION_END):
+            return False
+        if not tokens.final:
+            return (
+                self._inside == _INSTRUCTION_END or self._ran_over(reach - tokens.dropped)
+            ) and self._resume()
+        # A document that was cut off may have been cut inside a sound section.
         ending = re.search(rb"</(?:[\w.-]+:)?(\w+)\s*>\s*\Z", tokens.buffer[-200:])
-        if tokens.final and not (ending and ending[1].lower() in CONTAINERS):
-            return False  # The document was cut off.
-        if self._inside == _INSTRUCTION_END and self._inside_at >= tokens.dropped:
-            self._inside, tokens.position = None, self._inside_at - tokens.dropped + 1
-            return True
-        return self._inside == _CDATA_END and self._resume_after_cdata(reach - tokens.dropped)
+        return bool(ending and ending[1].lower() in CONTAINERS) and self._resume()
 
     def _judge_doctype(self, doctype: bytes, line: int) -> None:
         from .doctype import declares_entities
 
         self.saw_doctype = True
+        self._foreign_depth += doctype[9:].lstrip()[:4].lower() == b"html"
         if declares_entities(doctype):
             reason = "the DOCTYPE declares entities, which can hide attacks and are never expanded"
             raise LimitError(reason, line=line)
@@ -284,16 +306,19 @@ class Scanner:
                 self._document.problem("markup-malformed", self.tokens.line(token.start()), detail)
             # A root's end tag also ends a channel that was left open.
             del self.scopes[-1 if local == b"channel" or self.scopes[-1].family != "rss" else 0 :]
-            self._anchor, self._elements = self._text_at, 0
         elif (
             self.scopes
             and self._others_since_record
             and self.scopes[-1].is_record(name)
-            and self.scopes[-1].family != "sitemap"
+            and (self.scopes[-1].family != "sitemap")
         ):
             line = self.tokens.line(token.start())
             self._document.problem("entry-unreadable", line, "its start tag is missing")
             self._others_since_record = 0
+        elif self.scopes and local == b"loc" and self.scopes[-1].family == "sitemap":
+            self._document.problem(
+                "entry-unreadable", self.tokens.line(token.start()), "its start tags are damaged"
+            )
         else:
             self._foreign_depth = max(self._foreign_depth - 1, 0)
             self._junk(token.start(), f"</{name.decode()}>")
@@ -323,7 +348,7 @@ class Scanner:
             if not (scope and scope.is_record(name, attributes)):
                 self._text_at = tokens.dropped + after
                 self._junk(at, tag.decode())
-                self._foreign_depth += not empty and local not in _VOID
+                self._foreign_depth += not empty and name.lower() not in _VOID
                 if local in (b"script", b"style") and not empty:
                     self._inside, self._inside_at = rb"(?i)</%b" % local, self._text_at
                 return
@@ -334,7 +359,8 @@ class Scanner:
             if self._waiting or tokens.position != at:
                 return
             tokens.position = after
-        implied = local == b"loc" and scope.family == "sitemap" and not is_record
+        record = name[:-3] + (b"url" if scope.format == "xml" else b"sitemap")
+        implied = local == b"loc" and scope.is_record(record, attributes)
         kind = "record" if is_record or implied else "other"
         element = self._open = _Open(
             kind, name.lower(), tokens.dropped + at, scope, tokens.line(at)
@@ -342,11 +368,10 @@ class Scanner:
         if kind == "record" and self.scopes:
             self._anchor, self._elements = element.start, 1
         if implied:
-            record = name[:-3] + (b"url" if scope.format == "xml" else b"sitemap")
             element.implied = b"<%b>" % record
             element.stack.insert(0, record.lower())
             self._document.problem("element-misplaced", element.line, "loc")
-        elif empty or local in _VOID:
+        elif empty or name.lower() in _VOID:
             yield from self._end(after)
 
     def _is_container(self, local: bytes, attributes: bytes, scope: Scope | None) -> bool:
@@ -400,8 +425,8 @@ class Scanner:
             if lower in stack:
                 while stack.pop() != lower:
                     pass
-                if element.doubt and stack and len(stack) < element.doubt_depth:
-                    element.doubt = element.doubts = 0
+                if len(stack) < element.doubt_depth and (stack or element.doubt_depth == 1):
+                    element.doubt = element.doubt_depth = element.doubts = 0
                 if stack:
                     return
             elif not bounding:
@@ -409,6 +434,9 @@ class Scanner:
             if element.doubt:
                 stack.append(lower)
                 yield from self._end_at_doubt(element)
+            elif stack and local in RECORDS and element.kind == "other":
+                self._document.problem("entry-unreadable", element.line, "its start tag is damaged")
+                self._open, self._text_at = None, at + len(token[0])
             else:
                 # A record's end tag ends whatever is open; a container's is read again.
                 yield from self._end(
@@ -432,10 +460,14 @@ class Scanner:
                 if not element.doubt:
                     element.doubt, element.doubt_depth = at, len(stack)
                 element.doubts += 1
-        elif element.implied and local == b"loc" and len(stack) == 1:
+        elif (
+            element.implied
+            and lower == stack[0][: -len(stack[0].rpartition(b":")[2])] + b"loc"
+            and len(stack) == 1
+        ):
             yield from self._end(token.start())
             return
-        if not attributes.endswith(b"/") and local not in _VOID and not element.too_large:
+        if not attributes.endswith(b"/") and lower not in _VOID and not element.too_large:
             stack.append(lower)
             if len(stack) >= self._limits.depth:
                 self._too_large("depth")

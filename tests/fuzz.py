@@ -1,0 +1,131 @@
+"""Fuzzes `Parser`, and the writers with what it gives.
+
+python tests/fuzz.py SECONDS            a long Hypothesis run
+python tests/fuzz.py SECONDS --atheris  coverage-guided, where atheris is installed
+"""
+
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+from helpers import DATA, SAMPLES, chunked, written
+from lxml import etree
+
+import sitemapconv
+from sitemapconv.core.urls import is_absolute
+from sitemapconv.formats import WRITABLE
+
+SEEDS = [
+    path.read_bytes()
+    for path in sorted([*SAMPLES.iterdir(), *(DATA / "quirks").iterdir(), *DATA.glob("stored/*")])
+    if path.suffix != ".json"
+]
+TOKENS = [
+    *b"""< > & " ' / = : ; , # % [ ] { } \0 \xff \xc3 \xef\xbb\xbf \x1f\x8b <!-- --> <![CDATA[ ]]> <? ?> &#0; &#xD800;
+    &nbsp; <url> </url> <loc> </loc> <item> </item> <entry> </entry> <urlset> </urlset> <channel> </channel>
+    <rss> <feed> <sitemap> <a:b> <link> <link/> <title> </title> <description> </description> <br> xmlns xmlns:a=""
+    xml:base="//[" <!DOCTYPE <image:image> </video:video> <media:group> <media:content/> https:// null 1e999 -1
+    9999-12-31T23:59:59-23:59 0002-01-01T00:00:00+23:00""".split(),
+    *(
+        b" ",
+        b"\n",
+        b"\r",
+        b"\t",
+        b'<?xml version="1.0" encoding="gbk"?>',
+        b' xmlns="urn:x"',
+        b' type="xhtml"',
+    ),
+]
+
+
+def mutate(choose):
+    """A seed file with a few insertions, deletions and splices."""
+    data = choose.choice(SEEDS)
+    for _ in range(choose.choice([1, 1, 2, 3, 8])):
+        at = choose.randint(0, len(data))
+        at = data.find(b"<", at) if choose.random() < 0.3 and b"<" in data[at:] else at
+        other = choose.choice(SEEDS)
+        start = choose.randint(0, len(other))
+        piece = choose.choice(
+            [
+                b"",
+                choose.choice(TOKENS),
+                choose.choice(TOKENS),
+                other[start : start + choose.randint(1, 200)],
+            ]
+        )
+        data = data[:at] + piece + data[at + choose.choice([0, 0, 1, 4, 40]) :]
+    return data
+
+
+def parse(chunks):
+    parser, entries = (
+        sitemapconv.Parser(base_url="https://example.com/map.xml", on_problem=lambda _: None),
+        [],
+    )
+    try:
+        for chunk in chunks:
+            entries += parser.feed(chunk)
+        return entries + parser.close(), parser.complete
+    except sitemapconv.SitemapError:
+        return entries, False
+
+
+def check(data):
+    """Assert the guarantees for one input, and say whether it had entries."""
+    entries, complete = parse([data])
+    if not data.startswith(b"\x1f\x8b"):  # How much of damaged gzip comes out depends on the steps.
+        assert parse(chunked(data, 7)) == (entries, complete)
+    assert all(is_absolute(entry.loc) and "\ufffd" not in entry.loc for entry in entries)
+    pages = [entry for entry in entries if entry.kind == "page"]
+    if not pages:
+        return False
+    assert sitemapconv.validate(data, base_url="https://example.com/map.xml").entries == len(
+        entries
+    )
+    assert sitemapconv.stats(data, base_url="https://example.com/map.xml").urls == len(entries)
+    for format in WRITABLE:
+        output, report = written(pages, format)
+        if format in ("xml", "index", "rss", "atom"):
+            etree.fromstring(output)
+        assert format == "txt" or len(parse([output])[0]) == report.entries
+    return True
+
+
+def with_hypothesis(seconds):
+    from hypothesis import HealthCheck, given, settings, strategies
+
+    runs = 0
+
+    @settings(
+        max_examples=2000, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    )
+    @given(strategies.randoms(use_true_random=True).map(mutate))
+    def some(data):
+        nonlocal runs
+        runs += 1
+        check(data)
+
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        some()
+    print(f"{runs:,} inputs, no failure")
+
+
+def with_atheris(seconds):
+    import atheris
+
+    check(SEEDS[0])
+    atheris.instrument_all()
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(SEEDS):
+            Path(corpus, str(number)).write_bytes(seed)
+        atheris.Setup([sys.argv[0], corpus, f"-max_total_time={seconds}"], check)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", sitemapconv.SitemapWarning)
+    (with_atheris if "--atheris" in sys.argv else with_hypothesis)(int(sys.argv[1]))

@@ -1,0 +1,117 @@
+"""Files with known answers: the quirks, and real files where they are at hand."""
+
+import gzip
+import hashlib
+import io
+import json
+from datetime import datetime
+
+import feedparser
+import pytest
+from helpers import (
+    DATA,
+    REAL,
+    SHARED,
+    Read,
+    chunked,
+    converted,
+    needs_shared,
+    outcome,
+    schema_errors,
+)
+from lxml import etree
+
+import sitemapconv
+from sitemapconv.core.dates import format_w3c
+from sitemapconv.core.urls import encode_url
+
+QUIRKS = json.loads((DATA / "quirks" / "expected.json").read_text("utf-8"))
+REAL_FILES = json.loads((REAL / "expected.json").read_text("utf-8")) if REAL.is_dir() else {}
+WITH_PAGES = [
+    name for name, want in REAL_FILES.items() if want["format"] != "index" and want["count"]
+]
+
+
+def test_there_are_quirks():
+    assert len(QUIRKS) > 60
+
+
+@pytest.mark.parametrize("name", QUIRKS)
+def test_quirk(name):
+    want, data = QUIRKS[name], (DATA / "quirks" / name).read_bytes()
+    if want["outcome"] == "refused":
+        with pytest.raises(sitemapconv.FormatError):
+            Read(data)
+        return
+    read = Read(data, base_url=want.get("base"))
+    assert [e.loc for e in read.entries if e.kind == "page"] == want["locs"]
+    assert [e.loc for e in read.entries if e.kind == "sitemap"] == want.get("sitemaps", [])
+    assert read.complete == (want["outcome"] != "partial")
+    assert bool(read.problems) == (want["outcome"] != "clean")
+    for entry in read.entries:
+        for field, value in want.get("fields", {}).get(entry.loc, {}).items():
+            got = getattr(entry, field)
+            got = (
+                format_w3c(got)
+                if isinstance(got, datetime)
+                else len(got)
+                if isinstance(got, tuple)
+                else got
+            )
+            assert got == value
+
+
+@pytest.mark.parametrize("name", QUIRKS)
+@pytest.mark.parametrize("size", [1, 7])
+def test_chunk_size_changes_no_quirk(name, size):
+    data = (DATA / "quirks" / name).read_bytes()
+    assert outcome(chunked(data, size)) == outcome(data)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", REAL_FILES)
+def test_real_file(name):
+    data = (REAL / name).read_bytes()
+    assert (
+        hashlib.sha256("\n".join(Read(data).locs).encode()).hexdigest()
+        == REAL_FILES[name]["sha256"]
+    )
+    assert outcome(chunked(data, 997)) == outcome(data)
+
+
+@needs_shared
+@pytest.mark.parametrize("name", WITH_PAGES)
+def test_real_file_converts_to_valid_output(name):
+    data = (REAL / name).read_bytes()
+    locs = [encode_url(loc) for loc in Read(data).locs]
+    xml = converted(data, "xml")[0]
+    assert schema_errors(xml) == []
+    assert Read(xml).locs == locs
+    for format in ("rss", "atom"):
+        feed = feedparser.parse(io.BytesIO(converted(data, format, limit=300)[0]))
+        assert not feed.bozo
+        assert [entry.link for entry in feed.entries] == locs[:300]
+
+
+@needs_shared
+@pytest.mark.parametrize("name", WITH_PAGES)
+def test_real_file_survives_a_snapshot(name):
+    entries = Read((REAL / name).read_bytes(), limit=500).entries
+    assert Read(gzip.compress(converted(entries, "jsonl")[0])).entries == entries
+
+
+@needs_shared
+@pytest.mark.parametrize("by_way_of", ["xml", "jsonl", "csv"])
+def test_every_element_and_attribute_is_kept(by_way_of):
+    def facts(data):
+        return [
+            (e.tag, sorted(e.items()), (e.text or "").strip().replace("+00:00", "Z"))
+            for e in etree.fromstring(data).iter()
+        ]
+
+    original = (SHARED / "xsd" / "sample-urlset.xml").read_bytes()
+    between, first = converted(original, by_way_of)
+    result, second = converted(between, "xml")
+    assert facts(result) == facts(original)
+    assert schema_errors(result) == []
+    assert not first.losses and not second.losses and not first.problems

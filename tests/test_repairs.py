@@ -1,0 +1,452 @@
+"""Broken documents: what comes out of each kind, what is reported, and on which line."""
+
+import gzip
+
+import pytest
+from helpers import (
+    DECLARATION,
+    NS,
+    E,
+    Read,
+    atom,
+    chunked,
+    encoded,
+    item,
+    outcome,
+    pages,
+    rss,
+    url,
+    urlset,
+)
+
+import sitemapconv
+
+A, Z = url("a"), url("z")
+CLEAN = pages("a", "b", "z")
+BODY = CLEAN.removeprefix(DECLARATION.encode())
+
+
+def read_every_way(data, **options):
+    assert outcome(chunked(data, 1), **options) == outcome(data, **options)
+    return Read(data, **options)
+
+
+@pytest.mark.parametrize(
+    ("data", "code"),
+    [
+        (b"\n\n" + CLEAN, "text-before"),
+        (b"\xef\xbb\xbf\xef\xbb\xbf" + CLEAN, "text-before"),
+        (b"\0\0\0" + CLEAN, "text-before"),
+        (
+            b"Warning: fopen(https://example.com/x) failed in /a.php on line 3\n" + CLEAN,
+            "text-before",
+        ),
+        (
+            b"<script>if (a<b) x = '<url><loc>https://no.example/</loc></url>'</script>" + CLEAN,
+            "text-before",
+        ),
+        (b"<?php header('x'); $a->b ?>" + CLEAN, "text-before"),
+        (b"This XML file does not appear to have any style information.\n" + BODY, "text-before"),
+        (b"HTTP/1.1 200 OK\r\nLink: <https://example.com/>; rel=x\r\n\r\n" + CLEAN, "text-before"),
+        (b"---\nlayout: null\n---\n" + CLEAN, "text-before"),
+        (b"<!DOCTYPE html><html><body><pre>" + BODY + b"</pre></body></html>", "text-before"),
+        (DECLARATION.encode() + CLEAN, "text-before"),
+        (b'<?xml version="1.0">' + BODY, "markup-malformed"),
+        (CLEAN + b"<!-- cached -- 0.2s -->", "comment-malformed"),
+        (CLEAN + b"\0\0\0", "text-after"),
+        (CLEAN + b"</urlset>", "text-after"),
+        (CLEAN + b"<html><body>404 <a href='https://example.com/'>", "text-after"),
+        (CLEAN.replace(b"</urlset>", b"</sitemapindex>"), "markup-malformed"),
+        (pages("a") + pages("b", "z"), "root-repeated"),
+        (pages("a", "b") + Z.encode(), "root-missing"),
+        (urlset(A, f"<urlset {NS}>{url('b')}</urlset>", Z), "root-repeated"),
+        (urlset(f"<urlset {NS}>", A, url("b"), Z), "root-repeated"),
+        (encoded(f"<urls>{A}{url('b')}{Z}</urls>"), "root-missing"),
+        (encoded(f"<sitemap {NS}>{A}{url('b')}{Z}</sitemap>"), "root-missing"),
+        (urlset(A, f"<group><more>{url('b')}</more></group>", Z), "text-stray"),
+        (CLEAN.replace(b"<url>", b"- <url>"), "text-stray"),
+        (CLEAN.replace(b"<url>", b'<url xmlns="">'), "namespace-wrong"),
+        (CLEAN.replace(b"url", b"URL").replace(b"loc", b"Loc"), "namespace-wrong"),
+        (
+            CLEAN.replace(
+                b"www.sitemaps.org/schemas/sitemap/0.9", b"www.google.com/schemas/sitemap/0.84"
+            ),
+            "namespace-wrong",
+        ),
+        (
+            CLEAN.replace(b"http://www.sitemaps.org/schemas/sitemap/0.9", b"https://example.com/"),
+            "namespace-wrong",
+        ),
+        (CLEAN.replace(b"<urlset ", b'<urlset xsi:schemaLocation="a b" '), "prefix-undeclared"),
+        (CLEAN.replace(b"<urlset ", f"<urlset {NS} ".encode()), "markup-malformed"),
+        (CLEAN.replace(b'" xmlns:image', b'"xmlns:image'), "markup-malformed"),
+    ],
+)
+def test_faults_around_the_entries_lose_none(data, code):
+    read = read_every_way(data)
+    assert (read.paths, read.complete) == (["a", "b", "z"], True)
+    assert code in read.codes
+
+
+@pytest.mark.parametrize(
+    ("record", "paths", "code"),
+    [
+        (url("b?x=1&y=2&copy=3&amp;z=4"), ["b?x=1&y=2&copy=3&z=4"], "ampersand-bare"),
+        (url("b?x&y;z&#"), ["b?x&y;z&#"], "ampersand-bare"),
+        (url("caf&eacute;&#X41;"), ["caféA"], "entity-html"),
+        (
+            f"<url><loc><![CDATA[{E}/b?x&amp;y]]></loc><x:a>&</x:a></url>",
+            ["b?x&amp;y"],
+            "ampersand-bare",
+        ),
+        (url("b&nbsp;"), ["b"], "url-padded"),
+        (f"<url><loc>\u200b{E}/b\u3000</loc></url>", ["b"], "url-padded"),
+        (url("b", "<!-- a -- b -->"), ["b"], "comment-malformed"),
+        (url("b", "<changefreq>daily\x0b</changefreq>"), ["b"], "character-forbidden"),
+        (url("b", "<lastmod>2024-01-01"), ["b"], "markup-malformed"),
+        (url("b", "</lastmod>"), ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b</url>", ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b</LOC></url>", ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b</lco></url>", ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b<lastmod>2024-01-01</lastmod></url>", ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b<lastmod>2024-01-01</lastmod></loc></url>", ["b"], "element-misplaced"),
+        (f"<url><loc>{E}/b</loc><url>", ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b</loc><lastmod>2024", ["b"], "markup-malformed"),
+        (f"<url><loc>{E}/b</loc>{url('c')}</url>", ["b", "c"], "markup-malformed"),
+        (f"<url>{url('b')}</url>", ["b"], "markup-malformed"),
+        (f"<loc>{E}/b</loc></url>", ["b"], "element-misplaced"),
+        (f"<loc>{E}/b</loc><loc>{E}/c</loc>", ["b", "c"], "element-misplaced"),
+        (f"<url>{E}/b</url>", ["b"], "markup-malformed"),
+        (url("b", f"<loc>{E}/b</loc>"), ["b"], "element-repeated"),
+        (url("b", f"<loc>{E}/c</loc>"), ["b", "c"], "element-misplaced"),
+        (f"<url><loc/><loc>{E}/b</loc></url>", ["b"], "value-empty"),
+        ("<br /><b>Notice</b>: see https://example.com/help<br />", [], "text-stray"),
+    ],
+)
+def test_a_mended_entry(record, paths, code):
+    read = read_every_way(urlset(A, record, Z))
+    assert (read.paths, read.complete) == (["a", *paths, "z"], True)
+    assert code in read.codes
+    assert {problem.line for problem in read.problems} == {4}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        url("b\x08c"),
+        url("b&#0;c"),
+        url("b\udcc3"),
+        url("é\udcff"),
+        url("b\nc"),
+        url(f"b {E}/c"),
+        url("b<b>c</b>"),
+        url("b<br>c"),
+        url("b</i>c"),
+        f"<url><loc>{E}/b",
+        f"<url><loc>{E}/b</loc</url>",
+        f"<url><loc>{E}/b/loc></url>",
+        f"<url><loc><![CDATA[{E}/b</loc></url>",
+        f"<url><loc><![CDATA[{E}/b]></loc></url>",
+        f"<urc>{E}/b</loc></url>",
+        f"<url><loc>{E}/b</lastmod></url>",
+        f"<urk><loc>{E}/b</loc></url>",
+        f"{E}/b",
+        "<url/>",
+        "<url><lastmod>2024-01-01</lastmod></url>",
+        *(
+            f"<url><loc>{text}</loc></url>"
+            for text in (
+                "None",
+                "www.example.com/b",
+                "/b",
+                "https://",
+                "javascript:alert(1)",
+                "file:///etc/passwd",
+                "https://{{host}}/b",
+            )
+        ),
+    ],
+)
+@pytest.mark.parametrize("last", [Z, f"<url><loc><![CDATA[{E}/z]]></loc></url>"])
+def test_a_url_that_is_not_certain_is_skipped(record, last):
+    read = read_every_way(urlset(A, record, last))
+    assert (read.paths, read.complete) == (["a", "z"], False)
+    assert [p.line for p in read.problems if p.effect == "skipped"] == [4]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        f"<!-- {url('no')} -->",
+        f"<?note {url('no')} ?>",
+        "<x:meta xmlns:x='urn:x'><url>https://no.example/</url></x:meta>",
+    ],
+)
+def test_what_only_looks_like_an_entry_is_none(between):
+    read = read_every_way(
+        urlset(
+            A,
+            between,
+            url("b", f"<x:a xmlns:x='urn:x'><![CDATA[</url>{url('no')}]]>{url('no')}</x:a>"),
+            Z,
+        )
+    )
+    assert (read.paths, read.codes) == (["a", "b", "z"], set())
+
+
+def test_an_unclosed_comment_is_never_resumed_inside():
+    read = read_every_way(urlset(A, "<!-- old", url("no"), Z))
+    assert (read.paths, read.codes) == (["a"], {"truncated"})
+
+
+@pytest.mark.parametrize(
+    ("markup", "namespaces"),
+    [
+        (
+            "<image:image><image:loc>{}</image:loc></image:image>",
+            'xmlns:image="https://www.google.com/schemas/sitemap-image/1.0"',
+        ),
+        ("<image:image><image:loc>{}</image:loc></image:image>", 'xmlns:image=""'),
+        ("<image:image><image:loc>{}</image:loc></image:image>", ""),
+        ("<image:image><loc>{}</loc></image:image>", ""),
+        ("<image><loc>{}</loc></image>", ""),
+        ("<image:image><image:loc>{}</image:loc>", ""),
+        ("<image:image><image:loc>{}</image:image>", ""),
+    ],
+)
+def test_an_image_in_the_wrong_form_stays_an_image(markup, namespaces):
+    data = encoded(
+        f"<urlset {NS} {namespaces}>{url('a', markup.format(E + '/i.jpg') * 2)}{Z}</urlset>"
+    )
+    read = read_every_way(data)
+    assert [[image.loc for image in e.images] for e in read.entries] == [[f"{E}/i.jpg"] * 2, []]
+    assert read.paths == ["a", "z"] and read.problems
+
+
+def test_equal_column_lengths_do_not_shift_values():
+    def dated(n):
+        return (
+            ""
+            if n == 3000
+            else "<lastmod>2001-01-01</lastmod><lastmod>2002-02-02</lastmod>"
+            if n == 3005
+            else f"<lastmod>2024-01-{n % 28 + 1:02}</lastmod>"
+        )
+
+    read = Read(urlset(*(url(str(n), dated(n)) for n in range(6000))))
+    days = [entry.lastmod and entry.lastmod.day for entry in read.entries]
+    assert days == [None if n == 3000 else 1 if n == 3005 else n % 28 + 1 for n in range(6000)]
+    assert [(p.code, p.line) for p in read.problems] == [("element-repeated", 3008)]
+
+
+def test_an_element_that_first_appears_late_is_not_missed():
+    late = {
+        5000: "<priority>0.3</priority>",
+        7000: "<title>t</title>",
+        9000: "<lastmod a='b'>2024-01-01</lastmod>",
+    }
+    read = Read(urlset(*(url(str(n), late.get(n, "")) for n in range(12000))))
+    assert [n for n, entry in enumerate(read.entries) if entry.priority or entry.lastmod] == [
+        5000,
+        9000,
+    ]
+    assert read.losses == {"<title>": 1, "<lastmod a>": 1}
+
+
+def test_lines_are_true_past_65535():
+    records = [
+        url(str(n), "\n<priority>high</priority>" if n == 80_000 else "\n") for n in range(80_002)
+    ]
+    records[-1] = url("x&y", "\n<lastmod>never\n")
+    assert {(p.code, p.line) for p in Read(urlset(*records)).problems} == {
+        ("value-invalid", 160_004),
+        ("ampersand-bare", 160_005),
+        ("markup-malformed", 160_006),
+        ("date-invalid", 160_006),
+    }
+
+
+@pytest.mark.parametrize(
+    ("inside", "summary"),
+    [
+        ("<description><p>One<br>two &amp; <b>three</description>", "<p>One<br>two &amp; <b>three"),
+        ("<description><p>One <b>two</b></p></description>", "<p>One <b>two</b></p>"),
+        ("<description><img src=a.jpg alt='x'>One</description>", "<img src=a.jpg alt='x'>One"),
+        ("<description>1 < 2 &mdash; Q&A</description>", "1 < 2 — Q&A"),
+        ("<description><p>Never closed<category>c</category>", "<p>Never closed"),
+        ("<description>An <item> tag</description>", "An <item> tag"),
+        (
+            "<description><item><link>https://no.example/</link></item></description>",
+            "<item><link>https://no.example/</link></item>",
+        ),
+        ("<description><![CDATA[Never closed</description>", "Never closed"),
+        (
+            "<description><![CDATA[<item><![CDATA[a]]]]><![CDATA[></item><item><![CDATA[b]]></description>",
+            "<item><![CDATA[a]]></item><item><![CDATA[b",
+        ),
+        ("<description>&#55357;&#56832;\x1b</description>", "😀"),
+    ],
+)
+def test_raw_html_in_a_feed_is_kept_as_its_text(inside, summary):
+    last = item("z", "<description><![CDATA[<p>z</p>]]></description>")
+    read = read_every_way(
+        rss(item("a"), f"<item>{inside}<link>{E}/b?x=1&amp;copy=2</link></item>", last)
+    )
+    assert (read.paths, read.complete) == (["a", "b?x=1&copy=2", "z"], True)
+    assert [entry.summary for entry in read.entries] == [None, summary, "<p>z</p>"]
+
+
+def test_a_feed_item_left_open_inside_a_field_costs_no_other():
+    read = read_every_way(rss(f"<item><link>{E}/a</link><title>Open", item("b"), item("z")))
+    assert read.paths == ["a", "b", "z"]
+
+
+def test_a_feed_item_without_its_start_tag_is_reported():
+    read = read_every_way(rss(item("a"), f"<title>t</title><link>{E}/b</link></item>", item("z")))
+    assert (read.paths, read.complete) == (["a", "z"], False)
+
+
+def test_atom_links_that_are_not_closed_or_quoted():
+    read = read_every_way(
+        atom(
+            f'<entry><link href="{E}/a?x&y"><title>t</title></entry>',
+            f"<entry><link href={E}/b ></entry>",
+            f"<entry><link href={E}/c/></entry>",
+        )
+    )
+    assert (read.paths, read.complete) == (["a?x&y", "b"], False)
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "word"),
+    [
+        ("UTF-8", "utf-8-sig", "größe"),
+        ("UTF-16", "utf-16", "größe😀"),
+        ("UTF-16", "utf-16-be", "größe"),
+        ("UTF-8", "utf-16-le", "größe"),
+        ("UTF-8", "utf-32", "größe"),
+        ("ISO-8859-1", "cp1252", "año’s"),
+        ("UTF-8", "cp1252", "año"),
+        ("ISO-8859-1", "utf-8", "größe"),
+        ("us-ascii", "utf-8", "größe"),
+        ("windows-1251", "cp1251", "новости"),
+        ("windows-1251", "utf-8", "новости"),
+        ("Shift_JIS", "cp932", "表示ゾ"),
+        ("ISO-2022-JP", "iso2022_jp", "地図です"),
+        ("gb2312", "gbk", "今日新闻"),
+        ("no-such", "utf-8", "größe"),
+        ("unicode_escape", "utf-8", "\\x41"),
+        ("zlib", "utf-8", "größe"),
+    ],
+)
+def test_encodings(label, codec, word):
+    text = pages("a", word, "z").decode().replace("UTF-8", label)
+    assert read_every_way(text.encode(codec)).paths == ["a", word, "z"]
+
+
+def test_one_bad_byte_garbles_no_other_entry():
+    read = read_every_way(pages("größe", "gr\udcf6\udcdfe", "half\udcd0", "новости"))
+    assert read.paths == ["größe", "größe", "новости"]
+    assert {(p.code, p.line) for p in read.problems} == {
+        ("encoding-guessed", 4),
+        ("bytes-invalid", 5),
+        ("url-damaged", 5),
+    }
+
+
+def test_an_undeclared_script_is_not_guessed_at():
+    data = pages("a", "новости").decode().encode("cp1251")
+    assert Read(data).paths == ["a"]
+    assert Read(data, encoding="cp1251").paths == ["a", "новости"]
+
+
+@pytest.mark.parametrize(
+    ("data", "codes"),
+    [
+        (gzip.compress(CLEAN[:200]) + gzip.compress(CLEAN[200:]), set()),
+        (gzip.compress(CLEAN) + b"\0" * 9, set()),
+        (gzip.compress(CLEAN) + b"<!-- cached -->", {"gzip-trailing"}),
+        (gzip.compress(gzip.compress(CLEAN)), {"gzip-nested"}),
+        (gzip.compress(CLEAN)[:-5], {"truncated"}),
+    ],
+)
+def test_gzip(data, codes):
+    read = read_every_way(data)
+    assert (read.paths, read.codes) == (["a", "b", "z"], codes)
+
+
+def test_a_list_cut_off_inside_gzip_gives_no_half_url():
+    urls = [f"{E}/{n}/page" for n in range(2000)]
+    data = gzip.compress("\n".join(urls).encode())
+    for cut in range(1000, 1040):
+        read = Read(data[:cut])
+        assert read.locs == urls[: len(read.locs)] and not read.complete
+
+
+@pytest.mark.parametrize(
+    ("text", "complete"),
+    [
+        ("{0}/a\r{0}/z\r", True),
+        ("\n \t{0}/a \xa0\n\n\ufeff{0}/z\x1a", True),
+        ("Our pages, March\n========\n{0}/a\nOld pages:\n{0}/z", True),
+        ("URL\n{0}/a\n{0}/z", True),
+        ("# <list>\n{0}/a  # home\n#{0}/no\n{0}/z", True),
+        ('"{0}/a"\n"{0}/z"', True),
+        ("<br />\n<b>Warning</b>: slow<br />\n{0}/a\n{0}/z", True),
+        ("{0}/a\nNone\n{0}/z", False),
+        ("www.example.com/b\n{0}/a\n{0}/z", False),
+        ("{0}/a\n{0}/b 2024-01-01 daily\n{0}/z", False),
+        ("{0}/a\n{0}/b\t0.5\n{0}/z", False),
+    ],
+)
+def test_lists_as_people_save_them(text, complete):
+    read = read_every_way(text.format(E).encode())
+    assert (read.paths, read.complete) == (["a", "z"], complete)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "a,b",
+        "a,",
+        "a,2024-01-01",
+        "a;jsessionid=1",
+        "@48.8,2.3,12z",
+        "a?q=1,https://b.example/",
+        "my file.pdf",
+        "a\u200cb",
+    ],
+)
+def test_a_list_keeps_what_a_url_may_hold(path):
+    assert Read(f"{E}/{path}\n{E}/z\n".encode()).paths == [path, "z"]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "empty"),
+        (b" \r\n", "empty"),
+        (
+            b"<!DOCTYPE html><title>Shop</title><feed><item><link>https://a.example/</link></item>",
+            "HTML page titled 'Shop'",
+        ),
+        (b"<html><head><title>Just a moment...</title></head></html>", "bot challenge"),
+        (b"<Error><Code>AccessDenied</Code></Error>", "AccessDenied"),
+        (b"<project><url>https://example.com/</url></project>", "root is <project>"),
+        (
+            b"<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'><a/></rdf:RDF>",
+            "root is <rdf:RDF>",
+        ),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "PNG"),
+        (b"PK\x03\x04\0\0\0", "ZIP"),
+        (bytes(range(256)) * 4, "binary"),
+        (b"Not Found", "text without URLs"),
+        (b'{"error": "gone"}', "JSON"),
+        (b'{\n "version": "https://jsonfeed.org/version/1.1"\n}', "JSON"),
+        (b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xff\xff\xff\xff\xff", "gzip data is damaged"),
+        (urlset("<url><loc>/a</loc></url>"), "--base-url"),
+    ],
+)
+def test_what_is_no_sitemap_is_named(data, words):
+    with pytest.raises(sitemapconv.FormatError, match=words):
+        Read(data)
