@@ -4,6 +4,7 @@ python tests/fuzz.py SECONDS            a long Hypothesis run
 python tests/fuzz.py SECONDS --atheris  coverage-guided, where atheris is installed
 """
 
+import re
 import sys
 import tempfile
 import time
@@ -43,6 +44,9 @@ TOKENS = [
 def mutate(choose):
     """A seed file with a few insertions, deletions and splices."""
     data = choose.choice(SEEDS)
+    if choose.random() < 0.03 and (body := re.search(rb"(?s)<(url|item|entry)>.*</\1>", data)):
+        # Large enough for batches to be selected, and to shrink and grow around the faults.
+        data = data.replace(body[0], body[0] * (30_000 // len(body[0])))
     for _ in range(choose.choice([1, 1, 2, 3, 8])):
         at = choose.randint(0, len(data))
         at = data.find(b"<", at) if choose.random() < 0.3 and b"<" in data[at:] else at

@@ -310,7 +310,7 @@ finally:
         "protego",
         "charset_normalizer",
         "defusedxml",
-        "isal",
+        "zlib_ng",
         "asyncio",
         "sqlite3",
         "ssl",

@@ -13,7 +13,6 @@ from ..core.urls import normalise_all
 from .options import FilterOptions
 from .patterns import matcher, moment, precedes
 
-
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
 
 

@@ -88,6 +88,16 @@ def parse_rfc822(text: str) -> datetime | None:
         return None
 
 
+def parse_near_miss(text: str) -> tuple[datetime, str] | None:
+    """The commonest wrong forms, with their problem code: the other standard's, and SQL's."""
+    value, code = None, "date-form"
+    if text[:1].isalpha():
+        value = parse_rfc822(text)
+    elif not (value := parse_w3c(iso := text.replace(" ", "T"))) and len(text) > 10:
+        value, code = parse_w3c(iso + "Z"), "date-no-zone"
+    return (value, code) if value and value.year > 1 else None
+
+
 def _writable_zone(zone: object) -> bool:
     if type(zone) is not timezone:
         return False

@@ -70,7 +70,7 @@ CATALOGUE: dict[str, tuple[Effect, str]] = {
     "snapshot-hole": ("unread", "not read in full when the snapshot was made: {}"),
 }
 
-_EXAMPLES_FOR_EACH_CODE = 10
+EXAMPLES_FOR_EACH_CODE = 10
 
 
 def message_for(code: str, detail: object) -> str:
@@ -99,18 +99,18 @@ class Problems:
     def __init__(self, listener: Callable[[Problem], object] | None = None) -> None:
         self.counts: Counter[str] = Counter()
         self._examples: list[Problem] = []
-        self._listener = listener
+        self.listener = listener
 
     def add(self, code: str, source: str | None, line: int | None, detail: object = "") -> None:
         """Record a problem. `detail` fills the gap in the code's message."""
         self.counts[code] = count = self.counts[code] + 1
-        if count > _EXAMPLES_FOR_EACH_CODE and self._listener is None:
+        if count > EXAMPLES_FOR_EACH_CODE and self.listener is None:
             return
         problem = Problem(code, message_for(code, detail), CATALOGUE[code][0], source, line)
-        if count <= _EXAMPLES_FOR_EACH_CODE:
+        if count <= EXAMPLES_FOR_EACH_CODE:
             self._examples.append(problem)
-        if self._listener:
-            self._listener(problem)
+        if self.listener:
+            self.listener(problem)
 
     def count(self, *effects: Effect) -> int:
         """How many problems had one of these effects; with none given, how many there were."""
@@ -131,4 +131,4 @@ class Problems:
         return f"Problems({dict(self.counts)})"
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_listener": None}
+        return {**vars(self), "listener": None}

@@ -14,6 +14,7 @@ _ORIGIN = re.compile(
 _DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
 _UNRESERVED = ascii_letters + digits + "-._~"
 _NEVER_ENCODED = (_UNRESERVED + "!$&'()*+,;=:/?").encode()
+_VISIBLE = bytes(range(0x21, 0x7F)).replace(b"<", b"")
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff \t\r\n\xa0"
 
 # Patterns that clean input never needs are compiled on first use, by the `re` module's cache.
@@ -28,9 +29,10 @@ _TO_ENCODE = r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~!$&'()*+,;=:/?@%]+"
 def all_plain(texts: Sequence[str]) -> bool:
     """Whether every text is an absolute URL that `clean_url` would return as it is."""
     joined = "".join(texts)
-    if " " in joined or "<" in joined or not joined.isprintable():
-        return False
-    if "\ufffd" in joined:
+    if joined.isascii():
+        if joined.encode().translate(None, _VISIBLE):
+            return False
+    elif " " in joined or "<" in joined or "\ufffd" in joined or not joined.isprintable():
         return False
     # Whatever sorts between two URLs of one origin has that origin too.
     least, most = min(texts), max(texts)

@@ -149,6 +149,8 @@ class Date(Kind):
             return None, "value-empty"
         if (value := self._parse(text)) and value.year > 1:
             return value, None
+        if usual := dates.parse_near_miss(text):
+            return usual
         from .date_spellings import is_rfc822, parse_spelling
 
         value, code = parse_spelling(text, setting.date_order)

@@ -4,12 +4,13 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from threading import Thread
 from typing import IO, Any
 
 from ..core.errors import WriteError
 
-# ISA-L's levels run from 0 to 3. Level 2 is near zlib's default in size, and many times as fast.
-_GZIP_LEVEL = 2
+# Data this large is compressed on a thread, while the caller makes the next batch.
+_ASIDE_FROM = 2**16
 
 
 class Output:
@@ -18,14 +19,33 @@ class Output:
     def __init__(self, stream: IO[bytes], gzip: bool) -> None:
         self.stream = stream
         self._compressor: Any = None
+        self._thread: Thread | None = None
+        self._compressed: list[bytes] = []
         if gzip:
-            from isal import isal_zlib
+            from zlib_ng import zlib_ng
 
-            self._compressor = isal_zlib.compressobj(_GZIP_LEVEL, wbits=31)
+            self._compressor = zlib_ng.compressobj(wbits=31)
 
     def write(self, data: bytes) -> None:
-        """Write bytes, so that whoever reads a pipe has them at once."""
-        view = memoryview(self._compressor.compress(data) if self._compressor else data)
+        """Write bytes. Unless they are compressed, whoever reads a pipe has them at once."""
+        if not (compressor := self._compressor):
+            self._put(data)
+            return
+        self._collect()
+        if len(data) < _ASIDE_FROM:
+            self._put(compressor.compress(data))
+        else:
+            self._thread = Thread(target=lambda: self._compressed.append(compressor.compress(data)))
+            self._thread.start()
+
+    def _collect(self) -> None:
+        if self._thread:
+            self._thread.join()
+            self._thread = None
+            self._put(self._compressed.pop())  # Empty, and so an error, if the thread failed.
+
+    def _put(self, data: bytes) -> None:
+        view = memoryview(data)
         while view:  # An unbuffered stream may take only a part.
             written = self.stream.write(view)
             view = view[len(view) if written is None else written :]
@@ -34,8 +54,9 @@ class Output:
     def finish(self) -> None:
         """End the compressed data. The stream stays open."""
         if compressor := self._compressor:
+            self._collect()
             self._compressor = None
-            self.write(compressor.flush())
+            self._put(compressor.flush())
 
 
 def is_device(path: str) -> bool:

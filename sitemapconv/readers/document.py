@@ -85,6 +85,11 @@ class Document:
         self.lists_sitemaps = False
         self._said: set[tuple[str, object]] = set()
 
+    @property
+    def wants_every_problem(self) -> bool:
+        """Whether problems past the first few of a code need more than counting."""
+        return bool(self.report.problems.listener or self.quiet_until)
+
     def problem(self, code: str, line: int | None, detail: object = "") -> None:
         """Report a problem."""
         if self.first_loss is None and code in LOST_CODES:

@@ -6,13 +6,13 @@ from typing import Any
 
 from ..core.feed_ids import unwrap_id
 from ..core.markup import Element, split_tag, written_name
-from ..core.model import Alternate, Columns, Enclosure, Entry, from_columns
+from ..core.model import Alternate, Author, Columns, Enclosure, Entry, from_columns
 from ..core.namespaces import OFFICIAL, XML_LANG, meant_as
 from ..core.urls import is_absolute
 from ..core.values import COUNT, DATE, TEXT, Date, Kind, Url
 from .feed_text import author_from, has_markup, read_author, read_text, read_title
 from .xml.batch import FOREIGN, RECORD, Batch, as_extra
-from .xml.columns import Column
+from .xml.columns import Column, Namer
 from .xml.scope import Scope
 
 PAGE_LINK = Url(page=True, any_relative=True)
@@ -77,7 +77,7 @@ class FeedDialect:
         """Nothing in a feed has to be moved."""
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
-        items = _Items(records, dict(records.children(self.name_of)), batch)
+        items = _Items(records, self.name_of, batch)
         columns = items.addresses() | items.texts() | items.dates() | items.lists()
         for unknown in items.children.values():
             batch.unknown(unknown.elements())
@@ -89,9 +89,10 @@ class FeedDialect:
 class _Items:
     """The records of one batch. Each method takes the children that it understands."""
 
-    def __init__(self, records: Column, children: dict[str, Column], batch: Batch) -> None:
+    def __init__(self, records: Column, name_of: Namer, batch: Batch) -> None:
         self.records = records
-        self.children = children
+        self.name_of = name_of
+        self.children = dict(records.children(name_of))
         self.batch = batch
         self.absent: Sequence[Any] = [None] * records.size
         batch.unknown_attributes(records, (_RDF_ABOUT,))
@@ -131,7 +132,13 @@ class _Items:
                 if not (column := self._take(name, "type", "mode", "src")):
                     continue
                 by_default = name in _HTML_BY_DEFAULT
-                if column.attributes() or column.nested():
+                attributes = column.attributes()
+                types = set(attributes.get("type", [None]))
+                if len(attributes) == 1 and (
+                    types == {"text"} or (types == {"html"} and field != "title")
+                ):
+                    by_default, attributes = types == {"html"}, {}
+                if attributes or column.nested():
                     pairs = [
                         read_title(e, self.batch)
                         if field == "title"
@@ -177,9 +184,7 @@ class _Items:
         batch = self.batch
         if column := self._take("author"):
             if column.nested():
-                found["authors"] = column.grouped(
-                    [read_author(e, batch) for e in column.elements()]
-                )
+                found["authors"] = column.grouped(self._people(column))
             else:
                 known = {text: author_from(text) for text in set(column.texts())}
                 found["authors"] = column.grouped(list(map(known.__getitem__, column.texts())))
@@ -199,6 +204,14 @@ class _Items:
                 [a + b for a, b in zip(found["extra"], extra)] if "extra" in found else extra
             )
         return found
+
+    def _people(self, column: Column) -> list[Author | None]:
+        parts = column.children(self.name_of)
+        names = parts.get("atom:name")
+        if len(parts) == 1 and names and names.each == 1 and not names.nested():
+            known = {text: Author(text.strip()) for text in set(names.texts()) if text.strip()}
+            return list(map(known.get, names.texts()))
+        return [read_author(element, self.batch) for element in column.elements()]
 
     def addresses(self) -> Columns:
         """The page's URL, its id, and whatever else the entry links to."""

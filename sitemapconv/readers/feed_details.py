@@ -7,7 +7,7 @@ from ..core.model import FeedInfo
 from ..core.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
 from ..core.values import DATE
 from .document import Document
-from .feed import LINK, RFC822_DATE, FeedDialect, relation
+from .feed import LINK, RFC822_DATE, relation
 from .feed_text import plain, read_author, read_text
 from .xml.batch import FOREIGN, Batch, as_extra
 
@@ -27,13 +27,9 @@ _MOST_KEPT = 200
 class FeedDetails:
     """Builds `document.feed` from the children of a channel or feed that are no entries."""
 
-    dialect: FeedDialect
-
     def __init__(self, document: Document) -> None:
         self._document = document
         self._fields: dict[str, Any] = {}
-        #: RDF is a feed only if it has a channel or an item.
-        self.is_bare_rdf = False
         document.feed = FeedInfo()
 
     @property
@@ -41,19 +37,18 @@ class FeedDetails:
         """What relative links resolve against when nothing else is known."""
         return self._fields.get("self_url") or self._fields.get("link")
 
-    def enter(self, container: Element) -> None:
+    def enter(self, container: Element, line: int) -> None:
         """A root or a channel begins."""
         namespace, name = split_tag(container.tag)
-        self.is_bare_rdf = name.lower() == "rdf"
         if name.lower() == "feed" and namespace not in (OFFICIAL["atom"], ATOM_03):
-            self._document.once("namespace-wrong", container.sourceline, name, key="atom")
+            self._document.once("namespace-wrong", line, name, key="atom")
         if language := container.get(XML_LANG):
             self._fields.setdefault("language", language)
             self._document.feed = FeedInfo(**self._fields)
 
     def read(self, element: Element, batch: Batch) -> None:
         """Take in one child of the channel or feed."""
-        name = self.dialect.name_of(str(element.tag))
+        name = self._document.name_of(str(element.tag))
         if name == FOREIGN and meant_as(split_tag(element.tag)[0]) == "dc":
             name = {"language": "language", "rights": "copyright"}.get(
                 split_tag(element.tag)[1], name

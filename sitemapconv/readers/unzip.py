@@ -84,7 +84,7 @@ class Unzip:
             raise limits.refusal("entry_bytes", "gzip padding")
 
     def _inflate(self, whole: bytes) -> Iterator[bytes]:
-        from isal import isal_zlib
+        from zlib_ng import zlib_ng
 
         for start in range(0, len(whole), _STEP):
             data = whole[start : start + _STEP]
@@ -99,10 +99,10 @@ class Unzip:
                         self._ended = True
                         self._document.once("gzip-trailing", None)
                         break
-                    self._member = isal_zlib.decompressobj(wbits=31)
+                    self._member = zlib_ng.decompressobj(wbits=31)
                 try:
                     piece = self._member.decompress(data, PIECE // 4)
-                except isal_zlib.error as error:  # type: ignore[misc]
+                except zlib_ng.error as error:  # type: ignore[misc]
                     raise _DamagedError(str(error)) from None
                 yield piece
                 if self._member.eof:

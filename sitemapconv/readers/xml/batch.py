@@ -1,16 +1,20 @@
 """What reading one batch finds. It is gathered on any thread, and reported later, in order."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
 from copy import copy
+from functools import lru_cache
+from itertools import repeat
 from typing import Any, Literal, Protocol
 
 from lxml import etree
 
-from ...core.markup import Element, split_tag, written_name
+from ...core.markup import Element, escape, split_tag, written_name
 from ...core.model import Entry, Extra
 from ...core.namespaces import XML_BASE
+from ...core.problems import EXAMPLES_FOR_EACH_CODE
 from ...core.urls import is_absolute, resolve
-from ...core.values import Kind, Setting
+from ...core.values import Kind, Setting, Url
 from ..document import describe
 from .columns import Column
 
@@ -22,17 +26,25 @@ FOREIGN = "<foreign>"
 class Batch:
     """The entries, problems and losses of one batch. Lines count from the batch's first."""
 
-    def __init__(self, setting: Setting, source: str | None) -> None:
+    def __init__(self, setting: Setting, source: str | None, wants_every_problem: bool) -> None:
         self.setting = setting
         self.source = source
         self.entries: list[Entry] = []
         self.problems: list[tuple[int, str, object]] = []
         self.losses: list[tuple[str, int]] = []
+        #: Problems that are only counted, because there are examples enough.
+        self.further: dict[str, int] = {}
+        self._wants_every_problem = wants_every_problem
         self.tidied = self.lists_sitemaps = False
 
     def problem(self, element: Element, code: str, detail: object = "") -> None:
         """Note a problem at an element."""
         self.problems.append((element.sourceline or 1, code, detail))
+
+    def forget(self, kept: int) -> None:
+        """Start again, with only the first problems."""
+        del self.problems[kept:], self.losses[:]
+        self.further.clear()
 
     def value(self, kind: Kind, element: Element, text: str | None, name: str = "") -> Any:
         """Convert a text of an element, noting what is wrong with it."""
@@ -55,7 +67,18 @@ class Batch:
         ):
             rest = iter(values)
             return [None if text is None else next(rest) for text in texts]
-        return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
+        if isinstance(kind, Url) or self._wants_every_problem:
+            return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
+        # A generator that misspells one value misspells them all, so this too has to be quick.
+        readings = {text: kind.read(text, self.setting) for text in set(texts) if text is not None}
+        values, codes = zip(*map(readings.get, texts, repeat((None, None))))
+        for code in set(codes) - {None}:
+            count, index = codes.count(code), -1
+            for _ in range(min(count, EXAMPLES_FOR_EACH_CODE)):
+                index = codes.index(code, index + 1)
+                self.value(kind, column.elements()[index], texts[index], name)
+            self.further[code] = self.further.get(code, 0) + max(count - EXAMPLES_FOR_EACH_CODE, 0)
+        return values
 
     def _setting_at(self, element: Element) -> Setting:
         base = self.setting.base
@@ -71,7 +94,9 @@ class Batch:
 
     def unknown(self, elements: list[Element]) -> None:
         """Count elements that the model has no place for."""
-        self.losses += [(f"<{written_name(element)}>", 1) for element in elements]
+        self.losses += (
+            (f"<{name}>", n) for name, n in Counter(map(written_name, elements)).items()
+        )
 
     def unknown_attributes(self, column: Column, known: Container[str] = ()) -> None:
         """Count a column's attributes, other than the known ones."""
@@ -114,5 +139,16 @@ def with_base(base: str | None, element: Element) -> str | None:
 
 def as_extra(element: Element, family: Literal["sitemap", "feed"]) -> Extra:
     """A foreign element as text. Copying it sheds the namespaces that it does not use."""
-    xml = etree.tostring(copy(element), encoding="unicode", with_tail=False)
-    return Extra(written_name(element), xml, family)
+    if len(element) or element.keys():
+        xml = etree.tostring(copy(element), encoding="unicode", with_tail=False)
+        return Extra(written_name(element), xml, family)
+    name, start = _bare_tag(str(element.tag), element.prefix)
+    text = element.text
+    return Extra(name, f"{start}>{escape(text)}</{name}>" if text else start + "/>", family)
+
+
+@lru_cache(maxsize=256)
+def _bare_tag(tag: str, prefix: str | None) -> tuple[str, str]:
+    namespace, name = split_tag(tag)
+    name, declaration = (f"{prefix}:{name}", f"xmlns:{prefix}") if prefix else (name, "xmlns")
+    return name, f'<{name} {declaration}="{escape(namespace)}"'

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from threading import Thread
 from typing import TypeVar
@@ -19,36 +19,38 @@ def has_second_core() -> bool:
     return len(cores) > 1
 
 
-def until_none(work: Callable[[A], B | None], items: Sequence[A]) -> list[B | None]:
-    """Apply `work` to the items on two threads, stopping soon after it first gives None.
+def side_by_side(
+    work: Callable[[A], B], items: Sequence[A], is_good: Callable[[B], bool]
+) -> Iterator[B]:
+    """As `map`, with the work done ahead on two threads until a result is not good.
 
     The helper thread ends with the call, so an abandoned reader or a fork leaves none behind.
     """
-    results: list[B | None] = [None] * len(items)
+    results: dict[int, B] = {}
     queue = iter(enumerate(items))
 
     def run() -> None:
         try:
             for index, item in queue:
                 results[index] = result = work(item)
-                if result is None:
+                if not is_good(result):
                     break
         finally:
             deque(queue, maxlen=0)
 
     def assist() -> None:
-        # The item is left as None, and the caller meets the same error when it tries again.
-        with suppress(Exception):
+        with suppress(Exception):  # The caller does that item again, and meets the same error.
             run()
 
     helper = Thread(target=assist, name="sitemapconv-parse")
     try:
         helper.start()
     except RuntimeError:  # No thread to be had.
-        run()
-        return results
+        return map(work, items)
     try:
         run()
     finally:
         helper.join()
-    return results
+    return (
+        results.pop(index) if index in results else work(item) for index, item in enumerate(items)
+    )
