@@ -66,7 +66,7 @@ class Parser:
     def _begin(self, document: Document) -> None:
         self._document = document
         self._unzip = Unzip(document)
-        self._transcoder = Transcoder(document)
+        self._transcoder = Transcoder(document, self._line_reached)
         self._recogniser = Recogniser()
         self._reader: FormatReader | None = None
         self._raw_head = self._head = b""
@@ -127,6 +127,11 @@ class Parser:
         self._document.report.check()
         self._document.report.warn()
         return entries
+
+    def _line_reached(self) -> int:
+        if self._reader is None:
+            return self._recogniser.head.count(b"\n") + 1
+        return self._reader.line_reached()
 
     def _batches(self, chunk: bytes) -> Iterator[list[Entry]]:
         if not isinstance(chunk, bytes):

@@ -267,6 +267,14 @@ def test_lines_are_true_past_65535():
 
 
 @pytest.mark.parametrize(
+    "ending", ["\r\n", "\n\r \n", "<!--\n-->", "<v:x xmlns:v='urn:v'\n a='\n'><![CDATA[\n]]></v:x>"]
+)
+def test_lines_are_true_whatever_holds_the_breaks(ending):
+    data = urlset(*(url(str(n), ending) for n in range(9000)), url("caf\udce9&"))
+    assert {problem.line for problem in Read(data).problems} == {data.count(b"\n") - 1}
+
+
+@pytest.mark.parametrize(
     ("inside", "summary"),
     [
         ("<description><p>One<br>two &amp; <b>three</description>", "<p>One<br>two &amp; <b>three"),

@@ -1,6 +1,7 @@
 """The language and region codes that hreflang may use."""
 
 import re
+from functools import lru_cache
 
 # ISO 639-1, with the withdrawn codes for Hebrew and Indonesian that Google still uses.
 LANGUAGES = frozenset(
@@ -25,6 +26,7 @@ REGIONS = frozenset(
 _CODE = re.compile(r"([a-z]{2})(?:-[a-z]{4})?(?:-([a-z]{2}))?")
 
 
+@lru_cache(maxsize=1024)
 def is_language(code: str) -> bool:
     """Whether this is a language, then perhaps a script, then perhaps a region, in any case."""
     match = _CODE.fullmatch(code.lower())

@@ -13,7 +13,7 @@ from .locales import is_language
 # language's home page, such as /en/, counts as inside that language.
 _FOLDERS = re.compile(
     r"^\w+://(?:[^/\n@]*+@)?+([^/\n]*+"
-    r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2,4})?(?=/?(?:[?#]|$))|/(?:/*+[^/?#\n]++/(?=/*+[^/?#\n])){0,3}))",
+    r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2,4})?(?=/?(?:[?#]|$))|/(?:/*+[^/?#\n]++/(?=/*+[^/?#\n])){0,3})).*",
     re.MULTILINE,
 )
 _MOST_KEYS = 20_000

@@ -11,5 +11,6 @@ def main() -> None:
     from .app import run
 
     gc.freeze()
+    gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
     gc.enable()
     run()

@@ -98,6 +98,7 @@ def parse_near_miss(text: str) -> tuple[datetime, str] | None:
     return (value, code) if value and value.year > 1 else None
 
 
+@lru_cache(maxsize=256)
 def _writable_zone(zone: object) -> bool:
     if type(zone) is not timezone:
         return False
@@ -107,7 +108,8 @@ def _writable_zone(zone: object) -> bool:
 
 def _writable(value: datetime) -> datetime:
     """The same instant, with an offset that the schemas accept."""
-    value = aware(value)
+    if type(value) is not datetime or type(value.tzinfo) is not timezone:
+        value = aware(value)
     if _writable_zone(value.tzinfo):
         return value
     try:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import repeat
-from operator import add
+from itertools import count, repeat
+from operator import add, and_
+from struct import Struct
 
 _BUCKETS = 2**17 - 1
-_KEY_MASK = 2**64 - 1
+_pack = Struct("q").pack
 
 
 class Seen:
@@ -22,10 +23,10 @@ class Seen:
     def add_all(self, texts: Sequence[str]) -> list[int]:
         """Add the strings, and give the positions of those that were there already."""
         buckets, repeated = self._buckets, []
-        hashes = zip(map(hash, texts), map(hash, map(add, texts, repeat("\0"))))
-        for index, (first, second) in enumerate(hashes):
-            bucket, key = buckets[first & _BUCKETS], (second & _KEY_MASK).to_bytes(8)
-            if key in bucket:
+        homes = map(buckets.__getitem__, map(and_, map(hash, texts), repeat(_BUCKETS)))
+        keys = map(_pack, map(hash, map(add, texts, repeat("\0"))))
+        for index, bucket, key in zip(count(), homes, keys):
+            if bucket.find(key) >= 0:  # Twice as fast as `in`, which first tries for an integer.
                 repeated.append(index)
             else:
                 bucket += key
@@ -33,5 +34,4 @@ class Seen:
         return repeated
 
     def __contains__(self, text: str) -> bool:
-        key = (hash(text + "\0") & _KEY_MASK).to_bytes(8)
-        return key in self._buckets.get(hash(text) & _BUCKETS, b"")
+        return self._buckets.get(hash(text) & _BUCKETS, b"").find(_pack(hash(text + "\0"))) >= 0

@@ -11,6 +11,9 @@ _ORIGIN = re.compile(
     r"((?i:https?|ftp))://(?:([^/?#\s\\]*)@)?"
     r"(\[[0-9a-fA-F:.]+\]|[^\s\x00-$&-,/:-@\[-^`{-}\x7f]{1,255}|[A-Za-z0-9._~%-]+)(?::([0-9]{0,5}))?(?=[/?#]|\Z)"
 )
+_ENCODED = re.compile(
+    r"https?://[\w.-]+(?::\d{1,5})?(?:/(?:[\w\-.~!$&'()*+,;=:/?@]++|%[0-9A-Fa-f]{2})*+)?", re.ASCII
+)
 _DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
 _UNRESERVED = ascii_letters + digits + "-._~"
 _NEVER_ENCODED = (_UNRESERVED + "!$&'()*+,;=:/?").encode()
@@ -54,6 +57,8 @@ def clean_url(
     if len(url) > 1 and url[0] in '"“' and url[-1] in '"”':
         url = url[1:-1].strip()
     code = None if url == text.strip(" \t\r\n") else "url-padded"
+    if is_encoded(url):
+        return url, code
     if not url:
         return None, "url-missing"
     if re.search(_DAMAGE, url):
@@ -133,16 +138,18 @@ def encode_url(url: str) -> str:
     return origin + _escape(path) + mark + _escape(fragment)
 
 
+def is_encoded(url: str) -> bool:
+    """A quick test that most http(s) URLs pass: they are valid, and need no encoding."""
+    return bool(_ENCODED.fullmatch(url))
+
+
 def encode_urls(urls: Sequence[str]) -> Sequence[str]:
     """`encode_url` for a column. Most columns need nothing, which is quick to see."""
     joined = "".join(urls)
     odd = joined.encode(errors="replace").translate(None, _NEVER_ENCODED) or not joined.isascii()
     if not odd and joined.count(":") == len(urls):
         return urls
-    plain = re.compile(
-        r"\w+://[\w.-]+(?::\d+)?(?:/(?:[\w\-.~!$&'()*+,;=:/?@]++|%[0-9A-Fa-f]{2})*+)?", re.A
-    )
-    return [url if plain.fullmatch(url) else encode_url(url) for url in urls]
+    return [url if is_encoded(url) else encode_url(url) for url in urls]
 
 
 def _normal_escape(match: re.Match[str]) -> str:

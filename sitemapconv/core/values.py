@@ -123,7 +123,9 @@ class Url(Kind):
         return not (re.search(stray, text) or re.search(r"[\[\]]", rest) or rest.count("#") > 1)
 
     def write(self, value: Any, complain: Complain) -> str:
-        url = self.read(str(value), _NO_SETTING)[0]
+        if urls.is_encoded(value):
+            return escape_urls([value])[0]
+        url = self.read(value, _NO_SETTING)[0]
         if url is None:
             complain("not an absolute URL, left out")
             return ""
@@ -237,6 +239,12 @@ class Whole(Repetitive):
             hours, minutes, seconds = map(int, match.groups("0"))
             return hours * 3600 + minutes * 60 + seconds, "value-form"
         return None, "value-invalid"
+
+    def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
+        joined = "".join(texts)
+        if joined.isascii() and joined.isdigit() and all(texts) and max(map(len, texts)) <= 18:
+            return list(map(int, texts))
+        return super().read_clean(texts)
 
     def conforms(self, text: str) -> bool:
         match = re.fullmatch(r"\+?([0-9]{1,18})", text.strip(_XML_SPACE))

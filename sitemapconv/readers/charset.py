@@ -5,6 +5,7 @@ Text is judged one field or line at a time, so that a bad byte cannot garble its
 
 import codecs
 import re
+from collections.abc import Callable
 
 from ..core.errors import FormatError, OptionError
 from .document import Document
@@ -60,12 +61,13 @@ def _is_utf8(data: bytes) -> bool:
 class Transcoder:
     """Feed it bytes in any pieces; what it returns joins up to the same UTF-8."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, line_reached: Callable[[], int]) -> None:
+        """`line_reached` gives the line on which the text returned so far ends."""
+        self._line_reached = line_reached
         self._document = document
         self._held = bytearray()
         self._started = False
         self._head = b""
-        self._line = 1
         self._decoder: codecs.IncrementalDecoder | None = None
         self._label: str | None = None
         self._declared = document.charset and _codec_for(document.charset)
@@ -109,7 +111,6 @@ class Transcoder:
             and not data.isascii()
         ):
             self._mislabelled()
-        self._line += data.count(b"\n")
         return data
 
     @staticmethod
@@ -152,8 +153,7 @@ class Transcoder:
             text = text.removeprefix("\ufeff")
             self._head = text[:1].encode(errors="replace")
         if (at := text.find("\ufffd")) >= 0:
-            self._document.once("bytes-invalid", self._line + text.count("\n", 0, at))
-        self._line += text.count("\n")
+            self._document.once("bytes-invalid", self._line_reached() + text.count("\n", 0, at))
         return text.encode(errors="replace")
 
     def _find_declaration(self, data: bytes) -> None:
@@ -176,7 +176,7 @@ class Transcoder:
             self._document.once("encoding-mislabelled", 1, self._label)
 
     def _mend(self, data: bytes) -> bytes:
-        line, at = self._line, 0
+        line, at = self._line_reached(), 0
 
         def mend_piece(match: re.Match[bytes]) -> bytes:
             nonlocal line, at

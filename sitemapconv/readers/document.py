@@ -125,6 +125,9 @@ class FormatReader(Protocol):
     def feed(self, data: bytes) -> Iterator[list[Entry]]:
         """Yield the entries that `data` completes."""
 
+    def line_reached(self) -> int:
+        """The line on which the text fed so far ends."""
+
     def close(self, cut_off: bool) -> Iterator[list[Entry]]:
         """Yield the rest. With `cut_off`, the bytes are known to have stopped early."""
 

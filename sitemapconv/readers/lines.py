@@ -49,6 +49,9 @@ class LineReader:
             if any(lines):
                 yield from self.read(lines, first)
 
+    def line_reached(self) -> int:
+        return self._line
+
     def close(self, cut_off: bool) -> Iterator[list[Entry]]:
         if self._rest and not cut_off:
             yield from self.read([self._rest.decode()], self._line)

@@ -23,6 +23,8 @@ from .media import MediaWriter
 
 # Stands for the feed's date, which is known only at the end. No escaped text can hold it.
 FEED_DATE = "\0"
+_PAGE_ENDING = re.compile(r"(?:/index)?\.(?:html?|php|aspx?)\Z")
+_SEPARATORS = dict.fromkeys((*b"-_+", *range(32)), " ")
 _HELD_IN_MEMORY = 2**22
 
 
@@ -108,10 +110,8 @@ class FeedWriter(Writer):
         self.made_up("title", "from the URL")
         origin, rest = split_origin(entry.loc)
         path, _, query = rest.partition("#")[0].partition("?")
-        slug = (
-            re.sub(r"(?:/index)?\.(?:html?|php|aspx?)\Z", "", path).rstrip("/").rpartition("/")[2]
-        )
-        words = " ".join(re.sub(r"[-_+\x00-\x1f]", " ", unquote(slug)).split())
+        slug = (_PAGE_ENDING.sub("", path) if "." in path else path).rstrip("/").rpartition("/")[2]
+        words = " ".join(unquote(slug).translate(_SEPARATORS).split())
         title = words[:1].upper() + words[1:] or origin.partition("//")[2]
         return f"{title} ({query})" if query else title
 

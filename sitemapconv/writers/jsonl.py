@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from msgspec import json
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 
 from ..core.dates import is_date_only
-from ..core.model import Columns, Entry, Record
+from ..core.model import Columns, Entry, Record, from_columns
 from .base import Writer
 
 _encoder = json.Encoder()
@@ -29,11 +29,13 @@ def with_days(value: Any) -> Any:
 
 def encode_rows(entries: list[Entry], columns: Columns) -> bytes:
     """One line of JSON for each entry."""
+    changed: Columns = {}
     for field in _DATED:
         column = columns.get(field)
         if column and b'T00:00:00Z"' in _encoder.encode(column):
-            values = map(with_days, column)
-            entries = [replace(entry, **{field: value}) for entry, value in zip(entries, values)]
+            changed[field] = list(map(with_days, column))
+    if changed:
+        entries = from_columns(Entry, columns | changed, len(entries))
     return inert(_encoder.encode_lines(entries))
 
 

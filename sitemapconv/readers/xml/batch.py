@@ -35,6 +35,8 @@ class Batch:
         #: Problems that are only counted, because there are examples enough.
         self.further: dict[str, int] = {}
         self._wants_every_problem = wants_every_problem
+        #: How many line breaks it holds, if that is known.
+        self.breaks: int | None = None
         self.tidied = self.lists_sitemaps = False
 
     def problem(self, element: Element, code: str, detail: object = "") -> None:

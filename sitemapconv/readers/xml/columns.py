@@ -6,6 +6,7 @@ A column finds its children by walking them, unless the `Selector` has filled it
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import chain, count, repeat
+from operator import ne
 from typing import Any
 
 from ...core.markup import Element, split_tag
@@ -105,7 +106,7 @@ class Column:
     def _settle(self) -> None:
         self.size = len(self.elements())
         each, rest = divmod(self.size, self.parents)
-        even = not rest and each and self.owners == evenly(self.parents, each)
+        even = each and not rest and self.owners == evenly(self.parents, each)
         self.each = each if even else 0
         if self.each == 1:
             self.owners = None
@@ -144,7 +145,7 @@ class Column:
             owners = [owner for owner, value in zip(owners or count(), values) if value is not None]
             values = [value for value in values if value is not None]
         groups: list[tuple[Any, ...]] = [()] * self.parents
-        if self.size < 8 * self.parents + 100:  # Tuples this short are cheapest built by adding.
+        if all(map(ne, owners, owners[16:])):  # Tuples this short are cheapest built by adding.
             for owner, value in zip(owners, values):
                 groups[owner] += (value,)
             return groups

@@ -12,14 +12,19 @@ from lxml.etree import XMLSyntaxError
 from ...core.limits import DEFAULT_LIMITS, Limits
 from ...core.model import Entry
 from .batch import Batch
-from .extractor import Extractor
+from .extractor import SELECT_FROM, Extractor
 from .parallel import has_second_core, side_by_side
 from .scanner import Scanner
 
 BATCH_BYTES = 2**17
+# A first batch is walked, which is slow, so a small one is taken to learn the shape from.
+_SAMPLE = 2**12
 _SMALLEST = 2**11
 # The start of a record is held back, unscanned, until it is this long.
 _WAIT_UNTIL = 2**14
+# lxml counts lines as it parses, up to a point. An element at a batch's end asks it for the total.
+MOST_LINES = 60_000
+_END_MARK = b"<_/>"
 _TAG_END = re.compile(rb"\s*>")
 
 
@@ -52,7 +57,10 @@ class Cutter:
                 and extractor.selector.tried
                 and not extractor.document.observer
             )
-            spans = self._cut(b"</" + name, start, fault if fault > start else 0, several)
+            before = fault if fault > start else 0
+            spans = self._cut(b"</" + name, start, before, several)
+            if not extractor.selector.tried and spans and spans[0][1] - start > 4 * _SAMPLE:
+                spans = self._cut(b"</" + name, start, start + _SAMPLE, False) or spans
             if not spans:
                 if fault > start:
                     self._scan_until = self._fault
@@ -68,7 +76,9 @@ class Cutter:
                     self._retreat(tokens.dropped + first, last - first, result)
                     break
                 self._window = min(self._window * 2, self._largest)
-                extractor.report(result, tokens.line(first))
+                extractor.report(result, line := tokens.line(first))
+                if result.breaks is not None:
+                    tokens.know_line(last, line + result.breaks)
                 self._scanner.skip_to(last)
                 if result.entries:
                     yield result.entries
@@ -112,22 +122,24 @@ class Cutter:
         batch = extractor.new_batch()
         try:
             try:
-                root = extractor.parse(data)
+                root = extractor.parse(data, _END_MARK)
             except XMLSyntaxError:
                 from .repair import mend_ampersands
 
                 mended = mend_ampersands(bytes(data), batch.problems, self._scanner.saw_doctype)
                 if not batch.problems:
                     raise
-                root = extractor.parse(mended)
+                root = extractor.parse(mended, _END_MARK)
         except XMLSyntaxError as error:
             return _offset_of(error, data, len(extractor.scope.opener))
-        top = extractor.columns(root, len(data))
+        if (last_line := root[-1].sourceline or MOST_LINES) < MOST_LINES:
+            batch.breaks = last_line - 1
+        del root[-1]
+        top = extractor.columns(root, data)
         if not extractor.holds_only_records(top):
             return None
-        extractor.extract(
-            top, batch, len(data), tokens.line(start) if extractor.document.observer else 0
-        )
+        line = tokens.line(start) if extractor.document.observer else 0
+        extractor.extract(top, batch, line, learn=len(tokens.buffer) - start >= SELECT_FROM)
         return batch
 
 

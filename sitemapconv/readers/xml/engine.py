@@ -38,6 +38,10 @@ class XmlReader:
     def feed(self, data: bytes) -> Iterator[list[Entry]]:
         return self._read(data, final=False)
 
+    def line_reached(self) -> int:
+        tokens = self._scanner.tokens
+        return tokens.line(len(tokens.buffer))
+
     def close(self, cut_off: bool) -> Iterator[list[Entry]]:
         yield from self._read(b"", final=True)
         # RDF is a feed only if it has a channel or an item.

@@ -12,7 +12,7 @@ from .scope import CLOSER, Scope
 from .selector import Selector
 
 # Below this, walking a batch is quicker than querying it.
-_SELECT_FROM = 2**13
+SELECT_FROM = 2**13
 _tail = attrgetter("tail")
 
 
@@ -36,27 +36,29 @@ class Extractor:
         setting = Setting(self.scope.base or self._own_base(), document.parsing.date_order)
         return Batch(setting, document.source, document.wants_every_problem)
 
-    def parse(self, data: bytes | bytearray | memoryview, huge: bool = False) -> Element:
+    def parse(self, *data: bytes | bytearray, huge: bool = False) -> Element:
         """Parse records strictly, inside the scope's namespaces."""
-        whole = b"".join((self.scope.opener, data, CLOSER))
+        whole = b"".join((self.scope.opener, *data, CLOSER))
         return parse(whole, keep_blanks=self._dialect.keep_blanks, huge=huge)
 
-    def columns(self, root: Element, size: int) -> Column:
-        """The top of a parsed batch of `size` bytes."""
-        return (size >= _SELECT_FROM and self.selector.select(root)) or Column([root])
+    def columns(self, root: Element, data: bytes | bytearray) -> Column:
+        """The top of the batch that was parsed from `data`."""
+        if len(data) < SELECT_FROM:
+            return Column([root])
+        return self.selector.select(root, b'"' in data or b"'" in data) or Column([root])
 
     def holds_only_records(self, top: Column) -> bool:
         """Whether the scanner would have found the same records, and nothing else."""
         columns = top.children(self._dialect.name_of)
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
-        between = "".join(filter(None, map(_tail, records.elements())))
+        between = "" if top.selected else "".join(filter(None, map(_tail, records.elements())))
         return not between.strip(" \t\r\n") and RECORD not in records.children(
             self._dialect.name_of
         )
 
-    def extract(self, top: Column, batch: Batch, size: int, line: int) -> None:
-        """Fill `batch`. Only an observer needs its first `line`."""
+    def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
+        """Fill `batch`. Only an observer needs its first `line`. `learn` prepares for more."""
         dialect, document, observer = self._dialect, self.document, self.document.observer
         columns = top.children(dialect.name_of)
         for name in columns.keys() - {RECORD}:
@@ -69,7 +71,7 @@ class Extractor:
         noted = len(batch.problems)
         try:
             entries = dialect.read(records, batch)
-            if size >= _SELECT_FROM and not top.selected:
+            if learn and not top.selected:
                 self.selector.learn(top)
         except UntidyError:
             batch.forget(noted)

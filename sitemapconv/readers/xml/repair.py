@@ -13,10 +13,10 @@ from ...core.markup import FORBIDDEN
 Found = list[tuple[int, str, object]]
 
 _DAMAGED = "\ufffd"
-_AMPERSAND = re.compile(
-    rb"<!(?:\[CDATA\[.*?(?:\]\]>|\Z)|--.*?(?:-->|\Z))"
-    rb"|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(?:([A-Za-z]\w{0,31};)|#X([0-9a-fA-F]+;))?",
-    re.DOTALL,
+_UNPARSED = rb"(?s:<!(?:\[CDATA\[.*?(?:\]\]>|\Z)|--.*?(?:-->|\Z)))"
+_AMPERSAND = (
+    rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)"
+    rb"(?:([A-Za-z]\w{0,31};)|#X([0-9a-fA-F]+;))?"
 )
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(
@@ -60,12 +60,14 @@ def mend_ampersands(data: bytes, found: Found, has_dtd: bool) -> bytes:
         found.append((line, "ampersand-bare", ""))
         return b"&amp;" + match[0][1:]
 
-    return _AMPERSAND.sub(mend, data) if b"&" in data else data
+    if not re.search(_AMPERSAND, data):
+        return data
+    return re.sub(_UNPARSED + b"|" + _AMPERSAND if b"<!" in data else _AMPERSAND, mend, data)
 
 
 def prefixes_in(data: bytes) -> list[str]:
     """The prefixes that a piece uses and does not declare."""
-    bare = re.sub(rb"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", b"", data)
+    bare = re.sub(_UNPARSED, b"", data)
     used = []
     for tag in re.findall(rb"<[A-Za-z_][^<>]*", bare):
         tag = re.sub(rb""""[^"]*"|'[^']*'""", b"", tag)

@@ -28,6 +28,8 @@ class Shape:
         self.attributes: dict[str, str] = {}
         #: How many each parent has had, if always the same; 0 if not, and None before any.
         self.each: int | None = None
+        #: Attributes that had one value throughout, such as rel. Counting beats fetching.
+        self.constants: dict[str, str] = {}
         self.has_text = False
         #: The reader takes these elements whole, with whatever is inside them.
         self.opaque = False
@@ -44,8 +46,8 @@ class Selector:
         self.tried = False
         self._paths = 0
 
-    def select(self, root: Element) -> Column | None:
-        """The batch's columns, if it has no path that is not known yet."""
+    def select(self, root: Element, has_attributes: bool) -> Column | None:
+        """The batch's columns, if it has no path that is not known yet, and no stray text."""
         if (shape := self._shape) is None:
             return None
         namespaces = {prefix: uri for uri, prefix in list(self._prefixes.items())}
@@ -58,8 +60,10 @@ class Selector:
             _select_children(top, shape, "", query, found)
         except etree.XPathEvalError:  # The other thread has just learnt a new namespace.
             return None
-        whole = found == [query("count(descendant::*)"), query("count(descendant::*/@*)")]
-        return top if whole else None
+        attributes = query("count(descendant::*/@*)") if has_attributes else 0
+        if found != [query("count(descendant::*)"), attributes]:
+            return None
+        return None if query("boolean(text()[normalize-space()])") else top
 
     def learn(self, top: Column) -> None:
         """Remember the paths of a walked batch, after the reader has been through it."""
@@ -82,6 +86,9 @@ class Selector:
             inner.each = even if inner.each in (None, even) else 0
             steps = {name: self._step(name) for name in child.attributes()}
             inner.attributes = inner.attributes | steps
+            inner.constants = {
+                a: v[0] for a, v in child.attributes().items() if len(set(v)) == 1 < len(v)
+            }
             if (
                 not all(steps.values())
                 or len(inner.attributes) > 12
@@ -116,7 +123,11 @@ def _select_children(parent: Column, shape: Shape, path: str, query: Any, found:
         found[0] += column.size
         column._attributes = {}
         for attribute, step in inner.attributes.items():
-            if values := query(f"{here}/@{step}"):
+            constant = inner.constants.get(attribute)
+            if constant and column.size == query(f"count({here}/@{step}[.=$v])", v=constant):
+                found[1] += column.size
+                column._attributes[attribute] = [constant] * column.size
+            elif values := query(f"{here}/@{step}"):
                 found[1] += len(values)
                 if len(values) != column.size:
                     values = [element.get(attribute) for element in column.elements()]
@@ -132,7 +143,12 @@ def _select_children(parent: Column, shape: Shape, path: str, query: Any, found:
 def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
     column = Column([], None, parent.size)
     column.tags.append(shape.tag)
-    if (each := shape.each or 0) > 1 and parent.size > 1 and not shape.has_text:
+    if parent.size == 1 and not shape.has_text:  # The records, most often. Elements are dear.
+        column.size = column.each = int(query(f"count({path})"))
+        column.owners = None if column.size == 1 else [0] * column.size
+        column._elements = lambda: query(path)
+        return column
+    if (each := shape.each or 0) > 1 and not shape.has_text:
         if parent.size == query(f"count({path}[{each}])"):
             column.size, column.each = parent.size * each, each
             column.owners, column._elements = evenly(parent.size, each), lambda: query(path)
@@ -146,9 +162,7 @@ def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
             column._elements = lambda: query(path)
             return column
     column._elements = elements = query(path)
-    if parent.size == 1:
-        column.owners = [0] * len(elements)
-    elif elements:
+    if elements:
         rows = dict(zip(parent.elements(), count()))
         column.owners = list(map(rows.__getitem__, map(_parent, elements)))  # type: ignore[arg-type]
     column._settle()

@@ -7,13 +7,10 @@ from lxml.etree import XMLSyntaxError
 from ...core.markup import Element, parse
 from ...core.model import Entry
 from ..document import Document
-from .cutter import BATCH_BYTES
-from .extractor import Extractor
+from .cutter import BATCH_BYTES, MOST_LINES
+from .extractor import SELECT_FROM, Extractor
 from .scanner import Piece
 from .scope import CLOSER, Scope
-
-# lxml counts lines only so far.
-_MOST_LINES = 60_000
 
 
 def parse_alone(
@@ -68,7 +65,7 @@ class Held:
 
     def has_room_at(self, line: int) -> bool:
         """Whether a record on this line can join."""
-        return self._size < BATCH_BYTES and line - self._first_line < _MOST_LINES
+        return self._size < BATCH_BYTES and line - self._first_line < MOST_LINES
 
     def add(self, data: bytes, line: int) -> None:
         """Keep a record."""
@@ -82,8 +79,8 @@ class Held:
         """Yield the entries of the records, and forget them."""
         data, batch = b"".join(self._parts), extractor.new_batch()
         self._parts, self._size = [], 0
-        top = extractor.columns(extractor.parse(data, huge=True), len(data))
-        extractor.extract(top, batch, len(data), self._first_line)
+        top = extractor.columns(extractor.parse(data, huge=True), data)
+        extractor.extract(top, batch, self._first_line, learn=len(data) >= SELECT_FROM)
         extractor.report(batch, self._first_line)
         if batch.entries:
             yield batch.entries

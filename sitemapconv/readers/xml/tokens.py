@@ -38,6 +38,10 @@ class Tokens:
         self._line_at = offset
         return self._line
 
+    def know_line(self, offset: int, line: int) -> None:
+        """Take the line of a byte from someone who has counted already."""
+        self._line_at, self._line = offset, line
+
     def drop(self, count: int) -> None:
         """Forget the first bytes."""
         self.line(count)
