@@ -7,8 +7,9 @@ from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from .analysis.diff import Change, Diff, diff
+    from .analysis.figures import Stats
     from .analysis.findings import Finding, Validation
-    from .analysis.stats import Stats, stats
+    from .analysis.stats import stats
     from .analysis.validate import validate
     from .api.asynchronous import AsyncReader, aread
     from .api.reading import Reader, discover, read
@@ -49,7 +50,8 @@ else:
     _MODULES = {
         "analysis.diff": "Change Diff diff",
         "analysis.findings": "Finding Validation",
-        "analysis.stats": "Stats stats",
+        "analysis.figures": "Stats",
+        "analysis.stats": "stats",
         "analysis.validate": "validate",
         "api.asynchronous": "AsyncReader aread",
         "api.reading": "Reader discover read",

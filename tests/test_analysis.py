@@ -148,6 +148,11 @@ def test_tallies_stay_bounded_and_say_when_they_are_approximate():
     ) and "sections" in figures.approximate
 
 
+def test_a_second_folder_that_is_an_id_is_not_shown_as_a_section():
+    figures = stats(pages(*(f"item/{n}/slug" for n in range(99)), "blog/tips/a", "blog/news/b"))
+    assert [s.name for s in figures.main_sections] == ["/item/", "/blog/news/", "/blog/tips/"]
+
+
 def test_one_screen_and_side_by_side():
     one = run("stats", SAMPLES / "sitemap-index.xml", env={"COLUMNS": "80"}).out.splitlines()
     assert len(one) <= 30 and max(map(len, one)) <= 80 and any("█" in line for line in one)

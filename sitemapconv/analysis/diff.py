@@ -96,7 +96,7 @@ class _Side:
             self._whole = set()
 
     def _number(self, source: str | None) -> int:
-        document = self.run.walk.current
+        document = self.run.walk.opener.current
         assert document and document.format
         if (key := (source, document.format)) not in self._numbers:
             format = FORMATS[document.format]

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..core.display import counted, share, shown, sized
 from ..core.urls import encode_url, split_origin
 from . import charts
-from .stats import Section, Stats, site_names
+from .figures import Section, Stats, site_names
 
 if TYPE_CHECKING:
     from .diff import Diff
@@ -58,7 +58,7 @@ def _tiles(site: "Stats") -> list[tuple[str, int, charts.Box]]:
     """One folder that holds nearly everything says little, so its subfolders are shown."""
     sections: list[Section] = site.top_sections
     if sections and sections[0].urls > 0.8 * site.urls:
-        sections = site.sections
+        sections = site.main_sections
     sizes = [(s.name, s.urls) for s in sections[:_TILES] if s.urls * 200 >= site.urls]
     if rest := site.urls - sum(size for _, size in sizes):
         sizes.append(("other", rest))

@@ -145,14 +145,14 @@ def validate(
     validator = _Validator(
         run, Filters(options, Report()), result, None if robots is None else _robots_rules(robots)
     )
-    run.walk.observer = validator
+    run.walk.opener.observer = validator
     try:
         for batch in run.batches():
             result.entries += len(batch)
         validator.shared.finish()
     except FormatError:
         # A sitemap in which every entry is wrong has been validated, and has failed.
-        if not (result.errors and run.walk.first and run.walk.first.format):
+        if not (result.errors and run.walk.opener.first and run.walk.opener.first.format):
             raise
     finally:
         validator.shared.links.close()

@@ -86,7 +86,13 @@ class Run:
     def feed(self) -> FeedInfo | None:
         """The details of the first feed among the documents."""
         walk = self.walk
-        feed = walk.feeds[0] if walk.feeds else walk.current.feed if walk.current else None
+        feed = (
+            walk.feeds[0]
+            if walk.feeds
+            else walk.opener.current.feed
+            if walk.opener.current
+            else None
+        )
         return feed and self.filters.feed(feed)
 
 
@@ -141,7 +147,7 @@ class Outcome:
     def format(self) -> str | None:
         """The format of the first document."""
         self._begin()
-        return first.format if (first := self._run.walk.first) else None
+        return first.format if (first := self._run.walk.opener.first) else None
 
     @property
     def feed(self) -> FeedInfo | None:

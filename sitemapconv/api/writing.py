@@ -96,12 +96,12 @@ def _feed_for(format: str, run: Run | None, given: FeedInfo | None, report: Repo
     """The source's details, less those that would be untrue of the new document."""
     feed = (run and run.feed) or FeedInfo()
     chosen = {name: values[0] for name, values in to_columns([given or FeedInfo()]).items()}
-    if run and run.walk.first and format in ("rss", "atom"):
+    if run and run.walk.opener.first and format in ("rss", "atom"):
         if len(run.walk.sitemaps) > 1 and run.walk.feeds:  # One feed's author did not write all.
             report.losses.add("minor", "feed.authors", len(feed.authors))
             report.losses.add("minor", "feed.others", len(run.walk.feeds) - 1)
             feed = replace(feed, authors=(), updated=None)
-        if feed.self_url and run.walk.first.format != format:
+        if feed.self_url and run.walk.opener.first.format != format:
             # The old address no longer says where the feed is, but still serves as its name.
             named = format == "atom" and not feed.id
             report.losses.add("minor", "feed.self_url", not named and "self_url" not in chosen)

@@ -10,7 +10,7 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from ..analysis.charts import timeline
-from ..analysis.stats import Section, Stats, site_names
+from ..analysis.figures import Section, Stats, site_names
 from ..core.display import counted, share, shown
 from ..core.urls import split_origin
 from .terminal import coloured
@@ -59,8 +59,9 @@ def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
     return lines
 
 
-def _sections(title: str, field: str, site: Stats, width: int) -> list[str]:
-    sections: list[Section] = getattr(site, field)
+def _sections(
+    title: str, field: str, sections: list[Section], site: Stats, width: int
+) -> list[str]:
     title += " (approximate)" * (field in site.approximate)
     return _bars(title, ((s.name, s.urls, s.newest or "") for s in sections[:_ROWS]), width)
 
@@ -150,8 +151,10 @@ def show(sites: Sequence[Stats]) -> None:
     width = (columns - _GAP * (across - 1)) // across
     panels = [
         (
-            _sections("Sections by path", "sections", site, width),
-            _sections("Sections by sitemap", "sections_by_sitemap", site, width),
+            _sections("Sections by path", "sections", site.main_sections, site, width),
+            _sections(
+                "Sections by sitemap", "sections_by_sitemap", site.sections_by_sitemap, site, width
+            ),
             _activity(site, width),
             _shares("Freshness", site.freshness.items(), site, width),
         )

@@ -1,9 +1,8 @@
-"""Local files and streams, and the search for an index's children in its own folder."""
+"""Local files and streams."""
 
 import os
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
-from urllib.parse import unquote, urlsplit
 
 from ..core.errors import SourceError
 
@@ -48,31 +47,3 @@ def chunks_of(content: Any) -> Iterable[bytes]:
         return iter(lambda: read(CHUNK) or b"", b"")
     pieces: Iterable[bytes] = content
     return pieces
-
-
-def find_child(url: str, index: str, root: str, base_url: str | None) -> str | None:
-    """The file for a child of the file `index`. It is never outside the folder `root`.
-
-    That is its path relative to `base_url`, or else the longest tail of its path that exists.
-    """
-    try:
-        parts, base = urlsplit(url), urlsplit(base_url or "")
-    except ValueError:
-        return None
-    path = unquote(parts.path)
-    base_path = unquote(base.path).rpartition("/")[0] + "/"
-    if base_url and parts.netloc.lower() == base.netloc.lower() and path.startswith(base_path):
-        tails = [path.removeprefix(base_path)]
-    else:
-        segments = path.strip("/").split("/")[-20:]
-        tails = ["/".join(segments[start:]) for start in range(len(segments))]
-    # sitemap.xml?page=2 is not sitemap.xml; wget saves it with its query.
-    endings = [f"?{parts.query}", ""] if parts.query else [""]
-    inside = os.path.join(os.path.realpath(root), "")
-    for tail in tails:
-        for folder in dict.fromkeys((root, os.path.dirname(index))):
-            for ending in endings:
-                candidate = os.path.join(folder, tail + ending)
-                if os.path.isfile(candidate) and os.path.realpath(candidate).startswith(inside):
-                    return os.path.normpath(candidate)
-    return None

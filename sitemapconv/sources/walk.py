@@ -1,11 +1,9 @@
 """Reads sources in order, and below each the documents that it lists, depth first."""
 
 import os
-from array import array
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -14,17 +12,17 @@ from msgspec.structs import replace
 from ..core.errors import SitemapError, SourceError
 from ..core.model import Entry, FeedInfo, Record
 from ..core.report import Report
-from ..core.urls import normalise, resolve, split_origin, without_credentials
-from ..parser import Parser
-from ..readers.document import Document, Observer, Parsing
-from .files import Stdin, check_file, chunks_of, file_chunks, find_child
+from ..core.urls import without_credentials
+from ..readers.document import Parsing
+from .files import Stdin, check_file, chunks_of, file_chunks
+from .folder import Folder
 from .network import Network
+from .opener import Opener, key_of
 
 if TYPE_CHECKING:
     from .download import Download
     from .fetcher import Fetcher
 
-_loc = attrgetter("loc")
 _LISTING = ("xml", "index", "robots")
 
 
@@ -88,14 +86,12 @@ class Walk:
         self._named_base = base_url
         self._base_url = base_url and without_credentials(base_url)
         self.follow = follow
-        self.observer: Observer | None = None
+        self.opener = Opener(parsing, report, self._base_url)
+        self._folder = Folder(self._base_url)
         #: Whether a child matches --sitemaps, and whether it is too old to open.
         self.chooses: Callable[[str], bool] | None = None
         self.is_old: Callable[[Entry], bool] | None = None
         self.sitemaps: list[Sitemap] = []
-        #: The document whose entries were yielded last.
-        self.current: Document | None = None
-        self.first: Document | None = None
         self.feeds: list[FeedInfo] = []
         #: The robots.txt of each site that was discovered.
         self.robots: dict[str, bytes] = {}
@@ -103,9 +99,6 @@ class Walk:
         #: Documents that gave pages, or were whole and empty.
         self.usable = 0
         self.listed = self.passed_over = 0
-        self._read: set[str] = set()
-        self._roots: set[str] = set()
-        self._files: dict[str, str] = {}
         self._fetcher: Fetcher | None = None
         self._cancelled = False
 
@@ -151,7 +144,7 @@ class Walk:
 
     def has_read(self, url: str) -> bool:
         """Whether this URL has been read, or tried."""
-        return _key(url) in self._read
+        return key_of(url) in self.opener.read
 
     def _source(self, source: Any) -> Iterator[list[Entry]]:
         if is_url(source):
@@ -165,23 +158,27 @@ class Walk:
                 raise
         elif isinstance(source, str):
             real = os.path.realpath(source)
-            if real in self._read and real not in self._roots:
+            if real in self.opener.read and real not in self._folder.named:
                 self._report.add("document-repeated", source, None, source)
                 return
-            self._roots.add(real)
-            self._read.add(real)
+            self._folder.named.add(real)
+            self.opener.read.add(real)
             place = _Place(path=source, root=os.path.dirname(source))
-            yield from self._tree(Sitemap(source), place, self._local(source, file_chunks(source)))
+            yield from self._tree(
+                Sitemap(source), place, self.opener.local(source, file_chunks(source))
+            )
         elif isinstance(source, Stdin):
             yield from self._tree(
-                Sitemap("<stdin>"), _Place(), self._local("<stdin>", chunks_of(source.stream))
+                Sitemap("<stdin>"), _Place(), self.opener.local("<stdin>", chunks_of(source.stream))
             )
         else:
             name = self._base_url or (
                 name if isinstance(name := getattr(source, "name", None), str) else None
             )
             place = _Place(follows=bool(self.follow))
-            yield from self._tree(Sitemap(name or ""), place, self._local(name, chunks_of(source)))
+            yield from self._tree(
+                Sitemap(name or ""), place, self.opener.local(name, chunks_of(source))
+            )
 
     def read_download(
         self, download: "Download", format: str | None = None, guessed: bool = False
@@ -189,79 +186,31 @@ class Walk:
         """Read a document that the user named, or that discovery found, and all below it."""
         chosen = not guessed or not self.chooses or self.chooses(download.url)
         parsing = replace(self._parsing, format=format) if format or guessed else self._parsing
-        self._read.add(_key(download.url))
+        self.opener.read.add(key_of(download.url))
         try:
             yield from self._tree(
                 Sitemap(download.url),
                 _Place(fetched=True, chosen=chosen),
-                self._remote(download, parsing, named=True),
+                self.opener.remote(download, parsing, named=True),
             )
         except SitemapError as error:
             if not guessed:
                 raise
             self.fail(download.url, error)
 
-    # One document
-
-    def _document(self, source: str | None, base_url: str | None, parsing: Parsing) -> Document:
-        document = self.current = Document(source, base_url, parsing, self._report, self.observer)
-        self.first = self.first or document
-        return document
-
-    def _local(
-        self, source: str | None, chunks: Iterable[bytes], child_url: str | None = None
-    ) -> Iterator[list[Entry]]:
-        parsing = replace(self._parsing, format=None) if child_url else self._parsing
-        document = self._document(source, child_url or self._base_url, parsing)
-        document.address_known = bool(self._base_url)
-        yield from _parse(Parser._of(document), chunks)
-
-    def _remote(
-        self, download: "Download", parsing: Parsing, named: bool = False
-    ) -> Iterator[list[Entry]]:
-        """A download that is begun again is parsed again, less the entries already given."""
-        from .download import RestartedError
-
-        download.head(1)
-        final = _key(download.final_url)
-        if final != _key(download.url) and final in self._read and not named:
-            self.current = None
-            return
-        self._read.add(final)
-        given, reached = array("q"), 0
-        while True:
-            document = self._document(
-                download.url, (named and self._base_url) or download.final_url, parsing
-            )
-            document.charset, document.transport_layers = download.charset, int(download.gzipped)
-            document.address_known = document.fetched = True
-            document.quiet_until = reached
-            parser, skip = Parser._of(document), Counter(given)
-            if given:
-                document.observer = None
-            try:
-                for batch in _parse(parser, download.chunks()):
-                    if skip:
-                        batch = [entry for entry in batch if not _take(skip, hash(entry.loc))]
-                    given.extend(map(hash, map(_loc, batch)))
-                    yield batch
-                return
-            except RestartedError:
-                reached = document.last_problem_line
-
     def _tree(
         self, sitemap: Sitemap, place: _Place, batches: Iterator[list[Entry]]
     ) -> Iterator[list[Entry]]:
         """A document's pages, and then those of its children."""
         self.sitemaps.append(sitemap)
-        self.current, children, pages = None, list[Entry](), 0
+        self.opener.current, children, pages = None, list[Entry](), 0
         room = self._parsing.limits.documents + 1 - self.listed
         try:
             for batch in batches:
-                assert self.current
+                assert self.opener.current
                 sitemap.entries += len(batch)
-                sitemap.format, sitemap.size = self.current.format, self.current.size
-                if self.current.lists_sitemaps and sitemap.format in _LISTING:
+                sitemap.format, sitemap.size = self.opener.current.format, self.opener.current.size
+                if self.opener.current.lists_sitemaps and sitemap.format in _LISTING:
                     if place.follows and self.follow is not False:
                         children += [e for e in batch if e.kind == "sitemap"][
                             : max(room - len(children), 0)
@@ -282,7 +231,9 @@ class Walk:
             if not sitemap.entries:
                 raise
             self.fail(sitemap.source, error)
-        if (document := self.current) is None:  # It redirected to a document that has been read.
+        if (
+            document := self.opener.current
+        ) is None:  # It redirected to a document that has been read.
             self.sitemaps.pop()
             return
         sitemap.format, sitemap.size = document.format, document.size
@@ -316,14 +267,14 @@ class Walk:
         try:
             while not self._cancelled:
                 while len(ahead) < 2 * self._network.concurrency and (child := next(waiting, None)):
-                    path = self._on_disk(child, place)
+                    path = place.path and self._folder.find(child.loc, place.path, place.root)
                     may_fetch = not path and (place.fetched or self.follow)
                     fresh = (
                         may_fetch
                         and not self.has_read(child.loc)
-                        and _key(child.loc) not in started
+                        and key_of(child.loc) not in started
                     )
-                    started.add(_key(child.loc))
+                    started.add(key_of(child.loc))
                     download = (
                         self.fetcher().start(without_credentials(child.loc), place.depth + 1)
                         if fresh
@@ -349,61 +300,26 @@ class Walk:
         may_be_index = parent.format == "robots" or "index" in child.loc.rpartition("/")[2].lower()
         return inherited or may_be_index or bool(self.chooses and self.chooses(child.loc))
 
-    def _on_disk(self, child: Entry, place: _Place) -> str | None:
-        """A child's file. Two different URLs are never the same file, and none is its own index."""
-        if place.path is None or not (
-            path := find_child(child.loc, place.path, place.root, self._base_url)
-        ):
-            return None
-        real, key = os.path.realpath(path), _key(child.loc)
-        if real in self._roots and os.path.basename(path) == os.path.basename(place.path):
-            # Only the index's very address is the index: /en/sitemap.xml and ?page=2 are not.
-            own = resolve(self._base_url or split_origin(key)[0], os.path.basename(path))
-            if key != _key(own):
-                return None
-        return path if self._files.setdefault(real, key) == key else None
-
     def _child(
         self, child: Entry, download: "Download | None", parent: Sitemap, place: _Place
     ) -> Iterator[list[Entry]]:
         url = without_credentials(child.loc)
-        key = os.path.realpath(place.path) if place.path else _key(url)
-        if key in self._read:
+        key = os.path.realpath(place.path) if place.path else key_of(url)
+        if key in self.opener.read:
             self._report.add("document-repeated", parent.source, None, url)
             return
-        self._read.add(key)
+        self.opener.read.add(key)
         sitemap = Sitemap(place.path or url, place.depth, lastmod=child.lastmod)
         if place.path:
-            batches = self._local(place.path, file_chunks(place.path), url)
+            batches = self.opener.local(place.path, file_chunks(place.path), url)
         elif download:
-            batches = self._remote(download, replace(self._parsing, format=None))
+            batches = self.opener.remote(download, replace(self._parsing, format=None))
         else:
             batches = _missing(on_disk=parent.source != "<stdin>")
         try:
             yield from self._tree(sitemap, place, batches)
         except SitemapError as error:
             self.fail(sitemap.source, error)
-
-
-def _key(url: str) -> str:
-    return normalise(url).partition("#")[0]
-
-
-def _take(counts: Counter[int], key: int) -> bool:
-    if key not in counts:
-        return False
-    counts[key] -= 1
-    if not counts[key]:
-        del counts[key]
-    return True
-
-
-def _parse(parser: Parser, chunks: Iterable[bytes]) -> Iterator[list[Entry]]:
-    for chunk in chunks:
-        yield from parser._batches(chunk)
-        if parser._error:
-            return
-    yield from parser._last_batches()
 
 
 def _missing(on_disk: bool) -> Iterator[list[Entry]]:

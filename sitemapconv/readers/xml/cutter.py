@@ -126,7 +126,9 @@ class Cutter:
             except XMLSyntaxError:
                 from .repair import mend_ampersands
 
-                mended = mend_ampersands(bytes(data), batch.problems, self._scanner.saw_doctype)
+                mended = mend_ampersands(
+                    bytes(data), batch.problems, self._scanner.unparsed.saw_doctype
+                )
                 if not batch.problems:
                     raise
                 root = extractor.parse(mended, _END_MARK)

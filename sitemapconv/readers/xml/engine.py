@@ -12,7 +12,8 @@ from ..document import Document
 from .batch import Dialect, with_base
 from .cutter import Cutter
 from .extractor import Extractor
-from .scanner import Piece, Scanner
+from .pieces import Piece
+from .scanner import Scanner
 from .scope import FAMILY, Scope
 from .singles import Held, parse_alone
 
@@ -58,9 +59,7 @@ class XmlReader:
             for piece in self._scanner.scan(data, final):
                 if piece.kind == "ahead" and not self._cutter.is_due():
                     continue
-                scope = (
-                    self._scanner.scopes[-1] if self._scanner.scopes else self._scanner.last_scope
-                )
+                scope = self._scanner.outline.scope
                 if held and not (
                     piece.kind == "record" and scope is self._scope and held.has_room_at(piece.line)
                 ):
@@ -82,7 +81,7 @@ class XmlReader:
             yield from held.read(self._extractor)
 
     def _parse(self, piece: Piece, scope: Scope) -> Element | None:
-        parsed = parse_alone(piece, scope, self._document, self._scanner.saw_doctype)
+        parsed = parse_alone(piece, scope, self._document, self._scanner.unparsed.saw_doctype)
         if parsed and piece.kind == "record":
             self._held.add(parsed[0], piece.line)
         elif parsed and self._document.observer and piece.kind == "other":
@@ -90,9 +89,9 @@ class XmlReader:
         return parsed[1] if parsed else None
 
     def _enter(self, piece: Piece) -> None:
-        scanner, document = self._scanner, self._document
+        outline, document = self._scanner.outline, self._document
         outer = (
-            scanner.scopes[-1] if scanner.scopes else Scope(piece.format, {}, "", document.base_url)
+            outline.scopes[-1] if outline.scopes else Scope(piece.format, {}, "", document.base_url)
         )
         tag = piece.data if piece.data.endswith(b"/>") else piece.data[:-1] + b" />"
         if (element := self._parse(Piece("container", tag, piece.line), outer)) is None:
@@ -102,8 +101,8 @@ class XmlReader:
         scope = Scope(piece.format, element.nsmap, own, with_base(outer.base, element))
         scope.name = written_name(element).encode()
         self._use(scope)
-        scanner.scopes.append(scope)
-        scanner.last_scope = scope
+        outline.scopes.append(scope)
+        outline.last_scope = scope
         if self._details:
             self._details.enter(element, piece.line)
         elif namespace != OFFICIAL["sitemap"] or not name.islower():

@@ -61,6 +61,14 @@ class Scope:
         """Whether elements in this namespace are the format's own."""
         return not namespace or namespace == self.own or meant_as(namespace) == self.family
 
+    def bounds_a_record(self, name: bytes, attributes: bytes) -> bool:
+        """Whether a tag is that of a record or a container of this format."""
+        prefix, _, local = name.rpartition(b":")
+        if format := CONTAINERS.get(local.lower()):
+            namespace = self.namespaces.get(prefix.decode() or None, "")
+            return FAMILY[format] == self.family and self.is_own(namespace)
+        return local.lower() in RECORDS and self.is_record(name, attributes)
+
     def is_record(self, name: bytes, attributes: bytes = b"") -> bool:
         """Whether a start tag opens a record."""
         prefix, _, local = name.rpartition(b":")

@@ -9,7 +9,7 @@ from ...core.model import Entry
 from ..document import Document
 from .cutter import BATCH_BYTES, MOST_LINES
 from .extractor import SELECT_FROM, Extractor
-from .scanner import Piece
+from .pieces import Piece
 from .scope import CLOSER, Scope
 
 

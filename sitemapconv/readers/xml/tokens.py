@@ -11,7 +11,6 @@ _TOKEN = re.compile(
 )
 _LOOSE_TAG = rb"<(/?)(%b)(\s[^<>]*)>()" % NAME
 
-COMMENT_END = rb"--[! ]?>"
 _LONGEST_END = 16
 _PATIENT_FROM = 1024
 
