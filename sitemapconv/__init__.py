@@ -57,9 +57,15 @@ else:
         "api.reading": "Reader discover read",
         "api.writing": "convert write",
         "core.dates": "is_date_only",
-        "core.errors": "FormatError LimitError OptionError SitemapError SitemapWarning SourceError StrictError WriteError",
+        "core.errors": (
+            "FormatError LimitError OptionError SitemapError "
+            "SitemapWarning SourceError StrictError WriteError"
+        ),
         "core.limits": "Limits",
-        "core.model": "Alternate Author Enclosure Entry Extra FeedInfo Image News Price Segment TvShow Video VideoId",
+        "core.model": (
+            "Alternate Author Enclosure Entry Extra FeedInfo Image "
+            "News Price Segment TvShow Video VideoId"
+        ),
         "core.problems": "Problem",
         "core.report": "Report",
         "parser": "Parser",

@@ -24,11 +24,13 @@ SEEDS = [
     if path.suffix != ".json"
 ]
 TOKENS = [
-    *b"""< > & " ' / = : ; , # % [ ] { } \0 \xff \xc3 \xef\xbb\xbf \x1f\x8b <!-- --> <![CDATA[ ]]> <? ?> &#0; &#xD800;
-    &nbsp; <url> </url> <loc> </loc> <item> </item> <entry> </entry> <urlset> </urlset> <channel> </channel>
-    <rss> <feed> <sitemap> <a:b> <link> <link/> <title> </title> <description> </description> <br> xmlns xmlns:a=""
-    xml:base="//[" <!DOCTYPE <image:image> </video:video> <media:group> <media:content/> https:// null 1e999 -1
-    9999-12-31T23:59:59-23:59 0002-01-01T00:00:00+23:00""".split(),
+    *b"""< > & " ' / = : ; , # % [ ] { } \0 \xff \xc3 \xef\xbb\xbf \x1f\x8b <!-- -->
+    <![CDATA[ ]]> <? ?> &#0; &#xD800; &nbsp; <url> </url> <loc> </loc> <item> </item>
+    <entry> </entry> <urlset> </urlset> <channel> </channel> <rss> <feed> <sitemap>
+    <a:b> <link> <link/> <title> </title> <description> </description> <br> xmlns
+    xmlns:a="" xml:base="//[" <!DOCTYPE <image:image> </video:video> <media:group>
+    <media:content/> https:// null 1e999 -1 9999-12-31T23:59:59-23:59
+    0002-01-01T00:00:00+23:00""".split(),
     *(
         b" ",
         b"\n",

@@ -104,8 +104,8 @@ def test_problems_are_grouped_with_their_places():
     done = run(input=urlset(url("a"), *["<url/>"] * 500))
     assert done.returncode == 3
     assert (
-        done.err.splitlines()[0]
-        == "warning: <stdin>:4: an entry has no URL, and was skipped [url-missing] (500 times, also <stdin>:5, <stdin>:6)"
+        done.err.splitlines()[0] == "warning: <stdin>:4: an entry has no URL, and was skipped "
+        "[url-missing] (500 times, also <stdin>:5, <stdin>:6)"
     )
 
 

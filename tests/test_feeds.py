@@ -20,11 +20,13 @@ def test_every_field_of_an_rss_item():
             item(
                 "a",
                 f"""<title>A &lt; B</title><guid isPermaLink="false">7</guid>
-                <pubDate>Wed, 01 May 2024 09:00:00 GMT</pubDate><atom:updated>2024-06-01T00:00:00Z</atom:updated>
+                <pubDate>Wed, 01 May 2024 09:00:00 GMT</pubDate>
+                <atom:updated>2024-06-01T00:00:00Z</atom:updated>
                 <author>ed@example.com (Editors)</author><dc:creator>Desk</dc:creator>
                 <category>x</category><category>y</category><description>&lt;p&gt;s</description>
                 <content:encoded>plain</content:encoded><comments>{E}/a#c</comments>
-                <enclosure url="/a.mp3" length="9" type="audio/mpeg"/><media:thumbnail url="{E}/t.jpg"/>
+                <enclosure url="/a.mp3" length="9" type="audio/mpeg"/>
+                <media:thumbnail url="{E}/t.jpg"/>
                 <v:x xmlns:v="urn:v">1</v:x>""",
             )
         )
@@ -48,9 +50,11 @@ def test_every_field_of_an_rss_item():
 def test_atom_text_constructs():
     (entry,) = Read(
         atom(
-            f"""<entry><link href="{E}/a"/><title type="html">Q&amp;amp;A</title><summary>a &lt;b&gt;</summary>
-            <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><b>x</b> <i>y</i><br/><a/></div></content>
-            <source><id>other</id><title>Other</title><link href="https://no.example/"/></source></entry>"""
+            f"""<entry><link href="{E}/a"/><title type="html">Q&amp;amp;A</title>
+            <summary>a &lt;b&gt;</summary>
+            <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">
+            <b>x</b> <i>y</i><br/><a/></div></content>
+            <source><id>other</id><link href="https://no.example/"/></source></entry>"""
         )
     ).entries
     assert (entry.loc, entry.id, entry.title, entry.summary) == (f"{E}/a", None, "Q&A", "a <b>")
@@ -116,7 +120,10 @@ def test_audio_is_no_video_and_is_kept_between_feeds():
 
 
 def test_a_news_title_and_date_become_the_feeds():
-    news = "<news:news><news:publication_date>2024-03-09T10:00:00Z</news:publication_date><news:title>Tides</news:title></news:news>"
+    news = (
+        "<news:news><news:publication_date>2024-03-09T10:00:00Z</"
+        "news:publication_date><news:title>Tides</news:title></news:news>"
+    )
     data, report = converted(urlset(url("a", news)), "rss")
     (entry,) = Read(data).entries
     assert (entry.title, entry.published.day) == ("Tides", 9)

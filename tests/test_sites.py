@@ -94,7 +94,10 @@ def test_the_named_folder_is_searched_before_the_root(site):
 
 
 def test_the_home_pages_links_are_the_last_resort(site):
-    home = b'<html><link rel=alternate type="application/rss+xml" href="f?a=1&amp;b=2"><link rel="sitemap" href="/m">'
+    home = (
+        b'<html><link rel=alternate type="application/rss+xml" '
+        b'href="f?a=1&amp;b=2"><link rel="sitemap" href="/m">'
+    )
     site.routes = {"/": home, "/f?a=1&b=2": rss(item("a")), "/m": pages("b")}
     assert Read(site.url).paths == ["a", "b"]
 
@@ -286,7 +289,10 @@ def test_the_depth_and_number_of_documents_are_limited(site):
 
 @pytest.mark.parametrize(
     "address",
-    "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 255.255.255.255 192.0.0.9 :: ::1 fe80::1%eth0 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1::".split(),
+    "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 "
+    "0.0.0.0 224.0.0.1 255.255.255.255 192.0.0.9 :: "
+    "::1 fe80::1%eth0 fc00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 "
+    "::10.0.0.1 64:ff9b::a00:1 2002:a00:1::".split(),
 )
 def test_private_addresses_are_classified(address):
     assert not is_public(address)

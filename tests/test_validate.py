@@ -35,7 +35,11 @@ from sitemapconv import validate
 
 NOW = datetime.now(UTC).isoformat()
 # What a converter cannot mend, because it is what the source says and not how.
-CONTENT = "url-duplicate,mixed-hosts,mixed-schemes,date-future,lastmod-uniform,element-deprecated,element-foreign,news-old,video-same-as-page,video-duration,hreflang-code,hreflang-conflict,hreflang-no-self,hreflang-no-return,price-incomplete"
+CONTENT = (
+    "url-duplicate,mixed-hosts,mixed-schemes,date-future,lastmod-uniform,"
+    "element-deprecated,element-foreign,news-old,video-same-as-page,video-duration,"
+    "hreflang-code,hreflang-conflict,hreflang-no-self,hreflang-no-return,price-incomplete"
+)
 
 
 def found(source, **options):
@@ -47,11 +51,17 @@ def link(code, path):
 
 
 def video(more="", title="T", content=f"<video:content_loc>{E}/v</video:content_loc>"):
-    return f"<video:video><video:thumbnail_loc>{E}/t</video:thumbnail_loc><video:title>{title}</video:title><video:description>D</video:description>{content}{more}</video:video>"
+    return (
+        f"<video:video><video:thumbnail_loc>{E}/t</video:thumbnail_loc><video:title>{title}</video:title>"
+        f"<video:description>D</video:description>{content}{more}</video:video>"
+    )
 
 
 def news(language="en", date=NOW):
-    return f"<news:news><news:publication><news:name>N</news:name><news:language>{language}</news:language></news:publication><news:publication_date>{date}</news:publication_date><news:title>T</news:title></news:news>"
+    return (
+        f"<news:news><news:publication><news:name>N</news:name><news:language>{language}</news:language></news:publication>"
+        f"<news:publication_date>{date}</news:publication_date><news:title>T</news:title></news:news>"
+    )
 
 
 @pytest.mark.parametrize("name", ["sitemap-index.xml", "feed.atom", "robots.txt"])
@@ -165,7 +175,8 @@ def test_a_whole_site_with_its_robots_txt(site):
         (rss(item("a", f"<title>t</title><enclosure url='{E}/e'/>")), ["feed-missing"]),
         (
             atom(
-                f"<entry><id>7</id><title>t</title><updated>2024-05-01</updated><link href='{E}/a'/></entry>"
+                "<entry><id>7</id><title>t</title><updated>2024-05-01</updated><link "
+                f"href='{E}/a'/></entry>"
             ),
             ["feed-missing", "feed-no-self", "feed-value"],
         ),

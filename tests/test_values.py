@@ -117,7 +117,10 @@ def test_priority(text, expected):
     ],
 )
 def test_duration(text, seconds):
-    video = f"<video:video><video:title>t</video:title><video:duration>{text}</video:duration></video:video>"
+    video = (
+        "<video:video><video:title>t</video:title><video:duration>"
+        f"{text}</video:duration></video:video>"
+    )
     assert Read(urlset(url("a", video))).entries[0].videos[0].duration == seconds
 
 

@@ -151,7 +151,8 @@ class Diff:
         self._old, self._new = _Side("old", old, self._database), _Side("new", new, self._database)
         try:
             self._database.executescript(
-                "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32768; CREATE TABLE changes (change, fields, old, new, old_at, new_at)"
+                "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32768; CREATE "
+                "TABLE changes (change, fields, old, new, old_at, new_at)"
             )
             self._old.load()
             self._new.load()
@@ -266,7 +267,10 @@ class Diff:
         return bool(self._counts)
 
     def __repr__(self) -> str:
-        return f"Diff(added={self.added}, removed={self.removed}, changed={self.changed}, unchanged={self.unchanged}, unknown={self.unknown})"
+        return (
+            f"Diff(added={self.added}, removed={self.removed}, changed={self.changed}, "
+            f"unchanged={self.unchanged}, unknown={self.unknown})"
+        )
 
 
 def _entries(side: _Side, stored: list[tuple[bytes, int]]) -> Iterator[Entry]:

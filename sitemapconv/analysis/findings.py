@@ -57,7 +57,8 @@ RULES: dict[str, tuple[Severity, str, str]] = {
     "url-other-site": (
         "error",
         "{}",
-        "list only the sitemap's own scheme and host, or name the sitemap in that site's robots.txt",
+        "list only the sitemap's own scheme and host, or "
+        "name the sitemap in that site's robots.txt",
     ),
     "url-outside-folder": ("error", "{}", "move the sitemap up to the site's root"),
     "url-disallowed": (
@@ -127,7 +128,9 @@ _PROBLEM_FIXES: dict[str | tuple[str, ...], str] = {
     ("namespace", "prefix"): "declare the official namespace on the root element",
     "ampersand": "write &amp;",
     "entity": "write the character itself",
-    "date": "write 2024-05-01 or 2024-05-01T09:30:00+02:00 (in RSS: Wed, 01 May 2024 09:30:00 +0200)",
+    "date": (
+        "write 2024-05-01 or 2024-05-01T09:30:00+02:00 (in RSS: Wed, 01 May 2024 09:30:00 +0200)"
+    ),
     "value": "use a value that the format allows, or remove the element",
     "url": "give the whole URL, starting with https://",
     "document": "list each sitemap once",
@@ -225,7 +228,10 @@ class Validation:
         return iter(self.findings)
 
     def __repr__(self) -> str:
-        return f"Validation(errors={self.errors}, warnings={self.warnings}, counts={dict(self.counts)})"
+        return (
+            f"Validation(errors={self.errors}, warnings={self.warnings}, "
+            f"counts={dict(self.counts)})"
+        )
 
 
 # Records a broken rule in the current document: code, line, detail.

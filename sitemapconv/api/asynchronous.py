@@ -40,7 +40,7 @@ async def _entries(run: Run, chunks: _Chunks | None) -> AsyncGenerator[Entry, No
     loop, batches = asyncio.get_running_loop(), checked(run)
     if chunks:
         chunks.loop = loop
-    # Not the loop's shared executor: readers that wait there could starve the streams they wait for.
+    # Not the loop's own executor: readers waiting there could starve the streams they wait for.
     thread = ThreadPoolExecutor(1, "sitemapconv-aread")
     try:
         while batch := await loop.run_in_executor(thread, next, batches, None):

@@ -26,7 +26,8 @@ class _Rule:
                 r"[\s?#]", url
             ):
                 raise OptionError(
-                    f"--rewrite takes the starts of two URLs, such as https://old.example/blog, not '{url}'"
+                    "--rewrite takes the starts of two URLs, such as "
+                    f"https://old.example/blog, not '{url}'"
                 )
         self._new = new.rstrip("/")
         self._origins = {

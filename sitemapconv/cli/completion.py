@@ -16,7 +16,7 @@ class _Commands(click.Group):
         if incomplete.startswith("-"):
             convert = self.commands["convert"]
             return convert.shell_complete(click.Context(convert), incomplete)
-        # Shells offer either words or files, so commands come only once a first letter suggests one.
+        # Shells offer words or files, not both, so commands wait for a first letter.
         commands = super().shell_complete(ctx, incomplete) if incomplete else []
         return commands or [CompletionItem(incomplete, type="file")]
 

@@ -122,7 +122,8 @@ def convert(
         why = "is incomplete" if report.unread else "is empty"
         say(
             "warning",
-            f"{report.kept} was not replaced, because the result {why}: it is in {report.files[-1]} (see --allow-incomplete)",
+            f"{report.kept} was not replaced, because the result {why}: it "
+            f"is in {report.files[-1]} (see --allow-incomplete)",
         )
     if report.files and not voice.quiet:
         _say_written(report)

@@ -106,7 +106,10 @@ def _sum_up(result: library.Diff) -> None:
         for name, s in zip(names, sections):
             say(None, f"{name:{width}} {s.added:9,} {s.removed:9,} {s.changed:9,}")
     fields = ", ".join(f"{name} {count:,}" for name, count in result.fields.most_common())
-    counts = f"{result.added:,} added, {result.removed:,} removed, {result.changed:,} changed{fields and f' ({fields})'}"
+    counts = (
+        f"{result.added:,} added, {result.removed:,} removed, "
+        f"{result.changed:,} changed{fields and f' ({fields})'}"
+    )
     say(
         None,
         f"{counts if result else 'no differences'}, {counted(result.unchanged, 'URL')} unchanged",
@@ -119,5 +122,6 @@ def _sum_up(result: library.Diff) -> None:
     if result.unknown:
         say(
             "warning",
-            f"{counted(result.unknown, 'URL')} could not be compared, as a sitemap was unreadable on the other side",
+            f"{counted(result.unknown, 'URL')} could not be compared, "
+            "as a sitemap was unreadable on the other side",
         )

@@ -52,7 +52,8 @@ def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
         bar = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
         lines.append(
             _fit(
-                f"{_fit(name, label)} {bar:{max(room - label, 1)}} {count:{digits},} {note:>{notes}}",
+                f"{_fit(name, label)} {bar:{max(room - label, 1)}} "
+                f"{count:{digits},} {note:>{notes}}",
                 width,
             )
         )
@@ -110,7 +111,10 @@ def _facts(site: Stats, width: int) -> list[str]:
 
 
 def _headline(site: Stats, name: str, width: int) -> list[str]:
-    totals = f"{counted(site.urls, 'URL')}, {site.unique_urls:,} unique, {counted(site.sitemaps, 'sitemap')}"
+    totals = (
+        f"{counted(site.urls, 'URL')}, {site.unique_urls:,} "
+        f"unique, {counted(site.sitemaps, 'sitemap')}"
+    )
     dates = f"{share(site.undated, site.urls)} undated"
     if site.changed_in_30_days is not None:
         dates += f", {site.changed_in_30_days:,} changed in 30 days"

@@ -13,8 +13,10 @@ from ..sources.files import Stdin
 # A word that is no file is taken for a domain only with an ending that files do not have.
 _FILE_ENDINGS = "gz xz bz md py sh db js ts rb ps so"
 _TOP_LEVEL = (
-    "com org net edu gov mil int info biz name pro app dev blog shop store site online tech cloud news "
-    "xyz top club live life world media agency design studio page wiki art travel museum test example"
+    "com org net edu gov mil int info biz name pro app dev "
+    "blog shop store site online tech cloud news "
+    "xyz top club live life world media agency design studio "
+    "page wiki art travel museum test example"
 )
 _HOST = r"(?:[^/@\s]+@)?((?:[\w-]+\.)*[\w-]+|\[[0-9a-fA-F:]+\])(:\d+)?(?:[/?].*)?"
 

@@ -100,7 +100,8 @@ class Voice:
                 begun, known, entries = figures
                 rate = entries / (time.monotonic() - began)
                 spinner.update(
-                    text=f"{max(begun - 1, 0):,} of {counted(max(known, 1), 'sitemap')} done, {counted(entries, 'URL')}, {rate:,.0f} a second"
+                    text=f"{max(begun - 1, 0):,} of {counted(max(known, 1), 'sitemap')} "
+                    f"done, {counted(entries, 'URL')}, {rate:,.0f} a second"
                 )
                 return spinner
 

@@ -70,7 +70,8 @@ def validate(
         found = f"{counted(result.errors, 'error')}, {counted(result.warnings, 'warning')}"
         say(
             None,
-            f"{found} in {counted(result.entries, 'URL')} of {counted(result.sitemaps, 'document')}",
+            f"{found} in {counted(result.entries, 'URL')} of "
+            f"{counted(result.sitemaps, 'document')}",
         )
     return DONE if result.ok else SAID_NO
 

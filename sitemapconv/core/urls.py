@@ -25,7 +25,10 @@ _DAMAGE = r"[\x00-\x1f\x7f-\x9f\ufffd\ud800-\udfff\ufffe\uffff]|\s(?i:https?|ftp
 _OTHER_SCHEME = (
     r"(?!(?i:https?|ftp|file|javascript|vbscript|data):)[A-Za-z][\w+.-]*://[\w.-]+(?:[:/?#]|\Z)"
 )
-_NOT_RELATIVE = r"(?i)[^/?#]*(?::|//)|www\.|[\w.-]+\.(?:com|org|net|io)(?:/|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
+_NOT_RELATIVE = (
+    r"(?i)[^/?#]*(?::|//)|www\.|[\w.-]+\.(?:com|org|net|io)(?:/"
+    r"|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
+)
 _TO_ENCODE = r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~!$&'()*+,;=:/?@%]+"
 
 

@@ -60,7 +60,7 @@ class Output:
 
 
 def is_device(path: str) -> bool:
-    """Whether this is a pipe or a device, such as /dev/stdout, which is written and not replaced."""
+    """Whether this is a pipe or a device, such as /dev/stdout, which cannot be replaced."""
     special = os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
     return special or path.startswith(("/dev/fd/", "/dev/std"))
 

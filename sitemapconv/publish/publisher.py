@@ -60,7 +60,8 @@ class Publisher:
         ):
             if value is not None and not 0 < value <= most:
                 raise OptionError(
-                    f"{option} must be from 1 to the protocol's {most:,}; --no-split lifts the limits"
+                    f"{option} must be from 1 to the protocol's "
+                    f"{most:,}; --no-split lifts the limits"
                 )
         if options.publish_url is not None and not is_absolute(options.publish_url):
             raise OptionError(
@@ -139,7 +140,8 @@ class Publisher:
                     "" if self.format.name == "index" else "use -o FILE to split it into a set, or "
                 )
                 raise WriteError(
-                    f"the output passed the limit of {limit} and was left unfinished; {way}allow it with --no-split"
+                    f"the output passed the limit of {limit} and was left "
+                    f"unfinished; {way}allow it with --no-split"
                 )
             full.write(writer.tail)
             stage.seal(full)

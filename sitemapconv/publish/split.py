@@ -80,7 +80,8 @@ class Splitter:
             self._place(records[half:], dates[half:], has_news)
         elif not part.count:
             raise WriteError(
-                f"a file with one entry takes {part.size + len(data):,} bytes, over the limit of {limit}"
+                f"a file with one entry takes {part.size + len(data):,} "
+                f"bytes, over the limit of {limit}"
             )
         else:
             self._begin(self._another(part.output, limit))

@@ -22,7 +22,10 @@ _SUPERSETS |= {"shift_jis": "cp932", "euc_kr": "cp949", "iso8859-9": "cp1254"}
 # From a byte past ASCII to the end of its field or line.
 _PIECE = rb"[\x80-\xff][^<>\r\n]*"
 # What no Western text holds: the start of a UTF-8 character, or a word of another script.
-_NOT_WESTERN = rb"[\xc2\xc3\xd0\xd1](?![A-Z\x80-\xff])|[\xe1-\xe7\xea-\xf4][\x80-\x91\x95-\x9f]|[\xc0-\xff]{4}|[\xa1-\xff]{6}|\xff"
+_NOT_WESTERN = (
+    rb"[\xc2\xc3\xd0\xd1](?![A-Z\x80-\xff])|[\xe1-\xe7\xea-\xf4][\x80-\x91\x95-\x9f]"
+    rb"|[\xc0-\xff]{4}|[\xa1-\xff]{6}|\xff"
+)
 
 
 def check_encoding(name: str) -> None:

@@ -176,7 +176,8 @@ class CsvReader(LineReader):
                     return int(chosen) - 1
                 if _heading(chosen) not in headings:
                     raise FormatError(
-                        f"no column is called '{chosen}'; there are: {shown(', '.join(written), 300)}"
+                        f"no column is called '{chosen}'; there are: "
+                        f"{shown(', '.join(written), 300)}"
                     )
                 return headings.index(_heading(chosen))
             if len(candidates) > 1:
@@ -212,7 +213,8 @@ class CsvReader(LineReader):
     def _no_column(self) -> FormatError:
         first = shown(self._above[0][0]) if self._above else ""
         return FormatError(
-            f"no column of URLs was found in the table that starts '{first}'; name one with --url-column"
+            "no column of URLs was found in the table that starts "
+            f"'{first}'; name one with --url-column"
         )
 
     def _row(self, cells: list[str], line: int) -> Row | None:
@@ -224,7 +226,8 @@ class CsvReader(LineReader):
             document.problem(
                 "entry-unreadable",
                 line,
-                f"the row has {len(cells)} cells, not {len(fields)}; quote cells that hold '{self._delimiter}'",
+                f"the row has {len(cells)} cells, not {len(fields)}; "
+                f"quote cells that hold '{self._delimiter}'",
             )
             return None
         row: dict[str, Any] = {}

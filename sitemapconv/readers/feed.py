@@ -1,4 +1,4 @@
-"""The items of RSS and the entries of Atom. Each borrows the other's elements, so one reads both."""
+"""RSS items and Atom entries. Each borrows the other's elements, so one dialect reads both."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial

@@ -16,8 +16,8 @@ _HEADING = (
 )
 # A comma or semicolon is legal in a URL, so it ends a cell only before what no URL goes on with.
 _ROW = (
-    rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z|%b)|.*[,;] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}"""
-    % _URL
+    rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z"""
+    rb"""|%b)|.*[,;] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}""" % _URL
 )
 
 _MOST_JUNK = 2**20
@@ -117,7 +117,10 @@ _BINARY = {
     b"\xfd7zXZ": "an xz file; only gzip is read",
     b"\x28\xb5\x2f\xfd": "a Zstandard file; only gzip is read",
 }
-_CHALLENGE = r"just a moment|attention required|captcha|cf-chl|challenge-platform|checking your browser|are you (?:a )?human|incapsula|datadome"
+_CHALLENGE = (
+    r"just a moment|attention required|captcha|cf-chl|challenge-platform"
+    r"|checking your browser|are you (?:a )?human|incapsula|datadome"
+)
 
 
 def looks_like(raw: bytes, head: bytes) -> str:
@@ -137,7 +140,10 @@ def looks_like(raw: bytes, head: bytes) -> str:
         title = re.search(r"(?i)<(?:title|h1)[^<>]*>([^<]+)", text)
         named = f" titled '{shown(' '.join(title[1].split()))}'" if title else ""
         challenge = re.search(_CHALLENGE, text, re.IGNORECASE)
-        return f"not a sitemap: it looks like {'a bot challenge, ' if challenge else ''}an HTML page{named}"
+        return (
+            "not a sitemap: it looks like "
+            f"{'a bot challenge, ' if challenge else ''}an HTML page{named}"
+        )
     if first and "error" in first[1].lower():
         said = " ".join(re.sub(r"<[^<>]*>", " ", text).split())
         return f"not a sitemap: it looks like an XML error document that says '{shown(said)}'"

@@ -16,7 +16,7 @@ from .xml.scope import Scope
 
 @lru_cache(maxsize=1024)
 def name_of(own: str, tag: str) -> str:
-    """The name that `core.schema` has for a tag, in a document whose root has the namespace `own`."""
+    """A tag's name in `core.schema`, in a document whose root has the namespace `own`."""
     namespace, name = split_tag(tag)
     prefix = "sitemap" if namespace in ("", own) else meant_as(namespace)
     name = name.lower()

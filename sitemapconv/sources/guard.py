@@ -72,7 +72,7 @@ class Guard:
         return self._allow_private or any((s, host, port) in self._named for s in ("http", "https"))
 
     def addresses(self, host: str, port: int) -> list[str]:
-        """Resolve a host. The caller connects to these very addresses, and does not resolve again."""
+        """Resolve a host. The caller must connect to these very addresses."""
         found = [
             str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         ]

@@ -1,4 +1,4 @@
-"""One download over HTTP: redirects, retries, pacing and deadlines. urllib3 does none of them here."""
+"""One download over HTTP, with our own redirects, retries, pacing and deadline."""
 
 import re
 import socket
@@ -251,7 +251,8 @@ def _explained(error: BaseException) -> SourceError:
             return kind(f"{via}the host name was not found")
         if isinstance(cause, ssl.SSLCertVerificationError):
             return SourceError(
-                f"{via}the TLS certificate is not trusted ({cause.verify_message}); SSL_CERT_FILE can name your own CA"
+                f"{via}the TLS certificate is not trusted ({cause.verify_message}); "
+                "SSL_CERT_FILE can name your own CA"
             )
         if isinstance(cause, TimeoutError):
             return _TransientError(

@@ -50,7 +50,7 @@ class Site:
         return download
 
     def _head(self, download: Download, size: int) -> bytes:
-        """A guess's first bytes, or none if it is absent. Other failures are kept to be reported."""
+        """A guess's first bytes, or none if it is absent. Other failures are remembered."""
         try:
             return download.head(size)
         except SitemapError as error:

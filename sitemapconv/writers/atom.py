@@ -33,7 +33,8 @@ class AtomWriter(FeedWriter):
         parts = [
             f"  <entry>\n{_ENTRY}<id>{identifier}</id>\n",
             self._text("title", self.title(entry), entry),
-            f"{_ENTRY}<updated>{format_w3c(date, with_time=True) if date else FEED_DATE}</updated>\n",
+            f"{_ENTRY}<updated>{format_w3c(date, with_time=True) if date else FEED_DATE}</"
+            "updated>\n",
             f"{_ENTRY}<published>{published}</published>\n" if published else "",
             self.alternates(entry, "link", _ENTRY) if entry.alternates else "",
             *map(self._enclosure, entry.enclosures),

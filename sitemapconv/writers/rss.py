@@ -80,7 +80,10 @@ class RssWriter(FeedWriter):
             self.made_up("enclosures.type", "from the file's name")
             kind = _media_type(enclosure.url)
         kind = self.text("enclosures", kind, attribute=True)
-        return f'{_ITEM}<enclosure url="{url}" length="{max(enclosure.length or 0, 0)}" type="{kind}"/>\n'
+        return (
+            f'{_ITEM}<enclosure url="{url}" '
+            f'length="{max(enclosure.length or 0, 0)}" type="{kind}"/>\n'
+        )
 
     def around(self, feed: FeedInfo) -> tuple[str, str, str]:
         if not feed.link:
@@ -95,7 +98,8 @@ class RssWriter(FeedWriter):
         title = self.element("title", "feed.title", feed.title, _CHANNEL)
         self_url, logo = self.url("feed.self_url", feed.self_url), self.url("feed.logo", feed.logo)
         parts = [
-            f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n  <channel>\n',
+            f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n '
+            " <channel>\n",
             f"{title}{_CHANNEL}{link}\n",
             self.element(
                 "description", "feed.description", feed.description or feed.title, _CHANNEL

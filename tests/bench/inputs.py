@@ -82,8 +82,15 @@ def video(n):
 
 
 def news(n):
-    publication = "<news:publication><news:name>The Example</news:name><news:language>en</news:language></news:publication>"
-    inner = f"<news:publication_date>{when(n).isoformat()}</news:publication_date><news:title>{WORDS[n % 13]} &amp; story {n}</news:title>"
+    publication = (
+        "<news:publication><news:name>The "
+        "Example</news:name><news:language>en</news:language></news:publication>"
+    )
+    inner = (
+        f"<news:publication_date>{when(n).isoformat()}</"
+        f"news:publication_date><news:title>{WORDS[n % 13]} "
+        f"&amp; story {n}</news:title>"
+    )
     return record({"loc": HOST + path(n)}, f"    <news:news>{publication}{inner}</news:news>\n")
 
 
@@ -144,12 +151,18 @@ def index(count, address=lambda n: f"{HOST}/sitemap-{n}.xml"):
 
 
 def rss(count):
-    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<rss version="2.0"><channel><title>Example</title><link>{HOST}/</link><description>Notes</description>\n'
+    yield (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<rss '
+        f'version="2.0"><channel><title>Example</title><link>{HOST}/</link><description>Notes</description>\n'
+    )
     for n in range(count):
         yield (
-            f"<item>\n  <title>On {WORDS[n % 13]}, part {n}</title>\n  <link>{HOST}{path(n)}</link>\n"
-            f'  <guid isPermaLink="false">post-{n}</guid>\n  <pubDate>{format_datetime(when(n))}</pubDate>\n'
-            f"  <category>{WORDS[n % 7]}</category>\n  <description>&lt;p&gt;{' '.join(WORDS)}&lt;/p&gt;</description>\n</item>\n"
+            f"<item>\n  <title>On {WORDS[n % 13]}, part "
+            f"{n}</title>\n  <link>{HOST}{path(n)}</link>\n"
+            f'  <guid isPermaLink="false">post-{n}</guid>\n  '
+            f"<pubDate>{format_datetime(when(n))}</pubDate>\n"
+            f"  <category>{WORDS[n % 7]}</category>\n  "
+            f"<description>&lt;p&gt;{' '.join(WORDS)}&lt;/p&gt;</description>\n</item>\n"
         )
     yield "</channel></rss>\n"
 
@@ -158,7 +171,8 @@ def atom(count):
     yield f'<feed xmlns="http://www.w3.org/2005/Atom"><id>{HOST}/</id><title>Example</title><updated>{START.isoformat()}</updated>\n'
     for n in range(count):
         yield (
-            f'<entry>\n  <id>tag:example.com,2024:{n}</id>\n  <title>On {WORDS[n % 13]}, part {n}</title>\n  <link href="{HOST}{path(n)}"/>\n'
+            f"<entry>\n  <id>tag:example.com,2024:{n}</id>\n  <title>On {WORDS[n % 13]}, "
+            f'part {n}</title>\n  <link href="{HOST}{path(n)}"/>\n'
             f"  <updated>{when(n).isoformat()}</updated>\n  <author><name>Editors</name></author>\n"
             f'  <summary type="html">&lt;p&gt;{" ".join(WORDS)}&lt;/p&gt;</summary>\n</entry>\n'
         )

@@ -176,7 +176,8 @@ def whole_site(folder):
             "advertools' `sitemap_to_df`": [
                 sys.executable,
                 "-c",
-                f"import advertools; assert len(advertools.sitemap_to_df('{site.url}/robots.txt')) == {sitemaps * each}",
+                f"import advertools; assert len(advertools.sitemap_to_df('{site.url}/robots.txt')) "
+                f"== {sitemaps * each}",
             ],
         }
         for name, command in peers.items() if sitemaps < 100 else ():

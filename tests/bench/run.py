@@ -17,7 +17,10 @@ import width
 
 import sitemapconv
 
-PACKAGES = "sitemapconv lxml msgspec scrapy ultimate-sitemap-parser advertools feedparser fastfeedparser xml-sitemap-writer"
+PACKAGES = (
+    "sitemapconv lxml msgspec scrapy ultimate-sitemap-parser "
+    "advertools feedparser fastfeedparser xml-sitemap-writer"
+)
 
 
 def main():
@@ -34,7 +37,8 @@ def main():
     }
     warnings.simplefilter("ignore", sitemapconv.SitemapWarning)
     print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}."
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} "
+        f"cores, Python {platform.python_version()}."
     )
     print(", ".join(f"{name} {version(name)}" for name in PACKAGES.split()) + ".")
     for name in given.parts or parts:

@@ -20,7 +20,8 @@ _AMPERSAND = (
 )
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(
-    r"<!\[CDATA\[(?P<cdata>.*?)(?P<closed>\]\]>|\Z)|<!--(?P<comment>.*?)(?:--[! ]?>|\Z)|<\?[A-Za-z][^<]*?\?>"
+    r"<!\[CDATA\[(?P<cdata>.*?)(?P<closed>\]\]>|\Z)"
+    r"|<!--(?P<comment>.*?)(?:--[! ]?>|\Z)|<\?[A-Za-z][^<]*?\?>"
     rf"""|<(?P<slash>/?)(?P<name>{_NAME}(?::{_NAME})?)"""
     r"""(?P<rest>(?:[\s/](?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)?|\s[^<>]*)>""",
     re.DOTALL,
@@ -35,7 +36,8 @@ _PROSE = frozenset(
     "title description summary content encoded subtitle caption tagline rights".split()
 )
 _FIELDS = _PROSE | frozenset(
-    "loc lastmod changefreq priority image video news link guid id pubdate updated published author "
+    "loc lastmod changefreq priority image video news link "
+    "guid id pubdate updated published author "
     "creator date category enclosure comments source name language duration tag thumbnail_loc "
     "content_loc player_loc publication_date geo_location license mobile".split()
 )

@@ -1,0 +1,105 @@
+"""The tables in docs/ that come from the code. Run this file to bring them up to date."""
+
+import re
+
+import click
+from helpers import ROOT
+
+from sitemapconv.analysis.findings import RULES
+from sitemapconv.cli.app import COMMANDS, command_named
+from sitemapconv.core.limits import DEFAULT_LIMITS, UNITS, option_for
+from sitemapconv.core.model import CONTENT_FIELDS
+from sitemapconv.core.problems import CATALOGUE
+from sitemapconv.formats import FORMATS, WRITABLE
+
+# The rules whose messages are made up on the spot.
+MEANINGS = {
+    "element-missing": "a required element or attribute is missing or empty",
+    "element-order": "elements are not in the schema's order",
+    "element-unknown": "the schema has no such element here",
+    "element-count": "a page has over 1,000 images, or a video over 32 tags",
+    "attribute-unknown": "the schema has no such attribute here",
+    "value-refused": "the schema refuses a value's length, range or form",
+    "too-many-entries": "a file has over 50,000 entries, or over 1,000 news entries",
+    "url-other-site": "a URL has another scheme, host or port than its sitemap",
+    "url-outside-folder": "a URL is not at or below its sitemap's folder",
+    "mixed-schemes": "pages are listed under both http and https",
+    "mixed-hosts": "pages are listed under several hosts",
+    "lastmod-uniform": "every page of a sitemap has one lastmod",
+    "hreflang-conflict": "one language has two URLs, or one link has both hreflang and media",
+    "hreflang-no-return": "a listed alternate does not link back",
+    "feed-missing": "something that RSS or Atom requires is missing",
+    "feed-value": "a feed's id, guid, date, author or links break its rules",
+}
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines
+    )
+
+
+def prose(template):
+    return template.replace("{}", "…").replace("&", "&amp;").replace("<", "&lt;")
+
+
+def options():
+    commands = {name: command_named(name) for name in COMMANDS}
+    users = {}
+    for name, command in commands.items():
+        for option in command.params:
+            if record := isinstance(option, click.Option) and option.get_help_record(
+                click.Context(command)
+            ):
+                users.setdefault(record, []).append(name)
+    rows = [
+        (f"`{usage}`", "all" if len(names) == len(commands) else ", ".join(names), text)
+        for (usage, text), names in sorted(
+            users.items(), key=lambda item: len(item[1]) == len(commands)
+        )
+    ]
+    return table(("Option", "Command", "Meaning"), rows)
+
+
+def formats():
+    rows = [
+        (f"`{field}`", *("yes" * (field in FORMATS[n].holds) for n in WRITABLE))
+        for field in CONTENT_FIELDS
+    ]
+    return table(("Field", *WRITABLE), [("`loc`", *["yes"] * len(WRITABLE)), *rows])
+
+
+def limits():
+    rows = [
+        (f"`{name}`", f"`{option_for(name)}`", f"{getattr(DEFAULT_LIMITS, name):,} {unit}")
+        for name, unit in UNITS.items()
+    ]
+    return table(("In `Limits`", "Option", "Default"), rows)
+
+
+def problems():
+    return table(
+        ("Code", "Effect", "Message"), [(f"`{c}`", e, prose(m)) for c, (e, m) in CATALOGUE.items()]
+    )
+
+
+def rules():
+    rows = [
+        (f"`{c}`", s, MEANINGS[c] if m == "{}" or c in MEANINGS else prose(m))
+        for c, (s, m, _) in RULES.items()
+    ]
+    return table(("Code", "Severity", "Fault"), rows)
+
+
+def refreshed(text):
+    return re.sub(
+        r"(?s)(<!-- generated: (\w+) -->\n).*?(?=<!-- end -->)",
+        lambda m: m[1] + globals()[m[2]](),
+        text,
+    )
+
+
+if __name__ == "__main__":
+    for page in (ROOT / "docs").glob("*.md"):
+        page.write_text(refreshed(page.read_text("utf-8")), "utf-8")
