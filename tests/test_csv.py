@@ -42,6 +42,7 @@ def test_no_cell_is_a_formula_and_each_reads_back_unchanged(text):
     [
         "URL,Last modified,Priority\n{0}/é,2024-05-21,0.5\n{0}/z,,\n",
         "Address;LASTMOD;priority\r\n{0}/é;21.05.2024;0,5\r\n;;\r\n{0}/z;;\r\n",
+        "url,lastmod,priority\n{0}/é,45433,0.5\n{0}/z,,\n",
         "page\tUpdated\tPriority\n{0}/é\t5/21/2024\t.5\n\n{0}/z\n",
         "Internal - All\nExported 1 June, by the "
         'crawler\n,,\n"Link","Modified","Priority"\n"{0}/é","21 '

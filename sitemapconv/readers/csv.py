@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -236,11 +237,19 @@ class CsvReader(LineReader):
                 continue
             if field[0] == "<":
                 document.report.losses.add("field", f"column '{field[1:-1]}'")
+            elif field == "lastmod" and re.fullmatch(r"[2-6]\d{4}(?:[.,]\d+)?", cell):
+                row[field] = _serial_date(cell)
             elif field in JSON_FIELDS:
                 row[field] = _structure(cell)
             else:
                 row[field] = unguard(cell).strip() if field == "kind" else unguard(cell)
         return row or ({"loc": ""} if any(cell.strip() for cell in cells) else None)
+
+
+def _serial_date(cell: str) -> str:
+    """A spreadsheet's count of days, which a date becomes when its cell loses its format."""
+    moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(cell.replace(",", ".")) * 86400))
+    return moment.date().isoformat() if cell.isdigit() else moment.isoformat()
 
 
 def _structure(cell: str) -> object:
