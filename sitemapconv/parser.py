@@ -153,6 +153,7 @@ class Parser:
         try:
             for batch in batches:
                 self._count += len(batch)
+                self._document.barren = 0
                 yield batch
         except (FormatError, LimitError) as error:
             error.source, self._error = self._document.source, error
@@ -161,9 +162,9 @@ class Parser:
             code = "limit" if isinstance(error, LimitError) else "unreadable"
             self._document.problem(code, error.line, error.reason)
 
-    def _take(self, chunk: bytes) -> Iterator[list[Entry]]:
+    def _take(self, chunk: bytes, final: bool = False) -> Iterator[list[Entry]]:
         document = self._document
-        for plain in self._unzip.feed(chunk):
+        for plain in self._unzip.feed(chunk, final):
             room = document.limits.document_bytes - document.size if self._sized else len(plain)
             document.size += len(plain)
             self._raw_head = (
@@ -193,6 +194,7 @@ class Parser:
 
     def _finish(self, cut_off: bool) -> Iterator[list[Entry]]:
         document = self._document
+        yield from self._take(b"", final=True)
         if self._unzip.cut_off and not cut_off:
             cut_off = True
             document.problem("truncated", None, "the gzip data ends early")

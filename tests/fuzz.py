@@ -128,7 +128,8 @@ def with_atheris(seconds):
     with tempfile.TemporaryDirectory() as corpus:
         for number, seed in enumerate(SEEDS):
             Path(corpus, str(number)).write_bytes(seed)
-        atheris.Setup([sys.argv[0], corpus, f"-max_total_time={seconds}"], check)
+        flags = [f"-max_total_time={seconds}", "-timeout=20", f"-artifact_prefix={corpus}-"]
+        atheris.Setup([sys.argv[0], corpus, *flags], check)
         atheris.Fuzz()
 
 

@@ -254,3 +254,72 @@ def test_a_cut_off_side_removes_nothing():
     whole = written([Entry(f"{E}/{n}", source="s") for n in range(9)], "jsonl")[0]
     result = diff(whole, whole[:-20])
     assert (result.removed, result.unknown, result.complete) == (0, 1, False)
+
+
+def snapshot(sitemaps):
+    """Each sitemap's pages are letters, or None where it was not read."""
+    rows = []
+    for name, letters in sitemaps.items():
+        rows += [{"loc": f"{E}/{letter}", "source": f"{E}/{name}"} for letter in letters or ""]
+        rows += [{"kind": "unread", "source": f"{E}/{name}", "error": "500"}] * (letters is None)
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+@pytest.mark.parametrize(
+    ("whole", "holed", "removed", "unknown"),
+    [
+        ({"en/p.xml": "ab", "fr/p.xml": "cd"}, {"en/all.xml": None, "fr/p.xml": "c"}, 1, 2),
+        ({"p1.xml": "ab", "p2.xml": "c"}, {"p1.xml": "za", "p2.xml": None}, 0, 2),
+        ({"p1.xml": "ab", "p2.xml": "c"}, {"p1.xml": "az", "p2.xml": None}, 1, 1),
+        ({"p1.xml": "ab", "p2.xml": "c"}, {"p1.xml": "a", "p2.xml": None}, 1, 1),
+        ({"p1.xml": "ab", "p2.xml": "cd"}, {"p1.xml": None, "p2.xml": "dz"}, 0, 3),
+        ({"old/p.xml": "ab", "old/q.xml": "c"}, {"p.xml": "za", "q.xml": None}, 1, 1),
+    ],
+)
+def test_a_page_that_may_be_in_the_unread_sitemap_is_unknown(whole, holed, removed, unknown):
+    forth, back = diff(snapshot(whole), snapshot(holed)), diff(snapshot(holed), snapshot(whole))
+    assert (forth.removed, forth.unknown) == (back.added, back.unknown) == (removed, unknown)
+
+
+def test_a_period_chooses_changes_and_invents_none():
+    def dated(**years):
+        return urlset(*(url(p, f"<lastmod>{y}-01-01</lastmod>") for p, y in years.items()))
+
+    old, new = dated(a=2020, b=2020, c=2020), dated(a=2024, b=2021, d=2024, e=2020)
+    changes = [(c.change, c.loc[-1]) for c in diff(old, new, since="2023-01-01")]
+    assert changes == [("changed", "a"), ("added", "d")]
+
+
+def test_sitemaps_can_be_chosen_in_a_snapshot():
+    old = snapshot({"posts.xml": "ab", "tags.xml": "c"})
+    result = diff(old, snapshot({"posts.xml": "a"}), sitemaps="posts")
+    assert [(c.change, c.loc) for c in result] == [("removed", f"{E}/b")]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("-o", "old.jsonl"),
+        ("--html", "old.jsonl"),
+        ("-o", "a.xml"),
+        ("-o", "a.txt", "--report", "a.txt"),
+    ],
+)
+def test_a_diff_is_not_written_over_what_matters(folder, options):
+    (folder / "old.jsonl").write_bytes(old := snapshot({"p.xml": "ab"}))
+    assert run("diff", "old.jsonl", "-", *options, input=pages("a")).returncode == 2
+    assert [path.read_bytes() for path in folder.iterdir()] == [old]
+
+
+def test_an_incomplete_diff_replaces_no_file(folder):
+    (folder / "old.jsonl").write_bytes(snapshot({"p.xml": "a", "q.xml": None}))
+    (folder / "changes.txt").write_text("kept")
+    assert run("diff", "old.jsonl", "-", "-o", "changes.txt", input=pages("b")).returncode == 3
+    assert (folder / "changes.txt").read_text() == "kept"
+    assert (folder / "changes.partial.txt").read_text() == f"- {E}/a\n"
+
+
+def test_one_failed_source_leaves_the_others_figures():
+    done = run("stats", "--json", "gone.xml", "-", input=pages("a"))
+    assert (done.returncode, [site["urls"] for site in json.loads(done.out)]) == (3, [1])
+    assert "gone.xml" in done.err

@@ -100,3 +100,26 @@ def test_an_ambiguous_date_names_the_option_that_settles_it():
 def test_a_url_split_by_an_unquoted_comma_is_not_given_in_half():
     read = Read(f"url,lastmod\n{E}/a,2024-01-01\n{E}/b,c,2024-01-01\n".encode())
     assert (read.paths, read.complete, read.problems[0].line) == (["a"], False, 3)
+
+
+@pytest.mark.parametrize("title", ["Site:,{0}/\nDate:,2024-05-01", "{0}/,", "Page,{0}/\nMap,{0}/m"])
+def test_a_title_row_may_name_the_site(title):
+    data = f"{title}\n\nURL,Clicks\n{{0}}/a,1\n{{0}}/z,2\n".format(E).encode()
+    read = Read(data)
+    assert (read.paths, read.codes, read.complete) == (["a", "z"], {"line-ignored"}, True)
+    assert outcome(chunked(data, 1)) == outcome(data)
+
+
+def test_a_table_below_a_bare_url_is_not_read_as_a_list():
+    data = f"{E}/\nURL,Clicks\n{E}/a,1\n".encode()
+    read = Read(data)
+    assert (read.paths, read.complete) == ([""], False) and "-f csv" in read.problems[0].message
+    assert Read(data, format="csv").paths == ["a"]
+
+
+def test_a_stray_quote_costs_only_its_row():
+    read = Read(f'Title,URL\n"Best,{E}/a\nPlain,{E}/b\n"Other",{E}/c\n'.encode())
+    assert (read.paths, [(p.code, p.line) for p in read.problems]) == (
+        ["b", "c"],
+        [("entry-unreadable", 2)],
+    )

@@ -86,6 +86,8 @@ def bomb(head, unit):
         (b"", b"x", "--max-entry-bytes"),
         (b"", b"\xe9", "--max-entry-bytes"),
         (b"", b"#\n", "without URLs"),
+        (f"{E}/a\n".encode(), b"x\n", "--max-entry-elements"),
+        (FIRST, b"<url></url>", "--max-entry-elements"),
         (f"{E}/a\n{E}/".encode(), b"x", "--max-entry-bytes"),
         (b'{"loc":"', b"x", "--max-entry-bytes"),
         (f'url,title\n{E}/a,"'.encode(), b"x\n", "--max-entry-"),
@@ -122,6 +124,23 @@ def test_entities_are_never_expanded_and_no_file_is_opened(doctype, codec, tmp_p
     os.mkfifo(fifo := tmp_path / "secret")  # Opening it would block until the test times out.
     done = run(input=f"{doctype.format(fifo)}<urlset {NS}>{url('&e;')}</urlset>".encode(codec))
     assert (done.returncode, done.out) == (2, "")
+
+
+@pytest.mark.parametrize("fault", ["&", "\x01"])
+def test_millions_of_faults_cost_only_their_entry(fault):
+    data = rss(item("a"), item("b", f"<title>{fault * 9_000_000}</title>"), item("z"))
+    status, lines, error = capped([data])
+    assert (status, lines) == (3, 2) and "--max-entry-elements" in error
+
+
+def test_millions_of_columns_are_refused():
+    status, _, error = capped([b"url" + b",a" * 2_000_000 + f"\n{E}/a\n".encode()])
+    assert status == 2 and "--max-entry-elements" in error
+
+
+def test_a_huge_base_is_not_copied_into_every_url():
+    root = f'<urlset {NS} xml:base="{E}/{"a/" * 500_000}">{url("a")}'
+    assert capped([(root + "<url><loc>./b</loc></url>" * 3000).encode()])[:2] == (3, 1)
 
 
 def test_half_a_million_entries_that_all_need_repair_take_flat_memory():

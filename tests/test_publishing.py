@@ -262,3 +262,15 @@ def test_a_rewrite_that_matches_nothing_writes_no_file(folder):
 def test_a_large_sitemap_becomes_a_feed_of_its_newest_pages():
     done = run("--sort", "lastmod", "--limit", 3, "-t", "atom", input=written(many(5000), "xml")[0])
     assert Read(done.stdout).paths == ["4999", "4998", "4997"]
+
+
+def test_a_rewrite_matches_escapes_in_either_case_and_shows_no_password():
+    rule = {"https://me:secret@example.com/café": "https://new.example/cafe"}
+    read = Read(pages("caf%c3%a9/a", "caf%C3%A9/b"), rewrite=rule)
+    assert read.locs == ["https://new.example/cafe/a", "https://new.example/cafe/b"]
+    assert read.reader.report.notes == [f"rewrote 2 URLs under {E}/café"]
+
+
+def test_a_limit_does_not_excuse_a_rewrite_that_matches_nothing():
+    with pytest.raises(sitemapconv.OptionError, match="matches no URL"):
+        Read(pages("a", "b"), rewrite={"https://other.example": E}, limit=1)

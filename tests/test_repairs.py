@@ -152,6 +152,11 @@ def test_a_mended_entry(record, paths, code):
         f"<urk><loc>{E}/b</loc></url>",
         f"{E}/b",
         "<url/>",
+        url(f"{E}{E}/b"),
+        url(f"https://{E}/b"),
+        item("b"),
+        url("b").replace("<", "&lt;").replace(">", "&gt;"),
+        f"<!-- blog ->{url('b')}<!-- shop -->",
         "<url><lastmod>2024-01-01</lastmod></url>",
         *(
             f"<url><loc>{text}</loc></url>"
@@ -212,6 +217,9 @@ def test_an_unclosed_comment_is_never_resumed_inside():
         ("<image><loc>{}</loc></image>", ""),
         ("<image:image><image:loc>{}</image:loc>", ""),
         ("<image:image><image:loc>{}</image:image>", ""),
+        ("<image:image>{}</image:image>", ""),
+        ("<image:loc>{}</image:loc>", ""),
+        ("<img:image><img:loc>{}</img:loc></img:image>", ""),
     ],
 )
 def test_an_image_in_the_wrong_form_stays_an_image(markup, namespaces):
@@ -309,9 +317,38 @@ def test_a_feed_item_left_open_inside_a_field_costs_no_other():
     assert read.paths == ["a", "b", "z"]
 
 
-def test_a_feed_item_without_its_start_tag_is_reported():
-    read = read_every_way(rss(item("a"), f"<title>t</title><link>{E}/b</link></item>", item("z")))
+@pytest.mark.parametrize(
+    "middle",
+    [
+        f"</item><title>t</title><link>{E}/b</link></item><item>",
+        f"</item>{url('b')}<item>",
+        f"<title>t</title><link>{E}/b</link></item><item>",
+        f"<description>cut <!-- mo</description></item>{item('b', '<!-- x -->')}<item>",
+    ],
+)
+def test_a_feed_item_that_cannot_be_told_apart_is_reported(middle):
+    read = read_every_way(rss(item("a", f"<title>t</title>{middle}<link>{E}/z</link>")))
     assert (read.paths, read.complete) == (["a", "z"], False)
+
+
+@pytest.mark.parametrize("href", ["'{}/it's-here'", "'{}/rock-'n'-roll'", '"{}/say "hi" now"'])
+def test_a_quote_inside_an_attribute_cuts_no_url_short(href):
+    links = (f'"{E}/a"rel="alternate"', href.format(E), f'"{E}/z" async')
+    read = read_every_way(atom(*(f"<entry><link href={link}/></entry>" for link in links)))
+    assert (read.paths, read.complete) == (["a", "z"], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "paths", "complete"),
+    [
+        ("User-agent: *\nSitemap {0}/a\nSitemap:\n\n{0}/b\n{0}/c.xml\n{0}/jobs", "a b c.xml", True),
+        ("Sitemap: {0}/a\n{0}/page", "a", False),
+        ("Sitemap: {0}/a\n<url><loc>{0}/page</loc></url>", "a", False),
+    ],
+)
+def test_robots_lines_as_people_type_them(text, paths, complete):
+    read = Read(chunked(text.format(E).encode(), 1))
+    assert (read.paths, read.complete) == (paths.split(), complete)
 
 
 def test_atom_links_that_are_not_closed_or_quoted():
@@ -375,6 +412,7 @@ def test_an_undeclared_script_is_not_guessed_at():
         (gzip.compress(CLEAN) + b"\0" * 9, set()),
         (gzip.compress(CLEAN) + b"<!-- cached -->", {"gzip-trailing"}),
         (gzip.compress(gzip.compress(CLEAN)), {"gzip-nested"}),
+        (b"\xef\xbb\xbf\r\n" + gzip.compress(CLEAN), {"text-before"}),
         (gzip.compress(CLEAN)[:-5], {"truncated"}),
     ],
 )
@@ -401,6 +439,10 @@ def test_a_list_cut_off_inside_gzip_gives_no_half_url():
         ("# <list>\n{0}/a  # home\n#{0}/no\n{0}/z", True),
         ('"{0}/a"\n"{0}/z"', True),
         ("<br />\n<b>Warning</b>: slow<br />\n{0}/a\n{0}/z", True),
+        ("{0}/a<br>\n{0}/z<br />\n<!-- cached -->", True),
+        ("{0}/a\\n{0}/z\\n", True),
+        ("{0}/a,\n{0}/z,", True),
+        ("{0}/a\n{0}/b{0}/c\n{0}/z", False),
         ("{0}/a\nNone\n{0}/z", False),
         ("www.example.com/b\n{0}/a\n{0}/z", False),
         ("{0}/a\n{0}/b 2024-01-01 daily\n{0}/z", False),
@@ -422,6 +464,7 @@ def test_lists_as_people_save_them(text, complete):
         "@48.8,2.3,12z",
         "a?q=1,https://b.example/",
         "my file.pdf",
+        f"archive/{E}/a",
         "a\u200cb",
     ],
 )
@@ -448,7 +491,11 @@ def test_a_list_keeps_what_a_url_may_hold(path):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "PNG"),
         (b"PK\x03\x04\0\0\0", "ZIP"),
         (bytes(range(256)) * 4, "binary"),
-        (b"Not Found", "text without URLs"),
+        (b"Hello", "text without URLs"),
+        (b"Access Denied\nReference 18\nhttps://example.com/help\n", "error page"),
+        (b"<html><title>How to</title><textarea>" + CLEAN + b"</textarea>", "HTML page"),
+        (b"<opml><body><outline/></body></opml>", "OPML"),
+        (CLEAN[:70], "cut off"),
         (b'{"error": "gone"}', "JSON"),
         (b'{\n "version": "https://jsonfeed.org/version/1.1"\n}', "JSON"),
         (b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xff\xff\xff\xff\xff", "gzip data is damaged"),

@@ -14,6 +14,7 @@ from base64 import b64encode
 from contextlib import suppress
 from itertools import pairwise
 
+import httpx
 import pytest
 import trustme
 from helpers import COMMAND, E, Read, index, item, pages, rss, run, url, urlset
@@ -480,3 +481,57 @@ def test_progress_shows_on_a_terminal_only(site, tmp_path):
     os.close(ours)
     assert b"a second" in screen and b"wrote 1 URL" in screen
     assert run(*arguments).err == f"wrote 1 URL to {arguments[-1]}\n"
+
+
+def test_a_refusal_is_reported_when_only_a_feed_is_left(site):
+    site.default = 403
+    site.routes["/"] = b'<html><link rel="alternate" type="application/rss+xml" href="/f"></html>'
+    site.routes["/f"] = rss(item("a"))
+    read = Read(site.url)
+    assert (read.paths, read.complete) == (["a"], False)
+    assert "--user-agent" in read.problems[0].message
+
+
+@pytest.mark.parametrize(("robots", "complete"), [(404, True), (503, False)])
+def test_the_callers_client_can_tell_absent_from_down(site, robots, complete):
+    site.routes |= {"/robots.txt": robots, "/sitemap.xml": pages("a")}
+    with httpx.Client() as client:
+        read = Read(site.url, fetch=lambda url: client.get(url).raise_for_status().content)
+    assert (read.paths, read.complete) == (["a"], complete)
+
+
+@pytest.mark.parametrize("password", ["se#cret", "se/cret", "se?cret", "se[cret", "se@cret"])
+def test_a_password_may_be_typed_as_it_is(site, password):
+    address = with_children(site, a=pages("a"), b=404).replace("://", f"://me:{password}@")
+    done = run(address, "-t", "jsonl")
+    assert done.returncode == 3 and "cret" not in done.out + done.err
+    sent = site.hits("/a")[0][1]["Authorization"]
+    assert sent == "Basic " + b64encode(f"me:{password}".encode()).decode()
+
+
+def test_a_malformed_address_costs_only_itself(site):
+    site.routes["/a.xml"] = pages("a")
+    read = Read([site.url + "/a.xml", "http://127.0.0.1:99999/b.xml"])
+    assert (read.paths, [p.source for p in read.problems]) == (
+        ["a"],
+        ["http://127.0.0.1:99999/b.xml"],
+    )
+
+
+def test_an_index_of_a_site_whose_robots_is_down(site):
+    site.routes |= {"/robots.txt": 500, "/sitemap.xml": pages("a")}
+    done = run(site.url, "-t", "index", "--retries", 0)
+    assert (done.returncode, Read(done.stdout).locs) == (3, [site.url + "/sitemap.xml"])
+
+
+def test_a_reader_that_raised_is_not_complete(site):
+    reader = sitemapconv.read(site.url + "/sitemap.xml")
+    with pytest.raises(sitemapconv.SourceError):
+        list(reader)
+    assert not reader.complete
+
+
+def test_the_pages_of_a_half_read_site_replace_no_file(site, folder):
+    (folder / "urls.txt").write_text(f"{E}/old\n")
+    reader = sitemapconv.read(with_children(site, a=pages("a"), b=404))
+    assert sitemapconv.write(reader.pages(), "urls.txt").files == ["urls.partial.txt"]

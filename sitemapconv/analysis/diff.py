@@ -5,27 +5,25 @@ import weakref
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice, repeat
+from itertools import islice
 from typing import Any, Literal, Unpack
 
 import msgspec
 
 from ..api.options import ReadOptions, Sources, check_names
-from ..api.reading import Run, checked
+from ..api.reading import Run
 from ..core.errors import WriteError
-from ..core.model import CONTENT_FIELDS, Entry, Record, to_columns
+from ..core.model import CONTENT_FIELDS, Entry, Record
 from ..core.report import Report
-from ..core.urls import normalise_all
-from ..formats import FORMATS
 from ..readers.document import Document, Parsing
 from ..readers.rows import entries_from
-from ..writers.jsonl import encode_rows
 from .compare import changed_fields
-from .sections import Tally, locate, places, top_level
+from .holes import Holes
+from .sections import Tally
+from .side import Side, by_section
 
 KINDS = ("added", "removed", "changed")
 _BATCH = 1000
-_SOURCE_KEY = b',"source":'
 _decode = msgspec.json.decode
 
 
@@ -50,87 +48,6 @@ class SectionChange(Record, frozen=True):
     changed: int
 
 
-class _Side:
-    """One source, copied to a table, with what each of its documents was able to say."""
-
-    def __init__(self, table: str, run: Run, database: sqlite3.Connection) -> None:
-        self.table = table
-        self.run = run
-        self._database = database
-        self.sizes = Tally()
-        self.urls = 0
-        #: For each document: its source, the fields that it can hold, and its family.
-        self.documents: list[tuple[str, frozenset[str], str | None]] = []
-        self._numbers: dict[tuple[str | None, str | None], int] = {}
-
-    def load(self) -> None:
-        self._database.execute(f"CREATE TABLE {self.table} (key, document, row)")
-        for entries in checked(self.run):
-            columns = to_columns(entries)
-            keys = normalise_all(columns["loc"])
-            self.sizes.add(_by_section(keys))
-            sources = columns.get("source") or repeat(None, len(entries))
-            numbers = {
-                source: self._number(source) for source in set(columns.get("source", [None]))
-            }
-            # The source is the last key, and no part of what a page says.
-            rows = [
-                row.partition(_SOURCE_KEY)[0] + b"}" if _SOURCE_KEY in row else row
-                for row in encode_rows(entries, columns).splitlines()
-            ]
-            self._database.executemany(
-                f"INSERT INTO {self.table} VALUES (?, ?, ?)",
-                zip(keys, map(numbers.get, sources), rows),
-            )
-        unread = self.run.report.unread
-        read = {source for source, *_ in self.documents} | {
-            s.source for s in self.run.walk.sitemaps
-        }
-        self._whole = {
-            name for source in read - unread.keys() for name in (source, _last_part(source))
-        }
-        self._whole -= {name for source in unread for name in (source, _last_part(source))}
-        self._has_holes = bool(unread)
-        # A cut-off snapshot may have lost the pages of any sitemap.
-        if any(s.error and s.format in ("jsonl", "csv") for s in self.run.walk.sitemaps):
-            self._whole = set()
-
-    def _number(self, source: str | None) -> int:
-        document = self.run.walk.opener.current
-        assert document and document.format
-        if (key := (source, document.format)) not in self._numbers:
-            format = FORMATS[document.format]
-            self._numbers[key] = len(self.documents)
-            self.documents.append(
-                (source or "", frozenset(document.fields or format.holds), format.family)
-            )
-        return self._numbers[key]
-
-    def would_list(self, source: str) -> bool:
-        """Whether this side has been read well enough to tell that it lacks a page of `source`."""
-        return not self._has_holes or source in self._whole or _last_part(source) in self._whole
-
-    def rows(self) -> Iterator[tuple[str, int, bytes]]:
-        """In order of URL. Of a URL that is listed twice, the first entry counts."""
-        previous = None
-        for row in self._database.execute(f"SELECT * FROM {self.table} ORDER BY key, rowid"):
-            if row[0] != previous:
-                previous = row[0]
-                self.urls += 1
-                yield row
-
-
-def _last_part(source: str) -> str:
-    return "/" + source.replace("\\", "/").rpartition("/")[2]
-
-
-def _by_section(keys: Any) -> Counter[str]:
-    sections: Counter[str] = Counter()
-    for place, count in Counter(places(keys)).items():
-        sections[top_level(locate(place)[2])] += count
-    return sections
-
-
 class Diff:
     """The result of `diff()`: counts, and an iterable of `Change`. True if anything differs.
 
@@ -148,7 +65,7 @@ class Diff:
         self.fields: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
         self._tallies = {kind: Tally() for kind in KINDS}
-        self._old, self._new = _Side("old", old, self._database), _Side("new", new, self._database)
+        self._old, self._new = Side("old", old, self._database), Side("new", new, self._database)
         try:
             self._database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32768; CREATE "
@@ -170,36 +87,38 @@ class Diff:
         @cache
         def shared(old: int, new: int) -> tuple[list[str], bool]:
             (_, old_fields, old_family), (_, new_fields, new_family) = (
-                old_side.documents[old],
-                new_side.documents[new],
+                old_side.listings[old],
+                new_side.listings[new],
             )
             across = old_family != new_family and "feed" in (old_family, new_family)
             both = old_fields & new_fields - ({"extra"} if across else set())
             return [name for name in CONTENT_FIELDS if name in both], across
 
+        old_holes, new_holes = Holes(old_side, new_side), Holes(new_side, old_side)
         olds, news = old_side.rows(), new_side.rows()
         old, new = next(olds, None), next(news, None)
         while old or new:
             if old and new and old[0] == new[0]:
-                fields = old[2] != new[2] and changed_fields(
-                    _decode(old[2]), _decode(new[2]), *shared(old[1], new[1])
-                )
-                if fields:
-                    self.fields.update(fields)
-                    yield new[0], "changed", " ".join(fields), old[2], new[2], old[1], new[1]
-                self.unchanged += not fields
+                if old[3] or new[3]:
+                    fields = old[2] != new[2] and changed_fields(
+                        _decode(old[2]), _decode(new[2]), *shared(old[1], new[1])
+                    )
+                    if fields:
+                        self.fields.update(fields)
+                        yield new[0], "changed", " ".join(fields), old[2], new[2], old[1], new[1]
+                    self.unchanged += not fields
                 old, new = next(olds, None), next(news, None)
             elif old and (not new or old[0] < new[0]):
-                if new_side.would_list(old_side.documents[old[1]][0]):
+                if new_holes.hide(old):
+                    self.unknown += old[3]
+                elif old[3]:
                     yield old[0], "removed", "", old[2], None, old[1], None
-                else:
-                    self.unknown += 1
                 old = next(olds, None)
             elif new:
-                if old_side.would_list(new_side.documents[new[1]][0]):
+                if old_holes.hide(new):
+                    self.unknown += new[3]
+                elif new[3]:
                     yield new[0], "added", "", None, new[2], None, new[1]
-                else:
-                    self.unknown += 1
                 new = next(news, None)
 
     def _store(self, changes: Iterator[tuple[Any, ...]]) -> None:
@@ -210,7 +129,7 @@ class Diff:
             for kind, tally in self._tallies.items():
                 if keys := [row[0] for row in batch if row[1] == kind]:
                     self._counts[kind] += len(keys)
-                    tally.add(_by_section(keys))
+                    tally.add(by_section(keys))
 
     @property
     def complete(self) -> bool:
@@ -273,8 +192,10 @@ class Diff:
         )
 
 
-def _entries(side: _Side, stored: list[tuple[bytes, int]]) -> Iterator[Entry]:
-    rows = [_decode(row) | {"source": side.documents[number][0] or None} for row, number in stored]
+def _entries(side: Side, stored: list[tuple[bytes, int]]) -> Iterator[Entry]:
+    rows = [
+        _decode(row) | {"source": side.listings[number].source or None} for row, number in stored
+    ]
     return iter(entries_from(rows, range(len(rows)), Document(None, None, Parsing(), Report()))[0])
 
 
@@ -289,6 +210,7 @@ def diff(
     check_names(options, ReadOptions)
     if options.get("limit") is None:
         options["sort"] = None  # Order is no change.
+    options["skip_old_sitemaps"] = False  # A changed page would seem to be new.
     unmoved = options.copy()
     unmoved.pop("rewrite", None)
     return Diff(Run(old, format, options), Run(new, format, unmoved))

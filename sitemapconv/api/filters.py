@@ -1,6 +1,8 @@
 """What happens to entries between reading and writing: rewrite, select, sort, limit, drop."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import compress
+from operator import not_
 from typing import Any
 
 from msgspec.structs import replace
@@ -49,6 +51,8 @@ class Filters:
 
             self._rewriter = Rewriter(rules.items() if isinstance(rules, Mapping) else rules)
         self._undated = self._repeated = 0
+        #: Is given the entries that only their date kept out.
+        self.on_outside: Callable[[list[Entry]], None] | None = None
         #: Whether `select` does anything.
         self.selects = any((rules, include, exclude, self.since, self._until))
 
@@ -67,7 +71,12 @@ class Filters:
             entries = [entry for entry in entries if include(entry.loc)]
         if exclude := self._exclude:
             entries = [entry for entry in entries if not exclude(entry.loc)]
-        return list(filter(self._in_period, entries)) if self.since or self._until else entries
+        if not (self.since or self._until):
+            return entries
+        inside = list(map(self._in_period, entries))
+        if self.on_outside and (outside := list(compress(entries, map(not_, inside)))):
+            self.on_outside(self._without_dropped(outside))
+        return list(compress(entries, inside))
 
     def _in_period(self, entry: Entry) -> bool:
         if (date := entry.date) is None:

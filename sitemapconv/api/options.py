@@ -1,5 +1,6 @@
 """The keyword arguments of the library's calls. Each is the command's option of the same name."""
 
+import io
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,7 +15,7 @@ from ..sources.network import Fetch
 # A str is a path or an http(s) URL, and bytes are a document.
 Source = str | os.PathLike[str] | bytes | bytearray | IO[bytes] | Iterable[bytes]
 Sources = Source | Sequence[Source]
-Target = str | os.PathLike[str] | IO[bytes]
+Target = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
 Patterns = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
 Moment = str | date | timedelta
 # Called with the documents begun, the documents known, and the entries read so far.

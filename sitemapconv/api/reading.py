@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, Self, Unpack
 
 from ..core.display import counted
-from ..core.errors import OptionError
+from ..core.errors import OptionError, SitemapError
 from ..core.losses import Losses
 from ..core.model import Entry, FeedInfo
 from ..core.problems import Problems
@@ -53,12 +53,16 @@ class Run:
                 raise OptionError("--skip-old-sitemaps needs --since")
             self.walk.is_old = lambda child: bool(child.lastmod and precedes(child.lastmod, since))
         self._on_progress = options.get("on_progress")
+        self.failed = False
 
     def batches(self) -> Generator[list[Entry], None, None]:
         """The filtered entries. However the generator ends, downloads stop."""
         unfiltered = self._unfiltered()
         try:
             yield from self.filters.apply(unfiltered)
+        except SitemapError:
+            self.failed = True
+            raise
         finally:
             self.walk.close()
             unfiltered.close()
@@ -126,7 +130,7 @@ class Outcome:
     @property
     def complete(self) -> bool:
         """Whether no entry and no sitemap has been lost."""
-        return self._run.report.complete
+        return self._run.report.complete and not self._run.failed
 
     @property
     def problems(self) -> Problems:
@@ -164,6 +168,12 @@ class Outcome:
         return entry.kind == "page"
 
 
+class Pages(filter):  # type: ignore[type-arg]
+    """A reader's pages. `write()` can tell from them, too, what was not read."""
+
+    _run: Run
+
+
 class Reader(Outcome):
     """An iterator of entries, and a context manager that stops its downloads."""
 
@@ -185,7 +195,9 @@ class Reader(Outcome):
 
     def pages(self) -> Iterator[Entry]:
         """Yield only pages. Child sitemaps that are passed over are reported as lost."""
-        return filter(self._is_page, self._entries)
+        pages = Pages(self._is_page, self._entries)
+        pages._run = self._run
+        return pages
 
     def close(self) -> None:
         """Stop reading, and stop all downloads."""

@@ -11,7 +11,13 @@ from ..core.display import counted
 from ..core.errors import OptionError
 from ..core.model import URL_FIELDS, Record
 from ..core.report import Report
-from ..core.urls import encode_url, is_absolute, split_origin
+from ..core.urls import (
+    encode_url,
+    is_absolute,
+    split_origin,
+    with_encoded_login,
+    without_credentials,
+)
 
 R = TypeVar("R", bound=Record)
 
@@ -20,14 +26,15 @@ _HOLDERS = frozenset("images videos alternates enclosures segments".split())
 
 class _Rule:
     def __init__(self, old: str, new: str) -> None:
-        self.old, self.count = old, 0
+        old, new = with_encoded_login(old), with_encoded_login(new)
+        self.old, self.count = without_credentials(old), 0
         for url in (old, new):
             if not is_absolute(url if "://" in url else f"https://{url}") or re.search(
                 r"[\s?#]", url
             ):
                 raise OptionError(
                     "--rewrite takes the starts of two URLs, such as "
-                    f"https://old.example/blog, not '{url}'"
+                    f"https://old.example/blog, not '{without_credentials(url)}'"
                 )
         self._new = new.rstrip("/")
         self._origins = {
@@ -41,6 +48,7 @@ class _Rule:
                 {path.rstrip("/"), encode_url(path.rstrip("/")), unquote(path.rstrip("/"))},
             )
         )
+        spellings = re.sub(r"%[0-9A-Fa-f]{2}", r"(?i:\g<0>)", spellings)
         boundary = "(?=/)" if path.endswith("/") and path != "/" else r"(?=[/?#]|\Z)"
         self._path = re.compile(f"(?:{spellings}){boundary}").match
 
@@ -83,9 +91,11 @@ class Rewriter:
 
     def conclude(self, report: Report, saw_all: bool) -> None:
         """Say how many URLs moved. A rule that moved none is a mistake."""
-        for rule in self._rules:
-            if saw_all and not rule.count:
+        none_moved = self._plans and not any(rule.count for rule in self._rules)
+        for index, rule in enumerate(self._rules):
+            if (saw_all or none_moved) and not rule.count:
                 raise OptionError(
                     f"--rewrite {rule.old} matches no URL; check its scheme, host and path"
+                    + ", and that no earlier rule takes its URLs" * bool(index)
                 )
             report.notes.append(f"rewrote {counted(rule.count, 'URL')} under {rule.old}")

@@ -12,7 +12,7 @@ from ..core.report import Report
 from ..publish.publisher import Publisher, Publishing
 from .filters import Filters
 from .options import ConvertOptions, Sources, Target, WriteOptions, check_names, pick
-from .reading import Reader, Run
+from .reading import Pages, Reader, Run
 
 
 def write(
@@ -34,7 +34,7 @@ def write(
     publisher = Publisher(target, format, pick(Publishing, options))
     report = Report(options.get("on_problem"), options.get("strict", False))
     filters, given = Filters(options, report), options.get("feed")
-    run = entries._run if isinstance(entries, Reader) else None
+    run = entries._run if isinstance(entries, Reader | Pages) else None
 
     def batches() -> Iterator[list[Entry]]:
         yield from filters.apply(batches_of(entries, report))
@@ -64,7 +64,7 @@ def convert(
     The fields of `feed` that are set replace those of the source's own feed.
     """
     check_names(options, ConvertOptions)
-    if isinstance(source, Reader) or (
+    if isinstance(source, Reader | Pages) or (
         isinstance(source, list | tuple) and source and isinstance(source[0], Entry)
     ):
         return write(source, target, format, **options)  # type: ignore[misc]

@@ -1,5 +1,6 @@
 """`sitemapconv diff`."""
 
+import os
 import sys
 from typing import Any
 
@@ -8,13 +9,15 @@ import click
 from ..analysis import diff as library
 from ..analysis.changes import encode_changes
 from ..core.display import counted, shown
-from ..publish.names import split_name
-from ..publish.output import Output, check_writable, replace_file
+from ..core.errors import OptionError
+from ..publish.names import partial_name, split_name
+from ..publish.output import Output, check_writable, is_device, replace_file
 from .options import Option, command
 from .sources import as_source
 from .terminal import DONE, SAID_NO, Voice, say
 
 _ON_A_TERMINAL = 15
+_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".txt": "txt", ".diff": "txt"}
 
 
 @command(
@@ -57,6 +60,10 @@ def diff(
       sitemapconv diff last-week.jsonl.gz example.com --html changes.html
       sitemapconv diff old.xml new/sitemap.xml --rewrite https://old.example https://new.example
     """
+    _, suffix, gz = split_name(output or "")
+    format = format or _BY_SUFFIX.get(suffix.lower())
+    if output and not format and not is_device(output):
+        raise OptionError("the name gives no format; choose txt, jsonl or csv with -t", output)
     for path in filter(None, (output, html)):
         check_writable(path)
     with voice.progress() as on_progress:
@@ -67,9 +74,13 @@ def diff(
             on_progress=on_progress,
             **options,
         )
-    _, suffix, gz = split_name(output or "")
-    format = format or {".jsonl": "jsonl", ".csv": "csv"}.get(suffix.lower())
     if output:
+        if os.path.isfile(output) and (result.old_report.unread or result.new_report.unread):
+            kept, output = output, partial_name(output)
+            say(
+                "warning",
+                f"{kept} was not replaced, because the result is incomplete: see {output}",
+            )
         replace_file(output, encode_changes(result, format or "txt"), gzip=bool(gz))
     elif format is None and sys.stdout.isatty() and not voice.verbose:
         _show_some(result)

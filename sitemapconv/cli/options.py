@@ -1,5 +1,6 @@
 """The options that every command has, and their translation into the library's keywords."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from ..core.limits import DEFAULT_LIMITS, UNITS, Limits, option_for
 from ..core.version import VERSION
 from ..formats import FORMATS
+from ..publish.output import is_device
 from .terminal import Voice
 
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
@@ -212,6 +214,7 @@ def command(*own: click.Parameter) -> Callable[[Callable[..., int]], click.Comma
 
     def decorate(function: Callable[..., int]) -> click.Command:
         def callback(**given: Any) -> int:
+            _check_targets(given, may_replace_source=function.__name__ == "convert")
             mine = {parameter.name or "": given.pop(parameter.name or "") for parameter in own}
             voice = Voice(given.pop("quiet"), given.pop("verbose"), given.pop("report_path"))
             return function(voice, _library_options(given), **mine)
@@ -228,6 +231,20 @@ def command(*own: click.Parameter) -> Callable[[Callable[..., int]], click.Comma
         )(made)
 
     return decorate
+
+
+def _check_targets(given: dict[str, Any], may_replace_source: bool) -> None:
+    """No file is written twice, and only a conversion may take the place of its source."""
+    sources = (*given.get("sources", ()), *map(given.get, ("source", "old", "new", "robots")))
+    read, written = set(map(os.path.realpath, filter(None, sources))), set()
+    for option, name in (("-o", "output"), ("--html", "html"), ("--report", "report_path")):
+        if not (path := given.get(name)) or is_device(path):
+            continue
+        if (real := os.path.realpath(path)) in written:
+            raise click.UsageError(f"{option} names a file that another option writes: {path}")
+        if real in read and path != "-" and not (may_replace_source and option == "-o"):
+            raise click.UsageError(f"{option} would replace the source {path}")
+        written.add(real)
 
 
 def _library_options(given: dict[str, Any]) -> dict[str, Any]:

@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from ..analysis import stats as library
+from ..core.errors import FormatError, LimitError, SourceError
 from ..publish.output import check_writable, replace_file
 from .options import Option, command, sources_argument
 from .sources import as_sources
-from .terminal import Voice, print_json, say
+from .terminal import INCOMPLETE, Voice, print_json, say
 
 
 @command(
@@ -36,14 +37,22 @@ def stats(
     if html:
         check_writable(html)
     format = options.pop("source_format", None)
+    sites, failures = [], []
     with voice.progress() as on_progress:
-        sites = [
-            library.stats(s, format=format, on_progress=on_progress, **options)
-            for s in as_sources(sources)
-        ]
+        for source in as_sources(sources):
+            try:
+                sites.append(
+                    library.stats(source, format=format, on_progress=on_progress, **options)
+                )
+            except (FormatError, LimitError, SourceError) as error:
+                failures.append(error)
+    for failure in failures if sites else failures[:-1]:
+        say("error", str(failure))
+    if not sites:
+        raise failures[-1]
     if as_json:
         print_json(
-            sites[0].as_dict() if len(sites) == 1 else [site.as_dict() for site in sites],
+            sites[0].as_dict() if len(sources) <= 1 else [site.as_dict() for site in sites],
             indent=True,
         )
     else:
@@ -55,4 +64,4 @@ def stats(
         replace_file(html, [sites[0].html(*sites[1:]).encode(errors="replace")])
         if not voice.quiet:
             say(None, f"wrote the report to {html}")
-    return status
+    return INCOMPLETE if failures else status

@@ -63,7 +63,7 @@ _TIME = (
     r" ?(?P<half>[ap]\.?m\b\.?)?)?"
 )
 _ZONE = (
-    r" ?(?P<name>[a-z]{1,5})? ?(?:(?P<sign>[+-])(?P<zh>\d\d?)(?::?(?P<zm>\d\d))?)?"
+    r" ?(?P<name>[a-z]{1,5}|[a-z]+/[a-z_/-]+)? ?(?:(?P<sign>[+-])(?P<zh>\d\d?)(?::?(?P<zm>\d\d))?)?"
     r"(?: ?(?:\([^()]*\)|\[[\w/+-]*\]|(?<=\d )[a-z]{3,5}|(?<=\d)z))?"
 )
 _WEEKDAY = r"(?:[^\W\d]+\.?,? |[^\W\d]+,)?"
@@ -80,6 +80,15 @@ _FORMS = [
         r"(?P<y>\d{4})(?:-(?P<m>\d\d))?",
     )
 ]
+_RESPELLINGS = (
+    # In PHP's date(), an unescaped T prints the zone.
+    (r"(?<=-\d\d)([a-z]{3,5})(\d\d:\d\d:\d\d)\Z", r" \2 \1"),
+    (r"(?<=-\d\d)[a-z]{3,5}(?=\d\d:\d\d:\d\d[+-])|(?<=-\d\d)(?:utc|gmt)(?=\d\d:)", " "),
+    # Django's default format leaves out zero minutes.
+    (r"(?<=, )(\d\d?)(?= [ap]\.m\.)", r"\1:00"),
+    (r"(?<=, )noon", "12:00"),
+    (r"(?<=, )midnight", "0:00"),
+)
 _ZERO = re.compile(
     r"0+|(?:0000-00-00|0001-01-01|-0*1-11-30|00[./]00[./]0000).*|.* (?:-0001|0001) .*"
 )
@@ -110,13 +119,23 @@ def parse_spelling(text: str, order: str | None = None) -> tuple[datetime | None
     if unix := _UNIX.fullmatch(text):
         since_epoch = timedelta(seconds=int(unix[1]), milliseconds=int(unix[2] or 0))
         return datetime(1970, 1, 1, tzinfo=UTC) + since_epoch, "date-form"
+    return _match(text, order) or _match(_respelt(text), order) or (None, "date-invalid")
+
+
+def _respelt(text: str) -> str:
+    for pattern, replacement in _RESPELLINGS:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _match(text: str, order: str | None) -> tuple[datetime | None, str] | None:
     for form in _FORMS:
         if match := form.fullmatch(text):
             try:
                 return _assemble({k: v for k, v in match.groupdict().items() if v}, order)
             except (KeyError, ValueError, OverflowError):
                 continue
-    return None, "date-invalid"
+    return None
 
 
 def _assemble(parts: dict[str, str], order: str | None) -> tuple[datetime | None, str]:

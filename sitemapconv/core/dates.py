@@ -19,11 +19,13 @@ _W3C_TIME = re.compile(
     r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)", re.ASCII
 )
 _RFC822 = re.compile(
-    r"\w{3}, (\d\d) (\w{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:([+-]\d{4})|GMT)", re.ASCII
+    r"\w{3}, (\d\d) (\w{3}) (\d{4}) ((?!24)\d\d:\d\d:\d\d) (?:([+-]\d{4})|GMT)", re.ASCII
 )
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _WIDEST_OFFSET = timedelta(hours=14)
 _MIDNIGHT = "T00:00:00Z"
+# W3C Datetime has no such hour, but Python takes it from 3.14 on.
+_END_OF_DAY = "T24"
 
 
 def is_date_only(value: datetime) -> bool:
@@ -58,7 +60,8 @@ def parse_w3c(text: str) -> datetime | None:
     if len(text) == 10:
         return _parse_day(text)
     try:
-        return datetime.fromisoformat(text) if _W3C_TIME.fullmatch(text) else None
+        standard = _W3C_TIME.fullmatch(text) and _END_OF_DAY not in text
+        return datetime.fromisoformat(text) if standard else None
     except ValueError:
         return None
 
@@ -66,7 +69,9 @@ def parse_w3c(text: str) -> datetime | None:
 def parse_w3c_times(texts: list[str]) -> list[datetime] | None:
     """Parse a column in which every value is a W3C time; otherwise give None."""
     # With every digit made zero, a column has very few distinct shapes to check.
-    shapes = "|".join(texts).encode().translate(_DIGITS_TO_ZERO)
+    if _END_OF_DAY in (joined := "|".join(texts)):
+        return None
+    shapes = joined.encode().translate(_DIGITS_TO_ZERO)
     first = shapes[: len(texts[0])]
     distinct = {first} if shapes == b"|".join([first] * len(texts)) else set(shapes.split(b"|"))
     try:

@@ -8,8 +8,9 @@ from .display import counted, shown
 from .model import Record
 
 # field: the target has no place for it; value: the target's rules refused or changed it;
+# column: a table's column that is no field;
 # minor: a foreign or unknown element, or a feed's own details; made-up: required, so derived.
-LossKind = Literal["field", "value", "minor", "made-up"]
+LossKind = Literal["field", "value", "column", "minor", "made-up"]
 
 # A hostile document can hold any number of distinct element names.
 _MOST_NAMES = 500
@@ -58,12 +59,14 @@ class Losses(Mapping[str, int]):
         """A few lines that sum everything up. Minor elements are named only when `verbose`."""
         fields = [f"{name} ({counted(n, 'entry')})" for name, n in self.totals("field").items()]
         minor = self.totals("minor")
+        others = [f"{name} ({n:,})" for name, n in self.totals("column").items()]
         if minor and (verbose or len(minor) <= 2):
-            fields += [f"{name} ({n:,})" for name, n in sorted(minor.items())]
+            others += [f"{name} ({n:,})" for name, n in sorted(minor.items())]
         elif minor:
-            fields.append(f"{counted(len(minor), 'minor element')} (-v lists them)")
-        lead = f"{target} cannot hold " if target else "not kept: "
-        lines = [lead + ", ".join(fields)] if fields else []
+            others.append(f"{counted(len(minor), 'minor element')} (-v lists them)")
+        clauses = [f"{target} cannot hold {', '.join(fields)}"] * bool(fields)
+        clauses += [f"not kept: {', '.join(others)}"] * bool(others)
+        lines = ["; ".join(clauses)] if clauses else []
         details = self.details
         lines += [f"{d.name}: {d.reason} ({d.count:,})" for d in details if d.kind == "value"]
         if made_up := [d for d in details if d.kind == "made-up"]:
@@ -74,7 +77,7 @@ class Losses(Mapping[str, int]):
         return lines
 
     def _lost(self) -> dict[str, int]:
-        return self.totals("field", "value", "minor")
+        return self.totals("field", "value", "column", "minor")
 
     def __getitem__(self, name: str) -> int:
         return self._lost()[name]

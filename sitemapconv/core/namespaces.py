@@ -21,6 +21,7 @@ OFFICIAL = {
     "itunes": "http://www.itunes.com/dtds/podcast-1.0.dtd",
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
 }
+UNDECLARED = "urn:undeclared:"
 ATOM_03 = "http://purl.org/atom/ns#"
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -48,6 +49,12 @@ _MARKS = (
     ("my.netscape.com/rdf/simple", "rss"),
     ("backend.userland.com/rss", "rss"),
 )
+
+
+def usual_namespace(prefix: str) -> str:
+    """What a prefix that was never declared stands for."""
+    name = {"img": "image", "n": "news"}.get(prefix.lower(), prefix.lower())
+    return OFFICIAL.get(name, UNDECLARED + prefix)
 
 
 @lru_cache(maxsize=256)

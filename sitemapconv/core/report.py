@@ -72,10 +72,9 @@ class Report:
                 if count > len(cases):
                     lines.append(f"and {count - len(cases):,} more [{code}]")
                 continue
-            others = [
-                place(p.source and shown(p.source, 300), p.line) for p in cases[1:_PLACES_SHOWN]
-            ]
-            also = f", also {', '.join(others)}" if all(others) else ""
+            places = dict.fromkeys(place(p.source and shown(p.source, 300), p.line) for p in cases)
+            others = list(places)[1:_PLACES_SHOWN]
+            also = f", also {', '.join(others)}" if others and all(others) else ""
             lines.append(f"{cases[0]} ({counted(count, 'time')}{also})")
         return lines
 

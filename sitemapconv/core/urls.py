@@ -9,12 +9,15 @@ from urllib.parse import quote, urljoin
 # Scheme, user, host and port. A host holds no ASCII punctuation but . _ ~ % and -.
 _ORIGIN = re.compile(
     r"((?i:https?|ftp))://(?:([^/?#\s\\]*)@)?"
-    r"(\[[0-9a-fA-F:.]+\]|[^\s\x00-$&-,/:-@\[-^`{-}\x7f]{1,255}|[A-Za-z0-9._~%-]+)(?::([0-9]{0,5}))?(?=[/?#]|\Z)"
+    r"(\[[0-9a-fA-F:.]+\]|[^\s\x00-$&-,/:-@\[-^`{-}\x7f]{1,255}|[A-Za-z0-9._~%-]+)"
+    r"(?::(?!//)([0-9]{0,5}))?(?=[/?#]|\Z)"
 )
 _ENCODED = re.compile(
     r"https?://[\w.-]+(?::\d{1,5})?(?:/(?:[\w\-.~!$&'()*+,;=:/?@]++|%[0-9A-Fa-f]{2})*+)?", re.ASCII
 )
 _DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
+# A base is copied into every URL that resolves against it.
+_LONGEST_BASE = 8192
 _UNRESERVED = ascii_letters + digits + "-._~"
 _NEVER_ENCODED = (_UNRESERVED + "!$&'()*+,;=:/?").encode()
 _VISIBLE = bytes(range(0x21, 0x7F)).replace(b"<", b"")
@@ -81,9 +84,9 @@ def clean_url(
 
 
 def resolve(base: str, reference: str) -> str:
-    """RFC 3986 resolution. A reference that cannot be parsed comes back as it is."""
+    """RFC 3986 resolution. A reference that cannot be resolved comes back as it is."""
     try:
-        return urljoin(base, reference)
+        return urljoin(base, reference) if len(base) <= _LONGEST_BASE else reference
     except ValueError:
         return reference
 
@@ -107,6 +110,14 @@ def _normal_origin(origin: str) -> str:
     scheme, port = match[1].lower(), (match[4] or "").lstrip("0")
     shown_port = "" if port in ("", _DEFAULT_PORTS[scheme]) else f":{port}"
     return f"{scheme}://{_encode_host(match[3]).lower()}{shown_port}"
+
+
+def with_encoded_login(url: str) -> str:
+    """An address as a person typed it, with the / ? # [ ] of its password percent-encoded."""
+    login = (
+        r"\A(\w+://[^/?#:\[]*:)(?!\d+[/?#])(.*?)(?=@(?:[\w.-]+|\[[\w:.]+\])(?::\w*)?(?:[/?]|\Z))"
+    )
+    return re.sub(login, lambda m: m[1] + quote(m[2], safe="%", errors="surrogateescape"), url)
 
 
 def without_credentials(url: str) -> str:

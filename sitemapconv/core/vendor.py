@@ -5,7 +5,7 @@ from functools import lru_cache
 from lxml import etree
 
 from .markup import Element, parse, split_tag
-from .namespaces import OFFICIAL, meant_as
+from .namespaces import OFFICIAL, UNDECLARED, meant_as
 
 # Elements in these namespaces would be read as the entry's own fields.
 _NATIVE = {"sitemap": ("sitemap", "image", "video", "news", "xhtml"), "feed": ("rss", "atom")}
@@ -57,6 +57,8 @@ def _checked(xml: str, family: str) -> str | None:
     element = wrapper[0]
     namespace = split_tag(element.tag)[0]
     prefix = meant_as(namespace)
+    if namespace.startswith(UNDECLARED):  # Its true namespace is not known.
+        return None
     if not namespace or prefix in _NATIVE[family] or not fits_its_schema(element):
         return None
     text = etree.tostring(element, encoding="unicode", with_tail=False)

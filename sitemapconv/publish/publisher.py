@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator
+from io import BufferedIOBase
 from itertools import chain
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 
 from ..core.errors import OptionError, WriteError
 from ..core.limits import MAX_BYTES, MAX_URLS
@@ -17,7 +18,7 @@ from .output import Output, Stage, check_writable, is_device
 from .split import Part, Splitter
 
 if TYPE_CHECKING:
-    Target = str | os.PathLike[str] | IO[bytes]
+    Target = str | os.PathLike[str] | IO[bytes] | BufferedIOBase
 
 
 class Publishing(Record, frozen=True):
@@ -43,7 +44,7 @@ class Publisher:
             check_writable(self._path)
             format = format or (None if is_device(self._path) else format_for(self._path))
         else:
-            self._stream = getattr(target, "buffer", target)
+            self._stream = cast(IO[bytes], getattr(target, "buffer", target))
         self.format = format_named(format or "txt")
         self._writer_class = self.format.writer_class()
         self._gzip = options.gzip or bool(split_name(self._path)[2])

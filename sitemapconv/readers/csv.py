@@ -1,10 +1,8 @@
 """CSV: our own output, and the lists of URLs that spreadsheets and crawlers export."""
 
-import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -14,6 +12,7 @@ from ..core.display import shown
 from ..core.errors import FormatError
 from ..core.model import Entry
 from ..core.urls import is_absolute
+from .csv_records import DELIMITERS, Records, split
 from .document import Document
 from .lines import LineReader
 from .recognise import URL_HEADINGS
@@ -28,8 +27,10 @@ _DATE_HEADINGS = (
     "date modified",
 )
 _SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq"}
-_DELIMITERS = "\t;,|"
-_MOST_TITLE_ROWS = 100
+_MOST_TITLE_ROWS, _MOST_TITLE_URLS = 100, 2
+
+# A record, and the line that it starts on.
+Numbered = tuple[str, int]
 
 
 def _heading(cell: str) -> str:
@@ -40,25 +41,6 @@ def _is_address(cell: str) -> bool:
     return is_absolute(cell.strip())
 
 
-def _split(record: str, delimiter: str) -> list[str]:
-    if '"' not in record:
-        return record.split(delimiter)
-    # The limit is the process's own, and is only ever raised. Ours has bounded the record.
-    csv.field_size_limit(max(csv.field_size_limit(), len(record)))
-    try:
-        return next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:  # With another delimiter, its line breaks are inside quotes.
-        return [record]
-
-
-@cache
-def _balanced(delimiter: str) -> Callable[[str], object]:
-    """A test that a line closes its quotes. A quote in the middle of a cell opens nothing."""
-    between = re.escape(delimiter or _DELIMITERS)
-    cell = rf'(?: *+"(?:[^"]++|"")*+"[^{between}]*+|(?! *")[^{between}]*+)'
-    return re.compile(rf"{cell}(?:[{between}]{cell})*+").fullmatch
-
-
 class CsvReader(LineReader):
     """Finds the header below any title rows, and then reads one entry a row."""
 
@@ -66,61 +48,71 @@ class CsvReader(LineReader):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._delimiter = ""
-        self._above: list[tuple[str, int]] = []
+        self._records = Records(document)
+        self._waiting: list[Numbered] | None = []
+        self._above: list[Numbered] = []
         #: The field that each column fills, or its heading in angle brackets.
         self._fields: list[str] = []
         self._header: list[str] = []
-        self._unfinished: list[str] = []
-        self._unfinished_size = self._starts_on = 0
 
     def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
+        records = self._records.feed(lines, first)
+        return self._read(records if self._waiting is None else self._past_titles(records))
+
+    def _read(self, records: Iterable[Numbered]) -> Iterator[list[Entry]]:
         rows, numbers = [], []
-        for record, number in self._records(lines, first):
+        for record, number in records:
             if not self._fields and not self._settle(record, number):
                 continue
-            if row := self._row(_split(record, self._delimiter), number):
+            if row := self._row(split(record, self._records.delimiter), number):
                 rows.append(row)
                 numbers.append(number)
         yield from self.document.observed(*entries_from(rows, numbers, self.document))
 
     def close(self, cut_off: bool) -> Iterator[list[Entry]]:
         yield from super().close(cut_off)
-        if self._unfinished:
-            self.document.problem("truncated", self._starts_on, "a quoted cell is never closed")
-        elif not self._fields and not any(
-            _heading(c) in URL_HEADINGS for r, _ in self._above for c in re.split('[\t;,|"]', r)
-        ):
+        yield from self._read(self._waiting or ())
+        has_header = self._fields or any(self._is_header(row) for row, _ in self._above)
+        if self._records.close() and not has_header:
             raise self._no_column()
 
-    def _records(self, lines: list[str], first: int) -> Iterator[tuple[str, int]]:
-        """Join the lines of quoted cells."""
-        for number, line in enumerate(lines, first):
-            if self._unfinished:
-                self._unfinished.append(line)
-                self._unfinished_size += len(line) + 1
-                if self._unfinished_size > self.document.limits.entry_bytes:
-                    raise self.document.limits.refusal(
-                        "entry_bytes", "a quoted cell", self._starts_on
-                    )
-                if _balanced(self._delimiter)('"' + line):
-                    record, self._unfinished = "\n".join(self._unfinished), []
-                    yield record, self._starts_on
-            elif '"' in line and not _balanced(self._delimiter)(line):
-                self._unfinished, self._unfinished_size, self._starts_on = [line], len(line), number
-            elif line.strip():
-                yield line, number
+    def _past_titles(self, records: Iterator[Numbered]) -> Iterator[Numbered]:
+        """A title row may name the site. The first URLs wait to see if a header follows them."""
+        for record, number in records:
+            if self._waiting is None:
+                yield record, number
+                continue
+            limits = self.document.limits
+            if sum(map(record.count, DELIMITERS)) > limits.entry_elements:
+                raise limits.refusal("entry_elements", "a row", number)
+            self._waiting.append((record, number))
+            if "://" not in record and self._is_header(record):
+                for title, line in self._waiting[:-1]:
+                    if "://" in title:
+                        self.document.problem("line-ignored", line, title)
+                self._waiting = [row for row in self._waiting if "://" not in row[0]]
+            elif (
+                sum("://" in row for row, _ in self._waiting) <= _MOST_TITLE_URLS
+                and len(self._waiting) <= _MOST_TITLE_ROWS
+            ):
+                continue
+            waiting, self._waiting = self._waiting, None
+            yield from waiting
+
+    def _is_header(self, record: str) -> bool:
+        cells = re.split(f'[{DELIMITERS}"]', record)
+        return any(_heading(cell) in self._url_headings() for cell in cells)
 
     def _settle(self, record: str, number: int) -> bool:
         """Hold rows back until one has a URL. The nearest filled row above it is the header."""
-        splits = {delimiter: _split(record, delimiter) for delimiter in _DELIMITERS}
+        splits = {delimiter: split(record, delimiter) for delimiter in DELIMITERS}
         usable = [d for d, cells in splits.items() if any(map(_is_address, cells))]
-        above = next((row for row, _ in reversed(self._above) if row.strip(_DELIMITERS + ' "')), "")
+        above = next((row for row, _ in reversed(self._above) if row.strip(DELIMITERS + ' "')), "")
         named = [
             (row, d)
             for row, _ in reversed(self._above)
-            for d in _DELIMITERS
-            if any(_heading(cell) in self._url_headings() for cell in _split(row, d))
+            for d in DELIMITERS
+            if any(_heading(cell) in self._url_headings() for cell in split(row, d))
         ]
         if named:
             header, delimiter = named[0]
@@ -129,8 +121,8 @@ class CsvReader(LineReader):
         elif usable:
             # A delimiter that the header shares wins, then one that does split the row.
             delimiter = max(usable, key=lambda d: (d in above, len(splits[d]) > 1))
-            header = above if len(_split(above, delimiter)) == len(splits[delimiter]) else ""
-        if not usable and not (named and delimiter in header and record.strip(_DELIMITERS + ' "')):
+            header = above if len(split(above, delimiter)) == len(splits[delimiter]) else ""
+        if not usable and not (named and delimiter in header and record.strip(DELIMITERS + ' "')):
             self._above.append((record, number))
             if len(self._above) > _MOST_TITLE_ROWS:
                 raise self._no_column()
@@ -138,12 +130,12 @@ class CsvReader(LineReader):
         for row, line in self._above:
             if (
                 row != header
-                and row.strip(_DELIMITERS + ' "')
+                and row.strip(DELIMITERS + ' "')
                 and not row.lower().startswith("sep=")
             ):
                 self.document.problem("line-ignored", line, row)
-        self._delimiter = delimiter
-        self._header = _split(header, delimiter) if header else []
+        self._records.delimiter = delimiter
+        self._header = split(header, delimiter) if header else []
         self._fields = self._map_columns(splits[delimiter], number)
         self.document.fields = frozenset(self._fields)
         return True
@@ -228,7 +220,7 @@ class CsvReader(LineReader):
                 "entry-unreadable",
                 line,
                 f"the row has {len(cells)} cells, not {len(fields)}; "
-                f"quote cells that hold '{self._delimiter}'",
+                f"quote cells that hold '{self._records.delimiter}'",
             )
             return None
         row: dict[str, Any] = {}
@@ -236,7 +228,7 @@ class CsvReader(LineReader):
             if not cell or cell.isspace():
                 continue
             if field[0] == "<":
-                document.report.losses.add("field", f"column '{field[1:-1]}'")
+                document.report.losses.add("column", f"column '{field[1:-1]}'")
             elif field == "lastmod" and re.fullmatch(r"[2-6]\d{4}(?:[.,]\d+)?", cell):
                 row[field] = _serial_date(cell)
             elif field in JSON_FIELDS:
@@ -248,7 +240,9 @@ class CsvReader(LineReader):
 
 def _serial_date(cell: str) -> str:
     """A spreadsheet's count of days, which a date becomes when its cell loses its format."""
-    moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(cell.replace(",", ".")) * 86400))
+    moment = datetime(1899, 12, 30) + timedelta(
+        seconds=round(float(cell.replace(",", ".")) * 86400)
+    )
     return moment.date().isoformat() if cell.isdigit() else moment.isoformat()
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..core.display import shown
-from ..core.limits import Limits
+from ..core.limits import DEFAULT_LIMITS, Limits
 from ..core.model import Entry, FeedInfo, Record
-from ..core.problems import CATALOGUE
+from ..core.problems import CATALOGUE, message_for
 from ..core.report import Report
 from ..core.values import Kind, Setting
 
@@ -83,6 +83,8 @@ class Document:
         self.fetched = False
         #: Whether any entry so far has been a child sitemap.
         self.lists_sitemaps = False
+        #: How many entries or lines have been passed over since the last that was read.
+        self.barren = 0
         self._said: set[tuple[str, object]] = set()
 
     @property
@@ -97,6 +99,11 @@ class Document:
         self.last_problem_line = max(self.last_problem_line, line or 0)
         if line is None or line > self.quiet_until:
             self.report.add(code, self.source, line, detail)
+        self.barren += code in _BARREN_CODES
+        if self.barren > max(self.limits.entry_elements, DEFAULT_LIMITS.entry_elements):
+            self.barren = 0
+            what = f"{message_for(code, detail)}; the run of unusable entries"
+            raise self.limits.refusal("entry_elements", what, line)
 
     def once(self, code: str, line: int | None, detail: object = "", key: object = None) -> None:
         """Report a problem that concerns the whole document, the first time that it is seen."""
@@ -135,6 +142,7 @@ class FormatReader(Protocol):
 LOST_CODES = frozenset(
     code for code, (effect, _) in CATALOGUE.items() if effect in ("skipped", "unread")
 )
+_BARREN_CODES = LOST_CODES | {"line-ignored"}
 
 
 def describe(code: str, name: str, text: str) -> str:

@@ -218,7 +218,7 @@ class _Items:
         found: Columns = {}
         locs, tried = self.absent, self.absent
         if column := self._take("link", "href"):
-            self.batch.single(column)
+            self._check_single(column)
             if hrefs := column.attributes().get("href"):  # Atom's link without its prefix.
                 texts = [text.strip() or href or "" for text, href in zip(column.texts(), hrefs)]
             else:
@@ -262,6 +262,19 @@ class _Items:
                 else:
                     self.batch.problem(record, "url-missing")
         return found | {"loc": locs, "id": ids}
+
+    def _check_single(self, links: Column) -> None:
+        """An item with two links and two titles is two items, less the tags between them."""
+        if not (repeats := links.repeats()):
+            return
+        titles, texts = self.children.get("title"), links.texts()
+        retitled = {titles.elements()[i].getparent() for i in titles.repeats()} if titles else ()
+        for index in repeats:
+            link = links.elements()[index]
+            if link.getparent() in retitled and texts[index].strip() != texts[index - 1].strip():
+                self.batch.problem(link, "entry-unreadable", "it has run into the one before")
+            else:
+                self.batch.problem(link, "element-repeated", written_name(link))
 
     def _enclosure(self, element: Element, attribute: str) -> Enclosure | None:
         if not (url := self.batch.value(LINK, element, element.get(attribute) or "")):

@@ -76,7 +76,9 @@ class FeedDetails:
             self._add("authors", read_author(element, batch), element, batch)
         elif name in (FOREIGN, "media"):
             self._add("extra", as_extra(element, "feed"), element, batch)
-        elif name not in ("textinput", "atom:source") and element.find("{*}link") is not None:
+        elif name not in ("textinput", "atom:source") and any(
+            inner is not element for inner in element.iter("{*}link", "{*}loc")
+        ):
             batch.problem(
                 element, "entry-unreadable", f"<{written_name(element)}> is not an entry's tag"
             )

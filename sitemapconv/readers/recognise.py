@@ -17,8 +17,11 @@ _HEADING = (
 # A comma or semicolon is legal in a URL, so it ends a cell only before what no URL goes on with.
 _ROW = (
     rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z"""
-    rb"""|%b)|.*[,;] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}""" % _URL
+    rb"""|%b)|.*[,;|] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}""" % _URL
 )
+
+# The first line of an error page, which may go on to give the address of some help.
+_ERROR = rb"(?i)(?:error )?(?:[45]\d\d\W+)?(?:access denied|forbidden|not found|unauthori[sz]ed)\W*"
 
 _MOST_JUNK = 2**20
 
@@ -73,7 +76,7 @@ class Recogniser:
                 if found:
                     return found
                 self._junk += len(line) + 100
-                if b"\0" in line.strip(b"\0"):
+                if b"\0" in line.strip(b"\0") or re.fullmatch(_ERROR, line):
                     return ""
             self._at = match.end()
 
@@ -83,7 +86,12 @@ class Recogniser:
         lines = re.findall(
             rb"\S[^\r\n]*+(?=[\r\n])", self.head[start : start + 2**16] + b"\n" * final
         )[:3]
-        if not all(re.match(_ROW, line.rstrip()) for line in lines):
+        lines = [line.rstrip() for line in lines]
+        if len(lines) > 1 and (
+            is_header(lines[1]) or all(line.endswith((b",", b";")) for line in lines[:2])
+        ):
+            return "csv"
+        if not all(re.match(_ROW, line) for line in lines):
             return "txt"
         if len(lines) < 3 and not final and len(self.head) < start + 2**16:
             return None
@@ -94,15 +102,18 @@ class Recogniser:
         )
 
 
+def is_header(line: bytes) -> bool:
+    """Whether a line heads a table of several columns, one of which holds URLs."""
+    return bool(re.search(rb"[,;\t|]", line) and re.search(_HEADING, line)) and b"://" not in line
+
+
 def _judge(line: bytes) -> str | None:
     line = line[:8192]
     if re.match(rb'(?:"|\xe2\x80\x9c)?' + _URL, line):
         return "txt" if not re.match(_ROW, line) else "csv" if re.search(rb'[\s"]', line) else "row"
     if re.match(_ROBOTS, line):
         return "robots"
-    if re.search(rb"[,;\t|]", line) and (
-        re.search(_HEADING, line) or re.search(rb'(?:[,;|]|\t *|[,;] ")"?' + _URL, line)
-    ):
+    if is_header(line) or re.search(rb'(?:[,;|]|\t *|[,;] ")"?' + _URL, line):
         return "csv"
     return "txt" if re.fullmatch(rb"(?:/|www\.)[\w/][^\s<>]*", line) else None
 
@@ -134,6 +145,14 @@ def looks_like(raw: bytes, head: bytes) -> str:
     if len(re.findall(r"[\x00-\x08\x0e-\x1f\ufffd]", text[:1000])) * 20 > len(text[:1000]):
         return "not a sitemap: it looks like a binary file"
     first = re.search(r"<([A-Za-z][\w:.-]*)[\s/>]", text)
+    if (
+        first
+        and first[1].lower() in ("urlset", "sitemapindex", "rss")
+        and ">" not in text[first.start() :]
+    ):
+        return f"the document is cut off: it ends inside its <{first[1]}> tag"
+    if first and first[1].lower() == "opml":
+        return "not a sitemap or a feed: it is OPML, a list of feeds"
     if re.search(
         r"(?i)<(?:!doctype html|html|head|body|h1|div|p|br|b|script|meta|center)[\s/>]", text
     ):
@@ -150,6 +169,9 @@ def looks_like(raw: bytes, head: bytes) -> str:
     if first and text.startswith("<"):
         return f"not a sitemap or a feed: it is XML whose root is <{shown(first[1])}>"
     if text.startswith("<"):
-        return "not a sitemap: it is XML that ends before any root element"
+        hint = "; -f txt reads its lines as URLs" * bool(re.search(r"(?m)^https?://", text))
+        return f"not a sitemap: it is XML that ends before any root element{hint}"
     line = shown(text.splitlines()[0])
+    if re.fullmatch(_ERROR, line.encode()):
+        return f"not a sitemap: it looks like an error page that says '{line}'"
     return f"not a sitemap: it looks like text without URLs, starting '{line}'"

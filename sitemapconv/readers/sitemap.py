@@ -13,6 +13,9 @@ from .xml.batch import FOREIGN, RECORD, Batch, UntidyError, as_extra
 from .xml.columns import Column
 from .xml.scope import Scope
 
+_IMAGE = PAGE.children["image:image"]
+_IMAGE_LOC = _IMAGE.children["image:loc"]
+
 
 @lru_cache(maxsize=1024)
 def name_of(own: str, tag: str) -> str:
@@ -88,7 +91,7 @@ class SitemapDialect:
                 found |= self._child_fields(inner, child, batch)
             elif name == FOREIGN and part is PAGE:
                 found["extra"] = child.grouped([as_extra(e, "sitemap") for e in child.elements()])
-            elif not batch.tidied and meant(part, name):
+            elif not batch.tidied and (meant(part, name) or name == _IMAGE_LOC.name):
                 raise UntidyError
             else:
                 batch.unknown(child.elements())
@@ -97,6 +100,8 @@ class SitemapDialect:
     def _child_fields(self, part: Part, column: Column, batch: Batch) -> Columns:
         """The fields that a child element fills, with a value for each parent."""
         fields = self._fields(part, column, batch)
+        if part is _IMAGE and not batch.tidied and not all(fields.get("loc") or [None]):
+            raise UntidyError
         if part.record:
             fields = {part.into: _records(part, fields, column, batch)}
         if part.most > 1:
@@ -115,6 +120,7 @@ class SitemapDialect:
     def tidy(self, root: Element, batch: Batch) -> None:
         for record in list(root):
             self._tidy(PAGE, record, batch)
+            self._complete_images(record, batch)
             locs = [child for child in record if self.name_of(str(child.tag)) == "loc"]
             if not locs and "://" in (record.text or ""):
                 loc = record.makeelement(official_tag(PAGE.children["loc"]))
@@ -123,6 +129,20 @@ class SitemapDialect:
                 batch.problem(record, "markup-malformed", "a URL is not inside <loc>")
             elif len(locs) > 1:
                 _split(record, locs, batch)
+
+    def _complete_images(self, record: Element, batch: Batch) -> None:
+        """An image needs two elements around its URL, and some sites write only one."""
+        for child in record:
+            name = self.name_of(str(child.tag))
+            if (
+                name in (_IMAGE.name, _IMAGE_LOC.name)
+                and not len(child)
+                and "/" in (child.text or "")
+            ):
+                batch.problem(child, "markup-malformed", "an image lacks one of its two tags")
+                child.append(loc := child.makeelement(official_tag(_IMAGE_LOC)))
+                loc.text, loc.sourceline = child.text, child.sourceline  # type: ignore[misc]
+                child.tag, child.text = official_tag(_IMAGE), None
 
     def _tidy(self, part: Part, parent: Element, batch: Batch) -> None:
         """Give children their official names, and lift fields out of the text of other fields."""

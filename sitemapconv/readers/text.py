@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from ..core.errors import FormatError
 from ..core.model import Entry, from_columns
+from ..core.urls import is_absolute
 from ..core.values import PAGE_URL
 from .lines import LineReader
+from .recognise import is_header
 
 # A space can be part of a sloppy URL. After these, or before these, it starts a remark.
 _REMARK = r"(?:/|\.html?|\.php|[,;])\s|\s(?:[-–|(]\s?|\d{1,4}[-/.]\d\d?[-/.]\d\d)|\s\s"
+_MEANT_BREAK = r"(?i)<br ?/?>|(?:\\r)?\\n(?=https?://|\Z)"
+# Lists that were joined without a line break: the site's address comes again inside the path.
+_JOINED = r"(\w+://[^/?#]{1,300}+/)[^?#]*?[^\W_]\1"
 
 
 class TextReader(LineReader):
@@ -16,30 +22,52 @@ class TextReader(LineReader):
 
     format = "txt"
     _begun = False
+    _table_from = 0
 
     def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
-        locs = PAGE_URL.read_clean(lines)
+        joined = "".join(lines)
+        alone = joined.count("://") == len(lines) and "\\" not in joined
+        locs = PAGE_URL.read_clean(lines) if alone else None
         numbers: range | list[int] = range(first, first + len(lines))
         if locs is None:
-            found = [(self._url(line, n), n) for n, line in zip(numbers, lines) if line.strip()]
+            found = [
+                (self._url(part, number), number)
+                for number, line in zip(numbers, lines)
+                for part in self._parts(line, number)
+            ]
             locs, numbers = [u for u, _ in found if u], [n for u, n in found if u]
         self._begun = self._begun or bool(locs)
         columns = {"loc": locs, "source": [self.document.source] * len(locs)}
         yield from self.document.observed(from_columns(Entry, columns, len(locs)), numbers)
+        if self._table_from:
+            raise FormatError("this line heads a table; read it with -f csv", line=self._table_from)
+
+    def _parts(self, line: str, number: int) -> list[str]:
+        """A script that lists URLs may print <br>, or a backslash and an n, for a line break."""
+        if ("<" not in line and "\\" not in line) or not is_absolute(line):
+            return [line]
+        parts = re.split(_MEANT_BREAK, line, maxsplit=self.document.limits.entry_elements)
+        if len(parts) > 1:
+            self.document.once("markup-malformed", number, "<br> or \\n stands for a line break")
+        return parts
 
     def _url(self, line: str, number: int) -> str | None:
         line = line.strip().strip("\ufeff\u200b\x1a")
-        if not line:
+        if not line or self._table_from:
             return None
         like_url = re.search(r"://|\A\W?(?:\.{0,2}/|www\.|[\w-]+(?:\.[\w-]+)+(?:/|\Z))", line)
-        if line[0] == "#" or (not like_url and (not self._begun or line[-1] == ":")):
+        if not like_url and self._begun and is_header(line.encode()):
+            self._table_from = number  # Its rows would pass for URLs with commas.
+            return None
+        is_comment = line[0] == "#" or (line.startswith("<!--") and line.endswith("-->"))
+        if is_comment or (not like_url and (not self._begun or line[-1] == ":")):
             self.document.problem("line-ignored", number, line)
             return None
         self._begun = True
         if comment := re.search(r"\s#(?:\s|\Z)", line):
             self.document.problem("line-ignored", number, line[comment.start() + 1 :])
             line = line[: comment.start()].rstrip()
-        if "://" in line[:9] and re.search(_REMARK, line):
+        if "://" in line[:9] and (re.search(_REMARK, line) or re.match(_JOINED, line)):
             self.document.problem("url-damaged", number, line)
             return None
         url: str | None = self.document.value(PAGE_URL, "the URL", line, number)

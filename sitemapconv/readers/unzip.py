@@ -9,6 +9,8 @@ from .document import Document
 
 PIECE = 2**20
 _MAGIC = b"\x1f\x8b"
+# The blank lines and byte order mark that a PHP file prints before its own output.
+_LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
 # Damaged data costs the output of the call that meets it, and each member's end copies the
 # rest of the input, so the inflater is fed in small steps.
 _STEP = 2**14
@@ -27,14 +29,18 @@ class Unzip:
         self._ended = False
         self._read = self._written = self._swallowed = 0
 
-    def feed(self, data: bytes) -> Iterator[bytes]:
+    def feed(self, data: bytes, final: bool = False) -> Iterator[bytes]:
         """Yield the plain bytes of `data`, in pieces of about 1 MiB at most."""
         if not self._plain and self._inner is None:
             data, self._head = self._head + data, b""
-            if data in (b"", _MAGIC[:1]):
+            bare = data[:_MOST_LEAD].lstrip(_LEAD)
+            if bare in (b"", _MAGIC[:1]) and len(data) < _MOST_LEAD and not final:
                 self._head = data
                 return
-            self._decide(data)
+            self._decide(bare)
+            if self._inner and not data.startswith(_MAGIC):
+                self._document.once("text-before", None, "white space")
+                data = data.lstrip(_LEAD)
         if self._plain:
             for start in range(0, len(data), PIECE):
                 yield data[start : start + PIECE]
@@ -50,7 +56,7 @@ class Unzip:
         except _DamagedError as error:
             yield from self._pass_on(pieces)
             raise FormatError(f"the gzip data is damaged ({error})") from None
-        yield from self._pass_on(pieces)
+        yield from self._pass_on(pieces, final)
 
     @property
     def cut_off(self) -> bool:
@@ -67,13 +73,13 @@ class Unzip:
             self._document.once("gzip-nested", None)
         self._inner = Unzip(self._document, self._layer + 1)
 
-    def _pass_on(self, pieces: list[bytes]) -> Iterator[bytes]:
+    def _pass_on(self, pieces: list[bytes], final: bool = False) -> Iterator[bytes]:
         assert self._inner
         data = b"".join(pieces)
         pieces.clear()
         limits = self._document.limits
         self._swallowed += len(data)
-        for piece in self._inner.feed(data):
+        for piece in self._inner.feed(data, final):
             self._swallowed = 0
             self._written += len(piece)
             if self._written > max(GZIP_RATIO_FROM, self._read * limits.gzip_ratio):

@@ -144,7 +144,7 @@ class Client:
             raise
         except Exception as error:
             failure = SourceError(f"fetch= raised {type(error).__name__}: {shown(error, 300)}")
-            failure.status = 0
+            failure.status = _status_of(error)
             raise failure from error
 
     def _request(self, download: Download, line: Line) -> None:
@@ -237,6 +237,16 @@ class Client:
         download.add(data)
         if download.size > self._limits.document_bytes:
             raise self._limits.refusal("document_bytes", "the document")
+
+
+def _status_of(error: Exception) -> int | None:
+    """The HTTP status in another client's error: None if no answer came, and 0 if it is unknown."""
+    for holder in (getattr(error, "response", None), error):
+        for name in ("status_code", "status"):
+            if isinstance(status := getattr(holder, name, None), int):
+                return status
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    return None if re.search("Timeout|Connect|Transport|URLError", kinds) else 0
 
 
 def _explained(error: BaseException) -> SourceError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import compress
+from itertools import compress, islice
 from typing import TYPE_CHECKING
 
 from ..core.display import shown
@@ -33,6 +33,7 @@ class Site:
         self._url = url
         self._tried: dict[str, str] = {}
         self._failures: dict[str, SitemapError] = {}
+        self._refusals: dict[str, SitemapError] = {}
         self._downloads = ExitStack()
 
     def read(self) -> Iterator[list[Entry]]:
@@ -64,6 +65,8 @@ class Site:
             ):
                 error.source = self._url  # The host cannot be reached at all.
                 raise
+            if status in (401, 403):
+                self._refusals[download.url] = error
             if (
                 (status is None and "redirect loop" not in error.reason)
                 or (status or 0) >= 500
@@ -112,6 +115,8 @@ class Site:
                 if not links and self._tried[page.url] == "an HTML page":
                     self._tried[page.url] += " with no link to a sitemap or feed"
                 found = self._probe(links)
+            # Some hosts say 403 for "absent". But with only a feed to show, it may hide the rest.
+            self._failures |= islice(self._refusals.items(), 1)
         if not found and not listed:
             raise self._nothing_found()
         for url, error in self._failures.items():
@@ -128,6 +133,7 @@ class Site:
     def _read_found(self, found: list[Download]) -> Iterator[list[Entry]]:
         """Several guesses are often one list in several forms, so each page is given once."""
         if self._walk.follow is False:
+            self._walk.usable += len(found)
             yield [Entry(download.url, "sitemap", source=self._url) for download in found]
             return
         seen = Seen()

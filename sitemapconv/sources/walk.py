@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from ..core.errors import SitemapError, SourceError
 from ..core.model import Entry, FeedInfo, Record
 from ..core.report import Report
-from ..core.urls import without_credentials
+from ..core.urls import with_encoded_login, without_credentials
 from ..readers.document import Parsing
 from .files import Stdin, check_file, chunks_of, file_chunks
 from .folder import Folder
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from .fetcher import Fetcher
 
 _LISTING = ("xml", "index", "robots")
+_SNAPSHOTS = ("jsonl", "csv")
 
 
 class Sitemap(Struct):
@@ -71,7 +73,8 @@ class Walk:
         base_url: str | None,
         follow: bool | None,
     ) -> None:
-        self._sources = [os.fspath(s) if isinstance(s, os.PathLike) else s for s in sources]
+        paths = (os.fspath(s) if isinstance(s, os.PathLike) else s for s in sources)
+        self._sources: list[Any] = [with_encoded_login(s) if is_url(s) else s for s in paths]
         for source in self._sources:
             if isinstance(source, str) and not is_url(source):
                 check_file(source)
@@ -109,7 +112,8 @@ class Walk:
 
             self._fetcher = Fetcher(self._network, self._parsing.limits)
             for url in filter(is_url, (*self._sources, self._named_base or "")):
-                self._fetcher.guard.trust(url)
+                with suppress(SourceError):  # A malformed address fails when its turn comes.
+                    self._fetcher.guard.trust(url)
             if self._cancelled:
                 self._fetcher.close()
         return self._fetcher
@@ -218,6 +222,8 @@ class Walk:
                         batch = [e for e in batch if e.kind == "page"]
                     elif self.chooses:
                         batch = [e for e in batch if e.kind == "page" or self.chooses(e.loc)]
+                elif self.chooses and not place.depth and sitemap.format in _SNAPSHOTS:
+                    batch = self._chosen_pages(batch)
                 if batch and not place.chosen:
                     self.passed_over += 1
                     self.sitemaps.pop()
@@ -240,9 +246,16 @@ class Walk:
         sitemap.error = self._report.unread.get(sitemap.source)
         if document.feed and len(self.feeds) < 2:
             self.feeds.append(document.feed)
-        self.usable += not sitemap.entries
+        self.usable += not (pages or children)
         if children:
             yield from self._children(children, sitemap, place)
+
+    def _chosen_pages(self, batch: list[Entry]) -> list[Entry]:
+        """A snapshot remembers the sitemap of each page, so --sitemaps can choose in it too."""
+        assert self.chooses and self.opener.current
+        own, sources = self.opener.current.source, {entry.source for entry in batch}
+        chosen = {s for s in sources if s is None or s == own or self.chooses(s)}
+        return [entry for entry in batch if entry.source in chosen]
 
     # Its children
 

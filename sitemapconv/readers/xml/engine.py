@@ -158,7 +158,7 @@ class XmlReader:
             self._parse(piece, scope)
         if (
             not self._details
-            and re.search(rb"(?i)</?loc[\s>]", piece.data)
+            and re.search(rb"(?i)</?loc[\s>]|\A<(?:item|entry)[\s>]", piece.data)
             and (":" not in name or b"<url" not in piece.data)
         ):
             document.problem("entry-unreadable", piece.line, f"<{name}> is not <url> or <sitemap>")

@@ -95,7 +95,7 @@ class Outline:
             return
         start += len(raw) - len(bare)
         text = bare[:4096].decode(errors="ignore").rstrip(" \t\r\n")
-        if self.scopes and re.search(r"\A(?:<!\[CDATA\[)?https?://|loc>", text):
+        if self.scopes and re.search(r"\A(?:<!\[CDATA\[)?https?://|loc(?:>|&gt;)", text):
             detail = f"'{text[:80]}' stands outside any entry"
             self._document.problem("entry-unreadable", self._tokens.line(start), detail)
         else:

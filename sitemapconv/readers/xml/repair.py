@@ -27,6 +27,8 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+# What follows a quote that ends a value. Any other quote was a part of the value.
+_AFTER_VALUE = re.compile(r"""[,;]?(?:\s*+\Z|\s++[\w:.-]++(?:[\s=]|\Z)|[\w:.-]++=["'])""")
 _BAD_CHARACTER = re.compile(rf"{FORBIDDEN}|&#(?:([0-9]+)|x([0-9a-fA-F]+));")
 
 _URL_ELEMENT = re.compile(r"(?:.*[:_])?loc|link|guid|id|(?:.*:)?(?:url|uri|license|sitemap|logo)")
@@ -239,6 +241,9 @@ class _Builder:
                     token.kind == "empty" and match.end() == len(rest)
                 ):
                     value = value.strip("\"'") + _MARK
+            elif not _AFTER_VALUE.match(rest, match.end()):
+                self._note(token, "has a quote inside an attribute")
+                value += _MARK
             if name.startswith("xmlns"):
                 value = re.sub(r"[^!#$&-;=?-Z_a-z~]", "", value)
                 if ":" in name and not value:

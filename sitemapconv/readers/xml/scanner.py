@@ -170,7 +170,7 @@ class Scanner:
         if scope is None or not (outline.scopes or is_record):
             outline.junk(at, tag.decode())
             outline.foreign_depth += not empty
-            if local in (b"script", b"style") and not empty:
+            if local in (b"script", b"style", b"textarea") and not empty:
                 self.unparsed.enter_script(local)
             return
         self._text_at = tokens.dropped + at

@@ -3,7 +3,7 @@
 import re
 
 from ...core.markup import escape_attribute
-from ...core.namespaces import OFFICIAL, meant_as
+from ...core.namespaces import OFFICIAL, meant_as, usual_namespace
 
 # The format that each container or record stands for, by lower-case local name.
 CONTAINERS = {
@@ -54,7 +54,7 @@ class Scope:
     def declare(self, prefix: str) -> None:
         """Bind a prefix that the document forgot to: a usual one to its usual namespace."""
         if len(self.namespaces) < _MOST_PREFIXES:
-            self.namespaces[prefix] = OFFICIAL.get(prefix.lower(), f"urn:undeclared:{prefix}")
+            self.namespaces[prefix] = usual_namespace(prefix)
             self.opener = self._opener()
 
     def is_own(self, namespace: str) -> bool:

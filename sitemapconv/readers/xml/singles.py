@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from lxml.etree import XMLSyntaxError
 
+from ...core.errors import LimitError
+from ...core.limits import Limits
 from ...core.markup import Element, parse
 from ...core.model import Entry
 from ..document import Document
@@ -13,11 +15,35 @@ from .pieces import Piece
 from .scope import CLOSER, Scope
 
 
+class _Repairs(list[tuple[int, str, object]]):
+    """The repairs of one piece. Each costs as much as an element, and has the same limit."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+
+    def append(self, repair: tuple[int, str, object]) -> None:
+        if len(self) >= self._limits.entry_elements:
+            raise self._limits.refusal("entry_elements", "the number of faults in an entry")
+        super().append(repair)
+
+
 def parse_alone(
     piece: Piece, scope: Scope, document: Document, has_dtd: bool
 ) -> tuple[bytes, Element] | None:
     """A piece's well-formed bytes and its element, after as little repair as it needs."""
-    found: list[tuple[int, str, object]] = []
+    try:
+        return _parse_mended(piece, scope, document, has_dtd)
+    except LimitError as error:
+        if piece.kind != "record":
+            raise
+        document.problem("entry-too-large", piece.line, error.reason)
+        return None
+
+
+def _parse_mended(
+    piece: Piece, scope: Scope, document: Document, has_dtd: bool
+) -> tuple[bytes, Element] | None:
+    found = _Repairs(document.limits)
     reason = "it is not one element"
     for data in _versions(piece.data, scope, found, has_dtd):
         try:

@@ -5,7 +5,7 @@ import re
 from ...core.errors import LimitError
 from ..document import Document
 from .pieces import Open
-from .scope import CONTAINERS
+from .scope import CONTAINERS, RECORDS
 from .tokens import Tokens
 
 # The pattern that ends each kind. Some also stop at an opener, which may show a missing end.
@@ -16,6 +16,8 @@ _INSTRUCTION = rb"\?>|<\?[A-Za-z]"
 _DOCTYPE = rb"[\[>]"
 _SUBSET = rb"\]\s{0,8}>"
 
+_MISTYPED_END = rb"[^<>]*+>|[^<]*?--\s*+<"
+_RECORD_END = rb"(?i)</(?:[\w.-]+:)?(?:%b)\s*>" % b"|".join(RECORDS)
 _BAD_COMMENT = rb"--|[\x00-\x08\x0b\x0c\x0e-\x1f]"
 
 
@@ -51,7 +53,7 @@ class Unparsed:
             self._ending = _DOCTYPE
 
     def enter_script(self, name: bytes) -> None:
-        """Begin the content of an HTML <script> or <style>."""
+        """Begin the content of an HTML <script>, <style> or <textarea>."""
         self._ending = rb"(?i)</%b" % name
         self._start = self._tokens.dropped + self._tokens.position
 
@@ -79,6 +81,8 @@ class Unparsed:
             self._resume()
         else:
             self._ending = None
+            if ending == _COMMENT:
+                self._check_comment(element, end.start())
             if not element:
                 self._judge(ending, end)
             return "moved" if ending == _CDATA else "void"
@@ -118,6 +122,19 @@ class Unparsed:
             return False
         next_record = re.compile(rb"(?i)\s*>?\s*<%b[\s>]" % name)
         return element.kind == "other" or bool(next_record.match(buffer, first.end()))
+
+    def _check_comment(self, element: Open | None, end: int) -> None:
+        """A comment that lost its end runs on to that of the next, over any entries between."""
+        tokens = self._tokens
+        start = self._start - tokens.dropped
+        if start < 0 or (second := tokens.buffer.find(b"<!--", start + 4, end)) < 0:
+            return
+        hidden = tokens.buffer[start + 4 : second]
+        # Between records, one without a mistyped end has been put around them on purpose.
+        meant_to_end = element or re.match(_MISTYPED_END, hidden)
+        if meant_to_end and re.search(_RECORD_END, hidden):
+            detail = "a comment that is not properly closed hides it"
+            self._document.problem("entry-unreadable", tokens.line(start), detail)
 
     def _judge(self, ending: bytes, end: re.Match[bytes]) -> None:
         """Between elements, lxml never sees the stretch, so it is checked here."""
