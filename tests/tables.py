@@ -14,6 +14,7 @@ from sitemapconv.formats import FORMATS, WRITABLE
 
 # The rules whose messages are made up on the spot.
 MEANINGS = {
+    "video-detail": "segments without a player, an uploader elsewhere, or an unknown country",
     "element-missing": "a required element or attribute is missing or empty",
     "element-order": "elements are not in the schema's order",
     "element-unknown": "the schema has no such element here",

@@ -323,3 +323,14 @@ def test_one_failed_source_leaves_the_others_figures():
     done = run("stats", "--json", "gone.xml", "-", input=pages("a"))
     assert (done.returncode, [site["urls"] for site in json.loads(done.out)]) == (3, [1])
     assert "gone.xml" in done.err
+
+
+def test_escaped_punctuation_is_no_change_unless_it_has_a_meaning():
+    assert not diff(pages("Foo_(bar)", "it's,@u"), pages("Foo_%28bar%29", "it%27s%2c%40u"))
+    assert diff(pages("a/b", "?q=a+b"), pages("a%2Fb", "?q=a%2Bb")).removed == 2
+
+
+@pytest.mark.parametrize(("others", "stamped"), [(1, 100), (5, 100), (6, 0)])
+def test_a_few_true_dates_do_not_hide_a_stamp(others, stamped):
+    dates = [f"2020-01-{n + 1:02}" if n < others else "2024-05-01T10:00:00Z" for n in range(100)]
+    assert stats(urlset(*(dated(str(n), d) for n, d in enumerate(dates)))).stamped_urls == stamped

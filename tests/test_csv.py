@@ -123,3 +123,15 @@ def test_a_stray_quote_costs_only_its_row():
         ["b", "c"],
         [("entry-unreadable", 2)],
     )
+
+
+@pytest.mark.parametrize(("first", "paths"), [("", ["z"]), ("/a", ["a", "z"])])
+def test_the_named_column_wins_even_if_its_first_cell_is_poor(first, paths):
+    data = f"URL,Canonical\n{first},{E}/no\n{E}/z,{E}/no\n".encode()
+    assert Read(data, base_url=E).paths == paths
+
+
+def test_rows_that_could_be_urls_are_told_by_a_phrase_or_else_noted():
+    assert Read(f"{E}/a,Home\n{E}/z,About us\n".encode()).paths == ["a", "z"]
+    read = Read(f"{E}/a,200\n{E}/z,404\n".encode())
+    assert (read.paths, read.codes) == (["a,200", "z,404"], {"list-like-table"})

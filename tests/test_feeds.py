@@ -226,3 +226,27 @@ def test_a_feed_larger_than_memory_holds_is_whole():
         and len(entries) == 9000
         and {entry.lastmod.day for entry in entries} == {2}
     )
+
+
+def test_a_rewrite_reaches_all_of_media_rss():
+    media = (
+        f'<media:content medium="image" url="{E}/i.jpg"/><media:thumbnail url="{E}/t.jpg"/>'
+        f'<media:content medium="audio" url="{E}/a.mp3?a&amp;b"/>'
+    )
+    data, _ = converted(rss(item("a", media)), "rss", rewrite={E: "https://new.example"})
+    assert E.encode() not in data and b"https://new.example/a.mp3?a&amp;b" in data
+
+
+def test_a_base_that_html_needs_and_markup_in_a_subtitle_are_reported():
+    def losses(src):
+        content = f'<content type="html" xml:base="{E}/x/">&lt;img src="{src}"></content>'
+        head = '<subtitle type="html">&lt;b>Bold&lt;/b></subtitle>'
+        return Read(atom(f'<entry><link href="{E}/a"/>{content}</entry>', head=head)).losses
+
+    assert losses("i.png") == {"<markup in subtitle>": 1, "<xml:base of content>": 1}
+    assert losses(f"{E}/i.png") == {"<markup in subtitle>": 1}
+
+
+def test_an_empty_category_is_not_written():
+    data, _ = converted(f'{{"loc":"{E}/a","categories":["","c"]}}'.encode(), "atom")
+    assert data.count(b"<category") == 1

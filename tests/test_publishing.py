@@ -274,3 +274,16 @@ def test_a_rewrite_matches_escapes_in_either_case_and_shows_no_password():
 def test_a_limit_does_not_excuse_a_rewrite_that_matches_nothing():
     with pytest.raises(sitemapconv.OptionError, match="matches no URL"):
         Read(pages("a", "b"), rewrite={"https://other.example": E}, limit=1)
+
+
+def test_a_text_set_that_shrinks_keeps_its_index_true(folder):
+    for count in (5, 1):
+        urls = [f"{E}/{count}/{n}" for n in range(count)]
+        sitemapconv.write(urls, "sitemap.txt", split=True, max_urls=3)
+        assert Read("sitemap.xml").locs == urls
+
+
+@pytest.mark.parametrize("address", [f"{E}/sitemap_index.xml", f"{E}/maps?a=1"])
+def test_the_publish_url_must_be_a_folder(folder, address):
+    with pytest.raises(sitemapconv.OptionError, match="folder's address"):
+        sitemapconv.write([f"{E}/a"], "sitemap.xml", publish_url=address)

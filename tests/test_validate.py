@@ -38,7 +38,8 @@ NOW = datetime.now(UTC).isoformat()
 CONTENT = (
     "url-duplicate,mixed-hosts,mixed-schemes,date-future,lastmod-uniform,"
     "element-deprecated,element-foreign,news-old,video-same-as-page,video-duration,"
-    "hreflang-code,hreflang-conflict,hreflang-no-self,hreflang-no-return,price-incomplete"
+    "hreflang-code,hreflang-conflict,hreflang-no-self,hreflang-no-return,price-incomplete,"
+    "video-detail,feed-id-repeated"
 )
 
 
@@ -89,6 +90,14 @@ def test_the_samples_are_valid(name):
         (url("b", video("<video:tag>t</video:tag>" * 33)), "element-count"),
         (url("b", video("<video:duration>0</video:duration>")), "video-duration"),
         (url("b", video("<video:restriction>DE</video:restriction>")), "element-missing"),
+        (
+            url("b", video("<video:restriction relationship='deny'>UK</video:restriction>")),
+            "video-detail",
+        ),
+        (
+            url("b", video("<video:uploader info='https://b.example/'>U</video:uploader>")),
+            "video-detail",
+        ),
         (url("v", video()), "video-same-as-page"),
         (url("b", news("en-US")), "value-refused"),
         (url("b", news(date="2020-01-01")), "news-old"),
@@ -317,3 +326,47 @@ def test_mutations_that_the_schemas_refuse_get_a_finding(name, count):
             except sitemapconv.FormatError as error:
                 assert "not a sitemap" in str(error)
     assert refused > count / 2
+
+
+@pytest.mark.parametrize(
+    ("inside", "code"),
+    [
+        (f'<content type="video/mp4" src="{E}/v"/>', "feed-missing"),
+        ('<summary type="xhtml">bare</summary>', "feed-value"),
+        ('<summary type="html"><b>raw</b></summary>', "feed-value"),
+        ('<summary type="foo">s</summary>', "feed-value"),
+    ],
+)
+def test_atom_text_rules(inside, code):
+    entry = (
+        f'<entry><id>urn:a</id><title>T</title><updated>{NOW}</updated><link href="{E}/a"/>'
+        f"<author><name>N</name></author>{inside}</entry>"
+    )
+    assert found(atom(entry), ignore="feed-no-self") == [(code, 3)]
+
+
+def test_two_items_with_one_id():
+    more = "<title>t</title><guid isPermaLink='false'>1</guid>"
+    assert found(rss(item("a", more), item("b", more))) == [("feed-id-repeated", 4)]
+
+
+@pytest.mark.parametrize(
+    ("agent", "errors"), [("Google", 0), ("Googlebot-Image", 0), ("googlebot", 1)]
+)
+def test_only_googlebots_own_group_replaces_the_general_one(agent, errors):
+    robots = f"User-agent: {agent}\nDisallow: /\n\nUser-agent: *\nAllow: /\n".encode()
+    assert validate(pages("a"), robots=robots).errors == errors
+
+
+def test_a_robots_txt_that_is_the_source_is_also_the_rules(folder, site):
+    (folder / "r.txt").write_text(f"User-agent: *\nDisallow: /a\nSitemap: {E}/s.xml\n")
+    (folder / "s.xml").write_bytes(pages("a", "b"))
+    assert found("r.txt") == [("url-disallowed", 3)]
+    site.routes = {"/robots.txt": b"Sitemap: /m/s.xml", "/m/s.xml": pages(f"{site.url}/a")}
+    assert list(validate(site.url + "/robots.txt")) == list(validate(site.url)) != []
+
+
+def test_an_index_may_not_list_a_table(folder):
+    (folder / "i.xml").write_bytes(index(f"{E}/a.csv"))
+    (folder / "a.csv").write_text(f"url,title\n{E}/a,A\n")
+    assert found("i.xml") == [("sitemap-format", 1)]

@@ -1,5 +1,6 @@
 """Whether two snapshots of one page say different things."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -20,6 +21,13 @@ _IDENTITY = {
 }
 
 
+def spelling(url: str) -> str:
+    """A normalised URL, less the escapes of the punctuation that encoders disagree about."""
+    if "%" not in url:
+        return url
+    return re.sub(r"%(?:2[14789AC]|3A|40)", lambda match: chr(int(match[0][1:], 16)), url)
+
+
 def _canonical(name: str, value: Any) -> Any:
     """A value without its order, its percent-encoding or the spelling of its instant."""
     if isinstance(value, list):
@@ -32,7 +40,7 @@ def _canonical(name: str, value: Any) -> Any:
         return datetime.fromisoformat(value if "T" in value else value + "T00:00Z")
     if name == "hreflang":
         return value.lower()
-    return normalise(value) if name in URL_FIELDS else value
+    return spelling(normalise(value)) if name in URL_FIELDS else value
 
 
 def _comparable(row: Row, name: str, across: bool) -> Any:

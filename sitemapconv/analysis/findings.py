@@ -53,6 +53,7 @@ RULES: dict[str, tuple[Severity, str, str]] = {
         "this index is listed by another index",
         "list its sitemaps in the outer index",
     ),
+    "sitemap-format": ("error", "search engines do not read {}", "convert it with -t xml"),
     "url-duplicate": ("error", "'{}' is listed more than once", "keep one: --unique does"),
     "url-other-site": (
         "error",
@@ -90,6 +91,7 @@ RULES: dict[str, tuple[Severity, str, str]] = {
         "a video's duration is 0",
         "give 1 to 28,800 seconds, or leave it out",
     ),
+    "video-detail": ("warning", "{}", "correct it, or leave it out"),
     "price-incomplete": (
         "error",
         "a video's price says too little",
@@ -115,15 +117,17 @@ RULES: dict[str, tuple[Severity, str, str]] = {
     # Feeds
     "feed-missing": ("error", "{}", "add it: -t rss and -t atom do"),
     "feed-value": ("error", "{}", "correct it: -t rss and -t atom do"),
+    "feed-id-repeated": ("warning", "the id '{}' is used again", "give each entry its own"),
     "feed-no-self": ("warning", "the feed has no link to itself", "add one: --self-url does"),
 }
 
-_PROBLEM_WARNINGS = ("date-no-zone", "document-repeated", "gzip-trailing")
+_PROBLEM_WARNINGS = ("date-no-zone", "document-repeated", "list-like-table", "gzip-trailing")
 # How to fix the reader's problems, by the start of their code.
 _PROBLEM_FIXES: dict[str | tuple[str, ...], str] = {
     "gzip": "compress the file once, and append nothing",
     ("encoding", "bytes"): "save the file as UTF-8, and declare that",
     ("text", "line"): "remove it",
+    "list": "list nothing but the URLs",
     "root": "put all entries inside one root element",
     ("namespace", "prefix"): "declare the official namespace on the root element",
     "ampersand": "write &amp;",

@@ -11,6 +11,7 @@ from ..core.model import Entry, to_columns
 from ..core.urls import normalise_all
 from ..formats import FORMATS
 from ..writers.jsonl import encode_rows
+from .compare import spelling
 from .sections import Tally, locate, places, top_level
 
 _SOURCE_KEY = b',"source":'
@@ -50,6 +51,7 @@ class Side:
     def _insert(self, entries: list[Entry], inside: bool) -> None:
         columns = to_columns(entries)
         keys = normalise_all(columns["loc"])
+        keys = list(map(spelling, keys)) if "%" in "".join(keys) else keys
         if inside:
             self.sizes.add(by_section(keys))
         sources = columns.get("source") or repeat(None, len(entries))

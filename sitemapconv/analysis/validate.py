@@ -1,19 +1,21 @@
 """`validate()`: the problems that reading finds, and the rules that search engines add."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Unpack
 
 from ..api.filters import Filters
 from ..api.options import ReadOptions, Sources, check_names
-from ..api.reading import Run
+from ..api.reading import Run, source_list
 from ..core.errors import FormatError, SitemapError
 from ..core.markup import Element
 from ..core.model import Entry
 from ..core.problems import Problem
 from ..core.report import Report
 from ..core.urls import split_origin
+from ..publish.names import format_of_file
 from ..readers.document import Document
 from ..readers.xml.columns import Column
 from ..sources.files import check_file, file_chunks
@@ -32,8 +34,15 @@ _AGENT = "Googlebot"
 def _robots_rules(data: bytes) -> Allows:
     from protego import Protego
 
-    rules = Protego.parse(data[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
-    return partial(rules.can_fetch, user_agent=_AGENT)
+    text = data[:_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+    # protego would also apply a group for "Google" or "bot", which Google does not.
+    named = re.search(rf"(?im)^[^#\n:]{{0,20}}:\s*{_AGENT}(?![\w-])", text)
+    return partial(Protego.parse(text).can_fetch, user_agent=_AGENT if named else "*")
+
+
+def _is_robots_file(source: object) -> bool:
+    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(source)
+    return is_file and format_of_file(str(source)) == "robots"
 
 
 class _Validator:
@@ -129,6 +138,8 @@ def validate(
     result = Validation(
         [ignore] if isinstance(ignore, str) else ignore, on_finding, options.pop("strict", False)
     )
+    if robots is None:
+        robots = next(filter(_is_robots_file, source_list(source)), None)
     if robots is not None and not isinstance(robots, bytes):
         check_file(path := os.fspath(robots))
         robots = next(file_chunks(path), b"")
@@ -162,4 +173,6 @@ def validate(
         parents[sitemap.depth :] = [sitemap.format]
         if parents[-2:] == ["index", "index"]:
             result.add("index-nested", sitemap.source, 1)
+        if sitemap.depth and sitemap.format in ("csv", "jsonl"):
+            result.add("sitemap-format", sitemap.source, 1, sitemap.format)
     return result

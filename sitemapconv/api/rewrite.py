@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from html import unescape
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from ..core.display import counted
 from ..core.errors import OptionError
-from ..core.model import URL_FIELDS, Record
+from ..core.markup import escape_attribute
+from ..core.model import URL_FIELDS, Extra, Record
 from ..core.report import Report
 from ..core.urls import (
     encode_url,
@@ -21,7 +23,7 @@ from ..core.urls import (
 
 R = TypeVar("R", bound=Record)
 
-_HOLDERS = frozenset("images videos alternates enclosures segments".split())
+_HOLDERS = frozenset("images videos alternates enclosures segments extra".split())
 
 
 class _Rule:
@@ -77,6 +79,8 @@ class Rewriter:
 
     def record(self, record: R) -> R:
         """An entry, a feed's details, or a record inside them."""
+        if isinstance(record, Extra):
+            return replace(record, xml=self._media(record.xml))
         kind = type(record)
         if (plan := self._plans.get(kind)) is None:
             fields = enumerate(kind.__struct_fields__)
@@ -88,6 +92,15 @@ class Rewriter:
             if value := values[index]:
                 values[index] = tuple(map(self.record, value)) if holds else self.url(value)
         return kind(*values)
+
+    def _media(self, xml: str) -> str:
+        """Media RSS that is no image or video, such as audio, is kept as XML."""
+
+        def move(match: re.Match[str]) -> str:
+            moved = self.url(url := unescape(match[0]))
+            return match[0] if moved == url else escape_attribute(moved)
+
+        return re.sub(r'(?<= url=")[^"]+', move, xml) if "/mrss" in xml else xml
 
     def conclude(self, report: Report, saw_all: bool) -> None:
         """Say how many URLs moved. A rule that moved none is a mistake."""

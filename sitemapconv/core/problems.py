@@ -52,6 +52,7 @@ CATALOGUE: dict[str, tuple[Effect, str]] = {
     "url-relative": ("repaired", "{} is relative, and was resolved"),
     "url-padded": ("repaired", "{} has invisible characters or quotes around it"),
     "line-ignored": ("note", "the heading or comment '{}' was ignored"),
+    "list-like-table": ("note", "every URL holds '{}'; if that ends a cell, give -f csv"),
     "document-repeated": ("note", "'{}' is listed again, and was read only once"),
     "field-lost": ("dropped", "{}"),
     # Lost entries

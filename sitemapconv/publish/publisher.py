@@ -1,6 +1,7 @@
 """Takes batches of entries to their target, and decides what may be replaced."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from io import BufferedIOBase
 from itertools import chain
@@ -64,9 +65,12 @@ class Publisher:
                     f"{option} must be from 1 to the protocol's "
                     f"{most:,}; --no-split lifts the limits"
                 )
-        if options.publish_url is not None and not is_absolute(options.publish_url):
+        if options.publish_url is not None and (
+            not is_absolute(options.publish_url)
+            or re.search(r"(?i)[?#]|\.(?:xml|txt|gz)/\Z", split_origin(self._folder_url())[1])
+        ):
             raise OptionError(
-                "--publish-url must be absolute, such as https://example.com/sitemaps/"
+                "--publish-url must be a folder's address, such as https://example.com/sitemaps/"
             )
         asked = bool(options.split or options.max_urls or options.max_bytes)
         if asked and options.split is False:
@@ -197,7 +201,7 @@ class Publisher:
             target = partial_name(target) if report.kept else target
         folder_url = self._folder_url()
         names = {parts[0].output: target}
-        if len(parts) > 1:
+        if len(parts) > 1 or (self._limited and sets.has_own_index(target, name)):
             names = sets.name_set(stage, parts, target, name, folder_url, self._gzip)
             whence = (
                 "as given"
@@ -211,7 +215,7 @@ class Publisher:
             return
         if self._limited and (note := sets.leftovers(target, report.files)):
             report.notes.append(note)
-        if len(parts) > 1 or self._options.publish_url:
+        if len(names) > 1 or self._options.publish_url:
             report.sitemap_url = sets.public_url(folder_url, report.files[-1])
 
     def _folder_url(self) -> str:

@@ -40,6 +40,13 @@ def _listed_by(index: str) -> set[str]:
         return set()
 
 
+def has_own_index(target: str, format: str) -> bool:
+    """Whether an index beside a text sitemap lists parts of it, and so has to be kept true."""
+    stem, _, gz = split_name(os.path.basename(target))
+    index = index_name(target, format)
+    return index != target and f"{stem}-1.txt{gz}" in _listed_by(index)
+
+
 def name_set(
     stage: Stage, parts: list[Part], target: str, format: str, folder_url: str, gzip: bool
 ) -> dict[Output, str]:
@@ -89,7 +96,8 @@ def leftovers(target: str, written: list[str]) -> str | None:
     old.sort(key=lambda n: (len(n), n))
     listed = ", ".join(old if len(old) <= 12 else [*old[:10], "...", old[-1]])
     return (
-        f"{counted(len(old), 'file')} from before can be deleted if unused: {listed}"
+        f"{counted(len(old), 'file')} from before can be deleted if unused; "
+        f"a set that needs their names will be refused: {listed}"
         if old
         else None
     )

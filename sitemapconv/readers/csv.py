@@ -27,6 +27,7 @@ _DATE_HEADINGS = (
     "date modified",
 )
 _SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq"}
+_POOR_URL = r"\s*(?:\Z|\S*/|www\.)"
 _MOST_TITLE_ROWS, _MOST_TITLE_URLS = 100, 2
 
 # A record, and the line that it starts on.
@@ -182,10 +183,12 @@ class CsvReader(LineReader):
 
         with_urls = [i for i, cell in enumerate(cells[: len(headings)]) if _is_address(cell)]
         named = [i for i, heading in enumerate(headings) if heading in URL_HEADINGS]
+        # A column called "Page" may hold titles. An empty or relative URL does not disqualify it.
+        plausible = [i for i in named if i >= len(cells) or re.match(_POOR_URL, cells[i])]
         candidates = (
             [headings.index("loc")]
             if ours
-            else [i for i in named if i in with_urls] or with_urls or named
+            else [i for i in named if i in with_urls] or plausible or with_urls or named
         )
         if (url := choose("--url-column", parsing.url_column, candidates)) is None:
             raise self._no_column()

@@ -7,10 +7,17 @@ from typing import Any
 from ..core.feed_ids import unwrap_id
 from ..core.markup import Element, split_tag, written_name
 from ..core.model import Alternate, Author, Columns, Enclosure, Entry, from_columns
-from ..core.namespaces import OFFICIAL, XML_LANG, meant_as
+from ..core.namespaces import OFFICIAL, XML_BASE, XML_LANG, meant_as
 from ..core.urls import is_absolute
 from ..core.values import COUNT, DATE, TEXT, Date, Kind, Url
-from .feed_text import author_from, has_markup, read_author, read_text, read_title
+from .feed_text import (
+    author_from,
+    has_markup,
+    has_relative_link,
+    read_author,
+    read_text,
+    read_title,
+)
 from .xml.batch import FOREIGN, RECORD, Batch, as_extra
 from .xml.columns import Column, Namer
 from .xml.scope import Scope
@@ -72,12 +79,13 @@ class FeedDialect:
 
     def __init__(self, scope: Scope) -> None:
         self.name_of = partial(name_of, scope.family, scope.own)
+        self._rebased = scope.rebased
 
     def tidy(self, root: Element, batch: Batch) -> None:
         """Nothing in a feed has to be moved."""
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
-        items = _Items(records, self.name_of, batch)
+        items = _Items(records, self.name_of, batch, self._rebased)
         columns = items.addresses() | items.texts() | items.dates() | items.lists()
         for unknown in items.children.values():
             batch.unknown(unknown.elements())
@@ -89,7 +97,8 @@ class FeedDialect:
 class _Items:
     """The records of one batch. Each method takes the children that it understands."""
 
-    def __init__(self, records: Column, name_of: Namer, batch: Batch) -> None:
+    def __init__(self, records: Column, name_of: Namer, batch: Batch, rebased: bool) -> None:
+        self.rebased = rebased or XML_BASE in records.attributes()
         self.records = records
         self.name_of = name_of
         self.children = dict(records.children(name_of))
@@ -150,6 +159,9 @@ class _Items:
                 else:
                     values = self._leaf(column, TEXT)
                     marked = [text and has_markup(text) for text in values] if by_default else []
+                if self.rebased or XML_BASE in column.attributes():
+                    needing = sum(1 for v, m in zip(values, marked) if m and has_relative_link(v))
+                    self.batch.losses.append((f"<xml:base of {field}>", needing))
                 new = column.first(marked) if marked else self.absent
                 flags = (
                     new

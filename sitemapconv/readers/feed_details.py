@@ -54,7 +54,10 @@ class FeedDetails:
                 split_tag(element.tag)[1], name
             )
         if field := _TEXTS.get(name):
-            self._set(field, plain(read_text(element, False, batch)), element, batch)
+            text, is_html = read_text(element, False, batch)
+            if is_html and text and "<" in text:
+                batch.losses.append((f"<markup in {written_name(element)}>", 1))
+            self._set(field, plain((text, is_html)), element, batch)
         elif name in _DATES:
             date = batch.value(
                 RFC822_DATE if name in _DATES[:2] else DATE, element, element.text or ""

@@ -18,6 +18,11 @@ def has_markup(html: str) -> bool:
     return "<" in html or "&" in html
 
 
+def has_relative_link(html: str) -> bool:
+    """Whether HTML depends on its base URL."""
+    return bool(re.search(r"""\s(?:href|src)=["']?+(?![\w+.-]+:|//|[#"'])""", html))
+
+
 def read_text(element: Element, html_by_default: bool, batch: Batch) -> tuple[str | None, bool]:
     """An element's text, and whether it is HTML."""
     kind = (element.get("type") or "").strip().lower()

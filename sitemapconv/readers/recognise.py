@@ -20,6 +20,8 @@ _ROW = (
     rb"""|%b)|.*[,;|] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}""" % _URL
 )
 
+# The same, where it takes a phrase in that cell of some row to tell.
+_MAYBE_ROW = rb"[^?#,;\s]*+[,;][^/]*+\Z"
 # The first line of an error page, which may go on to give the address of some help.
 _ERROR = rb"(?i)(?:error )?(?:[45]\d\d\W+)?(?:access denied|forbidden|not found|unauthori[sz]ed)\W*"
 
@@ -91,10 +93,12 @@ class Recogniser:
             is_header(lines[1]) or all(line.endswith((b",", b";")) for line in lines[:2])
         ):
             return "csv"
-        if not all(re.match(_ROW, line) for line in lines):
+        if not all(re.match(_ROW, line) or re.match(_MAYBE_ROW, line) for line in lines):
             return "txt"
         if len(lines) < 3 and not final and len(self.head) < start + 2**16:
             return None
+        if not all(re.match(_ROW, line) for line in lines):
+            return "csv" if len(lines) > 1 and any(b" " in line for line in lines) else "txt"
         return (
             "csv"
             if len(lines) > 1 or not b"".join(lines).rstrip().endswith((b",", b";"))
@@ -110,7 +114,9 @@ def is_header(line: bytes) -> bool:
 def _judge(line: bytes) -> str | None:
     line = line[:8192]
     if re.match(rb'(?:"|\xe2\x80\x9c)?' + _URL, line):
-        return "txt" if not re.match(_ROW, line) else "csv" if re.search(rb'[\s"]', line) else "row"
+        if re.match(_ROW, line) and re.search(rb'[\s"]', line):
+            return "csv"
+        return "row" if re.match(_ROW, line) or re.match(_MAYBE_ROW, line) else "txt"
     if re.match(_ROBOTS, line):
         return "robots"
     if is_header(line) or re.search(rb'(?:[,;|]|\t *|[,;] ")"?' + _URL, line):

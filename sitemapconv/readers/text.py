@@ -22,7 +22,9 @@ class TextReader(LineReader):
 
     format = "txt"
     _begun = False
-    _table_from = 0
+    _table_from = _count = 0
+    #: The delimiters that every URL so far has held.
+    _shared = ",;|"
 
     def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
         joined = "".join(lines)
@@ -37,10 +39,17 @@ class TextReader(LineReader):
             ]
             locs, numbers = [u for u, _ in found if u], [n for u, n in found if u]
         self._begun = self._begun or bool(locs)
+        self._count += len(locs)
+        self._shared = "".join(d for d in self._shared if all(d in loc for loc in locs))
         columns = {"loc": locs, "source": [self.document.source] * len(locs)}
         yield from self.document.observed(from_columns(Entry, columns, len(locs)), numbers)
         if self._table_from:
             raise FormatError("this line heads a table; read it with -f csv", line=self._table_from)
+
+    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
+        yield from super().close(cut_off)
+        if self._shared and self._count > 1:
+            self.document.problem("list-like-table", 1, self._shared[0])
 
     def _parts(self, line: str, number: int) -> list[str]:
         """A script that lists URLs may print <br>, or a backslash and an n, for a line break."""

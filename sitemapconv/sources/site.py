@@ -40,6 +40,9 @@ class Site:
         """Yield the entries of the document, or of all the site's sitemaps."""
         with self._downloads:
             page = None if is_root(self._url) else self._start(self._url)
+            origin, path = split_origin(self._url)
+            if page and path == "/robots.txt":
+                self._walk.robots[origin] = page.head(_ROBOTS_BYTES)
             if page and (names_a_document(self._url) or self._is_sitemap(page)):
                 yield from self._walk.read_download(page)
             else:

@@ -42,8 +42,9 @@ class AtomWriter(FeedWriter):
             f'{_ENTRY}<link rel="alternate" href="{link}"/>\n',
             *(self._author(author, "authors", _ENTRY) for author in entry.authors),
             *(
-                f'{_ENTRY}<category term="{self.text("categories", c, True)}"/>\n'
-                for c in entry.categories
+                f'{_ENTRY}<category term="{term}"/>\n'
+                for name in entry.categories
+                if (term := self.text("categories", name, True))
             ),
             self._text("summary", entry.summary, entry) if entry.summary else "",
             self._text("content", entry.content, entry) if entry.content else "",

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 from ...core.dates import format_w3c
 from ...core.display import shown
 from ...core.limits import MAX_BYTES, MAX_NEWS, MAX_URL_LENGTH, MAX_URLS, MIN_URL_LENGTH
-from ...core.model import Entry
+from ...core.model import Entry, Video
 from ...core.seen import Seen
 from ...core.urls import encode_url, encode_urls, normalise, normalise_all, split_origin
 from ...readers.document import Document
 from ..findings import Validation
+from ..locales import REGIONS
 from ..stamps import Stamp
 from .hreflang import LanguageLinks
 
@@ -101,7 +102,8 @@ class ContentRules:
             self.flag(
                 "lastmod-uniform",
                 1,
-                f"all {self._stamp.count:,} dated pages have the lastmod {format_w3c(date)}",
+                f"all or nearly all of {self._stamp.count:,} dated pages "
+                f"have the lastmod {format_w3c(date)}",
             )
 
     def _form(self, urls: Sequence[str], lines: Sequence[int], pages: bool = True) -> None:
@@ -183,16 +185,7 @@ class ContentRules:
         urls = [image.loc for image in entry.images] + [link.href for link in entry.alternates]
         for video in entry.videos:
             urls += filter(None, (video.thumbnail_loc, video.content_loc, video.player_loc))
-            if entry.loc in (video.content_loc, video.player_loc):
-                self.flag("video-same-as-page", line, entry.loc)
-            if video.duration == 0:
-                self.flag("video-duration", line)
-            for price in video.prices:
-                if not (price.currency if price.amount else price.type):
-                    self.flag(
-                        "price-incomplete",
-                        line,
-                    )
+            self._video(video, entry.loc, line)
         if urls:
             self._form(urls, [line] * len(urls), pages=False)
         if entry.news:
@@ -204,3 +197,23 @@ class ContentRules:
                 self.flag("news-old", line, format_w3c(date))
             elif date and date > now + timedelta(days=1):
                 self.flag("date-future", line, format_w3c(date))
+
+    def _video(self, video: Video, page: str, line: int) -> None:
+        if page in (video.content_loc, video.player_loc):
+            self.flag("video-same-as-page", line, page)
+        if video.duration == 0:
+            self.flag("video-duration", line)
+        for price in video.prices:
+            if not (price.currency if price.amount else price.type):
+                self.flag("price-incomplete", line)
+        if video.segments and not video.player_loc:
+            self.flag("video-detail", line, "a video's segments count only with a player_loc")
+        if video.uploader_info and _domain(video.uploader_info) != _domain(page):
+            self.flag("video-detail", line, "the uploader's info is not on the page's domain")
+        if unknown := set((video.restriction or "").lower().split()) - REGIONS:
+            self.flag("video-detail", line, f"'{min(unknown).upper()}' is no ISO 3166 country")
+
+
+def _domain(url: str) -> list[str]:
+    """The last two labels of a host. That errs towards taking two sites for one."""
+    return split_origin(url)[0].partition("//")[2].split(".")[-2:]

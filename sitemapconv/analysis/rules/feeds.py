@@ -7,7 +7,8 @@ from ...core.dates import WEEKDAYS
 from ...core.display import shown
 from ...core.feed_ids import is_iri
 from ...core.markup import Element, split_tag, written_name
-from ...core.namespaces import ATOM_03
+from ...core.namespaces import ATOM_03, OFFICIAL
+from ...core.seen import Seen
 from ...core.urls import is_absolute
 from ...core.values import Setting
 from ...readers.document import Document
@@ -16,6 +17,7 @@ from ...readers.xml.columns import Column
 from ..findings import Flag
 
 _RFC3339 = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)"
+_ATOM_TEXTS = ("atom:title", "atom:subtitle", "atom:summary", "atom:content", "atom:rights")
 _ATOM_REQUIRES = {"atom:id": "id", "atom:title": "title", "updated": "updated"}
 
 
@@ -29,6 +31,7 @@ class FeedRules:
         self._root = ""
         self._root_line = 1
         self._children: Counter[str] = Counter()
+        self._ids = Seen()
         self._authorless_line: int | None = None
 
     def element(self, element: Element, offset: int) -> None:
@@ -54,6 +57,9 @@ class FeedRules:
             for child in record:
                 names[name := self._document.name_of(str(child.tag))] += 1
                 self._child(name, child, offset + (child.sourceline or 1))
+                text = (child.text or "").strip() if name in ("guid", "atom:id") else ""
+                if text and names["guid"] + names["atom:id"] == 1 and self._ids.add_all([text]):
+                    self._flag("feed-id-repeated", offset + (child.sourceline or 1), text)
             if not self._atom:
                 if not names["title"] and not names["description"]:
                     self._flag("feed-missing", line, "an item needs <title> or <description>")
@@ -61,6 +67,8 @@ class FeedRules:
             self._require(_ATOM_REQUIRES, names, "an entry", line)
             if not names["author"] and record.find("{*}source/{*}author") is None:
                 self._authorless_line = self._authorless_line or line
+            if not names["atom:summary"] and record.find("{*}content[@src]") is not None:
+                self._flag("feed-missing", line, "an entry needs <summary> when <content> has src")
             links = record.findall("{*}link")
             kinds = [
                 (e.get("type"), e.get("hreflang")) for e in links if relation(e) == "alternate"
@@ -115,6 +123,8 @@ class FeedRules:
             fault = "has no <name>" if element.find("{*}name") is None else ""
         elif name == "guid" and is_permalink(element) and not is_absolute(text.strip()):
             fault = 'is not a URL, so it needs isPermaLink="false"'
+        elif name in _ATOM_TEXTS and self._root != ATOM_03:
+            fault = _text_fault(element, any_media=name == "atom:content")
         elif name == "atom:id" and not is_iri(text.strip()):
             fault = "is not an absolute IRI"
         elif (
@@ -137,3 +147,13 @@ class FeedRules:
         for attribute in needs:
             if not element.get(attribute):
                 self._flag("feed-missing", line, f"<{tag}> needs the attribute {attribute}")
+
+
+def _text_fault(element: Element, any_media: bool) -> str:
+    kind = element.get("type", "text")
+    if kind == "xhtml":
+        wrapped = [child.tag for child in element] == [f"{{{OFFICIAL['xhtml']}}}div"]
+        return "" if wrapped else "is xhtml, so it must be inside one XHTML <div>"
+    if kind in ("text", "html"):
+        return f"is {kind}, so its markup must be escaped" if len(element) else ""
+    return "" if any_media and "/" in kind else f"has the unknown type '{shown(kind)}'"

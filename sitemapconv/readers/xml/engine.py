@@ -99,6 +99,7 @@ class XmlReader:
         namespace, name = split_tag(element.tag)
         own = "" if name.lower() == "rdf" else namespace
         scope = Scope(piece.format, element.nsmap, own, with_base(outer.base, element))
+        scope.rebased = outer.rebased or scope.base != outer.base
         scope.name = written_name(element).encode()
         self._use(scope)
         outline.scopes.append(scope)

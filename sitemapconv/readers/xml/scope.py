@@ -34,6 +34,8 @@ class Scope:
         #: The container's namespace. Whatever it is, records may share it.
         self.own = own
         self.base = base
+        #: Whether the base comes from an xml:base.
+        self.rebased = False
         #: The container's name, as written.
         self.name = b""
         self.opener = self._opener()
