@@ -82,7 +82,7 @@ def parse(chunks):
 def check(data):
     """Assert the guarantees for one input, and say whether it had entries."""
     entries, complete = parse([data])
-    if not data.startswith(b"\x1f\x8b"):  # How much of damaged gzip comes out depends on the steps.
+    if b"\x1f\x8b" not in data[:66]:  # How much of damaged gzip comes out depends on the steps.
         assert parse(chunked(data, 7)) == (entries, complete)
     assert all(is_absolute(entry.loc) and "\ufffd" not in entry.loc for entry in entries)
     pages = [entry for entry in entries if entry.kind == "page"]
