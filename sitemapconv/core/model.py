@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import reduce
 from itertools import repeat
+from operator import iadd
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, structs
@@ -214,9 +216,11 @@ def to_columns(records: Sequence[Record]) -> Columns:
     """One column for each field that at least one of the records has a value for."""
     if not records:
         return {}
-    none, empty = (None,) * len(records), ((),) * len(records)
-    columns = zip(records[0].__struct_fields__, zip(*map(structs.astuple, records)))
-    return {name: column for name, column in columns if column != none and column != empty}
+    names, none, empty = records[0].__struct_fields__, [None] * len(records), [()] * len(records)
+    # Slicing one flat list is quicker than zipping a tuple for each record.
+    flat: list[Any] = reduce(iadd, map(structs.astuple, records), [])
+    columns = ((name, flat[index :: len(names)]) for index, name in enumerate(names))
+    return {name: tuple(values) for name, values in columns if values != none and values != empty}
 
 
 def count_present(column: Sequence[Any]) -> int:
