@@ -1,6 +1,7 @@
 """Generated inputs. Each is an iterator of text, so that five million entries need no memory."""
 
 import json
+import os
 import random
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -205,4 +206,6 @@ def as_bytes(texts):
 def save(texts, path):
     with open(path, "w", encoding="utf-8", newline="") as file:
         file.writelines(texts)
+        file.flush()
+        os.fsync(file.fileno())  # Or the disk would still be busy while the file is timed.
     return str(path)
