@@ -81,6 +81,9 @@ FORMATS = {
     )
 }
 WRITABLE = tuple(name for name, format in FORMATS.items() if format.writer)
+FEEDS = tuple(name for name, format in FORMATS.items() if format.family == "feed")
+# Our own formats, which remember each page's sitemap and which no search engine reads.
+SNAPSHOTS = tuple(name for name, format in FORMATS.items() if format.holds == CONTENT_FIELDS)
 
 
 def format_named(name: str) -> Format:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from ..formats import SNAPSHOTS
 from .side import Row, Side
 
 
@@ -15,7 +16,7 @@ class Holes:
         #: For each listing of `other` that `side` read in full, the positions that it covers.
         self._covered: dict[int, range] = {}
         # A cut-off snapshot may have lost the pages of any sitemap.
-        cut_off = any(s.error and s.format in ("jsonl", "csv") for s in side.run.walk.sitemaps)
+        cut_off = any(s.error and s.format in SNAPSHOTS for s in side.run.walk.sitemaps)
         if self._unread and not cut_off:
             self._cover(side, other)
 

@@ -17,6 +17,7 @@ from ..core.model import Entry, to_columns
 from ..core.report import Report
 from ..core.seen import Seen
 from ..core.urls import normalise_all
+from ..formats import SNAPSHOTS
 from ..sources.walk import Sitemap
 from .figures import Page, Section, Stamped, Stats
 from .sections import Tally, locate, places, sitemap_section, top_level
@@ -194,7 +195,7 @@ class _Counter:
         tallies = self._tallies | {"sections": whole.sections, "top_sections": whole.top_sections}
         months = whole.months + whole.future_months + self._stamped_months
         undated = whole.count - months.total()
-        if all(sitemap.format in ("jsonl", "csv") for sitemap in tree) and self._sources:
+        if all(sitemap.format in SNAPSHOTS for sitemap in tree) and self._sources:
             # A snapshot remembers the sitemaps that it was made from.
             tree = [
                 Sitemap(source, entries=count, error=report.unread.get(source))

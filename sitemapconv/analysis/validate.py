@@ -9,12 +9,13 @@ from typing import Unpack
 from ..api.filters import Filters
 from ..api.options import ReadOptions, Sources, check_names
 from ..api.reading import Run, source_list
-from ..core.errors import FormatError, SitemapError
+from ..core.errors import FormatError, SitemapError, is_outage
 from ..core.markup import Element
 from ..core.model import Entry
 from ..core.problems import Problem
 from ..core.report import Report
 from ..core.urls import split_origin
+from ..formats import FEEDS, SNAPSHOTS
 from ..publish.names import format_of_file
 from ..readers.document import Document
 from ..readers.xml.columns import Column
@@ -65,7 +66,7 @@ class _Validator:
     def _turn_to(self, document: Document) -> None:
         if document is not self._document:
             self._document, self._content = document, ContentRules(document, self.shared)
-            self._form = (FeedRules if document.format in ("rss", "atom") else FormRules)(
+            self._form = (FeedRules if document.format in FEEDS else FormRules)(
                 document, self._content.flag
             )
 
@@ -112,7 +113,7 @@ class _Validator:
         try:
             return download.head(_ROBOTS_BYTES)
         except SitemapError as error:
-            if (status := getattr(error, "status", None)) is None or status >= 500 or status == 429:
+            if is_outage(error):
                 self._result.add("robots-unread", url, 1, error.reason)
             return b""
         finally:
@@ -173,6 +174,6 @@ def validate(
         parents[sitemap.depth :] = [sitemap.format]
         if parents[-2:] == ["index", "index"]:
             result.add("index-nested", sitemap.source, 1)
-        if sitemap.depth and sitemap.format in ("csv", "jsonl"):
+        if sitemap.depth and sitemap.format in SNAPSHOTS:
             result.add("sitemap-format", sitemap.source, 1, sitemap.format)
     return result

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..core.errors import FormatError
 from ..core.model import Entry, FeedInfo, to_columns
 from ..core.report import Report
+from ..formats import FEEDS
 from ..publish.publisher import Publisher, Publishing
 from .filters import Filters
 from .options import ConvertOptions, Sources, Target, WriteOptions, check_names, pick
@@ -96,7 +97,7 @@ def _feed_for(format: str, run: Run | None, given: FeedInfo | None, report: Repo
     """The source's details, less those that would be untrue of the new document."""
     feed = (run and run.feed) or FeedInfo()
     chosen = {name: values[0] for name, values in to_columns([given or FeedInfo()]).items()}
-    if run and run.walk.opener.first and format in ("rss", "atom"):
+    if run and run.walk.opener.first and format in FEEDS:
         if len(run.walk.sitemaps) > 1 and run.walk.feeds:  # One feed's author did not write all.
             report.losses.add("minor", "feed.authors", len(feed.authors))
             report.losses.add("minor", "feed.others", len(run.walk.feeds) - 1)

@@ -51,6 +51,12 @@ class SitemapWarning(UserWarning):
     """Entries or fields were lost."""
 
 
+def is_outage(error: SitemapError) -> bool:
+    """Whether a failed fetch leaves it open that the document exists."""
+    status = getattr(error, "status", None)
+    return status is None or status >= 500 or status == 429
+
+
 def place(source: str | None, line: int | None) -> str:
     """`source:line`, or as much of it as is known."""
     if line is None:

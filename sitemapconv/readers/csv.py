@@ -42,6 +42,10 @@ def _is_address(cell: str) -> bool:
     return is_absolute(cell.strip())
 
 
+def _is_filled(record: str) -> bool:
+    return bool(record.strip(DELIMITERS + ' "'))
+
+
 class CsvReader(LineReader):
     """Finds the header below any title rows, and then reads one entry a row."""
 
@@ -57,8 +61,7 @@ class CsvReader(LineReader):
         self._header: list[str] = []
 
     def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
-        records = self._records.feed(lines, first)
-        return self._read(records if self._waiting is None else self._past_titles(records))
+        return self._read(self._past_titles(self._records.feed(lines, first)))
 
     def _read(self, records: Iterable[Numbered]) -> Iterator[list[Entry]]:
         rows, numbers = [], []
@@ -79,14 +82,12 @@ class CsvReader(LineReader):
 
     def _past_titles(self, records: Iterator[Numbered]) -> Iterator[Numbered]:
         """A title row may name the site. The first URLs wait to see if a header follows them."""
-        for record, number in records:
-            if self._waiting is None:
-                yield record, number
-                continue
-            limits = self.document.limits
+        limits = self.document.limits
+        while self._waiting is not None and (numbered := next(records, None)):
+            record, number = numbered
             if sum(map(record.count, DELIMITERS)) > limits.entry_elements:
                 raise limits.refusal("entry_elements", "a row", number)
-            self._waiting.append((record, number))
+            self._waiting.append(numbered)
             if "://" not in record and self._is_header(record):
                 for title, line in self._waiting[:-1]:
                     if "://" in title:
@@ -99,6 +100,7 @@ class CsvReader(LineReader):
                 continue
             waiting, self._waiting = self._waiting, None
             yield from waiting
+        yield from records
 
     def _is_header(self, record: str) -> bool:
         cells = re.split(f'[{DELIMITERS}"]', record)
@@ -108,7 +110,7 @@ class CsvReader(LineReader):
         """Hold rows back until one has a URL. The nearest filled row above it is the header."""
         splits = {delimiter: split(record, delimiter) for delimiter in DELIMITERS}
         usable = [d for d, cells in splits.items() if any(map(_is_address, cells))]
-        above = next((row for row, _ in reversed(self._above) if row.strip(DELIMITERS + ' "')), "")
+        above = next((row for row, _ in reversed(self._above) if _is_filled(row)), "")
         named = [
             (row, d)
             for row, _ in reversed(self._above)
@@ -123,17 +125,13 @@ class CsvReader(LineReader):
             # A delimiter that the header shares wins, then one that does split the row.
             delimiter = max(usable, key=lambda d: (d in above, len(splits[d]) > 1))
             header = above if len(split(above, delimiter)) == len(splits[delimiter]) else ""
-        if not usable and not (named and delimiter in header and record.strip(DELIMITERS + ' "')):
+        if not usable and not (named and delimiter in header and _is_filled(record)):
             self._above.append((record, number))
             if len(self._above) > _MOST_TITLE_ROWS:
                 raise self._no_column()
             return False
         for row, line in self._above:
-            if (
-                row != header
-                and row.strip(DELIMITERS + ' "')
-                and not row.lower().startswith("sep=")
-            ):
+            if row != header and _is_filled(row) and not row.lower().startswith("sep="):
                 self.document.problem("line-ignored", line, row)
         self._records.delimiter = delimiter
         self._header = split(header, delimiter) if header else []
@@ -153,15 +151,11 @@ class CsvReader(LineReader):
         headings = list(map(_heading, written))
         fields = [f"<{heading or 'unnamed column'}>" for heading in written]
         ours = "loc" in headings
+        # In someone else's export, "id" or "source" means something else.
+        known = (*Entry.__struct_fields__, "error") if ours else ("changefreq", "priority", "title")
         for index, heading in enumerate(headings):
             name = _SYNONYMS.get(heading, heading)
-            # In someone else's export, "id" or "source" means something else.
-            known = Entry.__struct_fields__ if ours else ("changefreq", "priority", "title")
-            if (
-                name in (*known, "error")
-                and (ours or name != "error")
-                and name not in (*fields, "loc", "lastmod")
-            ):
+            if name in known and name not in (*fields, "loc", "lastmod"):
                 fields[index] = name
 
         def choose(option: str, chosen: str | None, candidates: list[int]) -> int | None:

@@ -114,9 +114,9 @@ def is_header(line: bytes) -> bool:
 def _judge(line: bytes) -> str | None:
     line = line[:8192]
     if re.match(rb'(?:"|\xe2\x80\x9c)?' + _URL, line):
-        if re.match(_ROW, line) and re.search(rb'[\s"]', line):
-            return "csv"
-        return "row" if re.match(_ROW, line) or re.match(_MAYBE_ROW, line) else "txt"
+        if re.match(_ROW, line):
+            return "csv" if re.search(rb'[\s"]', line) else "row"
+        return "row" if re.match(_MAYBE_ROW, line) else "txt"
     if re.match(_ROBOTS, line):
         return "robots"
     if is_header(line) or re.search(rb'(?:[,;|]|\t *|[,;] ")"?' + _URL, line):

@@ -6,7 +6,7 @@ from itertools import compress, islice
 from typing import TYPE_CHECKING
 
 from ..core.display import shown
-from ..core.errors import SitemapError, SourceError
+from ..core.errors import SitemapError, SourceError, is_outage
 from ..core.model import Entry
 from ..core.seen import Seen
 from ..core.urls import normalise, normalise_all, split_origin
@@ -70,11 +70,7 @@ class Site:
                 raise
             if status in (401, 403):
                 self._refusals[download.url] = error
-            if (
-                (status is None and "redirect loop" not in error.reason)
-                or (status or 0) >= 500
-                or status == 429
-            ):
+            if is_outage(error) and (status or "redirect loop" not in error.reason):
                 self._failures[download.url] = error
             return b""
 

@@ -14,6 +14,7 @@ from ..core.errors import SitemapError, SourceError
 from ..core.model import Entry, FeedInfo, Record
 from ..core.report import Report
 from ..core.urls import with_encoded_login, without_credentials
+from ..formats import SNAPSHOTS
 from ..readers.document import Parsing
 from .files import Stdin, check_file, chunks_of, file_chunks
 from .folder import Folder
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from .fetcher import Fetcher
 
 _LISTING = ("xml", "index", "robots")
-_SNAPSHOTS = ("jsonl", "csv")
 
 
 class Sitemap(Struct):
@@ -222,7 +222,7 @@ class Walk:
                         batch = [e for e in batch if e.kind == "page"]
                     elif self.chooses:
                         batch = [e for e in batch if e.kind == "page" or self.chooses(e.loc)]
-                elif self.chooses and not place.depth and sitemap.format in _SNAPSHOTS:
+                elif self.chooses and not place.depth and sitemap.format in SNAPSHOTS:
                     batch = self._chosen_pages(batch)
                 if batch and not place.chosen:
                     self.passed_over += 1
@@ -282,12 +282,9 @@ class Walk:
                 while len(ahead) < 2 * self._network.concurrency and (child := next(waiting, None)):
                     path = place.path and self._folder.find(child.loc, place.path, place.root)
                     may_fetch = not path and (place.fetched or self.follow)
-                    fresh = (
-                        may_fetch
-                        and not self.has_read(child.loc)
-                        and key_of(child.loc) not in started
-                    )
-                    started.add(key_of(child.loc))
+                    key = key_of(child.loc)
+                    fresh = may_fetch and key not in self.opener.read and key not in started
+                    started.add(key)
                     download = (
                         self.fetcher().start(without_credentials(child.loc), place.depth + 1)
                         if fresh

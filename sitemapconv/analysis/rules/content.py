@@ -9,6 +9,7 @@ from ...core.limits import MAX_BYTES, MAX_NEWS, MAX_URL_LENGTH, MAX_URLS, MIN_UR
 from ...core.model import Entry, Video
 from ...core.seen import Seen
 from ...core.urls import encode_url, encode_urls, normalise, normalise_all, split_origin
+from ...formats import FEEDS
 from ...readers.document import Document
 from ..findings import Validation
 from ..locales import REGIONS
@@ -17,8 +18,7 @@ from .hreflang import LanguageLinks
 
 # The formats that search engines read, and that the protocol's rules therefore bind.
 _SITEMAPS = ("xml", "index", "txt")
-_FEEDS = ("rss", "atom")
-_PUBLISHED = _SITEMAPS + _FEEDS
+_PUBLISHED = _SITEMAPS + FEEDS
 _MOST_ORIGINS = 20
 
 
@@ -73,7 +73,7 @@ class ContentRules:
                 shared.children
                 if not are_pages
                 else shared.pages
-                if format not in _FEEDS
+                if format not in FEEDS
                 else self._in_feed
             )
             for index in seen.add_all(keys):
