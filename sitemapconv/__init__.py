@@ -3,19 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .core.version import VERSION as __version__
+from .version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .analysis.diff import Change, Diff, diff
-    from .analysis.figures import Stats
-    from .analysis.findings import Finding, Validation
-    from .analysis.stats import stats
-    from .analysis.validate import validate
-    from .api.asynchronous import AsyncReader, aread
-    from .api.reading import Reader, discover, read
-    from .api.writing import convert, write
-    from .core.dates import is_date_only
-    from .core.errors import (
+    from .aio import AsyncReader, aread
+    from .api import convert, write
+    from .crawl.walk import Sitemap
+    from .diagnostics.problems import Problem
+    from .diagnostics.report import Report
+    from .diff.result import Change, Diff, diff
+    from .errors import (
         FormatError,
         LimitError,
         OptionError,
@@ -25,8 +22,8 @@ if TYPE_CHECKING:
         StrictError,
         WriteError,
     )
-    from .core.limits import Limits
-    from .core.model import (
+    from .limits import Limits
+    from .model import (
         Alternate,
         Author,
         Enclosure,
@@ -41,36 +38,44 @@ if TYPE_CHECKING:
         Video,
         VideoId,
     )
-    from .core.problems import Problem
-    from .core.report import Report
     from .parser import Parser
-    from .sources.walk import Sitemap
+    from .reader import Reader, discover, read
+    from .stats.counting import stats
+    from .stats.figures import Stats
+    from .validate.findings import Finding, Validation
+    from .validate.validator import validate
+    from .values.dates import is_date_only
 else:
     # A name's module is imported when the name is first used, so that the command starts quickly.
     _MODULES = {
-        "analysis.diff": "Change Diff diff",
-        "analysis.findings": "Finding Validation",
-        "analysis.figures": "Stats",
-        "analysis.stats": "stats",
-        "analysis.validate": "validate",
-        "api.asynchronous": "AsyncReader aread",
-        "api.reading": "Reader discover read",
-        "api.writing": "convert write",
-        "core.dates": "is_date_only",
-        "core.errors": (
+        "diff.result": "Change Diff diff",
+        "validate.findings": "Finding Validation",
+        "stats.figures": "Stats",
+        "stats.counting": "stats",
+        "validate.validator": "validate",
+        "aio": "AsyncReader aread",
+        "reader": "Reader discover read",
+        "api": "convert write",
+        "values.dates": "is_date_only",
+        "errors": (
             "FormatError LimitError OptionError SitemapError "
             "SitemapWarning SourceError StrictError WriteError"
         ),
-        "core.limits": "Limits",
-        "core.model": (
+        "limits": "Limits",
+        "model": (
             "Alternate Author Enclosure Entry Extra FeedInfo Image "
             "News Price Segment TvShow Video VideoId"
         ),
-        "core.problems": "Problem",
-        "core.report": "Report",
+        "diagnostics.problems": "Problem",
+        "diagnostics.report": "Report",
         "parser": "Parser",
-        "sources.walk": "Sitemap",
+        "crawl.walk": "Sitemap",
     }
+
+    # Importing a subpackage binds its name here, which would hide the call of the same name.
+    for _name in ("diff", "stats", "validate"):
+        import_module(f"{__name__}.{_name}")
+        del globals()[_name]
 
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():

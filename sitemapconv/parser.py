@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from .core.errors import FormatError, LimitError, OptionError, SitemapError
-from .core.limits import DEFAULT_LIMITS, Limits
-from .core.losses import Losses
-from .core.model import Entry, FeedInfo
-from .core.problems import Problems, message_for
-from .core.report import OnProblem, Report
-from .core.urls import is_absolute, without_credentials
+from .context import Document, FormatReader, Parsing
+from .decoding import Transcoder, check_encoding
+from .diagnostics.losses import Losses
+from .diagnostics.problems import Problems, message_for
+from .diagnostics.report import OnProblem, Report
+from .errors import FormatError, LimitError, OptionError, SitemapError
 from .formats import format_named
-from .readers.charset import Transcoder, check_encoding
-from .readers.document import Document, FormatReader, Parsing
-from .readers.recognise import Recogniser, looks_like
-from .readers.unzip import Unzip
+from .formats.detect import Recogniser, looks_like
+from .gunzip import Unzip
+from .limits import DEFAULT_LIMITS, Limits
+from .model import Entry, FeedInfo
+from .values.urls import is_absolute, without_credentials
 
 _HEAD_BYTES = 4096
 

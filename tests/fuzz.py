@@ -15,8 +15,8 @@ from helpers import DATA, SAMPLES, chunked, written
 from lxml import etree
 
 import sitemapconv
-from sitemapconv.core.urls import is_absolute
 from sitemapconv.formats import WRITABLE
+from sitemapconv.values.urls import is_absolute
 
 SEEDS = [
     path.read_bytes()

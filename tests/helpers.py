@@ -11,7 +11,7 @@ import pytest
 from lxml import etree
 
 import sitemapconv
-from sitemapconv.core.namespaces import OFFICIAL
+from sitemapconv.formats.namespaces import OFFICIAL
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"

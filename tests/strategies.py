@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 from hypothesis import strategies as st
 
 import sitemapconv as s
-from sitemapconv.core.dates import day
+from sitemapconv.values.dates import day
 
 _AWKWARD = [
     "&",

@@ -5,12 +5,12 @@ import re
 import click
 from helpers import ROOT
 
-from sitemapconv.analysis.findings import RULES
 from sitemapconv.cli.app import COMMANDS, command_named
-from sitemapconv.core.limits import DEFAULT_LIMITS, UNITS, option_for
-from sitemapconv.core.model import CONTENT_FIELDS
-from sitemapconv.core.problems import CATALOGUE
+from sitemapconv.diagnostics.problems import CATALOGUE
 from sitemapconv.formats import FORMATS, WRITABLE
+from sitemapconv.limits import DEFAULT_LIMITS, UNITS, option_for
+from sitemapconv.model import CONTENT_FIELDS
+from sitemapconv.validate.findings import RULES
 
 # The rules whose messages are made up on the spot.
 MEANINGS = {

@@ -22,8 +22,8 @@ from helpers import (
 from lxml import etree
 
 import sitemapconv
-from sitemapconv.core.dates import format_w3c
-from sitemapconv.core.urls import encode_url
+from sitemapconv.values.dates import format_w3c
+from sitemapconv.values.urls import encode_url
 
 QUIRKS = json.loads((DATA / "quirks" / "expected.json").read_text("utf-8"))
 REAL_FILES = json.loads((REAL / "expected.json").read_text("utf-8")) if REAL.is_dir() else {}

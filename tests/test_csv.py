@@ -8,7 +8,7 @@ from helpers import SAMPLES, E, Read, chunked, converted, outcome, written
 
 import sitemapconv
 from sitemapconv import Entry
-from sitemapconv.core.dates import format_w3c
+from sitemapconv.values.dates import format_w3c
 
 
 def table(data):

@@ -13,9 +13,9 @@ import tables
 from helpers import ROOT, SAMPLES, index, run, url, urlset
 
 import sitemapconv
-from sitemapconv.api.options import ConvertOptions
 from sitemapconv.cli.app import COMMANDS
-from sitemapconv.core.cells import COLUMNS
+from sitemapconv.formats.table.cells import COLUMNS
+from sitemapconv.options import ConvertOptions
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 TEXT = {name: path.read_text("utf-8") for name, path in PAGES.items()}

@@ -315,6 +315,6 @@ finally:
         "sqlite3",
         "ssl",
         "sitemapconv.analysis",
-        "sitemapconv.readers.xml.repair",
+        "sitemapconv.xml.repair",
     }
     assert "lxml.etree" in loaded and not heavy & loaded

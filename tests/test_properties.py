@@ -28,9 +28,9 @@ from msgspec.structs import asdict, replace
 from strategies import entry_lists
 
 import sitemapconv
-from sitemapconv.core.model import CONTENT_FIELDS, URL_FIELDS, Record
-from sitemapconv.core.urls import encode_url
 from sitemapconv.formats import WRITABLE
+from sitemapconv.model import CONTENT_FIELDS, URL_FIELDS, Record
+from sitemapconv.values.urls import encode_url
 
 
 def plain(value, name=""):

@@ -22,8 +22,8 @@ from server import broken, drip, redirect, reply, stall
 
 import sitemapconv
 from sitemapconv import Limits
-from sitemapconv.sources import http
-from sitemapconv.sources.guard import Guard, is_public
+from sitemapconv.net import http
+from sitemapconv.net.guard import Guard, is_public
 
 HTML = b"<!doctype html><html><head><title>Home</title></head></html>"
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import E, Read, run, url, urlset
 
 import sitemapconv
-from sitemapconv.core.dates import format_w3c
-from sitemapconv.core.urls import encode_url, encode_urls, normalise, normalise_all
+from sitemapconv.values.dates import format_w3c
+from sitemapconv.values.urls import encode_url, encode_urls, normalise, normalise_all
 
 
 @pytest.mark.parametrize(

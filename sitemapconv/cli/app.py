@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from ..core.errors import SitemapError, SitemapWarning, StrictError
+from ..errors import SitemapError, SitemapWarning, StrictError
 from .convert import convert
 from .terminal import FAILED, SAID_NO, say
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from ..api import writing
-from ..core.display import counted
-from ..core.errors import OptionError, StrictError
-from ..core.model import Author, FeedInfo
-from ..core.report import Report
-from ..core.urls import is_absolute
+from .. import api as writing
+from ..diagnostics.report import Report
+from ..errors import OptionError, StrictError
 from ..formats import WRITABLE
+from ..model import Author, FeedInfo
+from ..values.urls import is_absolute
+from ..wording import counted
 from .options import Amount, Option, command, sources_argument
 from .sources import as_sources
 from .terminal import INCOMPLETE, SAID_NO, Voice, say

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from ..analysis import diff as library
-from ..analysis.changes import encode_changes
-from ..core.display import counted, shown
-from ..core.errors import OptionError
-from ..publish.names import partial_name, split_name
-from ..publish.output import Output, check_writable, is_device, replace_file
+from ..diff import result as library
+from ..diff.rows import encode_changes
+from ..errors import OptionError
+from ..output.files import Output, check_writable, is_device, replace_file
+from ..output.names import partial_name, split_name
+from ..wording import counted, shown
 from .options import Option, command
 from .sources import as_source
 from .terminal import DONE, SAID_NO, Voice, say

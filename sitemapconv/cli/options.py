@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from ..core.limits import DEFAULT_LIMITS, UNITS, Limits, option_for
-from ..core.version import VERSION
 from ..formats import FORMATS
-from ..publish.output import is_device
+from ..limits import DEFAULT_LIMITS, UNITS, Limits, option_for
+from ..output.files import is_device
+from ..version import VERSION
 from .terminal import Voice
 
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 import click
 from rich.cells import cell_len, set_cell_size
 
-from ..analysis.charts import timeline
-from ..analysis.figures import Section, Stats, site_names
-from ..core.display import counted, share, shown
-from ..core.urls import split_origin
+from ..html.charts import timeline
+from ..stats.figures import Section, Stats, site_names
+from ..values.urls import split_origin
+from ..wording import counted, share, shown
 from .terminal import coloured
 
 _ROWS = 5

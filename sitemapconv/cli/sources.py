@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..sources.files import Stdin
+from ..crawl.files import Stdin
 
 # A word that is no file is taken for a domain only with an ending that files do not have.
 _FILE_ENDINGS = "gz xz bz md py sh db js ts rb ps so"

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from ..analysis import stats as library
-from ..core.errors import FormatError, LimitError, SourceError
-from ..publish.output import check_writable, replace_file
+from ..errors import FormatError, LimitError, SourceError
+from ..output.files import check_writable, replace_file
+from ..stats import counting as library
 from .options import Option, command, sources_argument
 from .sources import as_sources
 from .terminal import INCOMPLETE, Voice, print_json, say

@@ -11,10 +11,10 @@ from typing import Any
 import click
 from msgspec import json
 
-from ..api.options import OnProgress
-from ..core.display import counted, printable
-from ..core.report import LOSING, Report
-from ..publish.output import check_writable, replace_file
+from ..diagnostics.report import LOSING, Report
+from ..options import OnProgress
+from ..output.files import check_writable, replace_file
+from ..wording import counted, printable
 
 DONE, SAID_NO, FAILED, INCOMPLETE = range(4)
 
@@ -35,7 +35,7 @@ def say(level: str | None, text: str) -> None:
 
 def print_json(value: object, indent: bool = False) -> None:
     """Print JSON to stdout: on one line, or laid out for people."""
-    from ..writers.jsonl import inert
+    from ..formats.table.jsonl_writer import inert
 
     data = inert(json.encode(value))
     sys.stdout.buffer.write((json.format(data) if indent else data) + b"\n")

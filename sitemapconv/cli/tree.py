@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from ..api.reading import read
-from ..core.display import counted, shown, sized
-from ..core.errors import SitemapError
-from ..sources.walk import Sitemap
+from ..crawl.walk import Sitemap
+from ..errors import SitemapError
+from ..reader import read
+from ..wording import counted, shown, sized
 from .options import Option, command, sources_argument
 from .sources import as_sources
 from .terminal import Voice, coloured, print_json

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from ..analysis import validate as library
-from ..analysis.findings import Finding, Validation
-from ..core.display import counted
+from ..validate import validator as library
+from ..validate.findings import Finding, Validation
+from ..wording import counted
 from .options import Option, command, sources_argument
 from .sources import as_sources
 from .terminal import DONE, SAID_NO, Voice, coloured, print_json, say

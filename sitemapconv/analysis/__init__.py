@@ -1,1 +1,0 @@
-"""Questions asked of entries: validation, statistics and differences."""

@@ -1,1 +1,0 @@
-"""The rules that `validate` adds to the problems that reading finds."""

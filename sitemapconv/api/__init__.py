@@ -1,1 +1,0 @@
-"""The calls that read, write and convert, and the filters between them."""

@@ -1,1 +1,0 @@
-"""The entry model, the rules about values, and the record of problems and losses."""

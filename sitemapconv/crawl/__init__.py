@@ -1,0 +1,1 @@
+"""Finds documents in files, streams and sites, and follows indexes."""

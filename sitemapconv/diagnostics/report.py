@@ -1,0 +1,132 @@
+"""The account of one run: what came out, what went wrong and what was lost."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import structs
+
+from ..errors import SitemapWarning, StrictError, place
+from ..wording import counted, shown
+from .losses import Losses
+from .problems import CATALOGUE, Effect, Problem, Problems, message_for
+
+OnProblem = Callable[[Problem], object]
+
+LOSING: tuple[Effect, ...] = ("unread", "skipped", "dropped")
+_ALL: tuple[Effect, ...] = (*LOSING, "repaired", "note")
+_PLACES_SHOWN = 3
+
+
+class Report:
+    """What a run did. `write()` and `convert()` return one, and a `Reader` has one."""
+
+    def __init__(self, on_problem: OnProblem | None = None, strict: bool = False) -> None:
+        self.entries = 0
+        self.format: str | None = None
+        self.files: list[str] = []
+        self.problems = Problems(on_problem)
+        self.losses = Losses()
+        #: Each document that was not read in full, with the reason.
+        self.unread: dict[str, str] = {}
+        #: Facts that are no fault, such as how many URLs were rewritten.
+        self.notes: list[str] = []
+        #: The existing file that was kept, because the result was incomplete or empty.
+        self.kept: str | None = None
+        #: The address for the `Sitemap:` line of robots.txt, where it is known.
+        self.sitemap_url: str | None = None
+        self.strict = strict
+        self._on_problem = on_problem
+
+    @property
+    def complete(self) -> bool:
+        """Whether every entry of every source came out."""
+        return not self.problems.count("skipped", "unread")
+
+    @property
+    def made_up(self) -> dict[str, int]:
+        """The values that the target required and the source lacked, with counts."""
+        return self.losses.totals("made-up")
+
+    def add(self, code: str, source: str | None, line: int | None, detail: object = "") -> None:
+        """Record a problem."""
+        if CATALOGUE[code][0] == "unread":
+            self.unread.setdefault(source or "", message_for(code, detail))
+        self.problems.add(code, source, line, detail)
+
+    def problem_sentences(
+        self, effects: tuple[Effect, ...] = _ALL, verbose: bool = False
+    ) -> list[str]:
+        """One line for each code, worst first, with a count and the first few places."""
+        groups: dict[str, list[Problem]] = {}
+        for problem in self.problems:
+            if problem.effect in effects:
+                groups.setdefault(problem.code, []).append(problem)
+        lines: list[str] = []
+        for code, cases in sorted(groups.items(), key=lambda g: (_ALL.index(g[1][0].effect), g[0])):
+            count = self.problems.counts[code]
+            # Each unread document has a reason of its own.
+            if verbose or cases[0].effect == "unread" or count == 1:
+                lines += map(str, cases)
+                if count > len(cases):
+                    lines.append(f"and {count - len(cases):,} more [{code}]")
+                continue
+            places = dict.fromkeys(place(p.source and shown(p.source, 300), p.line) for p in cases)
+            others = list(places)[1:_PLACES_SHOWN]
+            also = f", also {', '.join(others)}" if others and all(others) else ""
+            lines.append(f"{cases[0]} ({counted(count, 'time')}{also})")
+        return lines
+
+    def check(self) -> None:
+        """In strict mode, raise if anything has been wrong or lost so far."""
+        if self.strict and (found := self.problem_sentences() + self.losses.sentences(self.format)):
+            error = StrictError("strict mode: " + "; ".join(found))
+            error.report = self
+            raise error
+
+    def warn(self) -> None:
+        """Make sure that the caller hears of whatever was lost."""
+        lost = self.losses.sentences(self.format, verbose=True) if self.format else []
+        if self.kept:
+            lost.append(f"{self.kept} was not replaced; the result is in {self.files[-1]}")
+        if self._on_problem:
+            for sentence in lost:
+                self._on_problem(Problem("field-lost", sentence, "dropped"))
+        elif found := (self.problem_sentences(LOSING) if self.problems else []) + lost:
+            warnings.warn("; ".join(found), SitemapWarning, stacklevel=_caller_level())
+
+    def as_dict(self) -> dict[str, Any]:
+        """The report as plain data, as `--report` saves it."""
+        return {
+            "entries": self.entries,
+            "format": self.format,
+            "complete": self.complete,
+            "files": self.files,
+            "losses": dict(self.losses),
+            "made_up": self.made_up,
+            "loss_details": list(map(structs.asdict, self.losses.details)),
+            "problem_counts": dict(self.problems.counts),
+            "problems": list(map(structs.asdict, self.problems)),
+            "unread": self.unread,
+            "notes": self.notes,
+            "kept": self.kept,
+            "sitemap_url": self.sitemap_url,
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"Report(entries={self.entries}, files={self.files}, "
+            f"losses={self.losses}, problems={self.problems})"
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_on_problem": None}
+
+
+def _caller_level() -> int:
+    """The `stacklevel` of the first frame outside this package."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("sitemapconv."):
+        frame, level = frame.f_back, level + 1
+    return level

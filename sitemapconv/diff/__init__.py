@@ -1,0 +1,1 @@
+"""Finds the pages that differ between two sources."""

@@ -1,0 +1,1 @@
+"""What happens to entries between reading and writing."""

@@ -1,0 +1,356 @@
+"""RSS items and Atom entries. Each borrows the other's elements, so one dialect reads both."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+from ...model import Alternate, Author, Columns, Enclosure, Entry, from_columns
+from ...values.kinds import COUNT, DATE, TEXT, Date, Kind, Url
+from ...values.markup import Element, split_tag, written_name
+from ...values.urls import is_absolute
+from ...xml.batch import FOREIGN, RECORD, Batch, as_extra
+from ...xml.columns import Column, Namer
+from ...xml.scope import Scope
+from ..namespaces import OFFICIAL, XML_BASE, XML_LANG, meant_as
+from .ids import unwrap_id
+from .text import (
+    author_from,
+    has_markup,
+    has_relative_link,
+    read_author,
+    read_text,
+    read_title,
+)
+
+PAGE_LINK = Url(page=True, any_relative=True)
+LINK = Url(any_relative=True)
+RFC822_DATE = Date(rfc822=True)
+
+# Spellings of one thing share a name, and so a column in document order.
+_NAMES = {
+    **dict.fromkeys(("author", "dc:creator", "atom:author"), "author"),
+    **dict.fromkeys(("category", "dc:subject", "atom:category"), "category"),
+    **dict.fromkeys(("atom:updated", "atom:modified"), "updated"),
+    **dict.fromkeys(("atom:published", "atom:issued"), "issued"),
+    **dict.fromkeys(("dcterms:valid", "dcterms:type"), "media"),
+}
+_MODULES = frozenset(
+    "content:encoded dc:date dc:title dc:description dcterms:modified dcterms:issued".split()
+)
+_RDF_ABOUT = f"{{{OFFICIAL['rdf']}}}about"
+_RELATION = "http://www.iana.org/assignments/relation/"
+
+# For each field, the elements that can give it, best first.
+_TEXTS = {
+    "title": ("title", "atom:title", "dc:title"),
+    "summary": ("description", "atom:summary", "dc:description"),
+    "content": ("content:encoded", "atom:content"),
+}
+_HTML_BY_DEFAULT = ("description", "content:encoded")
+_DATES = {
+    "lastmod": ("updated", "dcterms:modified"),
+    "published": ("pubdate", "issued", "dcterms:issued", "dc:date"),
+}
+
+
+@lru_cache(maxsize=1024)
+def name_of(family: str, own: str, tag: str) -> str:
+    """The name of a tag: bare for RSS's own, and with the usual prefix for the others."""
+    namespace, name = split_tag(tag)
+    prefix = family if namespace in ("", own) else meant_as(namespace)
+    name = name.lower()
+    if (prefix, name) == (family, "item" if family == "rss" else "entry"):
+        return RECORD
+    name = name if prefix == "rss" else f"{prefix}:{name}"
+    if prefix == "media":
+        return "media"
+    return _NAMES.get(name) or (name if prefix in ("rss", "atom") or name in _MODULES else FOREIGN)
+
+
+def relation(link: Element) -> str:
+    """An Atom link's `rel`."""
+    return (link.get("rel") or "alternate").strip().lower().removeprefix(_RELATION)
+
+
+class FeedDialect:
+    """The `Dialect` of RSS and Atom."""
+
+    keep_blanks = True
+
+    def __init__(self, scope: Scope) -> None:
+        self.name_of = partial(name_of, scope.family, scope.own)
+        self._rebased = scope.rebased
+
+    def tidy(self, root: Element, batch: Batch) -> None:
+        """Nothing in a feed has to be moved."""
+
+    def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
+        items = _Items(records, self.name_of, batch, self._rebased)
+        columns = items.addresses() | items.texts() | items.dates() | items.lists()
+        for unknown in items.children.values():
+            batch.unknown(unknown.elements())
+        columns["source"] = [batch.source] * records.size
+        entries = from_columns(Entry, columns, records.size)
+        return entries if all(columns["loc"]) else [e if e.loc else None for e in entries]
+
+
+class _Items:
+    """The records of one batch. Each method takes the children that it understands."""
+
+    def __init__(self, records: Column, name_of: Namer, batch: Batch, rebased: bool) -> None:
+        self.rebased = rebased or XML_BASE in records.attributes()
+        self.records = records
+        self.name_of = name_of
+        self.children = dict(records.children(name_of))
+        self.batch = batch
+        self.absent: Sequence[Any] = [None] * records.size
+        batch.unknown_attributes(records, (_RDF_ABOUT,))
+
+    def _take(self, name: str, *attributes: str) -> Column | None:
+        if column := self.children.pop(name, None):
+            self.batch.unknown_attributes(column, attributes)
+        return column
+
+    def _leaf(self, column: Column, kind: Kind) -> Sequence[Any]:
+        texts = column.texts()
+        if column.nested():
+            # Markup inside a URL cannot be taken out with certainty.
+            mark = "\ufffd" if isinstance(kind, Url) else ""
+            texts = [
+                "".join(map(str, e.itertext())) + mark if len(e) else e.text or ""
+                for e in column.elements()
+            ]
+        return self.batch.values(kind, column, texts)
+
+    def _merge(self, best: Sequence[Any], column: Column, values: Sequence[Any]) -> Sequence[Any]:
+        """Fill the gaps in `best` from another element, and count what that leaves unused."""
+        self.batch.single(column)
+        values = column.first(values)
+        if best is self.absent:
+            return values
+        unused = sum(1 for b, v in zip(best, values) if b and v and b != v)
+        self.batch.losses.append((f"<{written_name(column.elements()[0])}>", unused))
+        return [b or v for b, v in zip(best, values)]
+
+    def texts(self) -> Columns:
+        found: Columns = {}
+        html: Sequence[tuple[str, ...]] = [()] * self.records.size
+        for field, names in _TEXTS.items():
+            best, flags = self.absent, self.absent
+            for name in names:
+                if not (column := self._take(name, "type", "mode", "src")):
+                    continue
+                by_default = name in _HTML_BY_DEFAULT
+                attributes = column.attributes()
+                types = set(attributes.get("type", [None]))
+                if len(attributes) == 1 and (
+                    types == {"text"} or (types == {"html"} and field != "title")
+                ):
+                    by_default, attributes = types == {"html"}, {}
+                if attributes or column.nested():
+                    pairs = [
+                        read_title(e, self.batch)
+                        if field == "title"
+                        else read_text(e, by_default, self.batch)
+                        for e in column.elements()
+                    ]
+                    values: Sequence[Any] = [text for text, _ in pairs]
+                    marked = [flag if text else None for text, flag in pairs]
+                else:
+                    values = self._leaf(column, TEXT)
+                    marked = [text and has_markup(text) for text in values] if by_default else []
+                if self.rebased or XML_BASE in column.attributes():
+                    needing = sum(1 for v, m in zip(values, marked) if m and has_relative_link(v))
+                    self.batch.losses.append((f"<xml:base of {field}>", needing))
+                new = column.first(marked) if marked else self.absent
+                flags = (
+                    new
+                    if best is self.absent
+                    else [f if b else n for b, f, n in zip(best, flags, new)]
+                )
+                best = self._merge(best, column, values)
+            found[field] = best
+            if any(flags):
+                html = [(*names, field) if flag else names for names, flag in zip(html, flags)]
+        found["html"] = html
+        return found
+
+    def dates(self) -> Columns:
+        found: Columns = {}
+        for field, names in _DATES.items():
+            best = self.absent
+            for name in names:
+                if column := self._take(name):
+                    best = self._merge(
+                        best, column, self._leaf(column, RFC822_DATE if name == "pubdate" else DATE)
+                    )
+            found[field] = best
+        updated, published = found["lastmod"], found["published"]
+        found["lastmod"] = (
+            published if updated is self.absent else [u or p for u, p in zip(updated, published)]
+        )
+        return found
+
+    def lists(self) -> Columns:
+        found: Columns = {}
+        batch = self.batch
+        if column := self._take("author"):
+            if column.nested():
+                found["authors"] = column.grouped(self._people(column))
+            else:
+                known = {text: author_from(text) for text in set(column.texts())}
+                found["authors"] = column.grouped(list(map(known.__getitem__, column.texts())))
+        if column := self._take("category", "term"):
+            names = self._leaf(column, TEXT)
+            if terms := column.attributes().get("term"):
+                names = [(term or "").strip() or name for term, name in zip(terms, names)]
+            found["categories"] = column.grouped(names)
+        if column := self.children.pop(FOREIGN, None):
+            found["extra"] = column.grouped([as_extra(e, "feed") for e in column.elements()])
+        if column := self.children.pop("media", None):
+            from .media_reader import read_media
+
+            media = [read_media(elements, batch) for elements in column.families()]
+            found["images"], found["videos"], extra = zip(*media)
+            found["extra"] = (
+                [a + b for a, b in zip(found["extra"], extra)] if "extra" in found else extra
+            )
+        return found
+
+    def _people(self, column: Column) -> list[Author | None]:
+        parts = column.children(self.name_of)
+        names = parts.get("atom:name")
+        if len(parts) == 1 and names and names.each == 1 and not names.nested():
+            known = {text: Author(text.strip()) for text in set(names.texts()) if text.strip()}
+            return list(map(known.get, names.texts()))
+        return [read_author(element, self.batch) for element in column.elements()]
+
+    def addresses(self) -> Columns:
+        """The page's URL, its id, and whatever else the entry links to."""
+        found: Columns = {}
+        locs, tried = self.absent, self.absent
+        if column := self._take("link", "href"):
+            self._check_single(column)
+            if hrefs := column.attributes().get("href"):  # Atom's link without its prefix.
+                texts = [text.strip() or href or "" for text, href in zip(column.texts(), hrefs)]
+            else:
+                texts = column.texts()
+            if column.nested():
+                texts = [t + "\ufffd" if len(e) else t for t, e in zip(texts, column.elements())]
+            given = [text if text.strip() else None for text in texts]
+            locs, tried = (
+                column.first(self.batch.values(PAGE_LINK, column, given)),
+                column.first(given),
+            )
+        if column := self._take("enclosure", "url", "type", "length"):
+            found["enclosures"] = column.grouped(
+                [self._enclosure(e, "url") for e in column.elements()]
+            )
+        if column := self._take("atom:link", "rel", "href", "hreflang", "type", "length"):
+            locs, tried = self._atom_links(column, locs, tried, found)
+
+        ids = permalinks = self.records.attributes().get(_RDF_ABOUT, self.absent)
+        if column := self._take("guid", "isPermaLink", "isPermalink", "ispermalink"):
+            guids = self._leaf(column, TEXT)
+            ids = (
+                self._merge(self.absent, column, guids)
+                if ids is self.absent
+                else [g or i for g, i in zip(column.first(guids), ids)]
+            )
+            if not all(locs):
+                marked = [g if is_permalink(e) else None for g, e in zip(guids, column.elements())]
+                permalinks = [m or p for m, p in zip(column.first(marked), permalinks)]
+        if column := self._take("atom:id"):
+            ids = self._merge(
+                ids, column, [text and unwrap_id(text) for text in self._leaf(column, TEXT)]
+            )
+        if not all(locs):
+            locs = list(locs)
+            for row, record in enumerate(self.records.elements()):
+                if locs[row] or tried[row]:
+                    continue
+                if is_absolute((permalinks[row] or "").strip()):
+                    locs[row] = self.batch.value(PAGE_LINK, record, permalinks[row], "guid")
+                else:
+                    self.batch.problem(record, "url-missing")
+        return found | {"loc": locs, "id": ids}
+
+    def _check_single(self, links: Column) -> None:
+        """An item with two links and two titles is two items, less the tags between them."""
+        if not (repeats := links.repeats()):
+            return
+        titles, texts = self.children.get("title"), links.texts()
+        retitled = {titles.elements()[i].getparent() for i in titles.repeats()} if titles else ()
+        for index in repeats:
+            link = links.elements()[index]
+            if link.getparent() in retitled and texts[index].strip() != texts[index - 1].strip():
+                self.batch.problem(link, "entry-unreadable", "it has run into the one before")
+            else:
+                self.batch.problem(link, "element-repeated", written_name(link))
+
+    def _enclosure(self, element: Element, attribute: str) -> Enclosure | None:
+        if not (url := self.batch.value(LINK, element, element.get(attribute) or "")):
+            return None
+        length = self.batch.value(COUNT, element, element.get("length") or None, "length")
+        return Enclosure(url, (element.get("type") or "").strip() or None, length or None)
+
+    def _atom_links(
+        self, column: Column, locs: Sequence[Any], tried: Sequence[Any], found: Columns
+    ) -> tuple[Sequence[Any], Sequence[Any]]:
+        attributes, batch = column.attributes(), self.batch
+        hrefs = attributes.get("href", [None])
+        plain = {*attributes.get("rel", ()), *attributes.get("type", ())} <= {
+            None,
+            "alternate",
+            "text/html",
+        }
+        if (
+            plain
+            and column.owners is None
+            and tried is self.absent
+            and "hreflang" not in attributes
+            and all(hrefs)
+        ):
+            return batch.values(PAGE_LINK, column, hrefs), hrefs
+
+        locs, tried = list(locs), list(tried)
+        alternates, enclosures = [], list(found.get("enclosures") or [()] * column.parents)
+        for row, links in enumerate(column.families()):
+            page = None if tried[row] else _page_link(links)
+            others = []
+            for link in links:
+                rel, href, language = (
+                    relation(link),
+                    link.get("href") or link.text or "",
+                    link.get("hreflang"),
+                )
+                url = None
+                if link is page:
+                    tried[row] = href.strip()
+                    url = locs[row] = batch.value(PAGE_LINK, link, href) if tried[row] else None
+                if rel == "alternate" and language:
+                    if url := url if link is page else batch.value(LINK, link, href):
+                        others.append(Alternate(url, language.strip()))
+                elif rel == "enclosure":
+                    enclosure = self._enclosure(link, "href")
+                    enclosures[row] += (enclosure,) if enclosure else ()
+                elif link is not page:
+                    batch.losses.append((f"<link rel={rel}>", 1))
+            alternates.append(tuple(others))
+        found["alternates"], found["enclosures"] = alternates, enclosures
+        return locs, tried
+
+
+def _page_link(links: list[Element]) -> Element | None:
+    """The alternate link that is the page itself: HTML, and in no other language."""
+
+    def rank(link: Element) -> tuple[bool, bool, bool]:
+        language = link.get("hreflang")
+        own = link.getparent().get(XML_LANG)  # type: ignore[union-attr]
+        return "html" not in (link.get("type") or "html"), bool(language), language != own
+
+    return min((link for link in links if relation(link) == "alternate"), key=rank, default=None)
+
+
+def is_permalink(guid: Element) -> bool:
+    return all(v.strip().lower() == "true" for k, v in guid.items() if k.lower() == "ispermalink")

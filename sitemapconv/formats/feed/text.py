@@ -1,0 +1,100 @@
+"""The text and the people of feeds, which RSS and Atom each spell in several ways."""
+
+import re
+
+from lxml import etree
+
+from ...model import Author
+from ...values.markup import Element, html_to_text, split_tag, written_name
+from ...xml.batch import Batch
+from ..namespaces import OFFICIAL
+
+_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_EMAIL = r"[^\s<>()@]{1,64}@[^\s<>()@]+"
+
+
+def has_markup(html: str) -> bool:
+    """Whether HTML reads differently as plain text."""
+    return "<" in html or "&" in html
+
+
+def has_relative_link(html: str) -> bool:
+    """Whether HTML depends on its base URL."""
+    return bool(re.search(r"""\s(?:href|src)=["']?+(?![\w+.-]+:|//|[#"'])""", html))
+
+
+def read_text(element: Element, html_by_default: bool, batch: Batch) -> tuple[str | None, bool]:
+    """An element's text, and whether it is HTML."""
+    kind = (element.get("type") or "").strip().lower()
+    text = element.text or ""
+    is_html = "html" in kind if kind else html_by_default
+    if element.get("src") or ("/" in kind and not is_html and not kind.startswith("text/")):
+        batch.losses.append((f"<{written_name(element)} type={kind or 'src'}>", 1))
+        return None, False
+    if len(element):
+        text, is_html = _inner_html(element), True
+    elif element.get("mode") == "base64":
+        from base64 import b64decode
+
+        try:
+            text = b64decode(text).decode()
+        except ValueError:
+            batch.problem(element, "value-invalid", f"the Base64 in <{written_name(element)}>")
+            return None, False
+    elif "xhtml" in kind and "<" not in text and element.get("mode") != "escaped":
+        is_html = False
+    text = text.strip()
+    return text or None, is_html and has_markup(text)
+
+
+def read_title(element: Element, batch: Batch) -> tuple[str | None, bool]:
+    """As `read_text`, but HTML that holds only entities is turned into the text that it means."""
+    text, is_html = read_text(element, False, batch)
+    if text and is_html and "<" not in text:
+        return html_to_text(text) or None, False
+    return text, is_html
+
+
+def plain(text: tuple[str | None, bool]) -> str | None:
+    """The result of `read_text` without markup."""
+    return html_to_text(text[0]) or None if text[0] and text[1] else text[0]
+
+
+def _inner_html(element: Element) -> str:
+    only = element[0]
+    alone = len(element) == 1 and not ((element.text or "") + (only.tail or "")).strip()
+    if alone and only.tag == f"{{{OFFICIAL['xhtml']}}}div":
+        element = only  # Atom's wrapper is not part of the value.
+    for inner in element.iterdescendants():
+        namespace, name = split_tag(inner.tag)
+        if namespace == OFFICIAL["xhtml"]:
+            inner.tag = name
+        if inner.text is None and name not in _VOID:
+            inner.text = ""  # HTML does not understand <a/>.
+    xml = etree.tostring(element, encoding="unicode", with_tail=False)
+    return xml[xml.index(">") + 1 : xml.rfind("</")] if "</" in xml else ""
+
+
+def read_author(element: Element, batch: Batch) -> Author | None:
+    """An Atom person, an RSS `address (Name)`, or a bare name."""
+    if not len(element):
+        return author_from(element.text or "")
+    parts: dict[str, str | None] = {}
+    for child in element:
+        name = split_tag(child.tag)[1].replace("url", "uri")
+        if name in Author.__struct_fields__ and name not in parts:
+            parts[name] = "".join(map(str, child.itertext())).strip() or None
+        else:
+            batch.unknown([child])
+    return Author(**parts) if any(parts.values()) else None
+
+
+def author_from(text: str) -> Author | None:
+    """An author from one line of text."""
+    text = text.strip()
+    if "@" in text and len(text) < 500:
+        if match := re.fullmatch(rf"(?:mailto:)?({_EMAIL})(?:\s*\((.*)\))?", text, re.DOTALL):
+            return Author((match[2] or "").strip() or None, match[1])
+        if match := re.fullmatch(rf"(.*?)\s*[<(]({_EMAIL})[>)]", text):
+            return Author(match[1] or None, match[2])
+    return Author(text) if text else None

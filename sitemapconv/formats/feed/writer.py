@@ -1,0 +1,156 @@
+"""What RSS and Atom share: they require titles and dates that a source may lack."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from typing import IO
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from ...diagnostics.report import Report
+from ...errors import OptionError
+from ...model import Columns, Entry, FeedInfo
+from ...values.dates import is_date_only
+from ...values.kinds import URL
+from ...values.markup import DECLARATION, escape, escape_attribute, escape_urls, has_forbidden
+from ...values.urls import encode_urls, split_origin
+from ..namespaces import OFFICIAL
+from ..sitemap.schema import LANGUAGE_TAG
+from ..writer import Writer
+from .media_writer import MediaWriter
+
+# Stands for the feed's date, which is known only at the end. No escaped text can hold it.
+FEED_DATE = "\0"
+_PAGE_ENDING = re.compile(r"(?:/index)?\.(?:html?|php|aspx?)\Z")
+_SEPARATORS = dict.fromkeys((*b"-_+", *range(32)), " ")
+_HELD_IN_MEMORY = 2**22
+
+
+class FeedWriter(Writer):
+    """A feed's head depends on all its entries, so these wait, on disk if they are many."""
+
+    def __init__(self, report: Report, feed: Callable[[], FeedInfo]) -> None:
+        super().__init__(report, feed)
+        self.media = MediaWriter(self)
+        self._held = bytearray()
+        self._file: IO[bytes] | None = None
+        self._first_url: str | None = None
+        self._newest: datetime | None = None
+
+    def entry(self, entry: Entry, link: str) -> str:
+        """One entry. `link` is its escaped URL."""
+        raise NotImplementedError
+
+    def around(self, feed: FeedInfo) -> tuple[str, str, str]:
+        """The head, the text for `FEED_DATE`, and the tail. `feed` has a title."""
+        raise NotImplementedError
+
+    def write(self, entries: list[Entry], columns: Columns) -> bytes:
+        self._first_url = self._first_url or entries[0].loc
+        dates = filter(None, (self._newest, *(entry.date for entry in entries)))
+        self._newest = max(dates, default=None)
+        links = escape_urls(encode_urls(columns["loc"]))
+        self._held += "".join(map(self.entry, entries, links)).encode()
+        if len(self._held) > _HELD_IN_MEMORY:
+            from tempfile import TemporaryFile
+
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file.write(self._held)
+            self._held.clear()
+        return b""
+
+    def end(self) -> Iterator[bytes]:
+        feed = self.feed()
+        if not feed.title:
+            self.made_up("feed.title", "from the site's name; set --title")
+            feed = replace(feed, title=self.site_name(feed))
+        head, date, tail = self.around(feed)
+        yield (DECLARATION + head).encode()
+        if self._file:
+            with self._file as file:
+                file.seek(0)
+                while chunk := file.read(2**20):
+                    yield chunk.replace(FEED_DATE.encode(), date.encode())
+        yield bytes(self._held).replace(FEED_DATE.encode(), date.encode()) + tail.encode()
+
+    def site(self, feed: FeedInfo) -> str | None:
+        """The feed's link, or else the root of the first URL's site."""
+        known = self._first_url or feed.self_url
+        return feed.link or (known and split_origin(known)[0] + "/")
+
+    def site_name(self, feed: FeedInfo) -> str:
+        """The site's host."""
+        return split_origin(self.site(feed) or "")[0].partition("//")[2] or "Untitled"
+
+    def updated(self, feed: FeedInfo) -> datetime:
+        """The feed's date. The clock is the last resort."""
+        if feed.updated:
+            return feed.updated
+        if self._newest:
+            self.made_up("feed.updated", "from the newest entry")
+            return self._newest
+        if not (epoch := os.environ.get("SOURCE_DATE_EPOCH")):
+            self.made_up("feed.updated", "from the clock")
+            return datetime.now(UTC).replace(microsecond=0)
+        self.made_up("feed.updated", "from SOURCE_DATE_EPOCH")
+        try:
+            return datetime.fromtimestamp(int(epoch), UTC)
+        except (ValueError, OverflowError, OSError):
+            raise OptionError("SOURCE_DATE_EPOCH must be a number of seconds") from None
+
+    def title(self, entry: Entry) -> str:
+        """The entry's title, or that of its article or video, or one made from its URL."""
+        if title := entry.title or (entry.news and entry.news.title):
+            return title
+        if title := next((video.title for video in entry.videos if video.title), None):
+            self.made_up("title", "from a video's")
+            return title
+        self.made_up("title", "from the URL")
+        origin, rest = split_origin(entry.loc)
+        path, _, query = rest.partition("#")[0].partition("?")
+        slug = (_PAGE_ENDING.sub("", path) if "." in path else path).rstrip("/").rpartition("/")[2]
+        words = " ".join(unquote(slug).translate(_SEPARATORS).split())
+        title = words[:1].upper() + words[1:] or origin.partition("//")[2]
+        return f"{title} ({query})" if query else title
+
+    def note_midnight(self, date: datetime) -> None:
+        """Feeds cannot give a day without a time."""
+        if is_date_only(date):
+            self.made_up("time of day", "midnight UTC")
+
+    def text(self, name: str, text: str, attribute: bool = False) -> str:
+        """Escaped text of the field `name`."""
+        if has_forbidden(text):
+            self.complain(name)("characters that XML forbids were removed")
+        return escape_attribute(text) if attribute else escape(text)
+
+    def element(self, tag: str, name: str, text: str | None, indent: str) -> str:
+        """An element that holds text, or "" if there is none."""
+        return f"{indent}<{tag}>{self.text(name, text)}</{tag}>\n" if text else ""
+
+    def url(self, name: str, url: str | None) -> str:
+        """An escaped URL, or "" if there is no valid one."""
+        return URL.write(url, self.complain(name)) if url else ""
+
+    def alternates(self, entry: Entry, tag: str, indent: str) -> str:
+        """Links to the page in other languages. Atom allows one for each language."""
+        links: dict[str, str] = {}
+        for alternate in entry.alternates:
+            complain = self.complain("alternates")
+            if alternate.media or not alternate.hreflang:
+                complain("a feed's links can differ only by language")
+            language = alternate.hreflang and LANGUAGE_TAG.write(alternate.hreflang, complain)
+            if language in links:
+                complain("only the first link for each language was kept")
+            elif language and (href := self.url("alternates", alternate.href)):
+                links[language] = (
+                    f'{indent}<{tag} rel="alternate" hreflang="{language}" href="{href}"/>\n'
+                )
+        return "".join(links.values())
+
+
+def declarations(*prefixes: str) -> str:
+    """Namespace declarations for a feed's root."""
+    return "".join(f'\n     xmlns:{prefix}="{OFFICIAL[prefix]}"' for prefix in prefixes)

@@ -1,0 +1,1 @@
+"""XML sitemaps and sitemap indexes."""

@@ -1,0 +1,1 @@
+"""Formats with one row for each entry: JSON Lines and CSV."""

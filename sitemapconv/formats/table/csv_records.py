@@ -1,0 +1,73 @@
+"""The lines of a CSV file as records, and records as cells."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from ...context import Document
+
+DELIMITERS = "\t;,|"
+
+
+def split(record: str, delimiter: str) -> list[str]:
+    """The cells of a record."""
+    if '"' not in record:
+        return record.split(delimiter)
+    # The limit is the process's own, and is only ever raised. Ours has bounded the record.
+    csv.field_size_limit(max(csv.field_size_limit(), len(record)))
+    try:
+        return next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # With another delimiter, its line breaks are inside quotes.
+        return [record]
+
+
+@cache
+def _balanced(delimiter: str) -> Callable[[str], object]:
+    """A test that a line closes its quotes. A quote in the middle of a cell opens nothing."""
+    between = re.escape(delimiter or DELIMITERS)
+    cell = rf'(?: *+"(?:[^"]++|"")*+"[^{between}]*+|(?! *")[^{between}]*+)'
+    return re.compile(rf"{cell}(?:[{between}]{cell})*+").fullmatch
+
+
+class Records:
+    """Joins the lines of quoted cells. Unlike `csv.reader`, it can wait for more of them."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        #: Until it is known, any of the delimiters may end a cell.
+        self.delimiter = ""
+        self._unfinished: list[str] = []
+        self._size = self._starts_on = 0
+
+    def feed(self, lines: list[str], first: int) -> Iterator[tuple[str, int]]:
+        """Each record that `lines` complete, with the number of its first line."""
+        for number, line in enumerate(lines, first):
+            if self._unfinished:
+                self._unfinished.append(line)
+                self._size += len(line) + 1
+                if self._size > (limits := self._document.limits).entry_bytes:
+                    raise limits.refusal("entry_bytes", "a quoted cell", self._starts_on)
+                if '"' in line:
+                    yield from self._at_quote(line)
+            elif '"' in line and not _balanced(self.delimiter)(line):
+                self._unfinished, self._size, self._starts_on = [line], len(line), number
+            elif line.strip():
+                yield line, number
+
+    def _at_quote(self, line: str) -> Iterator[tuple[str, int]]:
+        lines, start = self._unfinished, self._starts_on
+        if re.match(rf'(?:[^"]++|"")*+"(?!") *+[^{DELIMITERS}]', line):
+            # This quote ends no cell, so the first one opened none, and the lines are rows.
+            self._unfinished = []
+            self._document.problem("entry-unreadable", start, "a quote is never closed")
+            yield from self.feed(lines[1:], start + 1)
+        elif _balanced(self.delimiter)('"' + line):
+            self._unfinished = []
+            yield "\n".join(lines), start
+
+    def close(self) -> bool:
+        """Whether the last record was whole."""
+        if self._unfinished:
+            self._document.problem("truncated", self._starts_on, "a quoted cell is never closed")
+        return not self._unfinished

@@ -1,0 +1,83 @@
+"""Plain text: one URL a line."""
+
+import re
+from collections.abc import Iterator
+
+from ..errors import FormatError
+from ..model import Entry, from_columns
+from ..values.kinds import PAGE_URL
+from ..values.urls import is_absolute
+from .detect import is_header
+from .lines import LineReader
+
+# A space can be part of a sloppy URL. After these, or before these, it starts a remark.
+_REMARK = r"(?:/|\.html?|\.php|[,;])\s|\s(?:[-–|(]\s?|\d{1,4}[-/.]\d\d?[-/.]\d\d)|\s\s"
+_MEANT_BREAK = r"(?i)<br ?/?>|(?:\\r)?\\n(?=https?://|\Z)"
+# Lists that were joined without a line break: the site's address comes again inside the path.
+_JOINED = r"(\w+://[^/?#]{1,300}+/)[^?#]*?[^\W_]\1"
+
+
+class TextReader(LineReader):
+    """Headings and # comments are noted; any other line that is no URL is a lost entry."""
+
+    format = "txt"
+    _begun = False
+    _table_from = _count = 0
+    #: The delimiters that every URL so far has held.
+    _shared = ",;|"
+
+    def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
+        joined = "".join(lines)
+        alone = joined.count("://") == len(lines) and "\\" not in joined
+        locs = PAGE_URL.read_clean(lines) if alone else None
+        numbers: range | list[int] = range(first, first + len(lines))
+        if locs is None:
+            found = [
+                (self._url(part, number), number)
+                for number, line in zip(numbers, lines)
+                for part in self._parts(line, number)
+            ]
+            locs, numbers = [u for u, _ in found if u], [n for u, n in found if u]
+        self._begun = self._begun or bool(locs)
+        self._count += len(locs)
+        self._shared = "".join(d for d in self._shared if all(d in loc for loc in locs))
+        columns = {"loc": locs, "source": [self.document.source] * len(locs)}
+        yield from self.document.observed(from_columns(Entry, columns, len(locs)), numbers)
+        if self._table_from:
+            raise FormatError("this line heads a table; read it with -f csv", line=self._table_from)
+
+    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
+        yield from super().close(cut_off)
+        if self._shared and self._count > 1:
+            self.document.problem("list-like-table", 1, self._shared[0])
+
+    def _parts(self, line: str, number: int) -> list[str]:
+        """A script that lists URLs may print <br>, or a backslash and an n, for a line break."""
+        if ("<" not in line and "\\" not in line) or not is_absolute(line):
+            return [line]
+        parts = re.split(_MEANT_BREAK, line, maxsplit=self.document.limits.entry_elements)
+        if len(parts) > 1:
+            self.document.once("markup-malformed", number, "<br> or \\n stands for a line break")
+        return parts
+
+    def _url(self, line: str, number: int) -> str | None:
+        line = line.strip().strip("\ufeff\u200b\x1a")
+        if not line or self._table_from:
+            return None
+        like_url = re.search(r"://|\A\W?(?:\.{0,2}/|www\.|[\w-]+(?:\.[\w-]+)+(?:/|\Z))", line)
+        if not like_url and self._begun and is_header(line.encode()):
+            self._table_from = number  # Its rows would pass for URLs with commas.
+            return None
+        is_comment = line[0] == "#" or (line.startswith("<!--") and line.endswith("-->"))
+        if is_comment or (not like_url and (not self._begun or line[-1] == ":")):
+            self.document.problem("line-ignored", number, line)
+            return None
+        self._begun = True
+        if comment := re.search(r"\s#(?:\s|\Z)", line):
+            self.document.problem("line-ignored", number, line[comment.start() + 1 :])
+            line = line[: comment.start()].rstrip()
+        if "://" in line[:9] and (re.search(_REMARK, line) or re.match(_JOINED, line)):
+            self.document.problem("url-damaged", number, line)
+            return None
+        url: str | None = self.document.value(PAGE_URL, "the URL", line, number)
+        return url

@@ -1,0 +1,67 @@
+"""What all writers share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from ..diagnostics.report import Report
+from ..model import Columns, Entry, Extra, FeedInfo
+from ..values.kinds import Complain
+from .foreign import writable
+
+
+class Writer:
+    """Writes one document. Whole fields that its format lacks have been counted already."""
+
+    #: What comes before the first entry.
+    head = b""
+
+    def __init__(self, report: Report, feed: Callable[[], FeedInfo]) -> None:
+        """`feed` gives the feed's own details, which are certain only after the last entry."""
+        self.report = report
+        self.feed = feed
+
+    def write(self, entries: list[Entry], columns: Columns) -> bytes:
+        """The bytes for a batch, given both as entries and as their columns."""
+        raise NotImplementedError
+
+    def end(self) -> Iterator[bytes]:
+        """What comes after the last entry."""
+        return iter(())
+
+    def complain(self, name: str) -> Complain:
+        """A function that counts a changed or refused value of the field `name`."""
+        return partial(self.report.losses.add, "value", name, 1)
+
+    def made_up(self, name: str, how: str) -> None:
+        """Count a required value that the source lacked."""
+        self.report.losses.add("made-up", name, 1, how)
+
+    def foreign(self, extras: Sequence[Extra], family: str, indent: str) -> str:
+        """The foreign elements that came from this family of formats."""
+        written = ""
+        for extra in extras:
+            if extra.family != family:
+                continue
+            if xml := writable(extra.xml, family):
+                written += f"{indent}{xml}\n"
+            else:
+                self.complain(f"<{extra.name}>")("not a valid foreign element, left out")
+        return written
+
+
+class ListWriter(Writer):
+    """A writer whose document is a head, one text for each entry, and a tail: it can be split."""
+
+    tail = b""
+
+    def records(self, entries: list[Entry], columns: Columns) -> Sequence[str]:
+        """The text of each entry, or "" for one that cannot be written."""
+        raise NotImplementedError
+
+    def write(self, entries: list[Entry], columns: Columns) -> bytes:
+        records = self.records(entries, columns)
+        self.report.entries -= records.count("")
+        return "".join(records).encode()
+
+    def end(self) -> Iterator[bytes]:
+        yield self.tail

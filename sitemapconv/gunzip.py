@@ -1,0 +1,121 @@
+"""Takes off any layers of gzip, a bounded piece at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .context import Document
+from .errors import FormatError
+from .limits import GZIP_RATIO_FROM
+
+PIECE = 2**20
+_MAGIC = b"\x1f\x8b"
+# The blank lines and byte order mark that a PHP file prints before its own output.
+_LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
+# Damaged data costs the output of the call that meets it, and each member's end copies the
+# rest of the input, so the inflater is fed in small steps.
+_STEP = 2**14
+
+
+class Unzip:
+    """Passes plain bytes through, and inflates bytes that begin as gzip does."""
+
+    def __init__(self, document: Document, layer: int = 0) -> None:
+        self._document = document
+        self._layer = layer
+        self._plain = False
+        self._head = b""
+        self._inner: Unzip | None = None
+        self._member: Any = None
+        self._ended = False
+        self._read = self._written = self._swallowed = 0
+
+    def feed(self, data: bytes, final: bool = False) -> Iterator[bytes]:
+        """Yield the plain bytes of `data`, in pieces of about 1 MiB at most."""
+        if not self._plain and self._inner is None:
+            data, self._head = self._head + data, b""
+            bare = data[:_MOST_LEAD].lstrip(_LEAD)
+            if bare in (b"", _MAGIC[:1]) and len(data) < _MOST_LEAD and not final:
+                self._head = data
+                return
+            self._decide(bare)
+            if self._inner and not data.startswith(_MAGIC):
+                self._document.once("text-before", None, "white space")
+                data = data.lstrip(_LEAD)
+        if self._plain:
+            for start in range(0, len(data), PIECE):
+                yield data[start : start + PIECE]
+            return
+        pieces: list[bytes] = []
+        size = 0
+        try:
+            for piece in self._inflate(data):
+                pieces.append(piece)
+                if (size := size + len(piece)) >= PIECE:
+                    yield from self._pass_on(pieces)
+                    size = 0
+        except _DamagedError as error:
+            yield from self._pass_on(pieces)
+            raise FormatError(f"the gzip data is damaged ({error})") from None
+        yield from self._pass_on(pieces, final)
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the bytes so far end inside a gzip member."""
+        return self._member is not None or (self._inner is not None and self._inner.cut_off)
+
+    def _decide(self, head: bytes) -> None:
+        if not head.startswith(_MAGIC):
+            self._plain = True
+            return
+        if self._layer >= self._document.limits.gzip_layers:
+            raise self._document.limits.refusal("gzip_layers", "the compression")
+        if self._layer > self._document.transport_layers:
+            self._document.once("gzip-nested", None)
+        self._inner = Unzip(self._document, self._layer + 1)
+
+    def _pass_on(self, pieces: list[bytes], final: bool = False) -> Iterator[bytes]:
+        assert self._inner
+        data = b"".join(pieces)
+        pieces.clear()
+        limits = self._document.limits
+        self._swallowed += len(data)
+        for piece in self._inner.feed(data, final):
+            self._swallowed = 0
+            self._written += len(piece)
+            if self._written > max(GZIP_RATIO_FROM, self._read * limits.gzip_ratio):
+                raise limits.refusal("gzip_ratio", "the decompressed size")
+            yield piece
+        # Inner layers can be made to swallow any amount, as padding or as empty members.
+        if self._swallowed > limits.entry_bytes:
+            raise limits.refusal("entry_bytes", "gzip padding")
+
+    def _inflate(self, whole: bytes) -> Iterator[bytes]:
+        from zlib_ng import zlib_ng
+
+        for start in range(0, len(whole), _STEP):
+            data = whole[start : start + _STEP]
+            self._read += len(data)
+            while not self._ended:
+                if self._member is None:
+                    data, self._head = (self._head + data).lstrip(b"\0\r\n "), b""
+                    if data in (b"", _MAGIC[:1]):
+                        self._head = data
+                        break
+                    if not data.startswith(_MAGIC):
+                        self._ended = True
+                        self._document.once("gzip-trailing", None)
+                        break
+                    self._member = zlib_ng.decompressobj(wbits=31)
+                try:
+                    piece = self._member.decompress(data, PIECE // 4)
+                except zlib_ng.error as error:  # type: ignore[misc]
+                    raise _DamagedError(str(error)) from None
+                yield piece
+                if self._member.eof:
+                    data, self._member = self._member.unused_data, None
+                elif not (data := self._member.unconsumed_tail) and len(piece) < PIECE // 4:
+                    break
+
+
+class _DamagedError(Exception):
+    pass

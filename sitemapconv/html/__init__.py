@@ -1,0 +1,1 @@
+"""The charts and templates of the HTML reports."""

@@ -1,0 +1,1 @@
+"""The HTTP client, its pacing and the address guard."""

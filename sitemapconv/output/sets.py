@@ -1,0 +1,103 @@
+"""A set of parts with their index: naming them without harming files that are not ours."""
+
+import os
+import re
+from urllib.parse import quote, unquote, urlsplit
+
+from ..diagnostics.report import Report
+from ..errors import SitemapError, WriteError
+from ..formats.sitemap.writer import IndexWriter
+from ..limits import MAX_BYTES, MAX_URLS
+from ..model import Entry, FeedInfo, to_columns
+from ..parser import Parser
+from ..wording import counted
+from .files import Output, Stage
+from .names import format_of_file, split_name
+from .split import Part
+
+
+def index_name(target: str, format: str) -> str:
+    """An index is XML, so that of a text sitemap stands beside the name that was asked for."""
+    stem, suffix, gz = split_name(target)
+    return f"{stem}.xml{gz}" if format == "txt" and suffix.lower() != ".xml" else target
+
+
+def public_url(folder_url: str, path: str) -> str:
+    """Where a file will be served."""
+    return folder_url + quote(os.path.basename(path))
+
+
+def _listed_by(index: str) -> set[str]:
+    """The file names that an existing index lists."""
+    if format_of_file(index) != "index":
+        return set()
+    parser = Parser(base_url="https://example.invalid/", on_problem=lambda _: None)
+    try:
+        with open(index, "rb") as file:
+            entries = parser.feed(file.read(MAX_BYTES)) + parser.close()
+        return {unquote(urlsplit(entry.loc).path).rpartition("/")[2] for entry in entries}
+    except (SitemapError, ValueError):
+        return set()
+
+
+def has_own_index(target: str, format: str) -> bool:
+    """Whether an index beside a text sitemap lists parts of it, and so has to be kept true."""
+    stem, _, gz = split_name(os.path.basename(target))
+    index = index_name(target, format)
+    return index != target and f"{stem}-1.txt{gz}" in _listed_by(index)
+
+
+def name_set(
+    stage: Stage, parts: list[Part], target: str, format: str, folder_url: str, gzip: bool
+) -> dict[Output, str]:
+    """Stage the index of sealed parts, and give every file its name, the index last."""
+    stem, suffix, gz = split_name(target)
+    suffix = ".txt" if format == "txt" else suffix
+    names = {part.output: f"{stem}-{number}{suffix}{gz}" for number, part in enumerate(parts, 1)}
+    index = index_name(target, format)
+    ours = _listed_by(index)
+    for name in names.values():
+        if os.path.lexists(name) and os.path.basename(name) not in ours:
+            reason = f"a part needs this name, but no old {os.path.basename(index)} lists the file"
+            raise WriteError(f"{reason}; move it, or choose another name for the set", name)
+    if (
+        index != target
+        and os.path.lexists(index)
+        and not any(n.endswith(suffix + gz) for n in ours)
+    ):
+        raise WriteError(
+            "the index needs this name; move the file, or choose another name for the set", index
+        )
+
+    children = [Entry(public_url(folder_url, names[p.output]), "sitemap", p.lastmod) for p in parts]
+    writer = IndexWriter(Report(), FeedInfo)
+    data = writer.head + writer.write(children, to_columns(children)) + writer.tail
+    if len(parts) > MAX_URLS or len(data) > MAX_BYTES or not writer.report.complete:
+        raise WriteError(f"no valid index can list these {len(parts):,} parts", target)
+    (output := stage.open(gzip)).write(data)
+    stage.seal(output)
+    return names | {output: index}
+
+
+def leftovers(target: str, written: list[str]) -> str | None:
+    """Name the parts of an earlier, larger run. They are the user's to delete."""
+    folder, name = os.path.split(target)
+    stem, suffix, gz = split_name(name)
+    part = re.compile(rf"{re.escape(stem)}-([0-9]+)(?:{re.escape(suffix)}|\.txt){re.escape(gz)}")
+    new = set(map(os.path.basename, written))
+    try:
+        old = [
+            n
+            for n in os.listdir(folder or ".")
+            if n not in new and (part.fullmatch(n) or n == name)
+        ]
+    except OSError:
+        return None
+    old.sort(key=lambda n: (len(n), n))
+    listed = ", ".join(old if len(old) <= 12 else [*old[:10], "...", old[-1]])
+    return (
+        f"{counted(len(old), 'file')} from before can be deleted if unused; "
+        f"a set that needs their names will be refused: {listed}"
+        if old
+        else None
+    )

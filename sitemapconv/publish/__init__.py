@@ -1,1 +1,0 @@
-"""Puts written bytes where they belong: a stream, a file, or a set of files with an index."""

@@ -1,1 +1,0 @@
-"""Bytes in, entries out. Nothing here opens a file or a socket."""

@@ -1,1 +1,0 @@
-"""The XML engine: it cuts a stream into batches that lxml parses strictly."""

@@ -1,1 +1,0 @@
-"""Gets the bytes of documents, from files, streams and sites, and follows indexes."""

@@ -1,0 +1,1 @@
+"""Counts how a site is built and how fast it publishes."""

@@ -1,0 +1,1 @@
+"""Checks documents as a search engine would."""

@@ -1,0 +1,212 @@
+"""What the official schemas require of a sitemap's XML, checked by the tables in `core.schema`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..context import Document
+from ..formats.foreign import fits_its_schema
+from ..formats.namespaces import OFFICIAL, meant_as
+from ..formats.sitemap.reader import meant, official_tag
+from ..formats.sitemap.schema import CHILD_SITEMAP, PAGE, Part
+from ..values.kinds import Date, Setting, Url
+from ..values.markup import Element, split_tag, written_name
+from ..wording import shown
+from ..xml.batch import FOREIGN
+from ..xml.columns import Column
+from .findings import Flag
+
+_ENCODING_CHECKED = ("loc", "image:loc")
+_SPACE = " \t\r\n"
+_ROOT_ATTRIBUTES = {
+    f"{{{OFFICIAL['xsi']}}}{name}" for name in ("schemaLocation", "noNamespaceSchemaLocation")
+}
+
+
+class FormRules:
+    """Checks one sitemap or index. What the reader has reported is not said again."""
+
+    def __init__(self, document: Document, flag: Flag) -> None:
+        self._document = document
+        self._flag = flag
+        self._offset = 0
+        self._said: set[tuple[str, str]] = set()
+
+    def _at(self, element: Element, code: str, detail: str) -> None:
+        self._flag(code, self._offset + (element.sourceline or 1), detail)
+
+    def _once(self, element: Element, code: str, detail: str) -> None:
+        if (code, detail) not in self._said and len(self._said) < 200:
+            self._said.add((code, detail))
+            self._at(element, code, detail)
+
+    def element(self, element: Element, offset: int) -> None:
+        """The root, or a child of it that is no entry."""
+        self._offset = offset
+        if split_tag(element.tag)[1].lower() not in ("urlset", "sitemapindex"):
+            foreign = self._document.name_of(str(element.tag)) == FOREIGN
+            detail = (
+                written_name(element)
+                if foreign
+                else f"<{written_name(element)}> stands outside any entry"
+            )
+            self._at(element, "element-foreign" if foreign else "element-unknown", detail)
+            return
+        for name in element.attrib:
+            if name not in _ROOT_ATTRIBUTES:
+                self._at(
+                    element,
+                    "attribute-unknown",
+                    f"the root cannot have the attribute {split_tag(name)[1]}",
+                )
+
+    def records(self, records: Column, offset: int) -> None:
+        """A batch of entries."""
+        self._offset = offset
+        by_tag: dict[object, list[Element]] = {}
+        for record in records.elements():
+            by_tag.setdefault(record.tag, []).append(record)
+        for tag, elements in by_tag.items():
+            part = PAGE if split_tag(tag)[1].lower() == "url" else CHILD_SITEMAP
+            if tag != official_tag(part):
+                line = offset + (elements[0].sourceline or 1)
+                self._document.once("namespace-wrong", line, part.name, key="sitemap")
+            self._check(part, Column(elements))
+
+    def finish(self) -> None:
+        """Nothing in a sitemap's form waits for its end."""
+
+    def _check(self, part: Part, column: Column) -> None:
+        if part.deprecated:
+            self._once(column.elements()[0], "element-deprecated", f"<{part.name}>")
+        self._attributes(part, column)
+        if part.kind:
+            self._values(part, f"<{part.name}>", column, column.texts())
+            return
+        self._structure(part, column)
+        for name, child in column.children(self._document.name_of).items():
+            if inner := part.children.get(name):
+                self._check(inner, child)
+            elif name == FOREIGN and not part.prefix:
+                for element in child.elements():
+                    self._foreign(element)
+            elif not meant(part, name) or part is CHILD_SITEMAP:
+                for element in child.elements():
+                    self._at(
+                        element,
+                        "element-unknown",
+                        f"<{written_name(element)}> is not allowed in <{part.name}>",
+                    )
+
+    def _foreign(self, element: Element) -> None:
+        namespace, name = split_tag(element.tag)[0], written_name(element)
+        prefix = meant_as(namespace)
+        if not fits_its_schema(element):
+            self._at(element, "value-refused", f"<{name}> does not follow Google's schema for it")
+        elif prefix not in ("mobile", "pagemap") or namespace != OFFICIAL[prefix]:
+            self._once(element, "element-foreign", name)
+        elif prefix == "mobile":
+            self._once(element, "element-deprecated", f"<{name}>")
+
+    def _attributes(self, part: Part, column: Column) -> None:
+        given = column.attributes()
+        for name, values in given.items():
+            if attribute := part.attributes.get(name):
+                if attribute.deprecated:
+                    self._once(
+                        column.elements()[0], "element-deprecated", f"{name} on <{part.name}>"
+                    )
+                self._values(attribute, name, column, values)
+                continue
+            for element, value in zip(column.elements(), values):
+                if value is not None and not (part.prefix == "xhtml" and name in ("type", "title")):
+                    self._at(
+                        element,
+                        "attribute-unknown",
+                        f"<{part.name}> cannot have the attribute {split_tag(name)[1]}",
+                    )
+        needs = [
+            (name,)
+            for name, attribute in part.attributes.items()
+            if attribute.required or attribute.fixed
+        ]
+        for names in (*needs, part.one_of) if part.attributes and part.one_of else needs:
+            if not any(all(given.get(name, [None])) for name in names):
+                for element in column.elements():
+                    if not any(element.get(name) for name in names):
+                        self._at(
+                            element,
+                            "element-missing",
+                            f"<{part.name}> needs the attribute {' or '.join(names)}",
+                        )
+
+    def _values(self, part: Part, label: str, column: Column, texts: list[str]) -> None:
+        kind = part.kind
+        distinct = set(texts) - {None}
+        if isinstance(kind, Url) and not any(c in "".join(distinct) for c in "%[]#"):
+            return
+        faults = {}
+        for text in distinct:
+            if part.fixed and text != part.fixed:
+                faults[text] = (
+                    "value-refused",
+                    f"{label} is '{shown(text)}', and a sitemap's must be '{part.fixed}'",
+                )
+            elif kind is None or (kind.conforms(text) and (text.strip() or not part.required)):
+                continue
+            elif kind.read(text, Setting())[1] or part.name in _ENCODING_CHECKED:
+                continue  # The reader reports it, or the rule for URLs does.
+            elif not text.strip() and part.required:
+                faults[text] = "element-missing", f"{label} is empty"
+            elif isinstance(kind, Date) and kind.conforms(
+                text.strip()[:16] + ":00" + text.strip()[16:]
+            ):
+                faults[text] = "date-no-seconds", f"{label} '{shown(text)}'"
+            else:
+                faults[text] = (
+                    "value-refused",
+                    f"{label} is '{shown(text)}', and must be {kind.expected}",
+                )
+        for element, text in zip(column.elements(), texts) if faults else ():
+            if text in faults:
+                self._at(element, *faults[text])
+
+    def _structure(self, part: Part, column: Column) -> None:
+        """Most elements have one of a few sequences of children, so each is judged once."""
+        verdicts: dict[tuple[object, ...], list[tuple[str, str]]] = {}
+        for element in column.elements():
+            children = list(element)
+            if (tags := tuple([child.tag for child in children])) not in verdicts:
+                verdicts[tags] = list(
+                    self._sequence(part, [self._document.name_of(str(t)) for t in tags])
+                )
+            for code, detail in verdicts[tags]:
+                self._at(element, code, detail)
+            if element.text or any([child.tail for child in children]):  # noqa: C419
+                text = "".join(filter(None, (element.text, *(child.tail for child in children))))
+                if text.strip(_SPACE) or not part.children:
+                    self._at(element, "element-text", part.name)
+
+    @staticmethod
+    def _sequence(part: Part, names: list[str]) -> Iterator[tuple[str, str]]:
+        # In an entry, the extensions may come in any order, after the protocol's own elements.
+        order = [name for name in part.children if part.prefix or ":" not in name]
+        known = [name for name in names if name in part.children or name == FOREIGN]
+        ranks = [order.index(name) if name in order else len(order) for name in known]
+        for index in range(1, len(known)):
+            if ranks[index] < ranks[index - 1]:
+                before = (
+                    "a foreign element" if known[index - 1] == FOREIGN else f"<{known[index - 1]}>"
+                )
+                yield "element-order", f"<{known[index]}> must come before {before}"
+                break
+        counts = Counter(names)
+        for name, child in part.children.items():
+            if child.required and not counts[name] and name != "loc":
+                yield "element-missing", f"<{part.name}> needs <{name}>"
+            if 1 < child.most < counts[name]:
+                yield "element-count", f"<{part.name}> has more than {child.most:,} of <{name}>"
+        if part.children and part.one_of and not any(counts[name] for name in part.one_of):
+            yield (
+                "element-missing",
+                f"<{part.name}> needs " + " or ".join(f"<{n}>" for n in part.one_of),
+            )

@@ -1,0 +1,156 @@
+"""What reading one batch finds. It is gathered on any thread, and reported later, in order."""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from copy import copy
+from functools import lru_cache
+from itertools import repeat
+from typing import Any, Literal, Protocol
+
+from lxml import etree
+
+from ..context import describe
+from ..diagnostics.problems import EXAMPLES_FOR_EACH_CODE
+from ..formats.namespaces import XML_BASE
+from ..model import Entry, Extra
+from ..values.kinds import Kind, Setting, Url
+from ..values.markup import Element, escape, split_tag, written_name
+from ..values.urls import is_absolute, resolve
+from .columns import Column
+
+# The names that every dialect's `name_of` gives to a record and to a foreign element.
+RECORD = "<record>"
+FOREIGN = "<foreign>"
+
+
+class Batch:
+    """The entries, problems and losses of one batch. Lines count from the batch's first."""
+
+    def __init__(self, setting: Setting, source: str | None, wants_every_problem: bool) -> None:
+        self.setting = setting
+        self.source = source
+        self.entries: list[Entry] = []
+        self.problems: list[tuple[int, str, object]] = []
+        self.losses: list[tuple[str, int]] = []
+        #: Problems that are only counted, because there are examples enough.
+        self.further: dict[str, int] = {}
+        self._wants_every_problem = wants_every_problem
+        #: How many line breaks it holds, if that is known.
+        self.breaks: int | None = None
+        self.tidied = self.lists_sitemaps = False
+
+    def problem(self, element: Element, code: str, detail: object = "") -> None:
+        """Note a problem at an element."""
+        self.problems.append((element.sourceline or 1, code, detail))
+
+    def forget(self, kept: int) -> None:
+        """Start again, with only the first problems."""
+        del self.problems[kept:], self.losses[:]
+        self.further.clear()
+
+    def value(self, kind: Kind, element: Element, text: str | None, name: str = "") -> Any:
+        """Convert a text of an element, noting what is wrong with it."""
+        if text is None:
+            return None
+        value, code = kind.read(text, self.setting)
+        if code in ("url-relative", "url-unresolved", "value-invalid"):
+            value, code = kind.read(text, self._setting_at(element))
+        if code:
+            self.problem(element, code, describe(code, name or written_name(element), text))
+        return value
+
+    def values(self, kind: Kind, column: Column, texts: list[Any], name: str = "") -> Sequence[Any]:
+        """Convert a text for each element of a column. None stays None."""
+        if all(texts) or None not in texts:
+            if (values := kind.read_clean(texts)) is not None:
+                return values
+        elif (present := [t for t in texts if t is not None]) and (
+            values := kind.read_clean(present)
+        ):
+            rest = iter(values)
+            return [None if text is None else next(rest) for text in texts]
+        if isinstance(kind, Url) or self._wants_every_problem:
+            return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
+        # A generator that misspells one value misspells them all, so this too has to be quick.
+        readings = {text: kind.read(text, self.setting) for text in set(texts) if text is not None}
+        values, codes = zip(*map(readings.get, texts, repeat((None, None))))
+        for code in set(codes) - {None}:
+            count, index = codes.count(code), -1
+            for _ in range(min(count, EXAMPLES_FOR_EACH_CODE)):
+                index = codes.index(code, index + 1)
+                self.value(kind, column.elements()[index], texts[index], name)
+            self.further[code] = self.further.get(code, 0) + max(count - EXAMPLES_FOR_EACH_CODE, 0)
+        return values
+
+    def _setting_at(self, element: Element) -> Setting:
+        base = self.setting.base
+        for ancestor in (*reversed(list(element.iterancestors())), element):
+            base = with_base(base, ancestor)
+        return Setting(base, self.setting.date_order)
+
+    def single(self, column: Column) -> None:
+        """Note each repetition of an element that should come once."""
+        for index in column.repeats():
+            element = column.elements()[index]
+            self.problem(element, "element-repeated", written_name(element))
+
+    def unknown(self, elements: list[Element]) -> None:
+        """Count elements that the model has no place for."""
+        self.losses += (
+            (f"<{name}>", n) for name, n in Counter(map(written_name, elements)).items()
+        )
+
+    def unknown_attributes(self, column: Column, known: Container[str] = ()) -> None:
+        """Count a column's attributes, other than the known ones."""
+        for name, values in column.attributes().items():
+            if name not in known and name != XML_BASE:
+                label = f"<{written_name(column.elements()[0])} {split_tag(name)[1]}>"
+                self.losses.append((label, len(values) - values.count(None)))
+
+
+class Dialect(Protocol):
+    """What the engine needs to know of one XML format."""
+
+    #: Whether white space between elements can matter.
+    keep_blanks: bool
+
+    def name_of(self, tag: str) -> str:
+        """The name by which the dialect knows a tag."""
+
+    def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
+        """An entry for each record, or None where it has no usable URL.
+
+        Raises `UntidyError` if `tidy` has to put the records in order first.
+        """
+
+    def tidy(self, root: Element, batch: Batch) -> None:
+        """Move misplaced elements to where they belong."""
+
+
+class UntidyError(Exception):
+    """Elements are well-formed but misplaced."""
+
+
+def with_base(base: str | None, element: Element) -> str | None:
+    """The base URL inside an element that may have `xml:base`."""
+    if (own := element.get(XML_BASE)) is None:
+        return base
+    resolved = resolve(base, own.strip()) if base else own.strip()
+    return resolved if is_absolute(resolved) else base
+
+
+def as_extra(element: Element, family: Literal["sitemap", "feed"]) -> Extra:
+    """A foreign element as text. Copying it sheds the namespaces that it does not use."""
+    if len(element) or element.keys():
+        xml = etree.tostring(copy(element), encoding="unicode", with_tail=False)
+        return Extra(written_name(element), xml, family)
+    name, start = _bare_tag(str(element.tag), element.prefix)
+    text = element.text
+    return Extra(name, f"{start}>{escape(text)}</{name}>" if text else start + "/>", family)
+
+
+@lru_cache(maxsize=256)
+def _bare_tag(tag: str, prefix: str | None) -> tuple[str, str]:
+    namespace, name = split_tag(tag)
+    name, declaration = (f"{prefix}:{name}", f"xmlns:{prefix}") if prefix else (name, "xmlns")
+    return name, f'<{name} {declaration}="{escape(namespace)}"'

@@ -1,0 +1,180 @@
+"""A parsed batch as columns: all the elements at one path, such as every url/lastmod.
+
+A column finds its children by walking them, unless the `Selector` has filled it in already.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import chain, count, repeat
+from operator import ne
+from typing import Any
+
+from ..values.markup import Element, split_tag
+
+# Gives the name by which a reader knows a tag. Tags with one name share a column.
+Namer = Callable[[str], str]
+
+_keys = Element.keys
+
+
+class Column:
+    """The elements of one name whose parents are the rows of another column, in document order."""
+
+    __slots__ = (
+        "_attributes",
+        "_children",
+        "_elements",
+        "_nested",
+        "_texts",
+        "each",
+        "owners",
+        "parents",
+        "selected",
+        "size",
+        "tags",
+    )
+
+    def __init__(
+        self, elements: list[Element], owners: list[int] | None = None, parents: int = 1
+    ) -> None:
+        self.size = len(elements)
+        #: The row of each element's parent; None when each parent has exactly one.
+        self.owners = owners
+        self.parents = parents
+        #: How many each parent has, if that is the same for all; otherwise 0.
+        self.each = 1
+        self.selected = False
+        self.tags: list[str] = []
+        self._elements: list[Element] | Callable[[], list[Element]] = elements
+        self._texts: list[str] | None = None
+        self._nested: bool | None = None
+        self._attributes: dict[str, list[Any]] | None = None
+        self._children: dict[str, Column] | None = None
+
+    def elements(self) -> list[Element]:
+        """The elements themselves."""
+        if callable(self._elements):
+            self._elements = self._elements()
+        return self._elements
+
+    def texts(self) -> list[str]:
+        """The text of each element, up to its first child."""
+        if self._texts is None:
+            self._texts = [element.text or "" for element in self.elements()]
+        return self._texts
+
+    def nested(self) -> bool:
+        """Whether any element has children."""
+        if self._nested is None:
+            self._nested = any(map(len, self.elements()))
+        return self._nested
+
+    def attributes(self) -> dict[str, list[Any]]:
+        """For each attribute that any element has, its values, with None where it is absent."""
+        if self._attributes is None:
+            elements = self.elements()
+            if not any(map(_keys, elements)):
+                self._attributes = {}
+            else:
+                names = dict.fromkeys(chain.from_iterable(map(_keys, elements)))
+                self._attributes = _attribute_columns(elements, list(names))
+        return self._attributes
+
+    def children(self, namer: Namer) -> dict[str, "Column"]:
+        """A column for each name among the elements' children."""
+        if self._children is None:
+            self._children = self._walk(namer)
+        return self._children
+
+    def _walk(self, namer: Namer) -> dict[str, "Column"]:
+        columns: dict[str, Column] = {}
+        lists: dict[Any, Any] = {}
+        found: Any
+        for row, parent in enumerate(self.elements()):
+            for child in parent:
+                if (found := lists.get(tag := child.tag)) is None:
+                    if (column := columns.get(name := namer(str(tag)))) is None:
+                        column = columns[name] = Column([], [], self.size)
+                    column.tags.append(str(tag))
+                    found = lists[tag] = (column._elements, column.owners)
+                found[0].append(child)
+                found[1].append(row)
+        for column in columns.values():
+            column._settle()
+        return columns
+
+    def _settle(self) -> None:
+        self.size = len(self.elements())
+        each, rest = divmod(self.size, self.parents)
+        even = each and not rest and self.owners == evenly(self.parents, each)
+        self.each = each if even else 0
+        if self.each == 1:
+            self.owners = None
+
+    def repeats(self) -> list[int]:
+        """The elements that follow another of the same parent."""
+        owners = self.owners
+        if owners is None or len(set(owners)) == self.size:
+            return []
+        return [i for i in range(1, self.size) if owners[i] == owners[i - 1]]
+
+    def first(self, values: Sequence[Any], absent: Any = None) -> Sequence[Any]:
+        """Given a value for each element, the first that is present for each parent."""
+        if self.owners is None:
+            return values
+        spread = [absent] * self.parents
+        for owner, value in zip(reversed(self.owners), reversed(values)):
+            if value is not None:
+                spread[owner] = value
+        return spread
+
+    def families(self) -> list[list[Element]]:
+        """The elements of each parent."""
+        families: list[list[Element]] = [[] for _ in range(self.parents)]
+        for owner, element in zip(self.owners or count(), self.elements()):
+            families[owner].append(element)
+        return families
+
+    def grouped(self, values: Sequence[Any]) -> list[tuple[Any, ...]]:
+        """Given a value for each element, those that are present for each parent."""
+        owners = self.owners
+        whole = all(values)
+        if whole and self.each:
+            return list(zip(*[iter(values)] * self.each))
+        if owners is None or not whole:
+            owners = [owner for owner, value in zip(owners or count(), values) if value is not None]
+            values = [value for value in values if value is not None]
+        groups: list[tuple[Any, ...]] = [()] * self.parents
+        if all(map(ne, owners, owners[16:])):  # Tuples this short are cheapest built by adding.
+            for owner, value in zip(owners, values):
+                groups[owner] += (value,)
+            return groups
+        bounds = list(map(bisect_left, repeat(owners), range(self.parents + 1)))
+        return list(map(tuple(values).__getitem__, map(slice, bounds, bounds[1:])))
+
+
+def evenly(parents: int, each: int) -> list[int]:
+    """The owners of a column in which each parent has the same number of elements."""
+    return list(range(parents)) if each == 1 else sorted(list(range(parents)) * each)
+
+
+# Stands for the attributes of a column that has too many different ones to tell apart.
+OTHER_ATTRIBUTES = "..."
+_MOST_ATTRIBUTES = 40
+
+
+def _attribute_columns(elements: list[Element], names: list[Any]) -> dict[str, list[Any]]:
+    if len(names) <= _MOST_ATTRIBUTES:
+        return {name: [element.get(name) for element in elements] for name in names}
+    # One column for each of thousands of names would take quadratic time.
+    kept = {name for name in names if split_tag(name)[1] in _MEANINGFUL}
+    kept = set(sorted(kept, key=len)[:_MOST_ATTRIBUTES])
+    columns = _attribute_columns(elements, list(kept))
+    columns[OTHER_ATTRIBUTES] = [None if kept.issuperset(_keys(e)) else "" for e in elements]
+    return columns
+
+
+_MEANINGFUL = frozenset(
+    "about allow_embed autoplay base currency duration href hreflang info isPermaLink lang length "
+    "media mode rel relationship resolution src term title type url".split()
+)

@@ -1,0 +1,378 @@
+"""Makes broken XML well-formed, without guessing inside a URL.
+
+Where a URL cannot be restored with certainty it is marked with U+FFFD, and the reader then skips
+it. Repairs keep every line break, so that line numbers stay true.
+"""
+
+import re
+from html.entities import html5
+
+from ..values.markup import FORBIDDEN
+
+# Problems as (line within the piece, code, detail).
+Found = list[tuple[int, str, object]]
+
+_DAMAGED = "\ufffd"
+_UNPARSED = rb"(?s:<!(?:\[CDATA\[.*?(?:\]\]>|\Z)|--.*?(?:-->|\Z)))"
+_AMPERSAND = (
+    rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)"
+    rb"(?:([A-Za-z]\w{0,31};)|#X([0-9a-fA-F]+;))?"
+)
+_NAME = r"[^\W\d][\w.-]*"
+_TOKEN = re.compile(
+    r"<!\[CDATA\[(?P<cdata>.*?)(?P<closed>\]\]>|\Z)"
+    r"|<!--(?P<comment>.*?)(?:--[! ]?>|\Z)|<\?[A-Za-z][^<]*?\?>"
+    rf"""|<(?P<slash>/?)(?P<name>{_NAME}(?::{_NAME})?)"""
+    r"""(?P<rest>(?:[\s/](?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)?|\s[^<>]*)>""",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+# What follows a quote that ends a value. Any other quote was a part of the value.
+_AFTER_VALUE = re.compile(r"""[,;]?(?:\s*+\Z|\s++[\w:.-]++(?:[\s=]|\Z)|[\w:.-]++=["'])""")
+_BAD_CHARACTER = re.compile(rf"{FORBIDDEN}|&#(?:([0-9]+)|x([0-9a-fA-F]+));")
+
+_URL_ELEMENT = re.compile(r"(?:.*[:_])?loc|link|guid|id|(?:.*:)?(?:url|uri|license|sitemap|logo)")
+_URL_ATTRIBUTES = frozenset(("href", "url", "src", "info", "xml:base", "rdf:about"))
+# Fields in which people put raw HTML.
+_PROSE = frozenset(
+    "title description summary content encoded subtitle caption tagline rights".split()
+)
+_FIELDS = _PROSE | frozenset(
+    "loc lastmod changefreq priority image video news link "
+    "guid id pubdate updated published author "
+    "creator date category enclosure comments source name language duration tag thumbnail_loc "
+    "content_loc player_loc publication_date geo_location license mobile".split()
+)
+
+
+def mend_ampersands(data: bytes, found: Found, has_dtd: bool) -> bytes:
+    """Escape bare ampersands and spell out HTML entities, outside comments and CDATA."""
+    line, at = 1, 0
+
+    def mend(match: re.Match[bytes]) -> bytes:
+        nonlocal line, at
+        if match[0].startswith(b"<"):
+            return match[0]
+        line, at = line + data.count(b"\n", at, match.start()), match.start()
+        if match[2]:
+            found.append((line, "markup-malformed", "&#X for &#x"))
+            return b"&#x" + match[2]
+        if match[1] and ((text := html5.get(match[1].decode())) or has_dtd):
+            found.append((line, "entity-html", match[0].decode()))
+            # With a DTD, which is never read, an unknown name stands for text that we lack.
+            return b"".join(b"&#%d;" % ord(character) for character in text or _DAMAGED)
+        found.append((line, "ampersand-bare", ""))
+        return b"&amp;" + match[0][1:]
+
+    if not re.search(_AMPERSAND, data):
+        return data
+    return re.sub(_UNPARSED + b"|" + _AMPERSAND if b"<!" in data else _AMPERSAND, mend, data)
+
+
+def prefixes_in(data: bytes) -> list[str]:
+    """The prefixes that a piece uses and does not declare."""
+    bare = re.sub(_UNPARSED, b"", data)
+    used = []
+    for tag in re.findall(rb"<[A-Za-z_][^<>]*", bare):
+        tag = re.sub(rb""""[^"]*"|'[^']*'""", b"", tag)
+        used += re.findall(rb"[<\s]([A-Za-z_][\w.-]*+):[A-Za-z_][\w.-]*+(?=[\s=/]|\Z)", tag)
+    declared = set(re.findall(rb"""xmlns:([\w.-]+)\s*=\s*["'][^"']""", bare)) | {b"xml", b"xmlns"}
+    return [prefix.decode() for prefix in dict.fromkeys(used) if prefix not in declared]
+
+
+class _Token:
+    """A start tag, an end tag, text or a comment."""
+
+    __slots__ = ("kind", "line", "local", "name", "partner", "raw", "rest")
+
+    def __init__(self, kind: str, raw: str, line: int, name: str = "", rest: str = "") -> None:
+        self.kind = kind
+        self.raw = raw
+        self.line = line
+        self.name = name
+        self.local = name.rpartition(":")[2].lower()
+        self.rest = rest
+        self.partner: int | None = None
+
+
+def rebuild(data: bytes, found: Found, feed: bool) -> bytes:
+    """Write one element again as well-formed XML. Its ampersands have been mended."""
+    tokens = _tokenise(data.decode(), found)
+    _pair(tokens)
+    return _Builder(tokens, found, feed).build().encode()
+
+
+def _tokenise(text: str, found: Found) -> list[_Token]:
+    tokens: list[_Token] = []
+    at, line = 0, 1
+
+    def add_text(raw: str) -> None:
+        if tokens and tokens[-1].kind == "text":
+            tokens[-1].raw += raw
+        elif raw:
+            tokens.append(_Token("text", raw, line))
+
+    while match := _TOKEN.search(text, at):
+        add_text(text[at : match.start()])
+        line += text.count("\n", at, match.start())
+        raw, at = match[0], match.end()
+        if match["name"]:
+            rest = match["rest"]
+            kind = "end" if match["slash"] else "empty" if rest.rstrip().endswith("/") else "start"
+            tokens.append(_Token(kind, raw, line, match["name"], rest))
+        elif match["cdata"] is None:
+            if "--" in (match["comment"] or "") + "-"[: raw.endswith("--->")]:
+                found.append((line, "comment-malformed", ""))
+            add_text(_BREAK * raw.count("\n"))
+        elif match["closed"]:
+            add_text(match["cdata"].replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+        else:
+            found.append((line, "markup-malformed", "a CDATA section is not closed"))
+            # No later section can close either. The mark spoils a URL, and vanishes elsewhere.
+            inner = raw.replace("<![CDATA[", _MARK)
+            text, at, raw = mend_ampersands(inner.encode(), [], False).decode(), 0, ""
+        line += raw.count("\n")
+    add_text(text[at:])
+    return tokens
+
+
+# Stand-ins, from the code points that Unicode keeps for a program's own use: for a line break
+# that is not text, and for a spot where a value may have been cut.
+_BREAK = "\ufdd0"
+_MARK = "\ufdd1"
+
+
+def _pair(tokens: list[_Token]) -> None:
+    """Match each end tag with the nearest open start tag of its name, in any letter case."""
+    stack: list[tuple[str, int]] = []
+    open_count: dict[str, int] = {}
+    for index, token in enumerate(tokens):
+        name = token.name.lower()
+        if token.kind == "start":
+            stack.append((name, index))
+            open_count[name] = open_count.get(name, 0) + 1
+        elif token.kind == "end" and open_count.get(name):
+            while True:
+                popped, start = stack.pop()
+                open_count[popped] -= 1
+                if popped == name:
+                    break
+            token.partner, tokens[start].partner = start, index
+
+
+class _Builder:
+    """Writes tokens out so that every element closes."""
+
+    def __init__(self, tokens: list[_Token], found: Found, feed: bool) -> None:
+        self.tokens = tokens
+        self.found = found
+        self.feed = feed
+        self.out: list[str] = []
+        self.open: list[_Token] = []
+
+    def build(self) -> str:
+        index = 0
+        while index < len(self.tokens) and (self.open or not index):
+            index = self._write(index)
+        if self.open:
+            self._note(self.open[0], "is not closed")
+            if (
+                _URL_ELEMENT.fullmatch(self.open[-1].name.lower())
+                and self.tokens[-1].raw.strip()
+                and self.tokens[-1].kind == "text"
+            ):
+                self.out.append(_DAMAGED)
+        while self.open:
+            self._close()
+        return "".join(self.out).replace(_BREAK, "<!--\n-->")
+
+    def _note(self, token: _Token, what: str) -> None:
+        self.found.append(
+            (token.line, "markup-malformed", f"<{'/' * (token.kind == 'end')}{token.name}> {what}")
+        )
+
+    def _close(self) -> None:
+        self.out.append(f"</{self.open.pop().name}>")
+
+    def _write(self, index: int) -> int:
+        """Write the token at `index`, and give the index of the next that is unwritten."""
+        token = self.tokens[index]
+        if token.kind == "text":
+            self._text(token.raw, token.line, self.open[-1].name if self.open else "")
+        elif token.kind == "end":
+            self._end(token)
+        else:
+            # A container that was left open ends where its next sibling starts.
+            while (
+                len(self.open) > 1
+                and self.open[-1].partner is None
+                and not _may_hold(self.open[-1], token)
+            ):
+                self._close()
+            self._start(token)
+            if token.kind == "empty":
+                self._close()
+            elif (
+                token.local in _PROSE
+                and (len(self.open) > 1 or self.feed)
+                and (end := self._prose_end(index))
+            ):
+                return self._prose(index, end)
+            elif token.partner is None and index:
+                return self._unclosed(index)
+        return index + 1
+
+    def _start(self, token: _Token) -> None:
+        attributes: dict[str, str] = {}
+        rest = token.rest.rstrip().removesuffix("/")
+        for match in _ATTRIBUTE.finditer(rest):
+            name, value = match[1], next((v for v in match.groups()[1:] if v is not None), None)
+            if (
+                value is None
+                or name in attributes
+                or not re.fullmatch(rf"{_NAME}(?::{_NAME})?", name)
+            ):
+                self._note(token, "has a malformed or repeated attribute")
+                continue
+            if match[4] is not None:
+                self._note(token, "has an attribute without quotes")
+                # A final slash may be the URL's or the tag's.
+                if re.search("[\"']", value) or (
+                    token.kind == "empty" and match.end() == len(rest)
+                ):
+                    value = value.strip("\"'") + _MARK
+            elif not _AFTER_VALUE.match(rest, match.end()):
+                self._note(token, "has a quote inside an attribute")
+                value += _MARK
+            if name.startswith("xmlns"):
+                value = re.sub(r"[^!#$&-;=?-Z_a-z~]", "", value)
+                if ":" in name and not value:
+                    continue
+            value = self._characters(value, token.line, name in _URL_ATTRIBUTES)
+            attributes[name] = re.sub(r"\s", " ", value).replace('"', "&quot;")
+        written = "".join(f' {name}="{value}"' for name, value in attributes.items())
+        self.out.append(f"<{token.name}{written}" + "\n" * token.raw.count("\n") + ">")
+        self.open.append(token)
+
+    def _end(self, token: _Token) -> None:
+        start = None if token.partner is None else self.tokens[token.partner]
+        if start is None or start not in self.open:
+            self._note(token, "closes nothing")
+            if _URL_ELEMENT.fullmatch(self.open[-1].name.lower()) and len(self.open) > 1:
+                self.out.append(_DAMAGED)
+        else:
+            if start.name != token.name or token.rest.strip():
+                self._note(token, "does not match its start tag")
+            while self.open[-1] is not start:
+                self._close()
+            self._close()
+        if self.open:
+            self.out.append(_BREAK * token.raw.count("\n"))
+
+    def _text(self, raw: str, line: int, inside: str) -> None:
+        is_url = bool(_URL_ELEMENT.fullmatch(inside.lower()))
+        if "<" in raw or "]]>" in raw:
+            self.found.append((line, "markup-malformed", "a bare < or ]]> in text"))
+            if is_url and re.search(r"<[/!?]|<\s*\Z|\]\]>", raw):
+                raw += _DAMAGED
+        self.out.append(
+            self._characters(raw, line, is_url).replace("<", "&lt;").replace(">", "&gt;")
+        )
+
+    def _characters(self, text: str, line: int, is_url: bool) -> str:
+        def mend(match: re.Match[str]) -> str:
+            digits = (match[1] or match[2] or "").lstrip("0") or "0"
+            code = int(digits[:8], 10 if match[1] else 16)
+            if 0 < code <= 0x10FFFF and not re.match(FORBIDDEN, chr(code)):
+                return match[0]
+            self.found.append((line, "character-forbidden", ""))
+            return _DAMAGED if is_url or 0xD800 <= code <= 0xDFFF else ""
+
+        # Programs that think in UTF-16 write an emoji as two references.
+        text = re.sub(r"&#(55\d{3}|56[0-3]\d\d);&#(5[67]\d{3});", _join_surrogates, text)
+        return _BAD_CHARACTER.sub(mend, text).replace(_MARK, _DAMAGED if is_url else "")
+
+    def _prose_end(self, index: int) -> int | None:
+        """Where a field ends that holds raw HTML which is not well-formed."""
+        tokens, end = self.tokens, self.tokens[index].partner
+        if end is None:
+            end = index + 1
+            while end < len(tokens) and not _ends_prose(tokens[end], index):
+                end += 1
+        tags = [token for token in tokens[index + 1 : end] if token.kind != "text"]
+        if tokens[index].name.lower() == "media:content" or not tags:
+            return None
+        xhtml = "xhtml" in tokens[index].rest
+        balanced = all(token.partner is not None or token.kind == "empty" for token in tags)
+        return None if xhtml and balanced else end
+
+    def _prose(self, index: int, end: int) -> int:
+        token = self.tokens[index]
+        self._note(token, "holds raw HTML")
+        for inner in self.tokens[index + 1 : end]:
+            # The field now holds HTML as text, so what was escaped once must be escaped twice.
+            text = self._characters(inner.raw, inner.line, False)
+            text = text.replace("<", "&lt;") if inner.kind == "text" else text
+            self.out.append(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+        self._close()
+        return end + (token.partner is not None)
+
+    def _unclosed(self, index: int) -> int:
+        """Close an element that has no end tag: after its text, at once, or after its children."""
+        token = self.tokens[index]
+        self._note(token, "is not closed")
+        after = index + 1
+        text = self.tokens[after] if after < len(self.tokens) else None
+        if text is None or text.kind != "text" or not text.raw.strip():
+            if token.rest.strip() and "xmlns" not in token.rest:
+                self._close()
+            return after
+        self._text(text.raw, text.line, token.name)
+        after += 1
+        then, beyond = (*self.tokens[after : after + 2], None, None)[:2]
+        mistyped = (
+            then is not None
+            and then.partner is None
+            and _resembles(then, token)
+            and not (beyond and beyond.kind == "text" and beyond.raw.strip())
+        )
+        whole = mistyped or (
+            then is not None
+            and (then.partner is not None if then.kind == "end" else then.local in _FIELDS)
+        )
+        if _URL_ELEMENT.fullmatch(token.name.lower()) and (
+            not whole or re.search("[<>]", text.raw)
+        ):
+            self.out.append(_DAMAGED)
+        self._close()
+        return after + mistyped
+
+
+def _resembles(then: _Token, start: _Token) -> bool:
+    """Whether a tag is a mistyped end tag: without its slash, or with a letter or two wrong."""
+    if then.kind != "end":
+        return then.name.lower() == start.name.lower()
+    return len(set(then.local) ^ set(start.local)) <= 2
+
+
+def _may_hold(parent: _Token, child: _Token) -> bool:
+    """An extension's container holds other elements of its own prefix."""
+    prefix = parent.name.rpartition(":")[0]
+    if not prefix:
+        return parent.local == "author" and child.local in ("name", "email", "uri")
+    if parent.local == "publication":
+        return child.local in ("name", "language")
+    return (
+        child.name.startswith(prefix + ":") and child.name != parent.name and parent.local != "loc"
+    )
+
+
+def _ends_prose(token: _Token, start: int) -> bool:
+    if token.kind == "end":
+        return token.partner is not None and token.partner < start
+    return token.kind != "text" and (token.local in _FIELDS or ":" in token.name)
+
+
+def _join_surrogates(match: re.Match[str]) -> str:
+    high, low = int(match[1]) - 0xD800, int(match[2]) - 0xDC00
+    return chr(0x10000 + high * 0x400 + low) if 0 <= high < 0x400 and 0 <= low < 0x400 else match[0]
