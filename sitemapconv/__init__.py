@@ -5,73 +5,82 @@ from typing import TYPE_CHECKING
 
 from .version import VERSION as __version__
 
+# fmt: off
+# A name's module is imported when the name is first used, so that the command starts quickly.
+_MODULES = {
+    "aio": "AsyncReader aread",
+    "api": "convert discover read write",
+    "diagnostics.catalogue": "Effect Severity",
+    "diagnostics.losses": "Loss Losses LossKind",
+    "diagnostics.problems": "OnProblem Problem Problems",
+    "diagnostics.report": "Report",
+    "diff.change": "Change ChangeKind",
+    "diff.result": "Diff SectionChange diff",
+    "errors": "FormatError LimitError OptionError SitemapError SitemapWarning SourceError "
+        "StrictError WriteError",
+    "formats": "FormatName",
+    "limits": "Limits",
+    "model": "Alternate Author ChangeFrequency Enclosure Entry EntryKind Extra FeedInfo "
+        "Image News Price Segment TvShow Video VideoId",
+    "options": "ConvertOptions DateOrder Fetch OnProgress ParserOptions ReadOptions Rewrites "
+        "SortKey Source Sources SourcesOrEntries Target WriteOptions",
+    "parser": "Parser",
+    "reader": "Reader",
+    "run": "Sitemap",
+    "stats.counting": "stats",
+    "stats.figures": "Page Section Stamped Stats",
+    "validate.findings": "Finding OnFinding Validation",
+    "validate.validator": "validate",
+    "values.dates": "is_date_only",
+    "values.patterns": "Moment Patterns",
+}
+__all__ = [
+    "Alternate", "AsyncReader", "Author", "Change", "ChangeFrequency", "ChangeKind",
+    "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry", "EntryKind", "Extra",
+    "FeedInfo", "Fetch", "Finding", "FormatError", "FormatName", "Image", "LimitError", "Limits",
+    "Loss", "LossKind", "Losses", "Moment", "News", "OnFinding", "OnProblem", "OnProgress",
+    "OptionError", "Page", "Parser", "ParserOptions", "Patterns", "Price", "Problem", "Problems",
+    "ReadOptions", "Reader", "Report", "Rewrites", "Section", "SectionChange", "Segment",
+    "Severity", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source", "SourceError",
+    "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError", "Target", "TvShow",
+    "Validation", "Video", "VideoId", "WriteError", "WriteOptions", "__version__", "aread",
+    "convert", "diff", "discover", "is_date_only", "read", "stats", "validate", "write",
+]
+
 if TYPE_CHECKING:
+    # isort: off
     from .aio import AsyncReader, aread
-    from .api import convert, write
-    from .crawl.walk import Sitemap
-    from .diagnostics.problems import Problem
+    from .api import convert, discover, read, write
+    from .diagnostics.catalogue import Effect, Severity
+    from .diagnostics.losses import Loss, Losses, LossKind
+    from .diagnostics.problems import OnProblem, Problem, Problems
     from .diagnostics.report import Report
-    from .diff.result import Change, Diff, diff
+    from .diff.change import Change, ChangeKind
+    from .diff.result import Diff, SectionChange, diff
     from .errors import (
-        FormatError,
-        LimitError,
-        OptionError,
-        SitemapError,
-        SitemapWarning,
-        SourceError,
-        StrictError,
-        WriteError,
+        FormatError, LimitError, OptionError, SitemapError, SitemapWarning, SourceError,
+        StrictError, WriteError,
     )
+    from .formats import FormatName
     from .limits import Limits
     from .model import (
-        Alternate,
-        Author,
-        Enclosure,
-        Entry,
-        Extra,
-        FeedInfo,
-        Image,
-        News,
-        Price,
-        Segment,
-        TvShow,
-        Video,
-        VideoId,
+        Alternate, Author, ChangeFrequency, Enclosure, Entry, EntryKind, Extra, FeedInfo, Image,
+        News, Price, Segment, TvShow, Video, VideoId,
+    )
+    from .options import (
+        ConvertOptions, DateOrder, Fetch, OnProgress, ParserOptions, ReadOptions, Rewrites, SortKey,
+        Source, Sources, SourcesOrEntries, Target, WriteOptions,
     )
     from .parser import Parser
-    from .reader import Reader, discover, read
+    from .reader import Reader
+    from .run import Sitemap
     from .stats.counting import stats
-    from .stats.figures import Stats
-    from .validate.findings import Finding, Validation
+    from .stats.figures import Page, Section, Stamped, Stats
+    from .validate.findings import Finding, OnFinding, Validation
     from .validate.validator import validate
     from .values.dates import is_date_only
+    from .values.patterns import Moment, Patterns
 else:
-    # A name's module is imported when the name is first used, so that the command starts quickly.
-    _MODULES = {
-        "diff.result": "Change Diff diff",
-        "validate.findings": "Finding Validation",
-        "stats.figures": "Stats",
-        "stats.counting": "stats",
-        "validate.validator": "validate",
-        "aio": "AsyncReader aread",
-        "reader": "Reader discover read",
-        "api": "convert write",
-        "values.dates": "is_date_only",
-        "errors": (
-            "FormatError LimitError OptionError SitemapError "
-            "SitemapWarning SourceError StrictError WriteError"
-        ),
-        "limits": "Limits",
-        "model": (
-            "Alternate Author Enclosure Entry Extra FeedInfo Image "
-            "News Price Segment TvShow Video VideoId"
-        ),
-        "diagnostics.problems": "Problem",
-        "diagnostics.report": "Report",
-        "parser": "Parser",
-        "crawl.walk": "Sitemap",
-    }
-
     # Importing a subpackage binds its name here, which would hide the call of the same name.
     for _name in ("diff", "stats", "validate"):
         import_module(f"{__name__}.{_name}")
@@ -86,50 +95,3 @@ else:
 
     def __dir__() -> list[str]:
         return __all__
-
-
-__all__ = [
-    "Alternate",
-    "AsyncReader",
-    "Author",
-    "Change",
-    "Diff",
-    "Enclosure",
-    "Entry",
-    "Extra",
-    "FeedInfo",
-    "Finding",
-    "FormatError",
-    "Image",
-    "LimitError",
-    "Limits",
-    "News",
-    "OptionError",
-    "Parser",
-    "Price",
-    "Problem",
-    "Reader",
-    "Report",
-    "Segment",
-    "Sitemap",
-    "SitemapError",
-    "SitemapWarning",
-    "SourceError",
-    "Stats",
-    "StrictError",
-    "TvShow",
-    "Validation",
-    "Video",
-    "VideoId",
-    "WriteError",
-    "__version__",
-    "aread",
-    "convert",
-    "diff",
-    "discover",
-    "is_date_only",
-    "read",
-    "stats",
-    "validate",
-    "write",
-]

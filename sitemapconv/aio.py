@@ -5,9 +5,12 @@ from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterat
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self, Unpack
 
+from .crawl.crawler import Crawler
+from .formats import FormatName
 from .model import Entry
-from .options import ReadOptions, Sources, check_names
-from .reader import Outcome, Run, checked
+from .options import ReadOptions, Sources, with_options
+from .reader import Outcome, batches_of, is_page
+from .run import Run
 
 
 class _Chunks:
@@ -37,7 +40,7 @@ class _Chunks:
 
 
 async def _entries(run: Run, chunks: _Chunks | None) -> AsyncGenerator[Entry, None]:
-    loop, batches = asyncio.get_running_loop(), checked(run)
+    loop, batches = asyncio.get_running_loop(), batches_of(run)
     if chunks:
         chunks.loop = loop
     # Not the loop's own executor: readers waiting there could starve the streams they wait for.
@@ -47,7 +50,7 @@ async def _entries(run: Run, chunks: _Chunks | None) -> AsyncGenerator[Entry, No
             for entry in batch:
                 yield entry
     finally:
-        run.walk.close()
+        run.source.close()
         if chunks:
             chunks.cancel()
         thread.submit(batches.close)
@@ -58,7 +61,7 @@ class AsyncReader(Outcome):
     """An async iterator of entries, and an async context manager that stops its downloads."""
 
     def __init__(self, run: Run, chunks: _Chunks | None) -> None:
-        self._run = run
+        super().__init__(run)
         self._entries = _entries(run, chunks)
 
     def __aiter__(self) -> AsyncIterator[Entry]:
@@ -69,7 +72,7 @@ class AsyncReader(Outcome):
 
     def pages(self) -> AsyncIterator[Entry]:
         """Yield only pages. Child sitemaps that are passed over are reported as lost."""
-        return (entry async for entry in self._entries if self._is_page(entry))
+        return (entry async for entry in self._entries if is_page(self.report, entry))
 
     async def aclose(self) -> None:
         """Stop reading, and stop all downloads."""
@@ -82,16 +85,16 @@ class AsyncReader(Outcome):
         await self.aclose()
 
 
+@with_options
 def aread(
     source: Sources | AsyncIterable[bytes],
     *,
-    format: str | None = None,
+    format: FormatName | None = None,
     **options: Unpack[ReadOptions],
 ) -> AsyncReader:
     """As `read()`, without blocking the event loop. The source may be an async stream of bytes.
 
     `on_problem` and `fetch` are called on other threads than the loop's.
     """
-    check_names(options, ReadOptions)
     chunks = _Chunks(source) if isinstance(source, AsyncIterable) else None
-    return AsyncReader(Run(chunks or source, format, options), chunks)
+    return AsyncReader(Run(Crawler(chunks or source, format, options), options), chunks)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .wording import printable
+from .wording import placed, printable
 
 
 class SitemapError(Exception):
@@ -15,8 +15,7 @@ class SitemapError(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        where = place(self.source, self.line)
-        return printable(f"{where}: {self.reason}" if where else self.reason)
+        return printable(placed(self.source, self.line, self.reason))
 
 
 class SourceError(SitemapError):
@@ -55,10 +54,3 @@ def is_outage(error: SitemapError) -> bool:
     """Whether a failed fetch leaves it open that the document exists."""
     status = getattr(error, "status", None)
     return status is None or status >= 500 or status == 429
-
-
-def place(source: str | None, line: int | None) -> str:
-    """`source:line`, or as much of it as is known."""
-    if line is None:
-        return source or ""
-    return f"{source}:{line}" if source else f"line {line}"

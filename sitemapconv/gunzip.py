@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .context import Document
+from .context import ReadContext
 from .errors import FormatError
 from .limits import GZIP_RATIO_FROM
 
@@ -16,18 +16,20 @@ _LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
 _STEP = 2**14
 
 
-class Unzip:
+class Gunzip:
     """Passes plain bytes through, and inflates bytes that begin as gzip does."""
 
-    def __init__(self, document: Document, layer: int = 0) -> None:
-        self._document = document
+    def __init__(self, context: ReadContext, in_transit: bool, layer: int = 0) -> None:
+        """`in_transit` means that HTTP added a layer, so that a second one is no fault."""
+        self._context = context
+        self._in_transit = in_transit
         self._layer = layer
         self._plain = False
         self._head = b""
-        self._inner: Unzip | None = None
+        self._inner: Gunzip | None = None
         self._member: Any = None
         self._ended = False
-        self._read = self._written = self._swallowed = 0
+        self._read = self._written = self._without_output = 0
 
     def feed(self, data: bytes, final: bool = False) -> Iterator[bytes]:
         """Yield the plain bytes of `data`, in pieces of about 1 MiB at most."""
@@ -39,7 +41,7 @@ class Unzip:
                 return
             self._decide(bare)
             if self._inner and not data.startswith(_MAGIC):
-                self._document.once("text-before", None, "white space")
+                self._context.once("text-before", None, "white space")
                 data = data.lstrip(_LEAD)
         if self._plain:
             for start in range(0, len(data), PIECE):
@@ -67,26 +69,26 @@ class Unzip:
         if not head.startswith(_MAGIC):
             self._plain = True
             return
-        if self._layer >= self._document.limits.gzip_layers:
-            raise self._document.limits.refusal("gzip_layers", "the compression")
-        if self._layer > self._document.transport_layers:
-            self._document.once("gzip-nested", None)
-        self._inner = Unzip(self._document, self._layer + 1)
+        if self._layer >= self._context.limits.gzip_layers:
+            raise self._context.limits.refusal("gzip_layers", "the compression")
+        if self._layer > self._in_transit:
+            self._context.once("gzip-nested", None)
+        self._inner = Gunzip(self._context, self._in_transit, self._layer + 1)
 
     def _pass_on(self, pieces: list[bytes], final: bool = False) -> Iterator[bytes]:
         assert self._inner
         data = b"".join(pieces)
         pieces.clear()
-        limits = self._document.limits
-        self._swallowed += len(data)
+        limits = self._context.limits
+        self._without_output += len(data)
         for piece in self._inner.feed(data, final):
-            self._swallowed = 0
+            self._without_output = 0
             self._written += len(piece)
             if self._written > max(GZIP_RATIO_FROM, self._read * limits.gzip_ratio):
                 raise limits.refusal("gzip_ratio", "the decompressed size")
             yield piece
-        # Inner layers can be made to swallow any amount, as padding or as empty members.
-        if self._swallowed > limits.entry_bytes:
+        # An inner layer can take any amount of padding or empty members, and give nothing.
+        if self._without_output > limits.entry_bytes:
             raise limits.refusal("entry_bytes", "gzip padding")
 
     def _inflate(self, whole: bytes) -> Iterator[bytes]:
@@ -103,7 +105,7 @@ class Unzip:
                         break
                     if not data.startswith(_MAGIC):
                         self._ended = True
-                        self._document.once("gzip-trailing", None)
+                        self._context.once("gzip-trailing", None)
                         break
                     self._member = zlib_ng.decompressobj(wbits=31)
                 try:

@@ -2,6 +2,7 @@
 
 from .errors import LimitError
 from .model import Record
+from .wording import option
 
 # sitemaps.org, and Google for news. The size is counted after decompression.
 MAX_URLS = 50_000
@@ -33,7 +34,7 @@ class Limits(Record, frozen=True):
         """Say that `what` passed a limit, and how to raise it."""
         return (
             f"{what} passed the limit of {getattr(self, name):,} {UNITS[name]}; "
-            f"raise it with {option_for(name)} or Limits({name}=...)"
+            f"raise it with {option('limits.' + name)}"
         )
 
     def refusal(self, name: str, what: str, line: int | None = None) -> LimitError:
@@ -55,8 +56,3 @@ UNITS = {
 }
 
 DEFAULT_LIMITS = Limits()
-
-
-def option_for(name: str) -> str:
-    """The command-line option that sets a limit."""
-    return "--max-" + name.replace("_", "-")

@@ -1,13 +1,12 @@
 """The entry that every format is read into and written from, and the records inside it."""
 
-from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import reduce
-from itertools import repeat
-from operator import iadd
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
-from msgspec import Struct, structs
+from msgspec import Struct
+
+EntryKind = Literal["page", "sitemap"]
+ChangeFrequency = Literal["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]
 
 
 # Records hold only immutable values and so form no cycles: the collector need not track them.
@@ -145,9 +144,9 @@ class Entry(Record, frozen=True):
     """
 
     loc: str
-    kind: Literal["page", "sitemap"] = "page"
+    kind: EntryKind = "page"
     lastmod: datetime | None = None
-    changefreq: str | None = None
+    changefreq: ChangeFrequency | None = None
     priority: float | None = None
     title: str | None = None
     summary: str | None = None
@@ -193,36 +192,3 @@ class FeedInfo(Record, frozen=True):
 CONTENT_FIELDS = tuple(
     name for name in Entry.__struct_fields__ if name not in ("loc", "kind", "html", "source")
 )
-
-# The fields, of any record, that hold an address. An id is a name, even when it looks like one.
-URL_FIELDS = frozenset(
-    ("loc", "href", "url", "license", "thumbnail_loc", "content_loc", "player_loc", "gallery_loc")
-) | {"uploader_info", "link", "self_url", "logo"}
-
-R = TypeVar("R", bound=Record)
-Columns = dict[str, Sequence[Any]]
-
-
-def from_columns(record: type[R], columns: Mapping[str, Iterable[Any]], size: int) -> list[R]:
-    """Build `size` records from one column for each field present."""
-    names, defaults = record.__struct_fields__, record.__struct_defaults__
-    defaults = (None,) * (len(names) - len(defaults)) + defaults
-    used = max(map(names.index, columns), default=0) + 1
-    values = [columns.get(n) or repeat(d, size) for n, d in zip(names[:used], defaults)]
-    return list(map(record, *values))
-
-
-def to_columns(records: Sequence[Record]) -> Columns:
-    """One column for each field that at least one of the records has a value for."""
-    if not records:
-        return {}
-    names, none, empty = records[0].__struct_fields__, [None] * len(records), [()] * len(records)
-    # Slicing one flat list is quicker than zipping a tuple for each record.
-    flat: list[Any] = reduce(iadd, map(structs.astuple, records), [])
-    columns = ((name, flat[index :: len(names)]) for index, name in enumerate(names))
-    return {name: tuple(values) for name, values in columns if values != none and values != empty}
-
-
-def count_present(column: Sequence[Any]) -> int:
-    """How many values of a column are not absent. Zero and False are values."""
-    return sum(value is not None and value != () for value in column)

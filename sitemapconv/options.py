@@ -1,92 +1,186 @@
-"""The keyword arguments of the library's calls. Each is the command's option of the same name."""
+"""Every keyword of the library, with its type, default and help. The command's flags are made
+from these.
+"""
 
 import io
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date, timedelta
-from typing import IO, Any, Literal, TypedDict, TypeVar
+from functools import cache, wraps
+from inspect import Parameter, cleandoc, signature
+from typing import IO, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args
 
-from .diagnostics.report import OnProblem
-from .limits import Limits
-from .model import FeedInfo, Record
-from .net.network import Fetch
+from .diagnostics.problems import OnProblem
+from .limits import DEFAULT_LIMITS, Limits
+from .model import Entry, FeedInfo, Record
+from .values.patterns import Moment, Patterns
 
 # A str is a path or an http(s) URL, and bytes are a document.
 Source = str | os.PathLike[str] | bytes | bytearray | IO[bytes] | Iterable[bytes]
 Sources = Source | Sequence[Source]
+SourcesOrEntries = Sources | Iterable[Entry | str]
 Target = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
-Patterns = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
-Moment = str | date | timedelta
-# Called with the documents begun, the documents known, and the entries read so far.
+DateOrder = Literal["dmy", "mdy"]
+SortKey = Literal["lastmod", "loc"]
+Rewrites = Mapping[str, str] | Sequence[tuple[str, str]]
 OnProgress = Callable[[int, int, int], object]
+# Given a URL, it returns bytes, a binary file or an iterable of bytes, or (final URL, any of them).
+Fetch = Callable[[str], Any]
+
+
+class Help(Record, frozen=True):
+    """What an option does. One whose default is () may be given several times."""
+
+    text: str
+    #: What `--help` calls its value. None means that only the library has the option.
+    metavar: str | None = ""
+    default: object = None
+
+
+def _switch(text: str) -> Help:
+    return Help(text, default=False)
+
+
+class ReportOptions(TypedDict, total=False):
+    """Messages"""
+
+    strict: Annotated[bool, _switch("Fail, and write no file, on any problem or loss.")]
+    on_problem: Annotated[OnProblem | None, Help("Is given each problem; nothing warns.", None)]
+
+
+class ParseOptions(TypedDict, total=False):
+    """Reading"""
+
+    base_url: Annotated[
+        str | None, Help("Where the source is served; relative URLs resolve against it.", "URL")
+    ]
+    encoding: Annotated[str | None, Help("The source's encoding, whatever it declares.", "NAME")]
+    date_order: Annotated[DateOrder | None, Help("How to read a date such as 03/04/2024.")]
+    url_column: Annotated[str | None, Help("The column of URLs, by heading or number.", "NAME")]
+    date_column: Annotated[str | None, Help("The column of dates, by heading or number.", "NAME")]
+    limits: Annotated[Limits, Help("The bounds on untrusted input.", None, DEFAULT_LIMITS)]
+
+
+class CrawlOptions(TypedDict, total=False):
+    """Following indexes"""
+
+    follow: Annotated[
+        bool | None, Help("Fetch child sitemaps that are not on disk, or only list the children.")
+    ]
+    sitemaps: Annotated[Patterns, Help("Open only the child sitemaps that match.", "PATTERN", ())]
+    skip_old_sitemaps: Annotated[
+        bool, _switch("Trust the index's dates, and skip children from before the period.")
+    ]
+    on_progress: Annotated[
+        OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)
+    ]
 
 
 class FilterOptions(TypedDict, total=False):
-    """What is done to entries on their way, and what happens when something is lost."""
+    """Filters"""
 
-    include: Patterns
-    exclude: Patterns
-    since: Moment | None
-    until: Moment | None
-    unique: bool
-    sort: Literal["lastmod", "loc"] | None
-    limit: int | None
-    drop: str | Sequence[str]
-    rewrite: Mapping[str, str] | Sequence[tuple[str, str]]
-    strict: bool
-    on_problem: OnProblem | None
-
-
-class ReadOptions(FilterOptions, total=False):
-    """How sources are found, fetched and understood."""
-
-    base_url: str | None
-    encoding: str | None
-    date_order: Literal["dmy", "mdy"] | None
-    url_column: str | None
-    date_column: str | None
-    limits: Limits
-    follow: bool | None
-    sitemaps: Patterns
-    skip_old_sitemaps: bool
-    user_agent: str | None
-    headers: Mapping[str, str] | None
-    timeout: float | None
-    concurrency: int
-    delay: float
-    max_time: float | None
-    retries: int
-    allow_private: bool
-    fetch: Fetch | None
-    on_progress: OnProgress | None
+    rewrite: Annotated[Rewrites, Help("Replace a prefix in every URL.", "OLD NEW", ())]
+    include: Annotated[Patterns, Help("Keep only URLs that contain or match this.", "PATTERN", ())]
+    exclude: Annotated[Patterns, Help("Leave out URLs that contain or match this.", "PATTERN", ())]
+    since: Annotated[
+        Moment | None,
+        Help("Keep entries from this date on, or of this age (12h, 7d, 4w, 6m, 1y).", "DATE"),
+    ]
+    until: Annotated[Moment | None, Help("Keep entries up to this date or age.", "DATE")]
+    unique: Annotated[bool, _switch("Keep only the first entry for each URL.")]
+    sort: Annotated[SortKey | None, Help("Sort by date, newest first, or by URL.")]
+    limit: Annotated[int | None, Help("Stop after this many entries.")]
+    drop: Annotated[
+        str | Sequence[str], Help("Remove a field, which is then no loss.", "FIELD", ())
+    ]
 
 
-class WriteOptions(FilterOptions, total=False):
-    """How the output is made and published."""
+class FetchOptions(TypedDict, total=False):
+    """Network"""
 
-    gzip: bool
-    split: bool | None
-    max_urls: int | None
-    max_bytes: int | None
-    publish_url: str | None
-    allow_incomplete: bool
-    feed: FeedInfo | None
+    user_agent: Annotated[str | None, Help("The User-Agent to send.", "TEXT")]
+    headers: Annotated[
+        Mapping[str, str] | None, Help("A header for the host that you named.", "'NAME: VALUE'")
+    ]
+    timeout: Annotated[
+        float | None, Help("The longest wait to connect (10) or for more bytes (30).", "SECONDS")
+    ]
+    concurrency: Annotated[int, Help("Downloads at once.", default=8)]
+    delay: Annotated[float, Help("The least time between requests to one host.", "SECONDS", 0)]
+    max_time: Annotated[
+        float | None, Help("Stop fetching after this long, and keep what has come.", "SECONDS")
+    ]
+    retries: Annotated[int, Help("Further tries after a failure that may pass.", default=2)]
+    allow_private: Annotated[bool, _switch("Let documents lead to private and loopback addresses.")]
+    fetch: Annotated[Fetch | None, Help("Your own client, which is given each URL.", None)]
+
+
+class OutputOptions(TypedDict, total=False):
+    """Output"""
+
+    gzip: Annotated[bool, _switch("Compress the output, whatever its name.")]
+    split: Annotated[
+        bool | None, Help("Publish txt as parts with an index, or let xml pass the limits.")
+    ]
+    max_urls: Annotated[int | None, Help("The most entries in one file (50,000).")]
+    max_bytes: Annotated[int | None, Help("The most uncompressed bytes in one file (52,428,800).")]
+    publish_url: Annotated[
+        str | None, Help("The folder that the files will be served from.", "URL")
+    ]
+    allow_incomplete: Annotated[
+        bool, _switch("Replace the file even with a partial or empty result.")
+    ]
+    feed: Annotated[FeedInfo | None, Help("Details that replace those of the source's feed.", None)]
+
+
+class ParserOptions(ParseOptions, ReportOptions, total=False):
+    """The keywords of `Parser`."""
+
+
+class ReadOptions(ParserOptions, CrawlOptions, FilterOptions, FetchOptions, total=False):
+    """The keywords of every call that reads a source."""
+
+
+class WriteOptions(OutputOptions, FilterOptions, ReportOptions, total=False):
+    """The keywords of `write()`."""
 
 
 class ConvertOptions(ReadOptions, WriteOptions, total=False):
-    """Both of those."""
+    """The keywords of `convert()`."""
 
 
-R = TypeVar("R", bound=Record)
+@cache
+def described(group: type) -> dict[str, tuple[Any, Help]]:
+    """The type and the help of each option in a group."""
+    hints = group.__annotations__.items()
+    return {name: (hint.__origin__, hint.__metadata__[0]) for name, hint in hints}
 
 
-def check_names(options: Mapping[str, object], allowed: Any) -> None:
-    """A misspelt option must not pass for a default."""
-    if unknown := options.keys() - allowed.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+def defaults(group: type) -> Any:
+    """The options of a group, each with its default."""
+    return {name: help.default for name, (_, help) in described(group).items()}
 
 
-def pick(record: type[R], options: Mapping[str, object], **more: object) -> R:
-    """The options that are fields of `record`."""
-    return record(**{k: v for k, v in options.items() if k in record.__struct_fields__}, **more)
+Call = TypeVar("Call", bound=Callable[..., Any])
+
+
+def with_options(function: Call) -> Call:
+    """For a call with `**options`: refuse unknown ones, fill in the defaults, and tell `help()`."""
+    own = signature(function)
+    *parameters, rest = own.parameters.values()
+    (group,) = get_args(rest.annotation)
+    filled, lines = defaults(group), [cleandoc(function.__doc__ or ""), "", "Options:"]
+    for name, (hint, help) in described(group).items():
+        keyword = Parameter(name, Parameter.KEYWORD_ONLY, default=help.default, annotation=hint)
+        parameters.append(keyword)
+        lines.append(f"    {name}: {help.text}")
+    known = {parameter.name for parameter in parameters}
+
+    @wraps(function)
+    def call(*arguments: Any, **given: Any) -> Any:
+        if unknown := given.keys() - known:
+            raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+        return function(*arguments, **(filled | given))
+
+    call.__doc__ = "\n".join(lines)
+    vars(call)["__signature__"] = own.replace(parameters=parameters)
+    return cast(Call, call)

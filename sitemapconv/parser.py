@@ -1,109 +1,290 @@
-"""The one way in: bytes are decompressed, decoded, recognised and handed to a reader."""
+"""The one way in: bytes are decompressed, decoded, recognised and read. Nothing here does I/O."""
 
-from collections.abc import Iterator
-from itertools import chain
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Unpack, cast, get_args
 
-from .context import Document, FormatReader, Parsing
-from .decoding import Transcoder, check_encoding
+from msgspec.structs import replace
+
+from .context import FormatReader, Found, ReadContext
+from .decoding import UNDECODABLE, Decoder, check_encoding
+from .diagnostics.catalogue import Diagnostic
 from .diagnostics.losses import Losses
-from .diagnostics.problems import Problems, message_for
-from .diagnostics.report import OnProblem, Report
+from .diagnostics.problems import Problems
+from .diagnostics.report import Report
 from .errors import FormatError, LimitError, OptionError, SitemapError
-from .formats import format_named
-from .formats.detect import Recogniser, looks_like
-from .gunzip import Unzip
-from .limits import DEFAULT_LIMITS, Limits
+from .events import Document, Entries, Event, Failed, Finished, Reported, Started
+from .formats import FORMATS, UNKNOWN, Format, FormatName, format_named
+from .formats.detect import Detector, new_reader
+from .gunzip import Gunzip
+from .limits import DEFAULT_LIMITS
 from .model import Entry, FeedInfo
+from .options import DateOrder, ParserOptions, defaults, with_options
 from .values.urls import is_absolute, without_credentials
+from .wording import option
 
 _HEAD_BYTES = 4096
+# No Western word looks like this: it is UTF-8, or another script, read as Windows-1252.
+_GARBLED = r"[ÂÃÐÑ][^\0-\x7fÀ-ÿ]|[^\0-\x7f]{4}|ÿ"
+
+Inspect = Callable[[ReadContext], Any]
 
 
-def check_parsing(parsing: Parsing, base_url: str | None) -> None:
+def check_parse_options(format: str | None, options: ParserOptions) -> None:
     """Refuse options that cannot work, before anything is read."""
-    if parsing.format is not None:
-        format_named(parsing.format)
-    if parsing.encoding is not None:
-        check_encoding(parsing.encoding)
-    if parsing.date_order not in (None, "dmy", "mdy"):
-        raise OptionError("the date order must be 'dmy' or 'mdy'")
-    if base_url is not None and not is_absolute(base_url):
-        raise OptionError("the base URL must be absolute, such as https://example.com/")
+    if format is not None:
+        format_named(format)
+    if options["encoding"] is not None:
+        check_encoding(options["encoding"])
+    if options["date_order"] not in (None, *get_args(DateOrder)):
+        raise OptionError(f"{option('date_order')} must be 'dmy' or 'mdy'")
+    if options["base_url"] is not None and not is_absolute(options["base_url"]):
+        raise OptionError(f"{option('base_url')} must be absolute, such as https://example.com/")
+
+
+class DocumentParser:
+    """Turns the bytes of one document into its events. It shares no state with anything else."""
+
+    def __init__(
+        self,
+        document: Document,
+        format: str | None,
+        options: ParserOptions,
+        inspect: Inspect | None = None,
+    ) -> None:
+        self._document = document
+        self._context = context = ReadContext(
+            document.source,
+            document.address,
+            format=format,
+            date_order=options["date_order"],
+            url_column=options["url_column"],
+            date_column=options["date_column"],
+            limits=options["limits"],
+            wants_every_problem=bool(options["on_problem"] or inspect),
+            inspect=inspect,
+        )
+        self._gunzip = Gunzip(context, document.is_compressed_in_transit)
+        self._decoder = Decoder(context, options["encoding"], document.charset)
+        self._detector = Detector()
+        self._reader: FormatReader | None = new_reader(FORMATS[format], context) if format else None
+        self._raw_head = self._head = b""
+        self._count = self._size = self._last_invalid_line = 0
+        self._unread: str | None = None
+
+    @property
+    def document(self) -> Document:
+        """What is known of the document so far."""
+        context = self._context
+        return replace(
+            self._document,
+            format=FORMATS.get(context.format or "", UNKNOWN),
+            columns=context.fields,
+            feed=context.feed,
+            lists_sitemaps=context.lists_sitemaps,
+            entries=self._count,
+            size=self._size,
+            unread=self._unread,
+        )
+
+    def feed(self, chunk: bytes) -> Iterator[Event]:
+        """The events that `chunk` completes. After `Failed`, the parser is of no more use."""
+        if isinstance(chunk, str):
+            raise TypeError("a document is bytes, not str: open files in binary mode")
+        data = chunk if isinstance(chunk, bytes) else memoryview(chunk).tobytes()
+        return self._events(self._take(data), is_last=False)
+
+    def close(self, cut_off: bool = False) -> Iterator[Event]:
+        """The last events. With `cut_off`, the caller knows and reports that bytes are missing."""
+        return self._events(self._finish(cut_off), is_last=True)
+
+    def _events(self, batches: Iterator[Found], is_last: bool) -> Iterator[Event]:
+        try:
+            for found in batches:
+                found = self._ungarbled(found) if self._decoder.is_guessed else found
+                if self._context.diagnostics:
+                    yield from self._reported()
+                if found.entries:
+                    self._count += len(found.entries)
+                    self._context.consecutive_skips = 0
+                    yield Entries(self.document, found.entries, found.lines)
+        except (FormatError, LimitError) as error:
+            yield from self._reported()
+            error.source = self._document.source
+            yield Failed(self.document, error)
+            return
+        yield from self._reported()
+        if is_last:
+            yield Finished(self.document)
+
+    def _reported(self) -> Iterator[Event]:
+        if diagnostics := self._context.take_diagnostics():
+            own = (d for d in diagnostics if d.source == self._document.source)
+            unread = (d.message for d in own if d.meaning.effect == "unread")
+            if self._context.first_loss and not self._unread:
+                self._unread = next(unread, None)
+            yield Reported(self.document, diagnostics)
+
+    def _ungarbled(self, found: Found) -> Found:
+        """Where the encoding was only guessed, a URL that speaks against the guess is skipped."""
+        lines: Any = found.lines or [None] * len(found.entries)
+        kept = []
+        for entry, line in zip(found.entries, lines):
+            if entry.loc.isascii() or not re.search(_GARBLED, entry.loc):
+                kept.append((entry, line))
+            else:
+                self._context.problem("url-damaged", line, entry.loc)
+        return Found([entry for entry, _ in kept], found.lines and [line for _, line in kept])
+
+    def _take(self, chunk: bytes, final: bool = False) -> Iterator[Found]:
+        limits = self._context.limits
+        # The user's own files may be of any size, unless the user says otherwise.
+        is_limited = (
+            self._document.is_fetched or limits.document_bytes != DEFAULT_LIMITS.document_bytes
+        )
+        for plain in self._gunzip.feed(chunk, final):
+            room = limits.document_bytes - self._size if is_limited else len(plain)
+            self._size += len(plain)
+            self._raw_head = (self._raw_head + plain[:8])[:8]
+            yield from self._read(self._decoder.feed(plain[:room]), final=False)
+            yield Found([])  # Diagnostics are handed on even while no entry comes.
+            if room < len(plain):
+                raise limits.refusal("document_bytes", "the document")
+
+    def _read(self, text: bytes, final: bool) -> Iterator[Found]:
+        context, detector = self._context, self._detector
+        if UNDECODABLE in text or (self._decoder.is_guessed and not text.isascii()):
+            self._report_decoding(text)
+            text = text.replace(UNDECODABLE, "\ufffd".encode())
+        self._head += text[: _HEAD_BYTES - len(self._head)]
+        if self._reader is None:
+            if (format := detector.feed(text, final)) is None:
+                if len(detector.head) > context.limits.entry_bytes:
+                    raise context.limits.refusal("entry_bytes", "the first line or the prolog")
+                return
+            if format is UNKNOWN:
+                raise self._no_sitemap()
+            self._reader = new_reader(format, context)
+            text, detector.head = bytes(detector.head), bytearray()
+        if text:
+            yield from self._reader.feed(text)
+
+    def _no_sitemap(self) -> FormatError:
+        from .formats.explain import looks_like
+
+        return FormatError(looks_like(self._raw_head, self._head))
+
+    def _report_decoding(self, text: bytes) -> None:
+        """Report a guessed encoding, and each line with bytes that could not be decoded."""
+        first = self._reader.line_reached() if self._reader else self._detector.line_reached()
+        for line, content in enumerate(text.split(b"\n"), first):
+            if self._decoder.is_guessed and not content.isascii():
+                self._context.once("encoding-guessed", line, "Windows-1252")
+            if UNDECODABLE in content and line != self._last_invalid_line:
+                self._last_invalid_line = line
+                self._context.problem("bytes-invalid", line)
+
+    def _finish(self, cut_off: bool) -> Iterator[Found]:
+        context, decoder = self._context, self._decoder
+        yield from self._take(b"", final=True)
+        if self._gunzip.cut_off and not cut_off:
+            cut_off = True
+            context.problem("truncated", None, "the gzip data ends early")
+        try:
+            yield from self._read(decoder.feed(b"", final=True), final=True)
+            assert self._reader
+            yield from self._reader.close(cut_off)
+            if context.format is None:
+                raise self._no_sitemap()
+        except FormatError:
+            if not (cut_off and context.first_loss):
+                raise
+        if not self._count and (lost := context.first_loss):
+            kind = LimitError if lost.code == "entry-too-large" else FormatError
+            raise kind(f"no entry is usable: {lost.message}", line=lost.line)
+        decoder.finish()
+        is_legacy = not decoder.encoding.startswith("utf-8") and not decoder.is_guessed
+        if is_legacy and self.document.format.family in ("sitemap", "robots"):
+            context.problem("encoding-not-utf8", 1, decoder.encoding)
+
+
+def parse(
+    document: Document,
+    chunks: Iterable[bytes],
+    format: str | None,
+    options: ParserOptions,
+    inspect: Inspect | None = None,
+) -> Iterator[Event]:
+    """All the events of one document. An error in getting its bytes ends it like any other."""
+    yield Started(document)
+    parser = DocumentParser(document, format, options, inspect)
+    try:
+        for chunk in chunks:
+            for event in parser.feed(chunk):
+                yield event
+                if isinstance(event, Failed):
+                    return
+    except SitemapError as error:
+        yield Failed(parser.document, error)
+    else:
+        yield from parser.close()
+
+
+def failure(document: Document, error: SitemapError) -> Diagnostic:
+    """The diagnostic for a document that an error ended."""
+    code = "limit" if isinstance(error, LimitError) and document.entries else "unreadable"
+    return Diagnostic(code, error.reason, document.source, error.line)
+
+
+def sniff(head: bytes) -> Format:
+    """The format of the document that starts with these bytes, or `UNKNOWN`."""
+    parser = DocumentParser(Document(), None, defaults(ParserOptions))
+    if not any(isinstance(event, Entries | Failed) for event in parser.feed(head)):
+        any(isinstance(event, Entries) for event in parser.close(cut_off=True))
+    return parser.document.format
 
 
 class Parser:
     """Reads one document of any format from pieces of bytes, and does no I/O.
 
-    `base_url` is the document's address, against which relative URLs resolve. Child sitemaps come
-    out as entries whose `kind` is "sitemap".
+    Child sitemaps come out as entries whose `kind` is "sitemap".
     """
 
+    @with_options
     def __init__(
-        self,
-        *,
-        base_url: str | None = None,
-        format: str | None = None,
-        encoding: str | None = None,
-        date_order: str | None = None,
-        url_column: str | None = None,
-        date_column: str | None = None,
-        limits: Limits = DEFAULT_LIMITS,
-        on_problem: OnProblem | None = None,
-        strict: bool = False,
+        self, *, format: FormatName | None = None, **options: Unpack[ParserOptions]
     ) -> None:
-        parsing = Parsing(format, encoding, date_order, url_column, date_column, limits)
-        check_parsing(parsing, base_url)
-        base_url = base_url and without_credentials(base_url)
-        self._begin(Document(base_url, base_url, parsing, Report(on_problem, strict)))
-
-    @classmethod
-    def _of(cls, document: Document) -> "Parser":
-        """A parser for one of the documents of a larger run."""
-        parser = cls.__new__(cls)
-        parser._begin(document)
-        return parser
-
-    def _begin(self, document: Document) -> None:
-        self._document = document
-        self._unzip = Unzip(document)
-        self._transcoder = Transcoder(document, self._line_reached)
-        self._recogniser = Recogniser()
-        self._reader: FormatReader | None = None
-        self._raw_head = self._head = b""
-        self._count = 0
+        check_parse_options(format, options)
+        address = options["base_url"] and without_credentials(options["base_url"])
+        self._parser = DocumentParser(Document(address, address), format, options)
+        self._report = Report(options["on_problem"], options["strict"])
         self._closed = False
         self._error: SitemapError | None = None
-        # The user's own files may be of any size, unless the user says otherwise.
-        self._sized = (
-            document.fetched or document.limits.document_bytes != DEFAULT_LIMITS.document_bytes
-        )
-        if document.parsing.format:
-            self._reader = format_named(document.parsing.format).new_reader(document)
 
     @property
-    def format(self) -> str | None:
+    def format(self) -> FormatName | None:
         """The document's format, once enough has been fed to tell."""
-        return self._document.format
+        return cast(FormatName, self._parser.document.format.name) or None
 
     @property
     def feed_info(self) -> FeedInfo | None:
         """What a feed has said about itself so far."""
-        return self._document.feed
+        return self._parser.document.feed
 
     @property
     def problems(self) -> Problems:
         """What was repaired, dropped or skipped so far."""
-        return self._document.report.problems
+        return self._report.problems
 
     @property
     def losses(self) -> Losses:
         """The elements that no entry has a place for."""
-        return self._document.report.losses
+        return self._report.losses
 
     @property
     def complete(self) -> bool:
         """Whether no entry has been lost so far."""
-        return self._error is None and self._document.report.complete
+        return self._error is None and self._report.complete
 
     def feed(self, chunk: bytes) -> list[Entry]:
         """Take the next bytes, and return every entry that they complete.
@@ -115,114 +296,30 @@ class Parser:
             raise self._error
         if self._closed:
             raise OptionError("the parser is closed; each document needs a new one")
-        entries = list(chain.from_iterable(self._batches(chunk)))
-        self._document.report.check()
-        return entries
+        return self._entries(self._parser.feed(chunk))
 
     def close(self) -> list[Entry]:
         """End the document, return its last entries, and warn of any that were lost."""
         if self._closed:
             return []
-        entries = list(chain.from_iterable(self._last_batches()))
-        self._document.report.check()
-        self._document.report.warn()
+        self._closed = True
+        if self._error and not self._parser.document.entries:
+            raise self._error
+        entries = self._entries(() if self._error else self._parser.close())
+        self._report.warn()
         return entries
 
-    def _line_reached(self) -> int:
-        if self._reader is None:
-            return self._recogniser.head.count(b"\n") + 1
-        return self._reader.line_reached()
-
-    def _batches(self, chunk: bytes) -> Iterator[list[Entry]]:
-        if not isinstance(chunk, bytes):
-            if isinstance(chunk, str):
-                raise TypeError("a document is bytes, not str: open files in binary mode")
-            chunk = memoryview(chunk).tobytes()
-        return self._guarded(self._take(chunk))
-
-    def _last_batches(self, cut_off: bool = False) -> Iterator[list[Entry]]:
-        """With `cut_off`, the caller knows that the bytes stopped early, and reports it."""
-        self._closed = True
-        if self._error is None:
-            yield from self._guarded(self._finish(cut_off))
-        elif not self._count:
-            raise self._error
-
-    def _guarded(self, batches: Iterator[list[Entry]]) -> Iterator[list[Entry]]:
-        """An error before any entry is raised. One after is a problem that ends the document."""
-        try:
-            for batch in batches:
-                self._count += len(batch)
-                self._document.barren = 0
-                yield batch
-        except (FormatError, LimitError) as error:
-            error.source, self._error = self._document.source, error
-            if not self._count:
-                raise
-            code = "limit" if isinstance(error, LimitError) else "unreadable"
-            self._document.problem(code, error.line, error.reason)
-
-    def _take(self, chunk: bytes, final: bool = False) -> Iterator[list[Entry]]:
-        document = self._document
-        for plain in self._unzip.feed(chunk, final):
-            room = document.limits.document_bytes - document.size if self._sized else len(plain)
-            document.size += len(plain)
-            self._raw_head = (
-                self._raw_head if len(self._raw_head) >= 8 else self._raw_head + plain[:8]
-            )
-            yield from self._read(self._transcoder.feed(plain[:room]), final=False)
-            if room < len(plain):
-                raise document.limits.refusal("document_bytes", "the document")
-
-    def _read(self, text: bytes, final: bool) -> Iterator[list[Entry]]:
-        if len(self._head) < _HEAD_BYTES:
-            self._head += text[: _HEAD_BYTES - len(self._head)]
-        if self._reader is None:
-            name = self._recogniser.feed(text, final)
-            if name is None:
-                if len(self._recogniser.head) > self._document.limits.entry_bytes:
-                    raise self._document.limits.refusal(
-                        "entry_bytes", "the first line or the prolog"
-                    )
-                return
-            if not name:
-                raise FormatError(looks_like(self._raw_head, self._head))
-            self._reader = format_named(name).new_reader(self._document)
-            text, self._recogniser.head = bytes(self._recogniser.head), bytearray()
-        if text:
-            yield from self._reader.feed(text)
-
-    def _finish(self, cut_off: bool) -> Iterator[list[Entry]]:
-        document = self._document
-        yield from self._take(b"", final=True)
-        if self._unzip.cut_off and not cut_off:
-            cut_off = True
-            document.problem("truncated", None, "the gzip data ends early")
-        try:
-            yield from self._read(self._transcoder.feed(b"", final=True), final=True)
-            assert self._reader
-            yield from self._reader.close(cut_off)
-            if document.format is None:
-                raise FormatError(looks_like(self._raw_head, self._head))
-        except FormatError:
-            if not (cut_off and document.first_loss):
-                raise
-        if not self._count and document.first_loss:
-            code, line, detail = document.first_loss
-            kind = LimitError if code == "entry-too-large" else FormatError
-            raise kind(f"no entry is usable: {message_for(code, detail)}", line=line)
-        if self._transcoder.legacy and document.format in ("xml", "index", "txt", "robots"):
-            document.problem("encoding-not-utf8", 1, self._transcoder.legacy)
-        if document.observer:
-            document.observer.finish(document)
-
-
-def sniff(head: bytes) -> str | None:
-    """The format of the document that starts with these bytes, if it has one."""
-    parser = Parser()
-    try:
-        if not any(parser._batches(head)):
-            any(parser._last_batches(cut_off=True))
-    except SitemapError:
-        pass
-    return parser.format
+    def _entries(self, events: Iterable[Event]) -> list[Entry]:
+        entries: list[Entry] = []
+        for event in events:
+            if isinstance(event, Entries):
+                entries += event.entries
+            elif isinstance(event, Reported):
+                self._report.record(*event.diagnostics)
+            elif isinstance(event, Failed):
+                self._error = event.error
+                if not event.document.entries:
+                    raise event.error
+                self._report.record(failure(event.document, event.error))
+        self._report.check()
+        return entries

@@ -1,47 +1,144 @@
-"""Entries that a caller made, held to the same rules as entries that were read."""
+"""Turns a caller's iterable of entries into events, under the rules for entries that were read."""
 
+import os
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timezone
-from itertools import islice
+from itertools import chain, groupby, islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
-from .context import Document, Parsing
-from .diagnostics.report import Report
-from .model import Entry, Record
+from .context import ReadContext
+from .crawl.crawler import Crawler
+from .diagnostics.catalogue import Diagnostic
+from .errors import FormatError
+from .events import Document, Entries, Event, Finished, Reported, Started
+from .model import Entry
+from .options import ReadOptions
+from .parser import Inspect
+from .reader import Reader, runs_drawn_on
+from .run import Run
 from .values.dates import aware
-from .values.kinds import CHANGEFREQ, DATE, PAGE_URL, PRIORITY, Kind
+from .values.fields import DATE_FIELDS, KINDS, map_fields
+from .values.kinds import CHANGEFREQ, PAGE_URL
 
 _BATCH = 1000
-_KINDS: dict[str, Kind] = {
-    "loc": PAGE_URL,
-    "lastmod": DATE,
-    "published": DATE,
-    "changefreq": CHANGEFREQ,
-    "priority": PRIORITY,
-}
-_tzinfo = attrgetter("tzinfo")
-_loc, _lastmod, _published, _changefreq, _priority = map(attrgetter, _KINDS)
-_nested = attrgetter("news", "videos")
+_tzinfo, _source, _nested = attrgetter("tzinfo"), attrgetter("source"), attrgetter("news", "videos")
+_loc, _lastmod, _published, _changefreq, _priority = map(attrgetter, KINDS)
 
 
-def batches_of(items: Iterable[Entry | str], report: Report) -> Iterator[list[Entry]]:
-    """Batches of valid entries. A problem's line is the item's position, counted from 1."""
-    document = Document(None, None, Parsing(), report)
-    items, position = iter(items), 1
-    while batch := list(islice(items, _BATCH)):
-        entries: list[Any] = batch
-        if set(map(type, batch)) != {Entry}:
-            entries = [Entry(item) if isinstance(item, str) else _entry(item) for item in batch]
-        if not _all_valid(entries):
-            mended = (
-                _mended(entry, line, document) for line, entry in enumerate(entries, position)
+def source_for(
+    given: Any, format: str | None, options: ReadOptions, inspect: Inspect | None = None
+) -> "Crawler | UserEntries":
+    """The events of sources or of entries, as the first item shows.
+
+    The strings of a list or a tuple are sources. Those of any other iterable are pages' URLs.
+    """
+    is_document = isinstance(given, str | bytes | bytearray | memoryview) or hasattr(given, "read")
+    if isinstance(given, list | tuple):
+        if not given or any(isinstance(item, Entry) for item in given):
+            return UserEntries(given, options["base_url"])
+    elif isinstance(given, Iterable) and not is_document:
+        entries = UserEntries(given, options["base_url"])
+        if not isinstance(first := entries.peek(), bytes | bytearray | memoryview | os.PathLike):
+            return entries
+        given = list(entries.items) if isinstance(first, os.PathLike) else entries.items
+    return Crawler(given, format, options, inspect)
+
+
+class UserEntries:
+    """The events of entries and URL strings. A problem's line is the item's position, from 1.
+
+    Entries that come from a reader, even through a generator, keep their documents, and what the
+    reader could not read is reported here too.
+    """
+
+    def __init__(self, items: Iterable[Entry | str], base_url: str | None = None) -> None:
+        self.items = iter(items)
+        self._own = Document(address=base_url, is_served=bool(base_url))
+        self._context = ReadContext(base_url=base_url)
+        # Only a reader that is given as it is passes on the details of its feed.
+        self._direct = Reader.run_of(items)
+        self._runs: dict[Run, None] = {self._direct: None} if self._direct else {}
+        self._documents: dict[str | None, Document] = {}
+        self._started: set[int] = set()
+
+    @property
+    def name(self) -> str:
+        return ", ".join(run.source.name for run in self._runs) or "<entries>"
+
+    def notes(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        """The iterable is the caller's to close."""
+
+    def peek(self) -> object:
+        """The first item, or None. It is not used up."""
+        first = self._take(1)
+        self.items = chain(first, self.items)
+        return first[0] if first else None
+
+    def _take(self, count: int) -> list[Any]:
+        token = runs_drawn_on.set(self._runs)
+        try:
+            return list(islice(self.items, count))
+        finally:
+            runs_drawn_on.reset(token)
+
+    def events(self) -> Iterator[Event]:
+        position = usable = 0
+        while batch := self._take(_BATCH):
+            entries = _checked(batch, position + 1, self._context)
+            position, usable = position + len(batch), usable + len(entries)
+            if diagnostics := self._context.take_diagnostics():
+                yield Reported(self._own, diagnostics)
+            for source, group in groupby(entries, _source) if self._runs else [(None, entries)]:
+                document = self._document_of(source)
+                yield from self._start(document)
+                yield Entries(document, list(group))
+        if not usable and (lost := self._context.first_loss):
+            raise FormatError(f"no entry is usable: {lost.message}")
+        if self._own.number in self._started:
+            yield Finished(replace(self._own, entries=usable))
+        for run in self._runs:
+            yield from self._account_of(run)
+
+    def _start(self, document: Document) -> Iterator[Event]:
+        if document.number not in self._started:
+            self._started.add(document.number)
+            yield Started(document)
+
+    def _document_of(self, source: str | None) -> Document:
+        """The document that a reader found these entries in. The newest ones are the likeliest."""
+        if source not in self._documents:
+            known = (d for run in reversed(self._runs) for d in reversed(run.documents.values()))
+            found = next(
+                (d for d in known if d.source == source or d.format.is_snapshot), self._own
             )
-            entries = [entry for entry in mended if entry.loc]
-        position += len(batch)
-        yield entries
+            self._documents[source] = replace(found, feed=None)
+        return self._documents[source]
+
+    def _account_of(self, run: Run) -> Iterator[Event]:
+        feed = run.feed if run is self._direct else None
+        for document in run.documents.values():
+            document = replace(document, feed=document.feed and feed)
+            yield from self._start(document)
+            yield Finished(document)
+        unread = dict(run.report.unread)
+        if run.error:
+            unread.setdefault(run.error.source or "", run.error.reason)
+        yield Reported(self._own, [Diagnostic("unreadable", why, s) for s, why in unread.items()])
+
+
+def _checked(items: list[Any], position: int, context: ReadContext) -> list[Entry]:
+    if set(map(type, items)) != {Entry}:
+        items = [Entry(item) if isinstance(item, str) else _entry(item) for item in items]
+    if _all_valid(items):
+        return items
+    mended = (_mended(entry, line, context) for line, entry in enumerate(items, position))
+    return [entry for entry in mended if entry.loc]
 
 
 def _entry(item: object) -> Entry:
@@ -51,33 +148,29 @@ def _entry(item: object) -> Entry:
 
 
 def _all_valid(entries: list[Entry]) -> bool:
-    locs = list(map(_loc, entries))
+    locs, priorities = list(map(_loc, entries)), set(map(_priority, entries)) - {None}
     dates = [*filter(None, map(_lastmod, entries)), *filter(None, map(_published, entries))]
     return (
         PAGE_URL.read_clean(locs) is locs
         and set(map(type, dates)) <= {datetime}
         and set(map(type, map(_tzinfo, dates))) <= {timezone}
         and set(map(_changefreq, entries)) <= {None, *CHANGEFREQ.allowed}
-        and all(
-            p is None or (type(p) is float and 0 <= p <= 1) for p in set(map(_priority, entries))
-        )
+        and all(type(priority) is float and 0 <= priority <= 1 for priority in priorities)
         and not any(map(any, map(_nested, entries)))
     )
 
 
-def _mended(entry: Entry, line: int, document: Document) -> Entry:
-    changes: dict[str, Any] = {"news": _with_zones(entry.news), "videos": _with_zones(entry.videos)}
-    for name, kind in _KINDS.items():
-        if isinstance(value := getattr(entry, name), date):
-            changes[name] = aware(value)
-        elif value is not None:
-            changes[name] = document.value(kind, name, str(value), line)
+def _with_zone(_: str, value: object) -> object:
+    return aware(value) if isinstance(value, date) else value
+
+
+def _mended(entry: Entry, line: int, context: ReadContext) -> Entry:
+    entry = cast(Entry, map_fields(entry, DATE_FIELDS, _with_zone))
+    changes = {
+        name: context.value(kind, name, str(value), line)
+        for name, kind in KINDS.items()
+        if (value := getattr(entry, name)) is not None and not isinstance(value, date)
+    }
+    if changes.get("loc"):
+        context.consecutive_skips = 0
     return replace(entry, **changes)
-
-
-def _with_zones(value: Any) -> Any:
-    if isinstance(value, date):
-        return aware(value)
-    if isinstance(value, tuple | list):
-        return tuple(map(_with_zones, value))
-    return type(value)(*map(_with_zones, astuple(value))) if isinstance(value, Record) else value

@@ -1,6 +1,53 @@
-"""Wording shared by all messages. Document text in a message must stay short and inert."""
+"""Wording that all messages share. Document text in a message must stay short and harmless."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _MOST_SHOWN = 100
+_IRREGULAR_FLAGS = {
+    "format": "-t",
+    "source_format": "-f",
+    "target": "-o",
+    "headers": "-H",
+    "feed.authors": "--author",
+}
+_RECORD_NAMES = {"limits": "Limits", "feed": "FeedInfo"}
+
+# A process is either the command or someone's program, so this holds for all its threads.
+_in_command = False
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Make messages name the command's flags in place of the library's keywords."""
+    global _in_command
+    _in_command = True
+    try:
+        yield
+    finally:
+        _in_command = False
+
+
+def long_flag(keyword: str) -> str:
+    """`--base-url` for `base_url`, `--max-depth` for `limits.depth`, `--link` for `feed.link`."""
+    return "--" + keyword.replace("limits.", "max-").removeprefix("feed.").replace("_", "-")
+
+
+def option(setting: str) -> str:
+    """Name an option as the user would type it. `setting` is a keyword, perhaps with `=value`."""
+    keyword, _, value = setting.partition("=")
+    if _in_command:
+        flag = _IRREGULAR_FLAGS.get(keyword) or long_flag(keyword)
+        if value == "False":
+            return "--no-" + flag[2:]
+        return flag if value in ("", "True") else f"{flag} {value}"
+    record, _, field = keyword.rpartition(".")
+    if record:
+        return f"{record}={_RECORD_NAMES[record]}({field}=...)"
+    value = value if value in ("", "True", "False") else f'"{value}"'
+    if keyword == "source_format":
+        return f"format={value} (in convert(), source_format=)"
+    return f"{keyword}={value}"
 
 
 def printable(text: str) -> str:
@@ -14,6 +61,19 @@ def shown(value: object, most: int = _MOST_SHOWN) -> str:
     """Document text, shortened and escaped."""
     text = str(value)
     return printable(text if len(text) <= most else text[: most - 3] + "...")
+
+
+def place(source: str | None, line: int | None) -> str:
+    """`source:line`, or as much of it as is known."""
+    source = source and shown(source, 300)
+    if line is None:
+        return source or ""
+    return f"{source}:{line}" if source else f"line {line}"
+
+
+def placed(source: str | None, line: int | None, text: str) -> str:
+    """A message, after the place that it is about."""
+    return f"{where}: {text}" if (where := place(source, line)) else text
 
 
 def counted(number: int, noun: str) -> str:
@@ -34,10 +94,6 @@ def sized(size: float) -> str:
 def share(part: int, whole: int) -> str:
     """A percentage that is 0% or 100% only when it truly is."""
     percent = round(100 * part / whole) if whole else 0
-    return (
-        "<1%"
-        if part and not percent
-        else ">99%"
-        if part < whole and percent == 100
-        else f"{percent}%"
-    )
+    if part and not percent:
+        return "<1%"
+    return ">99%" if part < whole and percent == 100 else f"{percent}%"

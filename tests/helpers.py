@@ -11,7 +11,7 @@ import pytest
 from lxml import etree
 
 import sitemapconv
-from sitemapconv.formats.namespaces import OFFICIAL
+from sitemapconv.xml.namespaces import OFFICIAL
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
@@ -108,6 +108,12 @@ def outcome(source, **options):
         read.losses,
         read.reader.feed,
     )
+
+
+def read_every_way(data, **options):
+    """Read a document, after checking that a byte at a time gives the same."""
+    assert outcome(chunked(data, 1), **options) == outcome(data, **options)
+    return Read(data, **options)
 
 
 def written(entries, format, **options):

@@ -5,6 +5,10 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from helpers import index
+
+HTML = b"<!doctype html><html><head><title>Home</title></head></html>"
+
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -111,3 +115,10 @@ def broken(body, after):
         handler.close_connection = True
 
     return answer
+
+
+def with_children(site, **children):
+    """An index at /index.xml whose children answer as given."""
+    site.routes |= {f"/{name}": answer for name, answer in children.items()}
+    site.routes["/index.xml"] = index(*(f"{site.url}/{name}" for name in children))
+    return site.url + "/index.xml"

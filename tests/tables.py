@@ -6,11 +6,12 @@ import click
 from helpers import ROOT
 
 from sitemapconv.cli.app import COMMANDS, command_named
-from sitemapconv.diagnostics.problems import CATALOGUE
+from sitemapconv.diagnostics.catalogue import CATALOGUE
+from sitemapconv.diagnostics.problems import EFFECTS
 from sitemapconv.formats import FORMATS, WRITABLE
-from sitemapconv.limits import DEFAULT_LIMITS, UNITS, option_for
+from sitemapconv.limits import DEFAULT_LIMITS, UNITS
 from sitemapconv.model import CONTENT_FIELDS
-from sitemapconv.validate.findings import RULES
+from sitemapconv.wording import long_flag, naming_flags, option
 
 # The rules whose messages are made up on the spot.
 MEANINGS = {
@@ -49,23 +50,19 @@ def options():
     commands = {name: command_named(name) for name in COMMANDS}
     users = {}
     for name, command in commands.items():
-        for option in command.params:
-            if record := isinstance(option, click.Option) and option.get_help_record(
-                click.Context(command)
-            ):
-                users.setdefault(record, []).append(name)
+        for flag in command.params:
+            if isinstance(flag, click.Option) and getattr(flag, "section", "listed"):
+                users.setdefault(flag.get_help_record(click.Context(command)), []).append(name)
     rows = [
         (f"`{usage}`", "all" if len(names) == len(commands) else ", ".join(names), text)
-        for (usage, text), names in sorted(
-            users.items(), key=lambda item: len(item[1]) == len(commands)
-        )
+        for (usage, text), names in sorted(users.items(), key=lambda item: len(item[1]) > 2)
     ]
     return table(("Option", "Command", "Meaning"), rows)
 
 
 def formats():
     rows = [
-        (f"`{field}`", *("yes" * (field in FORMATS[n].holds) for n in WRITABLE))
+        (f"`{field}`", *("yes" if field in FORMATS[n].holds else "" for n in WRITABLE))
         for field in CONTENT_FIELDS
     ]
     return table(("Field", *WRITABLE), [("`loc`", *["yes"] * len(WRITABLE)), *rows])
@@ -73,22 +70,31 @@ def formats():
 
 def limits():
     rows = [
-        (f"`{name}`", f"`{option_for(name)}`", f"{getattr(DEFAULT_LIMITS, name):,} {unit}")
+        (
+            f"`{name}`",
+            f"`{long_flag('limits.' + name)}`",
+            f"{getattr(DEFAULT_LIMITS, name):,} {unit}",
+        )
         for name, unit in UNITS.items()
     ]
     return table(("In `Limits`", "Option", "Default"), rows)
 
 
+def message(code):
+    with naming_flags():
+        return prose(code.message.replace("{option}", option(code.option)))
+
+
 def problems():
-    return table(
-        ("Code", "Effect", "Message"), [(f"`{c}`", e, prose(m)) for c, (e, m) in CATALOGUE.items()]
-    )
+    rows = [(f"`{n}`", c.effect, message(c)) for n, c in CATALOGUE.items() if c.effect in EFFECTS]
+    return table(("Code", "Effect", "Message"), rows)
 
 
 def rules():
     rows = [
-        (f"`{c}`", s, MEANINGS[c] if m == "{}" or c in MEANINGS else prose(m))
-        for c, (s, m, _) in RULES.items()
+        (f"`{name}`", code.severity, MEANINGS.get(name) or message(code))
+        for name, code in CATALOGUE.items()
+        if code.effect == "rule"
     ]
     return table(("Code", "Severity", "Fault"), rows)
 

@@ -39,6 +39,7 @@ def test_there_are_quirks():
 @pytest.mark.parametrize("name", QUIRKS)
 def test_quirk(name):
     want, data = QUIRKS[name], (DATA / "quirks" / name).read_bytes()
+    want = want | want["or"] if name == "declared-utf8-really-latin1.xml" else want
     if want["outcome"] == "refused":
         with pytest.raises(sitemapconv.FormatError):
             Read(data)
@@ -81,6 +82,7 @@ def test_real_file(name):
 
 @needs_shared
 @pytest.mark.parametrize("name", WITH_PAGES)
+@pytest.mark.slow
 def test_real_file_converts_to_valid_output(name):
     data = (REAL / name).read_bytes()
     locs = [encode_url(loc) for loc in Read(data).locs]

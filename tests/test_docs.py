@@ -35,6 +35,7 @@ def small_site(site, **more):
 @pytest.mark.parametrize(
     "page", [name for name, text in TEXT.items() if BLOCK.search(text) and name != "performance.md"]
 )
+@pytest.mark.slow
 def test_the_examples_run(page, folder, sites):
     """In the docs, example.org is a sound site and example.net one that is half down."""
     shutil.copytree(SAMPLES, folder / "samples")

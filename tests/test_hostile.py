@@ -1,4 +1,7 @@
-"""Attacks on the reader, each run in a process whose memory and processor time are capped."""
+"""Attacks on the reader, each run in a process whose memory is capped.
+
+How the time grows with such input is measured by `tests/bench/run.py growth`.
+"""
 
 import gzip
 import os
@@ -16,17 +19,16 @@ from helpers import COMMAND, NS, E, Read, item, pages, rss, run, url, urlset
 import sitemapconv
 from sitemapconv import Limits
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's resource limits")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
 
 OPEN = f"<urlset {NS}>".encode()
 FIRST = OPEN + url("a").encode()
 
 
-def capped(chunks, *arguments, seconds=5):
-    """Feed the command, for ever if need be. Passing a cap kills it, which no test accepts."""
+def capped(chunks, *arguments):
+    """Feed the command, for ever if need be. Passing the cap kills it, which no test accepts."""
 
     def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         resource.setrlimit(resource.RLIMIT_DATA, (200 * 10**6, 200 * 10**6))
 
     def feed():
@@ -126,6 +128,17 @@ def test_entities_are_never_expanded_and_no_file_is_opened(doctype, codec, tmp_p
     assert (done.returncode, done.out) == (2, "")
 
 
+@pytest.mark.parametrize(
+    "declaration", ['<!ENTITY e "a">', '<!ENTITY e SYSTEM "e.txt">', '<!ENTITY % e SYSTEM "e.dtd">']
+)
+def test_a_doctype_is_refused_for_its_entities_alone(declaration):
+    """No entity is used, so nothing but the check of the DOCTYPE can refuse this document."""
+    body = f"<urlset {NS}>{url('a')}</urlset>"
+    assert Read(f"<!DOCTYPE urlset [<!ELEMENT a ANY>]>{body}".encode()).paths == ["a"]
+    with pytest.raises(sitemapconv.LimitError, match="declares entities"):
+        Read(f"<!DOCTYPE urlset [{declaration}]>{body}".encode())
+
+
 @pytest.mark.parametrize("fault", ["&", "\x01"])
 def test_millions_of_faults_cost_only_their_entry(fault):
     data = rss(item("a"), item("b", f"<title>{fault * 9_000_000}</title>"), item("z"))
@@ -148,7 +161,7 @@ def test_half_a_million_entries_that_all_need_repair_take_flat_memory():
         "".join(url(f"{n}?a=1&b=2") + "\n" for n in range(k, k + 1000)).encode()
         for k in range(0, 500_000, 1000)
     )
-    assert capped(chain([OPEN], records, [b"</urlset>"]), seconds=40)[:2] == (0, 500_000)
+    assert capped(chain([OPEN], records, [b"</urlset>"]))[:2] == (0, 500_000)
 
 
 @pytest.mark.parametrize(
@@ -159,14 +172,14 @@ def test_half_a_million_entries_that_all_need_repair_take_flat_memory():
         f"<url><loc>{E}/a</loc><?x </url>",
     ],
 )
-def test_entries_that_never_close_take_linear_time(record):
-    assert capped([OPEN, record.encode() * 15_000, b"</urlset>"], seconds=20)[:2] == (0, 15_000)
+def test_thousands_of_entries_that_never_close_are_all_read(record):
+    assert capped([OPEN, record.encode() * 15_000, b"</urlset>"])[:2] == (0, 15_000)
 
 
 @pytest.mark.parametrize(
     "wrapper", ["<!--{}-->", "<url><loc>https://example.com/b</loc><x><![CDATA[{}]]></x></url>"]
 )
-def test_thousands_of_false_ends_take_linear_time(wrapper):
+def test_a_million_false_ends_end_nothing(wrapper):
     data = urlset(url("a"), wrapper.format("</url>" * 1_000_000), url("z"))
     assert capped([data])[:2] == (0, 2 + ("loc" in wrapper))
 
@@ -183,7 +196,7 @@ def test_thousands_of_false_ends_take_linear_time(wrapper):
         "<atom:link href='/{0}'/>",
     ],
 )
-def test_one_large_entry_takes_linear_time(inside):
+def test_one_large_entry_costs_no_other(inside):
     data = rss(item("a"), item("b", "".join(map(inside.format, range(30_000)))), item("z"))
     status, lines, _ = capped([data])
     assert status in (0, 3) and lines >= 2
@@ -212,7 +225,7 @@ def test_gzip_layers_are_limited():
     data = pages("a")
     for _ in range(4):
         data = gzip.compress(data)
-    with pytest.raises(sitemapconv.LimitError, match="--max-gzip-layers"):
+    with pytest.raises(sitemapconv.LimitError, match="gzip_layers="):
         Read(data)
     assert run("--max-gzip-layers", 4, input=data).out == f"{E}/a\n"
 

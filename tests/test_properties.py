@@ -29,7 +29,8 @@ from strategies import entry_lists
 
 import sitemapconv
 from sitemapconv.formats import WRITABLE
-from sitemapconv.model import CONTENT_FIELDS, URL_FIELDS, Record
+from sitemapconv.model import CONTENT_FIELDS, Record
+from sitemapconv.values.fields import URL_FIELDS
 from sitemapconv.values.urls import encode_url
 
 
@@ -66,6 +67,7 @@ def is_implied(field, before, after):
 @pytest.mark.parametrize("first", WRITABLE)
 @settings(max_examples=settings.default.max_examples // 5)
 @given(entry_lists)
+@pytest.mark.slow
 def test_each_field_survives_or_is_reported(first, second, entries):
     source = written(entries, first)[0]
     before = [replace(entry, kind="page") for entry in Read(source).entries]
@@ -77,6 +79,7 @@ def test_each_field_survives_or_is_reported(first, second, entries):
 
 @pytest.mark.parametrize("format", WRITABLE)
 @given(entry_lists)
+@pytest.mark.slow
 def test_each_field_of_a_callers_entry_survives_or_is_reported(format, entries):
     data, report = written(entries, format)
     read = Read(data)
@@ -118,6 +121,7 @@ def test_xml_is_valid_whatever_was_given(entries):
 
 @pytest.mark.parametrize("format", ["rss", "atom"])
 @given(entry_lists)
+@pytest.mark.slow
 def test_feeds_are_valid_whatever_was_given(format, entries):
     data = written(entries, format)[0]
     feed = feedparser.parse(io.BytesIO(data))
@@ -128,6 +132,7 @@ def test_feeds_are_valid_whatever_was_given(format, entries):
 @pytest.mark.parametrize("format", WRITABLE)
 @settings(max_examples=settings.default.max_examples // 6)
 @given(entry_lists, st.booleans())
+@pytest.mark.slow
 def test_chunk_size_changes_nothing(format, entries, compress):
     data = written(entries, format, gzip=compress)[0]
     assert outcome(chunked(data, 1)) == outcome(chunked(data, 7)) == outcome(chunked(data, 65536))
@@ -202,6 +207,7 @@ def test_a_document_cut_anywhere_gives_the_whole_entries_before_the_cut(data, en
 @pytest.mark.parametrize(
     "make", [lambda *paths: urlset(*paths), lambda *paths: rss(*paths)], ids=["xml", "rss"]
 )
+@pytest.mark.slow
 def test_damage_inside_one_entry_changes_no_other(make):
     is_feed = b"<rss" in make()
     record = (
@@ -244,11 +250,16 @@ def test_damage_inside_one_entry_changes_no_other(make):
 
 @given(st.binary(max_size=200), st.sampled_from([None, *WRITABLE, "robots"]), st.booleans())
 def test_arbitrary_bytes_raise_only_our_error(data, format, compress):
-    result = outcome(gzip.compress(data) if compress else data, format=format)
-    assert isinstance(result[0], list) or issubclass(result[0], sitemapconv.SitemapError)
+    try:
+        read = Read(gzip.compress(data) if compress else data, format=format)
+    except sitemapconv.SitemapError as error:
+        assert error.reason and str(error).isprintable()
+    else:
+        assert read.entries == [] and format, "bytes without a URL have no format of their own"
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_mutated_files_keep_the_guarantees(seed):
     choose = random.Random(seed)
     assert sum(fuzz.check(fuzz.mutate(choose)) for _ in range(250)) > 100

@@ -10,8 +10,9 @@ from typing import NoReturn
 import click
 
 from ..errors import SitemapError, SitemapWarning, StrictError
+from ..wording import naming_flags
 from .convert import convert
-from .terminal import FAILED, SAID_NO, say
+from .terminal import EXIT_CHECK_FAILED, EXIT_FAILED, print_message
 
 COMMANDS = ("convert", "tree", "validate", "stats", "diff")
 _COMPLETION = "_SITEMAPCONV_COMPLETE"
@@ -35,24 +36,24 @@ def run() -> NoReturn:
     warnings.simplefilter("ignore", SitemapWarning)  # The commands print the report themselves.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with command.make_context(name, arguments) as context:
+        with naming_flags(), command.make_context(name, arguments) as context:
             status = command.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as done:
         status = done.exit_code
     except click.ClickException as error:
-        say("error", f"{error.format_message().rstrip('.')} (see {name} --help)")
-        status = FAILED
+        print_message("error", f"{error.format_message().rstrip('.')} (see {name} --help)")
+        status = EXIT_FAILED
     except SitemapError as error:
-        say("error", str(error))
-        status = SAID_NO if isinstance(error, StrictError) else FAILED
+        print_message("error", str(error))
+        status = EXIT_CHECK_FAILED if isinstance(error, StrictError) else EXIT_FAILED
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except BrokenPipeError:  # The reader of the pipe has all that it wants.
         status = 0
     except OSError as error:
-        say("error", str(error))
-        status = FAILED
+        print_message("error", str(error))
+        status = EXIT_FAILED
     try:
         sys.stdout.flush()
     except OSError:  # Python would try again at exit, and complain.

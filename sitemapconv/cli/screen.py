@@ -25,11 +25,9 @@ Row = tuple[str, int, str]
 
 def _fit(text: str, width: int) -> str:
     text = shown(text, 500)
-    return (
-        set_cell_size(text, width)
-        if cell_len(text) <= width
-        else set_cell_size(text, width - 1) + "…"
-    )
+    if cell_len(text) > width:
+        return set_cell_size(text, width - 1) + "…"
+    return set_cell_size(text, width)
 
 
 def _heading(text: str, width: int) -> str:
@@ -39,31 +37,23 @@ def _heading(text: str, width: int) -> str:
 def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
     if not (rows := list(rows)):
         return []
-    most, digits, notes = (
-        max(r[1] for r in rows),
-        max(len(f"{r[1]:,}") for r in rows),
-        max(len(r[2]) for r in rows),
-    )
+    most, notes = max(row[1] for row in rows), max(len(row[2]) for row in rows)
+    digits = len(f"{most:,}")
     room = width - digits - notes - 3
     label = max(min(max(cell_len(shown(r[0])) for r in rows), room - 6), 4)
     lines = [_heading(title, width)]
     for name, count, note in rows:
         eighths = max(round(8 * (room - label) * count / most), 1) if count else 0
         bar = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
-        lines.append(
-            _fit(
-                f"{_fit(name, label)} {bar:{max(room - label, 1)}} "
-                f"{count:{digits},} {note:>{notes}}",
-                width,
-            )
-        )
+        figures = f"{count:{digits},} {note:>{notes}}"
+        lines.append(_fit(f"{_fit(name, label)} {bar:{max(room - label, 1)}} {figures}", width))
     return lines
 
 
 def _sections(
     title: str, field: str, sections: list[Section], site: Stats, width: int
 ) -> list[str]:
-    title += " (approximate)" * (field in site.approximate)
+    title += " (approximate)" if field in site.approximate else ""
     return _bars(title, ((s.name, s.urls, s.newest or "") for s in sections[:_ROWS]), width)
 
 
@@ -101,7 +91,7 @@ def _facts(site: Stats, width: int) -> list[str]:
     }
     lines = []
     for name, counts in facts.items():
-        about = "~" * (name in site.approximate)
+        about = "~" if name in site.approximate else ""
         parts = [f"{key} {about}{share(n, site.urls)}" for key, n in counts.items() if n]
         if name == "depth":
             parts = [f"{key}: {share(n, site.urls)}" for key, n in counts.items()]
@@ -126,10 +116,8 @@ def _headline(site: Stats, name: str, width: int) -> list[str]:
         ]
         lines[-2:] = [" ".join(lines[-2:])] if len(" ".join(lines[-2:])) <= width else lines[-2:]
     if site.problems:
-        lines.append(
-            counted(sum(site.problems.values()), "problem")
-            + ", and the figures are incomplete" * (not site.complete)
-        )
+        warning = "" if site.complete else ", and the figures are incomplete"
+        lines.append(counted(sum(site.problems.values()), "problem") + warning)
     return [_heading(name, width), *(_fit(line, width) for line in lines)]
 
 
@@ -167,12 +155,8 @@ def show(sites: Sequence[Stats]) -> None:
     names = site_names(sites)
     if len(sites) == 1:
         site = sites[0]
-        for row in (
-            [_headline(site, names[0], columns)],
-            panels[0][:2],
-            panels[0][2:],
-            [_facts(site, columns) + _newest(site, columns)],
-        ):
+        foot = _facts(site, columns) + _newest(site, columns)
+        for row in ([_headline(site, names[0], columns)], panels[0][:2], panels[0][2:], [foot]):
             _beside(row, width)
         return
     whole = [

@@ -34,12 +34,7 @@ def as_source(word: str) -> Any:
     if host == "localhost" or re.fullmatch(r"\d+(?:\.\d+){3}|\[.*", host):
         return f"http://{word}"
     country = len(ending) == 2 and ending.isalpha() and ending not in _FILE_ENDINGS.split()
-    known = (
-        country
-        or ending in _TOP_LEVEL.split()
-        or ending.startswith("xn--")
-        or host.startswith("www.")
-    )
+    known = country or ending in _TOP_LEVEL.split() or ending[:4] == "xn--" or host[:4] == "www."
     is_file = re.search(r"\.(?:xml|rss|atom|txt|csv|jsonl?)(?:\.|\Z)", host)
     return f"https://{word}" if name and (known or match[2]) and not is_file else word
 

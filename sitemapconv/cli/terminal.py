@@ -11,12 +11,13 @@ from typing import Any
 import click
 from msgspec import json
 
-from ..diagnostics.report import LOSING, Report
+from ..diagnostics.problems import LOSING
+from ..diagnostics.report import Report
 from ..options import OnProgress
 from ..output.files import check_writable, replace_file
 from ..wording import counted, printable
 
-DONE, SAID_NO, FAILED, INCOMPLETE = range(4)
+EXIT_DONE, EXIT_CHECK_FAILED, EXIT_FAILED, EXIT_INCOMPLETE = range(4)
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _PROGRESS_AFTER = 0.5
@@ -27,7 +28,7 @@ def coloured(text: str, level: str) -> str:
     return text if os.environ.get("NO_COLOR") else click.style(text, fg=_COLOURS[level], bold=True)
 
 
-def say(level: str | None, text: str) -> None:
+def print_message(level: str | None, text: str) -> None:
     """Print one line to stderr."""
     lead = coloured(f"{level}:", level) + " " if level else ""
     click.echo(lead + printable(text), err=True)
@@ -35,13 +36,13 @@ def say(level: str | None, text: str) -> None:
 
 def print_json(value: object, indent: bool = False) -> None:
     """Print JSON to stdout: on one line, or laid out for people."""
-    from ..formats.table.jsonl_writer import inert
+    from ..formats.table.json_text import encode_lines
 
-    data = inert(json.encode(value))
-    sys.stdout.buffer.write((json.format(data) if indent else data) + b"\n")
+    line = encode_lines([value])
+    sys.stdout.buffer.write(json.format(line) + b"\n" if indent else line)
 
 
-class Voice:
+class Console:
     """How much a command says, and where it saves its report."""
 
     def __init__(self, quiet: bool, verbose: bool, report_path: str | None) -> None:
@@ -51,31 +52,31 @@ class Voice:
         if report_path:
             check_writable(report_path)
 
-    def save(self, report: object) -> None:
+    def save_report(self, report: object) -> None:
         """Write the file of `--report`, if one was asked for."""
         if self._report_path:
             replace_file(self._report_path, [json.format(json.encode(report)) + b"\n"])
 
-    def tell(self, *reports: Report, losses: bool = True) -> int:
+    def print_reports(self, *reports: Report, losses: bool = True) -> int:
         """Sum reports up, and give the exit status that they earn."""
         if self._report_path:
             saved = [report.as_dict() for report in reports]
-            self.save(saved[0] if len(saved) == 1 else saved)
+            self.save_report(saved[0] if len(saved) == 1 else saved)
         for report in () if self.quiet else reports:
-            for line in report.problem_sentences(LOSING, self.verbose):
-                say("warning", line)
-            for line in report.problem_sentences(("repaired", "note"), self.verbose):
-                say("note", line)
+            for line in report.problems.sentences(LOSING, self.verbose):
+                print_message("warning", line)
+            for line in report.problems.sentences(("repaired", "note"), self.verbose):
+                print_message("note", line)
             for line in report.losses.sentences(report.format, self.verbose) if losses else ():
-                say("warning", line)
+                print_message("warning", line)
             for line in report.notes:
-                say("note", line)
+                print_message("note", line)
             if not report.complete:
                 skipped, unread = report.problems.count("skipped"), len(report.unread)
-                parts = [f"{counted(skipped, 'entry')} skipped"] * bool(skipped)
-                parts += [f"{counted(unread, 'document')} not read in full"] * bool(unread)
-                say("warning", "the result is incomplete: " + ", ".join(parts))
-        return DONE if all(report.complete for report in reports) else INCOMPLETE
+                parts = [f"{counted(skipped, 'entry')} skipped"] if skipped else []
+                parts += [f"{counted(unread, 'document')} not read in full"] if unread else []
+                print_message("warning", "the result is incomplete: " + ", ".join(parts))
+        return EXIT_DONE if all(report.complete for report in reports) else EXIT_INCOMPLETE
 
     @contextmanager
     def progress(self, wanted: bool = True) -> Iterator[OnProgress | None]:
@@ -90,7 +91,7 @@ class Voice:
             figures[:] = latest
 
         def show() -> None:
-            from rich.console import Console
+            from rich import console
             from rich.live import Live
             from rich.spinner import Spinner
 
@@ -105,14 +106,9 @@ class Voice:
                 )
                 return spinner
 
+            settings: Any = {"transient": True, "redirect_stdout": False, "refresh_per_second": 8}
             shown.append(
-                Live(
-                    console=Console(stderr=True),
-                    get_renderable=line,
-                    transient=True,
-                    redirect_stdout=False,
-                    refresh_per_second=8,
-                )
+                Live(console=console.Console(stderr=True), get_renderable=line, **settings)
             )
             shown[0].start()
 

@@ -5,20 +5,23 @@ from typing import Any
 
 import click
 
-from ..crawl.walk import Sitemap
+from ..api import read
 from ..errors import SitemapError
-from ..reader import read
+from ..formats import FORMATS
+from ..run import Sitemap
 from ..wording import counted, shown, sized
-from .options import Option, command, sources_argument
+from .command import command, sources_argument
+from .options import Option
 from .sources import as_sources
-from .terminal import Voice, coloured, print_json
+from .terminal import Console, coloured, print_json
 
 
 @command(
     sources_argument(),
     Option("Output", "--json as_json", "Print one JSON object for each sitemap.", is_flag=True),
+    idle="date_order url_column date_column rewrite include exclude until unique sort limit drop",
 )
-def tree(voice: Voice, options: dict[str, Any], sources: tuple[str, ...], as_json: bool) -> int:
+def tree(console: Console, options: dict[str, Any], sources: tuple[str, ...], as_json: bool) -> int:
     """Show a site's sitemaps, with each one's format, entries, size and failure.
 
     \b
@@ -28,13 +31,9 @@ def tree(voice: Voice, options: dict[str, Any], sources: tuple[str, ...], as_jso
     """
     reader = None
     try:
-        with voice.progress() as on_progress:
-            reader = read(
-                as_sources(sources),
-                format=options.pop("source_format", None),
-                on_progress=on_progress,
-                **options,
-            )
+        with console.progress() as on_progress:
+            options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
+            reader = read(as_sources(sources), **options)
             deque(reader, maxlen=0)
     except SitemapError:
         if reader and len(reader.sitemaps) > 1:  # It shows why each child failed.
@@ -45,7 +44,7 @@ def tree(voice: Voice, options: dict[str, Any], sources: tuple[str, ...], as_jso
         click.echo(
             f"{counted(len(reader.sitemaps), 'document')}, {counted(reader.report.entries, 'URL')}"
         )
-    return voice.tell(reader.report, losses=False)
+    return console.print_reports(reader.report, losses=False)
 
 
 def _show(sitemaps: list[Sitemap], as_json: bool) -> None:
@@ -55,7 +54,7 @@ def _show(sitemaps: list[Sitemap], as_json: bool) -> None:
             continue
         facts = []
         if sitemap.format:
-            noun = "sitemap" if sitemap.format in ("index", "robots") else "URL"
+            noun = "sitemap" if FORMATS[sitemap.format].is_index else "URL"
             facts.append(
                 f"{sitemap.format}, {counted(sitemap.entries, noun)}, {sized(sitemap.size)}"
             )
@@ -69,6 +68,7 @@ def _branches(depths: list[int]) -> list[str]:
     branches, later = [], set[int]()
     for depth in reversed(depths):
         trunk = "".join("│  " if level in later else "   " for level in range(1, depth))
-        branches.append(trunk + ("├─ " if depth in later else "└─ ") * bool(depth))
+        fork = "├─ " if depth in later else "└─ "
+        branches.append(trunk + fork if depth else "")
         later = {level for level in later if level < depth} | {depth}
     return branches[::-1]

@@ -7,35 +7,24 @@ import click
 from ..validate import validator as library
 from ..validate.findings import Finding, Validation
 from ..wording import counted
-from .options import Option, command, sources_argument
+from .command import command, sources_argument
+from .options import Option, file_option
 from .sources import as_sources
-from .terminal import DONE, SAID_NO, Voice, coloured, print_json, say
+from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, Console, coloured, print_json, print_message
 
 _SHOWN_FOR_EACH_CODE = 3
+_IGNORE = "Leave out the findings with this code. Repeatable."
 
 
 @command(
     sources_argument(),
-    Option(
-        "Checks", "--json as_json", "Print every finding, one JSON object a line.", is_flag=True
-    ),
-    Option(
-        "Checks",
-        "--robots",
-        "The robots.txt to check URLs against, in place of the site's own.",
-        type=click.Path(),
-        metavar="FILE",
-    ),
-    Option(
-        "Checks",
-        "--ignore",
-        "Leave out the findings with this code. Repeatable.",
-        multiple=True,
-        metavar="CODE",
-    ),
+    Option("Checks", "--json as_json", "Print each finding as a line of JSON.", is_flag=True),
+    file_option("Checks", "--robots", "The robots.txt to use in place of the site's own."),
+    Option("Checks", "--ignore", _IGNORE, multiple=True, metavar="CODE"),
+    idle="unique sort drop",
 )
 def validate(
-    voice: Voice,
+    console: Console,
     options: dict[str, Any],
     sources: tuple[str, ...],
     as_json: bool,
@@ -51,38 +40,28 @@ def validate(
       sitemapconv validate example.com
       sitemapconv validate public/sitemap.xml --base-url https://example.com/ --robots robots.txt
     """
-    with voice.progress(not as_json) as on_progress:
-        result = library.validate(
-            as_sources(sources),
-            format=options.pop("source_format", None),
-            robots=robots,
-            ignore=ignore,
-            on_finding=print_json if as_json else None,
-            on_progress=on_progress,
-            **options,
-        )
-    voice.save(
-        result.report.as_dict() | {"finding_counts": result.counts, "findings": result.findings}
-    )
+    with console.progress(not as_json) as on_progress:
+        options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
+        options["on_finding"] = print_json if as_json else None
+        result = library.validate(as_sources(sources), robots=robots, ignore=ignore, **options)
+    findings = {"finding_counts": result.counts, "findings": result.findings}
+    console.save_report(result.report.as_dict() | findings)
     if not as_json:
-        _show(result, voice)
-    if not voice.quiet:
+        _show(result, console)
+    if not console.quiet:
         found = f"{counted(result.errors, 'error')}, {counted(result.warnings, 'warning')}"
-        say(
-            None,
-            f"{found} in {counted(result.entries, 'URL')} of "
-            f"{counted(result.sitemaps, 'document')}",
-        )
-    return DONE if result.ok else SAID_NO
+        read = f"{counted(result.entries, 'URL')} of {counted(result.sitemaps, 'document')}"
+        print_message(None, f"{found} in {read}")
+    return EXIT_DONE if result.ok else EXIT_CHECK_FAILED
 
 
-def _show(result: Validation, voice: Voice) -> None:
+def _show(result: Validation, console: Console) -> None:
     groups: dict[str, list[Finding]] = {}
     for finding in sorted(result, key=lambda finding: finding.severity):
-        if finding.severity == "error" or not voice.quiet:
+        if finding.severity == "error" or not console.quiet:
             groups.setdefault(finding.code, []).append(finding)
     for code, findings in groups.items():
-        findings = findings if voice.verbose else _varied(findings)
+        findings = findings if console.verbose else _varied(findings)
         for finding in findings:
             level = finding.severity
             click.echo(str(finding).replace(f": {level}:", f": {coloured(level + ':', level)}", 1))

@@ -1,8 +1,8 @@
 """Where a site's sitemaps may be, when robots.txt does not say."""
 
 import re
-from html.parser import HTMLParser
 
+from ..values.text import parse_html
 from ..values.urls import is_absolute, resolve, split_origin
 
 WELL_KNOWN = (
@@ -10,6 +10,7 @@ WELL_KNOWN = (
     *("sitemap.xml.gz", "sitemap_index.xml.gz", "sitemap-index.xml.gz", "sitemap.txt"),
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_SITEMAP_NAME = r"(?i)sitemap[\w-]{0,50}\.(?:xml|txt)"
 _MOST_LINKS = 20
 
 
@@ -35,41 +36,16 @@ def folders(url: str) -> list[str]:
     return list(dict.fromkeys((origin + path.rstrip("/") + "/", origin + "/")))
 
 
-class _Links(HTMLParser):
-    def __init__(self, base: str) -> None:
-        super().__init__()
-        self.base = base
-        self.found: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = {name: (value or "").strip() for name, value in attrs}
-        href, rel = given.get("href", ""), given.get("rel", "").lower().split()
-        if tag == "base" and href:
-            self.base = resolve(self.base, href)
-        # WordPress also announces a feed of comments, whose links are not the site's pages.
-        feed = (
-            "alternate" in rel
-            and given.get("type", "").lower() in _FEED_TYPES
-            and "/comments/" not in href
-        )
-        sitemap = "sitemap" in rel or (
-            tag == "a" and re.search(r"(?i)sitemap[\w-]{0,50}\.(?:xml|txt)", href)
-        )
-        if (
-            tag in ("link", "a")
-            and href
-            and (feed or sitemap)
-            and is_absolute(url := resolve(self.base, href))
-        ):
-            self.found.append(url)
-
-
 def linked_from(page: bytes, url: str) -> list[str]:
     """The sitemaps and feeds that an HTML page links to."""
-    links = _Links(url)
-    # Only the tags that matter are parsed, so that broken markup elsewhere costs nothing.
-    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", page.decode(errors="replace"))
-    for tag in re.findall(r"(?i)<(?:link|a|base)\s[^<>]{0,2000}>", text):
-        links.reset()
-        links.feed(tag)
-    return list(dict.fromkeys(links.found))[:_MOST_LINKS]
+    root = parse_html(page.decode(errors="replace").encode())
+    base = next((resolve(url, e.get("href", "").strip()) for e in root.iter("base")), url)
+    found = []
+    for link in root.iter("link", "a"):
+        href, rel = link.get("href", "").strip(), link.get("rel", "").lower().split()
+        is_feed = "alternate" in rel and link.get("type", "").strip().lower() in _FEED_TYPES
+        is_sitemap = "sitemap" in rel or (link.tag == "a" and re.search(_SITEMAP_NAME, href))
+        # WordPress also announces a feed of comments, whose links are not the site's pages.
+        if href and (is_sitemap or (is_feed and "/comments/" not in href)):
+            found.append(resolve(base, href))
+    return list(filter(is_absolute, dict.fromkeys(found)))[:_MOST_LINKS]

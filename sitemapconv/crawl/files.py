@@ -1,16 +1,15 @@
 """Local files and streams."""
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import IO
 
 from ..errors import SourceError
-
-CHUNK = 2**20
+from ..streams import chunks_of
 
 
 class Stdin:
-    """Standard input. Unlike another stream, it is a person's source: they want its pages."""
+    """Standard input. An index on it is followed by default; one on another stream is not."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.stream = stream
@@ -36,14 +35,3 @@ def file_chunks(path: str) -> Iterator[bytes]:
             yield from chunks_of(file)
     except OSError as error:
         raise SourceError(f"cannot be read: {error.strerror}", path) from error
-
-
-def chunks_of(content: Any) -> Iterable[bytes]:
-    """The pieces of bytes, of a binary file, or of an iterable of bytes."""
-    if isinstance(content, bytes | bytearray | memoryview):
-        return (content,)  # type: ignore[return-value]
-    # read1 gives what a pipe has now, and does not wait for more.
-    if read := getattr(content, "read1", None) or getattr(content, "read", None):
-        return iter(lambda: read(CHUNK) or b"", b"")
-    pieces: Iterable[bytes] = content
-    return pieces

@@ -3,8 +3,7 @@
 import os
 from urllib.parse import unquote, urlsplit
 
-from ..values.urls import resolve, split_origin
-from .opener import key_of
+from ..values.urls import document_key, resolve, split_origin
 
 
 class Folder:
@@ -20,11 +19,11 @@ class Folder:
         """The file for a child of the file `index`. It is never outside the folder `root`."""
         if not (path := _search(url, index, root, self._base_url)):
             return None
-        real, key, name = os.path.realpath(path), key_of(url), os.path.basename(path)
+        real, key, name = os.path.realpath(path), document_key(url), os.path.basename(path)
         if real in self.named and name == os.path.basename(index):
             # Only the index's very address is the index: /en/sitemap.xml and ?page=2 are not.
             own = resolve(self._base_url or split_origin(key)[0], name)
-            if key != key_of(own):
+            if key != document_key(own):
                 return None
         return path if self._url_of.setdefault(real, key) == key else None
 

@@ -1,56 +1,83 @@
-"""Reads a site from its address: robots.txt, then the usual names, then the home page's links."""
+"""Finds a site's sitemaps: in robots.txt, under the usual names, or in the home page's links."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import compress, islice
-from typing import TYPE_CHECKING
+from collections.abc import Container
+from contextlib import ExitStack, suppress
+from itertools import islice
 
 from ..errors import SitemapError, SourceError, is_outage
-from ..model import Entry
 from ..net.download import Download
 from ..parser import Parser, sniff
-from ..values.seen import Seen
-from ..values.urls import normalise, normalise_all, split_origin
+from ..values.urls import document_key, split_origin
 from ..wording import shown
 from .discovery import WELL_KNOWN, folders, is_root, linked_from, names_a_document
-
-if TYPE_CHECKING:
-    from ..net.fetcher import Fetcher
-    from .walk import Walk
+from .downloads import Downloads
 
 _SNIFF_BYTES = 2**13
 _PAGE_BYTES = 2**21
 # RFC 9309 asks that at least 500 KiB be read. Sites that list thousands of sitemaps need more.
-_ROBOTS_BYTES = 2**24
+ROBOTS_BYTES = 2**24
 
 
-class Site:
-    """One address that the user gave, which may be that of a document or of a site."""
+class Site(ExitStack):
+    """One address that the user gave. Leaving the block gives up the downloads that it began."""
 
-    def __init__(self, walk: "Walk", fetcher: "Fetcher", url: str) -> None:
-        self._walk = walk
-        self._fetcher = fetcher
-        self._url = url
-        self._tried: dict[str, str] = {}
-        self._failures: dict[str, SitemapError] = {}
+    def __init__(self, downloads: Downloads, url: str, robots: dict[str, bytes]) -> None:
+        """The site's robots.txt is put into `robots`, under its origin."""
+        super().__init__()
+        self._downloads = downloads
+        self.url = url
+        self._origin, self._path = split_origin(url)
+        self._robots = robots
+        self._page: Download | None = None
+        self._robots_has_sitemaps = False
+        self._answers: dict[str, str] = {}
         self._refusals: dict[str, SitemapError] = {}
-        self._downloads = ExitStack()
+        #: The guesses that may exist, but could not be fetched.
+        self.failures: dict[str, SitemapError] = {}
 
-    def read(self) -> Iterator[list[Entry]]:
-        """Yield the entries of the document, or of all the site's sitemaps."""
-        with self._downloads:
-            page = None if is_root(self._url) else self._start(self._url)
-            origin, path = split_origin(self._url)
-            if page and path == "/robots.txt":
-                self._walk.robots[origin] = page.head(_ROBOTS_BYTES)
-            if page and (names_a_document(self._url) or self._is_sitemap(page)):
-                yield from self._walk.read_download(page)
-            else:
-                yield from self._discover(page)
+    def named_document(self) -> Download | None:
+        """The document at the address, if the address is not that of a site or a part of one."""
+        if is_root(self.url):
+            return None
+        page = self._page = self._start(self.url)
+        if self._path == "/robots.txt":
+            self._robots[self._origin] = page.head(ROBOTS_BYTES)
+        return page if names_a_document(self.url) or self._is_sitemap(page) else None
+
+    def robots_with_sitemaps(self) -> Download | None:
+        """The site's robots.txt, if it names any sitemap."""
+        robots = self._start(self._origin + "/robots.txt")
+        if text := self._head(robots, ROBOTS_BYTES):
+            self._robots[self._origin] = text
+            parser = Parser(format="robots", base_url=robots.final_url, on_problem=lambda _: None)
+            with suppress(SitemapError):
+                self._robots_has_sitemaps = bool(parser.feed(text) + parser.close())
+        answer = "its sitemaps failed" if self._robots_has_sitemaps else "no Sitemap: line"
+        self._answers.setdefault(robots.url, answer)
+        return robots if self._robots_has_sitemaps else None
+
+    def guess(self, visited: Container[str]) -> list[Download]:
+        """The sitemaps under the usual names, or else those that the page links to."""
+        for folder in folders(self.url):
+            if found := self._probe([folder + name for name in WELL_KNOWN], visited):
+                return found
+        page = self._page or self._start(self.url)
+        if self._is_sitemap(page):
+            found = [page]
+        else:
+            links = linked_from(self._head(page, _PAGE_BYTES), page.final_url)
+            if not links and self._answers[page.url] == "an HTML page":
+                self._answers[page.url] += " with no link to a sitemap or feed"
+            found = self._probe(links, visited)
+        if not found and not self._robots_has_sitemaps:
+            raise self._nothing_found()
+        # Some hosts answer 403 for a missing file. If only a feed was found, it may hide the rest.
+        self.failures |= islice(self._refusals.items(), 1)
+        return found
 
     def _start(self, url: str) -> Download:
-        download = self._fetcher.start(url)
-        self._downloads.callback(self._fetcher.release, download)
+        download = self._downloads.start(url)
+        self.callback(self._downloads.release, download)
         return download
 
     def _head(self, download: Download, size: int) -> bytes:
@@ -59,98 +86,37 @@ class Site:
             return download.head(size)
         except SitemapError as error:
             status = getattr(error, "status", None)
-            self._tried[download.url] = error.reason
-            if (
-                status is None
-                and "redirect" not in error.reason
-                and len(self._tried) == 1
-                and "timed out" not in error.reason
-            ):
-                error.source = self._url  # The host cannot be reached at all.
+            self._answers[download.url] = error.reason
+            answered = status is not None or "redirect" in error.reason
+            if not answered and len(self._answers) == 1 and "timed out" not in error.reason:
+                error.source = self.url  # The host cannot be reached at all.
                 raise
             if status in (401, 403):
                 self._refusals[download.url] = error
             if is_outage(error) and (status or "redirect loop" not in error.reason):
-                self._failures[download.url] = error
+                self.failures[download.url] = error
             return b""
 
     def _is_sitemap(self, download: Download) -> bool:
         head = self._head(download, _SNIFF_BYTES)
         is_html = b"<html" in head[:1024].lower() or b"<!doctype html" in head[:1024].lower()
-        if len(head) == _SNIFF_BYTES and not is_html and not sniff(head):
+        if len(head) == _SNIFF_BYTES and not is_html and not sniff(head).name:
             head = self._head(download, _PAGE_BYTES)  # A long prolog.
-        if sniff(head) not in (None, "robots"):
+        if sniff(head).family not in ("unknown", "robots"):
             return True
-        self._tried.setdefault(download.url, "an HTML page" if is_html else "not a sitemap")
+        self._answers.setdefault(download.url, "an HTML page" if is_html else "not a sitemap")
         return False
 
-    def _discover(self, page: Download | None) -> Iterator[list[Entry]]:
-        walk = self._walk
-        robots = self._start(split_origin(self._url)[0] + "/robots.txt")
-        listed = False
-        if text := self._head(robots, _ROBOTS_BYTES):
-            walk.robots[split_origin(self._url)[0]] = text
-            parser = Parser(format="robots", base_url=robots.final_url, on_problem=lambda _: None)
-            try:
-                listed = bool(parser.feed(text) + parser.close())
-            except SitemapError:
-                listed = False
-        if listed:
-            before = walk.usable
-            yield from walk.read_download(robots, format="robots")
-            if walk.usable > before or not walk.failures:
-                return
-        self._tried.setdefault(robots.url, "its sitemaps failed" if listed else "no Sitemap: line")
-
-        found: list[Download] = []
-        for folder in folders(self._url):
-            found = found or self._probe([folder + name for name in WELL_KNOWN])
-        if not found:
-            page = page or self._start(self._url)
-            if self._is_sitemap(page):
-                found = [page]
-            else:
-                links = linked_from(self._head(page, _PAGE_BYTES), page.final_url)
-                if not links and self._tried[page.url] == "an HTML page":
-                    self._tried[page.url] += " with no link to a sitemap or feed"
-                found = self._probe(links)
-            # Some hosts say 403 for "absent". But with only a feed to show, it may hide the rest.
-            self._failures |= islice(self._refusals.items(), 1)
-        if not found and not listed:
-            raise self._nothing_found()
-        for url, error in self._failures.items():
-            walk.fail(url, error)
-        yield from self._read_found(found)
-
-    def _probe(self, urls: list[str]) -> list[Download]:
-        downloads = [self._start(url) for url in urls if not self._walk.has_read(url)]
+    def _probe(self, urls: list[str], visited: Container[str]) -> list[Download]:
+        downloads = [self._start(url) for url in urls if document_key(url) not in visited]
         found: dict[str, Download] = {}
         for download in filter(self._is_sitemap, downloads):
-            found.setdefault(normalise(download.final_url), download)
+            found.setdefault(document_key(download.final_url), download)
         return list(found.values())
 
-    def _read_found(self, found: list[Download]) -> Iterator[list[Entry]]:
-        """Several guesses are often one list in several forms, so each page is given once."""
-        if self._walk.follow is False:
-            self._walk.usable += len(found)
-            yield [Entry(download.url, "sitemap", source=self._url) for download in found]
-            return
-        seen = Seen()
-        for download in found:
-            if self._walk.has_read(download.final_url):
-                continue
-            for batch in self._walk.read_download(download, guessed=True):
-                if len(found) > 1:
-                    keys = normalise_all([entry.loc for entry in batch])
-                    fresh = [download is found[0] or key not in seen for key in keys]
-                    seen.add_all(keys)
-                    batch = list(compress(batch, fresh))
-                yield batch
-
     def _nothing_found(self) -> SourceError:
-        origin = split_origin(self._url)[0]
         by_answer: dict[str, list[str]] = {}
-        for url, answer in self._tried.items():
-            by_answer.setdefault(answer, []).append(shown(url.removeprefix(origin) or "/"))
+        for url, answer in self._answers.items():
+            by_answer.setdefault(answer, []).append(shown(url.removeprefix(self._origin) or "/"))
         tried = "; ".join(f"{', '.join(paths)} ({answer})" for answer, paths in by_answer.items())
-        return SourceError(f"no sitemap was found. Tried {tried}", self._url)
+        return SourceError(f"no sitemap was found. Tried {tried}", self.url)

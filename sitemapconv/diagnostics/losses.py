@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import Literal, cast
 
 from ..model import Record
 from ..wording import counted, shown
+from .catalogue import Diagnostic
 
-# field: the target has no place for it; value: the target's rules refused or changed it;
-# column: a table's column that is no field;
-# minor: a foreign or unknown element, or a feed's own details; made-up: required, so derived.
+# The catalogue describes each kind, under the code "loss-KIND".
 LossKind = Literal["field", "value", "column", "minor", "made-up"]
 
 # A hostile document can hold any number of distinct element names.
@@ -25,12 +24,22 @@ class Loss(Record, frozen=True):
     reason: str = ""
 
 
+def loss(kind: LossKind, name: str, count: int = 1, reason: str = "") -> Diagnostic:
+    """The diagnostic for a loss."""
+    return Diagnostic(f"loss-{kind}", name, count=count, reason=reason)
+
+
 class Losses(Mapping[str, int]):
     """Maps each lost field or element to a count. `details` adds reasons and made-up values."""
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[LossKind, str, str]] = Counter()
         self.dropped: frozenset[str] = frozenset()
+
+    def record(self, lost: Diagnostic) -> None:
+        """Count a loss that a reader found."""
+        kind = cast(LossKind, lost.code.removeprefix("loss-"))
+        self.add(kind, lost.detail, lost.count, lost.reason)
 
     def add(self, kind: LossKind, name: str, count: int = 1, reason: str = "") -> None:
         """Count a loss, unless the user asked for its field to be dropped."""
@@ -64,8 +73,8 @@ class Losses(Mapping[str, int]):
             others += [f"{name} ({n:,})" for name, n in sorted(minor.items())]
         elif minor:
             others.append(f"{counted(len(minor), 'minor element')} (-v lists them)")
-        clauses = [f"{target} cannot hold {', '.join(fields)}"] * bool(fields)
-        clauses += [f"not kept: {', '.join(others)}"] * bool(others)
+        clauses = [f"{target} cannot hold {', '.join(fields)}"] if fields else []
+        clauses += [f"not kept: {', '.join(others)}"] if others else []
         lines = ["; ".join(clauses)] if clauses else []
         details = self.details
         lines += [f"{d.name}: {d.reason} ({d.count:,})" for d in details if d.kind == "value"]

@@ -2,21 +2,14 @@
 
 import sys
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 from msgspec import structs
 
-from ..errors import SitemapWarning, StrictError, place
-from ..wording import counted, shown
+from ..errors import SitemapWarning, StrictError
+from .catalogue import Diagnostic
 from .losses import Losses
-from .problems import CATALOGUE, Effect, Problem, Problems, message_for
-
-OnProblem = Callable[[Problem], object]
-
-LOSING: tuple[Effect, ...] = ("unread", "skipped", "dropped")
-_ALL: tuple[Effect, ...] = (*LOSING, "repaired", "note")
-_PLACES_SHOWN = 3
+from .problems import LOSING, OnProblem, Problem, Problems
 
 
 class Report:
@@ -49,38 +42,23 @@ class Report:
         """The values that the target required and the source lacked, with counts."""
         return self.losses.totals("made-up")
 
-    def add(self, code: str, source: str | None, line: int | None, detail: object = "") -> None:
-        """Record a problem."""
-        if CATALOGUE[code][0] == "unread":
-            self.unread.setdefault(source or "", message_for(code, detail))
-        self.problems.add(code, source, line, detail)
-
-    def problem_sentences(
-        self, effects: tuple[Effect, ...] = _ALL, verbose: bool = False
-    ) -> list[str]:
-        """One line for each code, worst first, with a count and the first few places."""
-        groups: dict[str, list[Problem]] = {}
-        for problem in self.problems:
-            if problem.effect in effects:
-                groups.setdefault(problem.code, []).append(problem)
-        lines: list[str] = []
-        for code, cases in sorted(groups.items(), key=lambda g: (_ALL.index(g[1][0].effect), g[0])):
-            count = self.problems.counts[code]
-            # Each unread document has a reason of its own.
-            if verbose or cases[0].effect == "unread" or count == 1:
-                lines += map(str, cases)
-                if count > len(cases):
-                    lines.append(f"and {count - len(cases):,} more [{code}]")
-                continue
-            places = dict.fromkeys(place(p.source and shown(p.source, 300), p.line) for p in cases)
-            others = list(places)[1:_PLACES_SHOWN]
-            also = f", also {', '.join(others)}" if others and all(others) else ""
-            lines.append(f"{cases[0]} ({counted(count, 'time')}{also})")
-        return lines
+    def record(self, *diagnostics: Diagnostic) -> None:
+        """Take in problems and losses. Broken rules matter only to `validate`."""
+        for diagnostic in diagnostics:
+            effect = diagnostic.meaning.effect
+            if effect == "unread":
+                reason = diagnostic.reason or diagnostic.message
+                self.unread.setdefault(diagnostic.source or "", reason)
+            if effect == "loss":
+                self.losses.record(diagnostic)
+            elif effect != "rule":
+                self.problems.record(diagnostic)
 
     def check(self) -> None:
         """In strict mode, raise if anything has been wrong or lost so far."""
-        if self.strict and (found := self.problem_sentences() + self.losses.sentences(self.format)):
+        if self.strict and (
+            found := self.problems.sentences() + self.losses.sentences(self.format)
+        ):
             error = StrictError("strict mode: " + "; ".join(found))
             error.report = self
             raise error
@@ -93,7 +71,7 @@ class Report:
         if self._on_problem:
             for sentence in lost:
                 self._on_problem(Problem("field-lost", sentence, "dropped"))
-        elif found := (self.problem_sentences(LOSING) if self.problems else []) + lost:
+        elif found := (self.problems.sentences(LOSING) if self.problems else []) + lost:
             warnings.warn("; ".join(found), SitemapWarning, stacklevel=_caller_level())
 
     def as_dict(self) -> dict[str, Any]:

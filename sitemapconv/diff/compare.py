@@ -1,17 +1,13 @@
-"""Whether two snapshots of one page say different things."""
+"""Whether two entries for one page say different things."""
 
-import re
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
-from ..model import URL_FIELDS
-from ..values.markup import html_to_text
+from ..model import Entry
+from ..values.fields import URL_FIELDS, map_fields
+from ..values.text import html_to_text
 from ..values.urls import normalise
 
-Row = dict[str, Any]
-
-_DATES = frozenset(("lastmod", "published", "publication_date", "expiration_date", "premier_date"))
 _TEXTS = ("title", "summary", "content")
 # Between a sitemap and a feed, only what identifies a record is sure to be held by both.
 _IDENTITY = {
@@ -19,54 +15,38 @@ _IDENTITY = {
     "videos": ("content_loc", "player_loc"),
     "alternates": ("href", "hreflang"),
 }
+_SPELT_SEVERAL_WAYS = URL_FIELDS | {"hreflang", "tags"}
 
 
-def spelling(url: str) -> str:
-    """A normalised URL, less the escapes of the punctuation that encoders disagree about."""
-    if "%" not in url:
-        return url
-    return re.sub(r"%(?:2[14789AC]|3A|40)", lambda match: chr(int(match[0][1:], 16)), url)
+def _one_spelling(name: str, value: Any) -> object:
+    if name == "tags":
+        return frozenset(value)
+    return value.lower() if name == "hreflang" else normalise(value)
 
 
-def _canonical(name: str, value: Any) -> Any:
-    """A value without its order, its percent-encoding or the spelling of its instant."""
-    if isinstance(value, list):
-        return frozenset(_canonical(name, item) for item in value)
-    if isinstance(value, dict):
-        return frozenset((key, _canonical(key, item)) for key, item in value.items())
-    if value is None:
+def _comparable(entry: Entry, name: str, across: bool) -> object:
+    """A field without its order, its percent-encoding or its spacing."""
+    value = getattr(entry, name)
+    if name == "id" and (value is None or normalise(value) == normalise(entry.loc)):
         return None
-    if name in _DATES:
-        return datetime.fromisoformat(value if "T" in value else value + "T00:00Z")
-    if name == "hreflang":
-        return value.lower()
-    return spelling(normalise(value)) if name in URL_FIELDS else value
-
-
-def _comparable(row: Row, name: str, across: bool) -> Any:
-    value = row.get(name)
-    if name == "id" and (value is None or normalise(value) == normalise(row["loc"])):
-        return None
-    if name == "published" and value is None:  # RSS has one date for both.
-        value = row.get("lastmod")
-    if value and name in _TEXTS and name in row.get("html", ()) and "<" not in value:
-        return html_to_text(value)
+    if name == "published":  # RSS has one date for both.
+        return value or entry.lastmod
     if value and name in _TEXTS:
-        return " ".join(value.split())
-    if value and name == "authors":
-        return frozenset(
-            (author.get("name") or author.get("email"), author.get("email")) for author in value
-        )
-    if value and across and name in _IDENTITY:
-        value = [{key: item.get(key) for key in _IDENTITY[name]} for item in value]
-    return _canonical(name, value)
+        is_escaped = name in entry.html and "<" not in value
+        return html_to_text(value) if is_escaped else " ".join(value.split())
+    if name == "authors":
+        return {(author.name or author.email, author.email) for author in value}
+    value = map_fields(value, _SPELT_SEVERAL_WAYS, _one_spelling)
+    if across and name in _IDENTITY:
+        return {tuple(getattr(item, key) for key in _IDENTITY[name]) for item in value}
+    return set(value) if isinstance(value, tuple) else value
 
 
-def changed_fields(old: Row, new: Row, fields: Iterable[str], across: bool) -> list[str]:
-    """Those of `fields` that differ. `across` means that one row is from a feed and one is not."""
+def changed_fields(old: Entry, new: Entry, fields: Iterable[str], across: bool) -> list[str]:
+    """Those of `fields` that differ. `across` means that only one entry is from a feed."""
     return [
         name
         for name in fields
-        if old.get(name) != new.get(name)
+        if getattr(old, name) != getattr(new, name)
         and _comparable(old, name, across) != _comparable(new, name, across)
     ]

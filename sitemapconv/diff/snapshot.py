@@ -6,74 +6,80 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
-from ..formats import FORMATS
-from ..formats.table.jsonl_writer import encode_rows
-from ..model import Entry, to_columns
-from ..reader import Run, checked
+from msgspec import json
+
+from ..context import ReadContext
+from ..events import Document, Entries, OutsidePeriod
+from ..formats.table.json_text import encode_entries
+from ..formats.table.rows import entries_from
+from ..model import Entry
+from ..run import Run
 from ..stats.sections import Tally, locate, places, top_level
+from ..values.columns import to_columns
 from ..values.urls import normalise_all
-from .compare import spelling
 
 _SOURCE_KEY = b',"source":'
 
-# The normalised URL, the number of its listing, the entry as JSON, whether it is within
-# --since and --until, and its position on its side.
-Row = tuple[str, int, bytes, bool, int]
+
+class Row(NamedTuple):
+    """One page of a snapshot."""
+
+    #: The normalised URL.
+    key: str
+    #: The number of its listing.
+    listing: int
+    json: bytes
+    in_period: bool
+    position: int
 
 
 class Listing(NamedTuple):
-    """A document that listed pages, and what its format was able to say of them."""
+    """A sitemap that listed pages, and the document that they were read from."""
 
     source: str
-    fields: frozenset[str]
-    family: str | None
+    document: Document
 
 
-class Side:
+class Snapshot:
     """A source, and its table."""
 
     def __init__(self, table: str, run: Run, database: sqlite3.Connection) -> None:
         self.table = table
         self.run = run
         self.database = database
-        self.sizes = Tally()
+        self.section_sizes = Tally()
         self.urls = 0
         self.listings: list[Listing] = []
-        self._numbers: dict[tuple[str | None, str | None], int] = {}
+        self._numbers: dict[tuple[str | None, int], int] = {}
 
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
-        self.database.execute(f"CREATE TABLE {self.table} (key, listing, row, inside)")
-        self.run.filters.on_outside = lambda entries: self._insert(entries, inside=False)
-        for entries in checked(self.run):
-            self._insert(entries, inside=True)
+        self.database.execute(f"CREATE TABLE {self.table} (key, listing, json, in_period)")
+        for event in self.run.checked_events():
+            if isinstance(event, Entries | OutsidePeriod):
+                self._insert(event.entries, event.document, isinstance(event, Entries))
 
-    def _insert(self, entries: list[Entry], inside: bool) -> None:
+    def _insert(self, entries: list[Entry], document: Document, in_period: bool) -> None:
         columns = to_columns(entries)
         keys = normalise_all(columns["loc"])
-        keys = list(map(spelling, keys)) if "%" in "".join(keys) else keys
-        if inside:
-            self.sizes.add(by_section(keys))
+        if in_period:
+            self.section_sizes.add(by_section(keys))
         sources = columns.get("source") or repeat(None, len(entries))
-        numbers = {source: self._number(source) for source in set(columns.get("source", [None]))}
+        numbers = {s: self._number(s, document) for s in set(columns.get("source", [None]))}
         # The source is the last key, and no part of what a page says.
         rows = [
             row.partition(_SOURCE_KEY)[0] + b"}" if _SOURCE_KEY in row else row
-            for row in encode_rows(entries, columns).splitlines()
+            for row in encode_entries(entries, columns).splitlines()
         ]
         self.database.executemany(
-            f"INSERT INTO {self.table} VALUES (?, ?, ?, {inside:d})",
+            f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period:d})",
             zip(keys, map(numbers.get, sources), rows),
         )
 
-    def _number(self, source: str | None) -> int:
-        document = self.run.walk.opener.current
-        assert document and document.format
-        if (key := (source, document.format)) not in self._numbers:
-            format = FORMATS[document.format]
+    def _number(self, source: str | None, document: Document) -> int:
+        if (key := (source, document.number)) not in self._numbers:
             self._numbers[key] = len(self.listings)
-            fields = frozenset(document.fields or format.holds)
-            self.listings.append(Listing(source or "", fields, format.family))
+            self.listings.append(Listing(source or "", document))
         return self._numbers[key]
 
     def rows(self) -> Iterator[Row]:
@@ -83,7 +89,12 @@ class Side:
             if row[0] != previous:
                 previous = row[0]
                 self.urls += row[3]
-                yield row
+                yield Row._make(row)
+
+    def entries(self, stored: Sequence[tuple[int, bytes]]) -> list[Entry]:
+        """The entries that were stored with these listings and this JSON."""
+        rows = [json.decode(row) | {"source": self.listings[n].source or None} for n, row in stored]
+        return entries_from(rows, range(len(rows)), ReadContext()).entries
 
 
 def by_section(keys: Sequence[str]) -> Counter[str]:

@@ -4,47 +4,49 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ..formats import SNAPSHOTS
-from .snapshot import Row, Side
+from .snapshot import Row, Snapshot
 
 
-class Holes:
+class UnreadParts:
     """What the unread sitemaps of `side` may hide, of the pages that `other` lists."""
 
-    def __init__(self, side: Side, other: Side) -> None:
+    def __init__(self, side: Snapshot, other: Snapshot) -> None:
         self._unread = side.run.report.unread.keys()
         #: For each listing of `other` that `side` read in full, the positions that it covers.
         self._covered: dict[int, range] = {}
         # A cut-off snapshot may have lost the pages of any sitemap.
-        cut_off = any(s.error and s.format in SNAPSHOTS for s in side.run.walk.sitemaps)
+        cut_off = any(d.unread and d.format.is_snapshot for d in side.run.documents.values())
         if self._unread and not cut_off:
             self._cover(side, other)
 
     def hide(self, row: Row) -> bool:
         """Whether a page that only the other side lists may be in an unread sitemap."""
-        return bool(self._unread) and row[4] not in self._covered.get(row[1], ())
+        return bool(self._unread) and row.position not in self._covered.get(row.listing, ())
 
-    def _cover(self, side: Side, other: Side) -> None:
+    def _cover(self, side: Snapshot, other: Snapshot) -> None:
         own, theirs = _sources(side), _sources(other)
         # The same file may have been read from a folder and from a site, or under two hosts.
         own_names, their_names = _by_unique_name(own), _by_unique_name(theirs)
         broken_series = set(map(_series, self._unread))
-        twins: dict[int, str] = {}
+        counterparts: dict[int, str] = {}
         for number, listing in enumerate(other.listings):
             name = _name(listing.source)
             by_name = own_names.get(name) if name in their_names else None
-            twin = listing.source if listing.source in own else by_name
-            if twin is not None and twin not in self._unread:
+            counterpart = listing.source if listing.source in own else by_name
+            if counterpart is not None and counterpart not in self._unread:
                 self._covered[number] = range(2**63)
-                if _series(twin) in broken_series:
-                    twins[number] = twin
-        if twins:
-            self._allow_for_shifts(side, other, twins)
+                if _series(counterpart) in broken_series:
+                    counterparts[number] = counterpart
+        if counterparts:
+            self._allow_for_shifts(side, other, counterparts)
 
-    def _allow_for_shifts(self, side: Side, other: Side, twins: dict[int, str]) -> None:
+    def _allow_for_shifts(
+        self, side: Snapshot, other: Snapshot, counterparts: dict[int, str]
+    ) -> None:
         """In a numbered series of full sitemaps, pages slide off either end into the next file.
 
-        So where one has kept its size, it vouches only for what lies between its own end pages.
+        If the file has as many URLs as before, trust it only between its first and last URL: the
+        others may have moved to the unread file.
         """
         query = side.database.execute
         ends = {
@@ -59,15 +61,15 @@ class Holes:
             f"SELECT min(rowid) FROM {other.table} WHERE listing = ? "
             f"AND key = (SELECT key FROM {side.table} WHERE rowid = ?)"
         )
-        for number, twin in twins.items():
-            size, *rows = ends.get(twin, [0])
+        for number, counterpart in counterparts.items():
+            size, *rows = ends.get(counterpart, [0])
             if size == sizes[number]:
                 first, last = (query(position, (number, row)).fetchone()[0] for row in rows)
                 self._covered[number] = range(first or 0, last or 2**63)
 
 
-def _sources(side: Side) -> set[str]:
-    tried = {sitemap.source for sitemap in side.run.walk.sitemaps}
+def _sources(side: Snapshot) -> set[str]:
+    tried = {document.source or "" for document in side.run.documents.values()}
     return {listing.source for listing in side.listings} | tried | side.run.report.unread.keys()
 
 

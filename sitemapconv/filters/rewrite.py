@@ -6,12 +6,10 @@ from html import unescape
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from msgspec.structs import astuple, replace
-
-from ..diagnostics.report import Report
 from ..errors import OptionError
-from ..model import URL_FIELDS, Extra, Record
-from ..values.markup import escape_attribute
+from ..model import Record
+from ..values.fields import URL_FIELDS, map_fields
+from ..values.text import escape_attribute
 from ..values.urls import (
     encode_url,
     is_absolute,
@@ -19,11 +17,12 @@ from ..values.urls import (
     with_encoded_login,
     without_credentials,
 )
-from ..wording import counted
+from ..wording import counted, option
 
 R = TypeVar("R", bound=Record)
 
-_HOLDERS = frozenset("images videos alternates enclosures segments extra".split())
+# A foreign element's XML may hold URLs too.
+_REWRITTEN = URL_FIELDS | {"xml"}
 
 
 class _Rule:
@@ -35,7 +34,7 @@ class _Rule:
                 r"[\s?#]", url
             ):
                 raise OptionError(
-                    "--rewrite takes the starts of two URLs, such as "
+                    f"{option('rewrite')} takes the starts of two URLs, such as "
                     f"https://old.example/blog, not '{without_credentials(url)}'"
                 )
         self._new = new.rstrip("/")
@@ -44,12 +43,8 @@ class _Rule:
             for url in ([old] if "://" in old else [f"http://{old}", f"https://{old}"])
         }
         path = split_origin(old if "://" in old else f"http://{old}")[1]
-        spellings = "|".join(
-            map(
-                re.escape,
-                {path.rstrip("/"), encode_url(path.rstrip("/")), unquote(path.rstrip("/"))},
-            )
-        )
+        bare = path.rstrip("/")
+        spellings = "|".join(map(re.escape, {bare, encode_url(bare), unquote(bare)}))
         spellings = re.sub(r"%[0-9A-Fa-f]{2}", r"(?i:\g<0>)", spellings)
         boundary = "(?=/)" if path.endswith("/") and path != "/" else r"(?=[/?#]|\Z)"
         self._path = re.compile(f"(?:{spellings}){boundary}").match
@@ -67,7 +62,7 @@ class Rewriter:
 
     def __init__(self, rules: Iterable[tuple[str, str]]) -> None:
         self._rules = [_Rule(old, new) for old, new in rules]
-        self._plans: dict[type, list[tuple[int, bool]]] = {}
+        self._saw_any = False
 
     def url(self, url: str) -> str:
         """One URL."""
@@ -79,19 +74,12 @@ class Rewriter:
 
     def record(self, record: R) -> R:
         """An entry, a feed's details, or a record inside them."""
-        if isinstance(record, Extra):
-            return replace(record, xml=self._media(record.xml))
-        kind = type(record)
-        if (plan := self._plans.get(kind)) is None:
-            fields = enumerate(kind.__struct_fields__)
-            plan = self._plans[kind] = [
-                (i, n in _HOLDERS) for i, n in fields if n in URL_FIELDS | _HOLDERS
-            ]
-        values: list[Any] = list(astuple(record))
-        for index, holds in plan:
-            if value := values[index]:
-                values[index] = tuple(map(self.record, value)) if holds else self.url(value)
-        return kind(*values)
+        self._saw_any = True
+        rewritten: R = map_fields(record, _REWRITTEN, self._field)
+        return rewritten
+
+    def _field(self, name: str, value: Any) -> str:
+        return self._media(value) if name == "xml" else self.url(value)
 
     def _media(self, xml: str) -> str:
         """Media RSS that is no image or video, such as audio, is kept as XML."""
@@ -102,13 +90,14 @@ class Rewriter:
 
         return re.sub(r'(?<= url=")[^"]+', move, xml) if "/mrss" in xml else xml
 
-    def conclude(self, report: Report, saw_all: bool) -> None:
-        """Say how many URLs moved. A rule that moved none is a mistake."""
-        none_moved = self._plans and not any(rule.count for rule in self._rules)
+    def notes(self, saw_all: bool) -> list[str]:
+        """Say how many URLs moved. A rule that moved none is a mistake, and raises."""
+        none_moved = self._saw_any and not any(rule.count for rule in self._rules)
         for index, rule in enumerate(self._rules):
             if (saw_all or none_moved) and not rule.count:
+                earlier = ", and that no earlier rule takes its URLs" if index else ""
                 raise OptionError(
-                    f"--rewrite {rule.old} matches no URL; check its scheme, host and path"
-                    + ", and that no earlier rule takes its URLs" * bool(index)
+                    f"{option('rewrite')} {rule.old} matches no URL; "
+                    f"check its scheme, host and path{earlier}"
                 )
-            report.notes.append(f"rewrote {counted(rule.count, 'URL')} under {rule.old}")
+        return [f"rewrote {counted(rule.count, 'URL')} under {rule.old}" for rule in self._rules]

@@ -2,50 +2,60 @@
 
 import heapq
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
-from operator import attrgetter
+from itertools import groupby, repeat
+from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+from ..events import Document, Entries, Event
 from ..model import Entry
+from ..values.columns import in_batches
 
-_RUN = 50_000
-_BATCH = 200
+# An entry, and the number of its document.
+Row = tuple[Entry, int]
 
-
-def _newest_first(entry: Entry) -> float:
-    return -date.timestamp() if (date := entry.date) else float("inf")
-
-
-KEYS: dict[str, Callable[[Entry], Any]] = {"lastmod": _newest_first, "loc": attrgetter("loc")}
+_ROWS_IN_MEMORY = 50_000
+_ROWS_LOADED = 200
 
 
-def in_batches(entries: Iterable[Entry], size: int) -> Iterator[list[Entry]]:
-    """Group entries."""
-    entries = iter(entries)
-    return iter(lambda: list(islice(entries, size)), [])
+def _newest_first(row: Row) -> float:
+    return -date.timestamp() if (date := row[0].date) else float("inf")
 
 
-def sort(batches: Iterable[list[Entry]], by: str, limit: int | None) -> Iterator[list[Entry]]:
-    """Sorted runs wait in temporary files, unless only a few entries are wanted."""
-    entries, key = chain.from_iterable(batches), KEYS[by]
-    if limit is not None and limit <= _RUN:
-        yield from in_batches(heapq.nsmallest(limit, entries, key=key), 1000)
-        return
+_KEYS: dict[str, Callable[[Row], Any]] = {"lastmod": _newest_first, "loc": lambda row: row[0].loc}
+
+
+def sort(events: Iterator[Event], by: str, limit: int | None) -> Iterator[Event]:
+    """Pass the other events on, and then give the entries in order, each with its document.
+
+    Sorted runs wait in temporary files, unless only a few entries are wanted.
+    """
+    key, documents, rows = _KEYS[by], dict[int, Document](), list[Row]()
+    only_a_few = limit is not None and limit <= _ROWS_IN_MEMORY // 2
     with ExitStack() as files:
         runs = []
-        for run in in_batches(entries, _RUN):
-            file = files.enter_context(TemporaryFile())
-            for batch in in_batches(sorted(run, key=key), _BATCH):
-                pickle.dump(batch, file)
-            runs.append(_load(file))
-        yield from in_batches(heapq.merge(*runs, key=key), 1000)
+        for event in events:
+            if not isinstance(event, Entries):
+                yield event
+                continue
+            documents[event.document.number] = event.document
+            rows += zip(event.entries, repeat(event.document.number))
+            if only_a_few:
+                if len(rows) > 2 * (limit or 0):
+                    rows = heapq.nsmallest(limit or 0, rows, key=key)
+            elif len(rows) >= _ROWS_IN_MEMORY:
+                runs.append(_stored(sorted(rows, key=key), files.enter_context(TemporaryFile())))
+                rows = []
+        for batch in in_batches(heapq.merge(*runs, sorted(rows, key=key), key=key)):
+            for number, group in groupby(batch, itemgetter(1)):
+                yield Entries(documents[number], [entry for entry, _ in group])
 
 
-def _load(file: IO[bytes]) -> Iterator[Entry]:
-    end = file.tell()
+def _stored(rows: list[Row], file: IO[bytes]) -> Iterator[Row]:
+    starts = range(0, len(rows), _ROWS_LOADED)
+    for start in starts:
+        pickle.dump(rows[start : start + _ROWS_LOADED], file)
     file.seek(0)
-    while file.tell() < end:
-        yield from pickle.load(file)
+    return (row for _ in starts for row in pickle.load(file))

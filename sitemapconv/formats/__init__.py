@@ -1,95 +1,126 @@
-"""The table of formats. Choices, file names, loss reports and the docs' table all come from it."""
+"""The table of formats. The rest of the code asks a format's row, and never compares its name."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
-from ..diagnostics.losses import Losses
 from ..errors import OptionError
-from ..model import CONTENT_FIELDS, Columns, Record, count_present
+from ..model import CONTENT_FIELDS, Record
+from ..xml.namespaces import OFFICIAL
+from ..xml.syntax import Syntax
 
-if TYPE_CHECKING:
-    from ..context import Document, FormatReader
-    from .writer import Writer
+# Type checkers cannot read the table, so they are given its names.
+FormatName = Literal["xml", "index", "rss", "atom", "jsonl", "robots", "csv", "txt"]
 
 
 class Format(Record, frozen=True):
-    """`reader` and `writer` are "module:class", so that only those in use are imported."""
+    """All that there is to know about a format, outside its own reader and writer."""
 
     name: str
-    suffixes: tuple[str, ...]
-    reader: str
-    writer: str | None
+    #: A "sitemap" is bound by the sitemap protocol. A "snapshot" is a format of our own, which
+    #: holds every field, and remembers each page's sitemap and the documents that were not read.
+    family: Literal["sitemap", "feed", "robots", "snapshot", "unknown"]
+    #: The endings of file names that ask for it.
+    suffixes: tuple[str, ...] = ()
+    #: The fields that it has a place for, beside `loc`.
     holds: tuple[str, ...] = ()
-    #: The family whose foreign elements it keeps, where it does not keep all.
-    family: str | None = None
-    #: Whether its entries can be child sitemaps.
-    lists_sitemaps: bool = True
+    #: An XML format has a syntax. Any other has a reader, and a test of its first line.
+    syntax: Syntax | None = None
+    reader: Callable[..., Any] | None = None
+    recognises: Callable[..., Any] | None = None
+    writer: Callable[..., Any] | None = None
+    #: Whether it lists other documents, and not pages.
+    is_index: bool = False
+    #: Whether it can be published as parts with an index.
+    can_split: bool = False
+    #: Whether a feed in this format must have an id of its own.
+    needs_id: bool = False
+    #: The other formats that a file with its name may hold, and that it may therefore replace.
+    replaces: tuple[str, ...] = ()
 
-    def new_reader(self, document: "Document") -> "FormatReader":
-        """A reader for one document."""
-        reader: FormatReader = _load(self.reader)(document)
-        return reader
+    @property
+    def is_snapshot(self) -> bool:
+        return self.family == "snapshot"
 
-    def writer_class(self) -> "type[Writer]":
-        """The class that writes this format."""
-        if self.writer is None:
-            raise OptionError(
-                f"{self.name} can be read but not written; choose one of {', '.join(WRITABLE)}"
-            )
-        writer: type[Writer] = _load(self.writer)
-        return writer
+    @property
+    def is_feed(self) -> bool:
+        return self.family == "feed"
+
+    @property
+    def is_xml_sitemap(self) -> bool:
+        """Whether the official schemas describe it."""
+        return self.family == "sitemap" and self.syntax is not None
+
+    @property
+    def can_list_sitemaps(self) -> bool:
+        """Whether child sitemaps can be written in it."""
+        return self.is_index or self.syntax is None
 
 
+@cache
 def _load(path: str) -> Any:
     module, _, name = path.partition(":")
     return getattr(import_module(f".{module}", __package__), name)
 
 
-_XML = ".xml.engine:XmlReader"
-_MEDIA = ("images", "videos", "alternates", "extra")
-_SITEMAP = ("lastmod", "changefreq", "priority", "news", *_MEDIA)
-_FEED = (
-    "lastmod",
-    "title",
-    "summary",
-    "content",
-    "published",
-    "id",
-    "authors",
-    "categories",
-    "enclosures",
-    *_MEDIA,
-)
+def _call(path: str, *arguments: object) -> Any:
+    return _load(path)(*arguments)
 
-FORMATS = {
-    format.name: format
-    for format in (
-        Format("xml", (".xml",), _XML, "sitemap.writer:UrlsetWriter", _SITEMAP, "sitemap", False),
-        Format("index", (), _XML, "sitemap.writer:IndexWriter", ("lastmod",)),
-        Format("txt", (".txt",), "text:TextReader", "text_writer:TextWriter"),
-        Format("rss", (".rss",), _XML, "feed.rss:RssWriter", _FEED, "feed", False),
-        Format("atom", (".atom",), _XML, "feed.atom:AtomWriter", _FEED, "feed", False),
-        Format("robots", (), "robots:RobotsReader", None),
-        Format(
-            "jsonl",
-            (".jsonl", ".ndjson"),
-            "table.jsonl:JsonLinesReader",
-            "table.jsonl_writer:JsonLinesWriter",
-            CONTENT_FIELDS,
-        ),
-        Format(
-            "csv",
-            (".csv",),
-            "table.csv_reader:CsvReader",
-            "table.csv_writer:CsvWriter",
-            CONTENT_FIELDS,
-        ),
-    )
-}
-WRITABLE = tuple(name for name, format in FORMATS.items() if format.writer)
-FEEDS = tuple(name for name, format in FORMATS.items() if format.family == "feed")
-# Our own formats, which remember each page's sitemap and which no search engine reads.
-SNAPSHOTS = tuple(name for name, format in FORMATS.items() if format.holds == CONTENT_FIELDS)
+
+def _lazy(path: str) -> Callable[..., Any]:
+    """The callable at "module:name". Its module is imported only when it is called."""
+    return partial(_call, path)
+
+
+_MEDIA = ("images", "videos", "alternates", "extra")
+_FEED = (*"lastmod title summary content published id authors categories enclosures".split(),)
+_SITEMAP_TAGS = partial(
+    Syntax, _lazy("sitemap.reader:SitemapDialect"), "sitemap", OFFICIAL["sitemap"], address=b"loc"
+)
+_FEED_TAGS = partial(Syntax, _lazy("feed.dialect:FeedDialect"), holds_prose=True)
+
+# fmt: off
+_ROWS = (
+    Format(
+        "xml", "sitemap", (".xml",), ("lastmod", "changefreq", "priority", "news", *_MEDIA),
+        _SITEMAP_TAGS(root=b"urlset", record=b"url"),
+        writer=_lazy("sitemap.writer:UrlsetWriter"), can_split=True, replaces=("index",)),
+    Format(
+        "index", "sitemap", (), ("lastmod",),
+        _SITEMAP_TAGS(root=b"sitemapindex", record=b"sitemap"),
+        writer=_lazy("sitemap.writer:IndexWriter"), is_index=True),
+    Format(
+        "rss", "feed", (".rss", "rss.xml"), (*_FEED, *_MEDIA),
+        _FEED_TAGS("rss", "", b"rss", b"item", inner=b"channel", shared_root=b"rdf"),
+        writer=_lazy("feed.rss:RssWriter")),
+    Format(
+        "atom", "feed", (".atom", "atom.xml"), (*_FEED, *_MEDIA),
+        _FEED_TAGS("atom", OFFICIAL["atom"], b"feed", b"entry", lone_records=True, relative=True),
+        writer=_lazy("feed.atom:AtomWriter"), needs_id=True),
+    # The first of the following that recognises a document's first line reads it.
+    Format(
+        "jsonl", "snapshot", (".jsonl", ".ndjson"), CONTENT_FIELDS,
+        reader=_lazy("table.jsonl:JsonLinesReader"), recognises=_lazy("table.jsonl:recognises"),
+        writer=_lazy("table.jsonl:JsonLinesWriter")),
+    Format(
+        "robots", "robots",
+        reader=_lazy("robots:RobotsReader"), recognises=_lazy("robots:recognises"), is_index=True),
+    Format(
+        "csv", "snapshot", (".csv",), CONTENT_FIELDS,
+        reader=_lazy("table.csv_reader:CsvReader"), recognises=_lazy("table.shape:recognises"),
+        writer=_lazy("table.csv_writer:CsvWriter"), replaces=("txt",)),
+    Format(
+        "txt", "sitemap", (".txt",),
+        reader=_lazy("text:TextReader"), recognises=_lazy("text:recognises"),
+        writer=_lazy("text:TextWriter"), can_split=True),
+)
+# fmt: on
+
+FORMATS = {format.name: format for format in _ROWS}
+WRITABLE = tuple(format.name for format in _ROWS if format.writer)
+#: The format of a document that has not been recognised, and of entries that a caller made.
+UNKNOWN = Format("", "unknown", holds=CONTENT_FIELDS)
 
 
 def format_named(name: str) -> Format:
@@ -97,34 +128,3 @@ def format_named(name: str) -> Format:
     if name not in FORMATS:
         raise OptionError(f"unknown format '{name}'; choose one of {', '.join(FORMATS)}")
     return FORMATS[name]
-
-
-def count_losses(format: Format, columns: Columns, losses: Losses) -> None:
-    """Count the fields of a batch that `format` has no place for, and that it does not imply."""
-    for field in CONTENT_FIELDS:
-        if (column := columns.get(field)) is None:
-            continue
-        if field == "extra":
-            if format.family or field not in format.holds:
-                for extras in filter(None, column):
-                    for extra in extras:
-                        if extra.family != format.family:
-                            losses.add("minor", f"<{extra.name}>")
-        elif field not in format.holds and not (
-            field == "published" and "lastmod" in losses.dropped
-        ):
-            losses.add("field", field, count_present(_not_implied(format, field, columns)))
-
-
-def _not_implied(format: Format, field: str, columns: Columns) -> Any:
-    column, absent = columns[field], [None] * len(columns[field])
-    if field == "id":
-        return [None if id == loc else id for id, loc in zip(column, columns["loc"])]
-    if field == "published":  # It stands in for a missing lastmod.
-        stand_in = column if "lastmod" in format.holds else absent
-        pairs = zip(column, columns.get("lastmod", absent), stand_in)
-        return [None if date == (lastmod or other) else date for date, lastmod, other in pairs]
-    if field == "title" and "news" in format.holds:
-        pairs_ = zip(column, columns.get("news", absent))
-        return [None if news and news.title in (title, None) else title for title, news in pairs_]
-    return column

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..context import Document
-from ..model import Entry
+from ..context import Found, ReadContext
 
 _BATCH_BYTES = 2**18
 
@@ -11,21 +10,18 @@ _BATCH_BYTES = 2**18
 class LineReader:
     """Splits UTF-8 at LF, CRLF and CR, and hands on whole lines."""
 
-    format: str
-
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        document.format = self.format
-        self._rest = bytearray()
-        self._line = 1
+    def __init__(self, context: ReadContext) -> None:
+        self.context = context
+        self.unfinished_line = bytearray()
+        self._next_line = 1
         self._after_cr = False
 
-    def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
+    def read(self, lines: list[str], first: int) -> Iterator[Found]:
         """Yield the entries of `lines`, the first of which has the number `first`."""
         raise NotImplementedError
 
-    def feed(self, data: bytes) -> Iterator[list[Entry]]:
-        limits = self.document.limits
+    def feed(self, data: bytes) -> Iterator[Found]:
+        limits = self.context.limits
         step = min(_BATCH_BYTES, limits.entry_bytes)
         for start in range(0, len(data), step):
             piece = data[start : start + step]
@@ -35,23 +31,21 @@ class LineReader:
             if b"\r" in piece:
                 piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             whole, newline, rest = piece.rpartition(b"\n")
-            if (
-                len(self._rest) + (piece.find(b"\n") if newline else len(piece))
-                > limits.entry_bytes
-            ):
-                raise limits.refusal("entry_bytes", "a line", self._line)
+            first_length = piece.find(b"\n") if newline else len(piece)
+            if len(self.unfinished_line) + first_length > limits.entry_bytes:
+                raise limits.refusal("entry_bytes", "a line", self._next_line)
             if not newline:
-                self._rest += rest
+                self.unfinished_line += rest
                 continue
-            lines = (self._rest + whole).decode().split("\n")
-            self._rest = bytearray(rest)
-            first, self._line = self._line, self._line + len(lines)
+            lines = (self.unfinished_line + whole).decode().split("\n")
+            self.unfinished_line = bytearray(rest)
+            first, self._next_line = self._next_line, self._next_line + len(lines)
             if any(lines):
                 yield from self.read(lines, first)
 
     def line_reached(self) -> int:
-        return self._line
+        return self._next_line
 
-    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
-        if self._rest and not cut_off:
-            yield from self.read([self._rest.decode()], self._line)
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        if self.unfinished_line and not cut_off:
+            yield from self.read([self.unfinished_line.decode()], self._next_line)

@@ -3,33 +3,41 @@
 import re
 from collections.abc import Iterator
 
+from ..context import Found
 from ..model import Entry
 from ..values.kinds import Url
+from ..wording import option
+from .detect import Candidate
 from .lines import LineReader
 
 _SITEMAP = re.compile(r"[\s\ufeff]*site-?maps?(?:\s*(:)|\s+(?=https?://))([^#]*)", re.IGNORECASE)
 _URL = Url(page=True, any_relative=True)
+_FIRST_LINE = rb"(?i)(?:user-agent|(?:dis)?allow|crawl-delay)\s*:|site-?map\s*:\s*(?:https?:|/)"
+
+
+def recognises(first: Candidate) -> bool:
+    """Whether a line is a rule of a robots.txt."""
+    return bool(re.match(_FIRST_LINE, first.line))
 
 
 class RobotsReader(LineReader):
     """Each line that names a sitemap gives an entry of the kind "sitemap"."""
 
-    format = "robots"
     _has_rules = _awaits_url = False
 
-    def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
+    def read(self, lines: list[str], first: int) -> Iterator[Found]:
         entries, numbers = [], []
         for number, line in enumerate(lines, first):
             text = self._named(line, number)
-            if text and (url := self.document.value(_URL, "the sitemap", text, number)):
-                entries.append(Entry(url, "sitemap", source=self.document.source))
+            if text and (url := self.context.value(_URL, "the sitemap", text, number)):
+                entries.append(Entry(url, "sitemap", source=self.context.source))
                 numbers.append(number)
-        self.document.lists_sitemaps = True
-        yield from self.document.observed(entries, numbers)
+        self.context.lists_sitemaps = True
+        yield Found(entries, numbers)
 
     def _named(self, line: str, number: int) -> str | None:
         """The address of the sitemap that a line names."""
-        problem, bare = self.document.problem, line.partition("#")[0].strip()
+        problem, bare = self.context.problem, line.partition("#")[0].strip()
         if not bare:
             return None
         awaited, self._awaits_url = self._awaits_url, False
@@ -48,9 +56,11 @@ class RobotsReader(LineReader):
             if self._has_rules:
                 problem("line-ignored", number, bare)
             else:
-                problem("entry-unreadable", number, "no robots.txt lists pages; try -f txt")
+                advice = f"no robots.txt lists pages; try {option('source_format=txt')}"
+                problem("entry-unreadable", number, advice)
         elif "<loc>" in bare:
-            self.document.once("unreadable", number, "XML follows a robots.txt; try -f xml")
+            advice = f"XML follows a robots.txt; try {option('source_format=xml')}"
+            self.context.once("unreadable", number, advice)
         else:
             self._has_rules = True
         return None

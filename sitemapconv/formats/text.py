@@ -1,32 +1,42 @@
 """Plain text: one URL a line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from ..context import Found
 from ..errors import FormatError
-from ..model import Entry, from_columns
+from ..model import Entry
+from ..values.columns import Columns, from_columns
 from ..values.kinds import PAGE_URL
-from ..values.urls import is_absolute
-from .detect import is_header
+from ..values.urls import encode_urls, is_absolute
+from ..wording import option
+from .detect import URL_START, Candidate
 from .lines import LineReader
+from .table.shape import is_header
+from .writer import ListWriter
 
-# A space can be part of a sloppy URL. After these, or before these, it starts a remark.
+# A space can be part of a sloppy URL. Next to one of these, it starts a remark instead.
 _REMARK = r"(?:/|\.html?|\.php|[,;])\s|\s(?:[-–|(]\s?|\d{1,4}[-/.]\d\d?[-/.]\d\d)|\s\s"
 _MEANT_BREAK = r"(?i)<br ?/?>|(?:\\r)?\\n(?=https?://|\Z)"
 # Lists that were joined without a line break: the site's address comes again inside the path.
 _JOINED = r"(\w+://[^/?#]{1,300}+/)[^?#]*?[^\W_]\1"
 
 
+def recognises(first: Candidate) -> bool:
+    """Whether a line is a URL, or one that lacks its scheme or its host."""
+    url = rb'(?:"|\xe2\x80\x9c)?%b|(?:/|www\.)[\w/][^\s<>]*\Z' % URL_START
+    return bool(re.match(url, first.line))
+
+
 class TextReader(LineReader):
     """Headings and # comments are noted; any other line that is no URL is a lost entry."""
 
-    format = "txt"
     _begun = False
     _table_from = _count = 0
     #: The delimiters that every URL so far has held.
     _shared = ",;|"
 
-    def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
+    def read(self, lines: list[str], first: int) -> Iterator[Found]:
         joined = "".join(lines)
         alone = joined.count("://") == len(lines) and "\\" not in joined
         locs = PAGE_URL.read_clean(lines) if alone else None
@@ -41,23 +51,24 @@ class TextReader(LineReader):
         self._begun = self._begun or bool(locs)
         self._count += len(locs)
         self._shared = "".join(d for d in self._shared if all(d in loc for loc in locs))
-        columns = {"loc": locs, "source": [self.document.source] * len(locs)}
-        yield from self.document.observed(from_columns(Entry, columns, len(locs)), numbers)
+        columns = {"loc": locs, "source": [self.context.source] * len(locs)}
+        yield Found(from_columns(Entry, columns, len(locs)), numbers)
         if self._table_from:
-            raise FormatError("this line heads a table; read it with -f csv", line=self._table_from)
+            reason = f"this line heads a table; read it with {option('source_format=csv')}"
+            raise FormatError(reason, line=self._table_from)
 
-    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
+    def close(self, cut_off: bool) -> Iterator[Found]:
         yield from super().close(cut_off)
         if self._shared and self._count > 1:
-            self.document.problem("list-like-table", 1, self._shared[0])
+            self.context.problem("list-like-table", 1, self._shared[0])
 
     def _parts(self, line: str, number: int) -> list[str]:
         """A script that lists URLs may print <br>, or a backslash and an n, for a line break."""
         if ("<" not in line and "\\" not in line) or not is_absolute(line):
             return [line]
-        parts = re.split(_MEANT_BREAK, line, maxsplit=self.document.limits.entry_elements)
+        parts = re.split(_MEANT_BREAK, line, maxsplit=self.context.limits.entry_elements)
         if len(parts) > 1:
-            self.document.once("markup-malformed", number, "<br> or \\n stands for a line break")
+            self.context.once("markup-malformed", number, "<br> or \\n stands for a line break")
         return parts
 
     def _url(self, line: str, number: int) -> str | None:
@@ -65,19 +76,26 @@ class TextReader(LineReader):
         if not line or self._table_from:
             return None
         like_url = re.search(r"://|\A\W?(?:\.{0,2}/|www\.|[\w-]+(?:\.[\w-]+)+(?:/|\Z))", line)
-        if not like_url and self._begun and is_header(line.encode()):
+        if not like_url and self._begun and is_header(line):
             self._table_from = number  # Its rows would pass for URLs with commas.
             return None
         is_comment = line[0] == "#" or (line.startswith("<!--") and line.endswith("-->"))
         if is_comment or (not like_url and (not self._begun or line[-1] == ":")):
-            self.document.problem("line-ignored", number, line)
+            self.context.problem("line-ignored", number, line)
             return None
         self._begun = True
         if comment := re.search(r"\s#(?:\s|\Z)", line):
-            self.document.problem("line-ignored", number, line[comment.start() + 1 :])
+            self.context.problem("line-ignored", number, line[comment.start() + 1 :])
             line = line[: comment.start()].rstrip()
         if "://" in line[:9] and (re.search(_REMARK, line) or re.match(_JOINED, line)):
-            self.document.problem("url-damaged", number, line)
+            self.context.problem("url-damaged", number, line)
             return None
-        url: str | None = self.document.value(PAGE_URL, "the URL", line, number)
+        url: str | None = self.context.value(PAGE_URL, "the URL", line, number)
         return url
+
+
+class TextWriter(ListWriter):
+    """Writes the URLs alone."""
+
+    def records(self, entries: list[Entry], columns: Columns) -> Sequence[str]:
+        return [url + "\n" for url in encode_urls(columns["loc"])]

@@ -1,10 +1,11 @@
 """What all writers share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ..diagnostics.report import Report
-from ..model import Columns, Entry, Extra, FeedInfo
+from ..model import Entry, Extra, FeedInfo
+from ..values.columns import Columns
 from ..values.kinds import Complain
 from .foreign import writable
 
@@ -15,17 +16,15 @@ class Writer:
     #: What comes before the first entry.
     head = b""
 
-    def __init__(self, report: Report, feed: Callable[[], FeedInfo]) -> None:
-        """`feed` gives the feed's own details, which are certain only after the last entry."""
+    def __init__(self, report: Report) -> None:
         self.report = report
-        self.feed = feed
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
         """The bytes for a batch, given both as entries and as their columns."""
         raise NotImplementedError
 
-    def end(self) -> Iterator[bytes]:
-        """What comes after the last entry."""
+    def end(self, feed: FeedInfo) -> Iterator[bytes]:
+        """What comes after the last entry. Only then are a feed's own details certain."""
         return iter(())
 
     def complain(self, name: str) -> Complain:
@@ -63,5 +62,5 @@ class ListWriter(Writer):
         self.report.entries -= records.count("")
         return "".join(records).encode()
 
-    def end(self) -> Iterator[bytes]:
+    def end(self, feed: FeedInfo) -> Iterator[bytes]:
         yield self.tail

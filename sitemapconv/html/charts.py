@@ -26,15 +26,11 @@ def treemap(sizes: Sequence[int], aspect: float = 2.0) -> list[Box]:
         share = sum(part[:cut]) / total
         x, y, width, height = box
         if width * aspect >= height:
-            first, rest = (
-                Box(x, y, width * share, height),
-                Box(x + width * share, y, width * (1 - share), height),
-            )
+            first = box._replace(width=width * share)
+            rest = box._replace(x=x + first.width, width=width - first.width)
         else:
-            first, rest = (
-                Box(x, y, width, height * share),
-                Box(x, y + height * share, width, height * (1 - share)),
-            )
+            first = box._replace(height=height * share)
+            rest = box._replace(y=y + first.height, height=height - first.height)
         return tile(part[:cut], first) + tile(part[cut:], rest)
 
     return tile(sizes, Box(0, 0, 100, 100)) if sizes else []

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 from threading import Condition
 
-from ..crawl.files import CHUNK
 from ..errors import SitemapError, SourceError
+from ..streams import CHUNK
 
 _IN_MEMORY = 2**19
 

@@ -6,19 +6,20 @@ from threading import Lock, Thread, Timer
 
 from ..errors import LimitError, SitemapError, SourceError
 from ..limits import Limits
+from ..options import FetchOptions
+from ..wording import option
 from .download import Download
 from .guard import Guard
 from .http import Client
-from .network import Network
 
 
 class Fetcher:
     """Starts downloads, and stops them all at once when closed or out of time."""
 
-    def __init__(self, network: Network, limits: Limits) -> None:
-        self.guard = Guard(network.allow_private, network.headers or {})
-        self._network = network
-        self._client = Client(network, limits, self.guard)
+    def __init__(self, options: FetchOptions, limits: Limits) -> None:
+        self.guard = Guard(options["allow_private"], options["headers"] or {})
+        self._options = options
+        self._client = Client(options, limits, self.guard)
         self._queue: PriorityQueue[tuple[int, int, Download | None]] = PriorityQueue()
         self._numbers = count()
         self._threads = 0
@@ -26,9 +27,9 @@ class Fetcher:
         self._lock = Lock()
         self._ended: SitemapError | None = None
         self._timer: Timer | None = None
-        if network.max_time:
-            late = LimitError(f"not fetched within the {network.max_time:g} seconds of --max-time")
-            self._timer = Timer(network.max_time, self._end, [late])
+        if seconds := options["max_time"]:
+            late = LimitError(f"not fetched within the {seconds:g} seconds of {option('max_time')}")
+            self._timer = Timer(seconds, self._end, [late])
             self._timer.daemon = True
             self._timer.start()
 
@@ -41,7 +42,7 @@ class Fetcher:
                 return download
             self._open.add(download)
             self._queue.put((-depth, next(self._numbers), download))
-            if self._threads < min(self._network.concurrency, len(self._open)):
+            if self._threads < min(self._options["concurrency"], len(self._open)):
                 self._threads += 1
                 Thread(target=self._work, name="sitemapconv-fetch", daemon=True).start()
         return download

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from ..errors import SourceError
 from ..values.urls import encode_url
+from ..wording import option
 
 Origin = tuple[str, str, int]
 
@@ -97,6 +98,5 @@ class Guard:
 
 
 def _refusal(address: str) -> SourceError:
-    return SourceError(
-        f"refused: {address} is a private address that you did not name; --allow-private permits it"
-    )
+    reason = f"refused: {address} is a private address that you did not name"
+    return SourceError(f"{reason}; {option('allow_private=True')} permits it")

@@ -6,21 +6,22 @@ import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from email.message import Message
 from http.client import responses
 from threading import Event, Lock, Timer
 
 import urllib3
 from urllib3.exceptions import HTTPError, InvalidHeader
 
-from ..crawl.files import chunks_of
 from ..errors import SitemapError, SourceError
 from ..limits import Limits
+from ..options import FetchOptions
+from ..streams import chunks_of
 from ..values.urls import encode_url, resolve, without_credentials
 from ..version import VERSION
-from ..wording import shown
+from ..wording import option, shown
 from .download import Download
 from .guard import Guard, origin_of
-from .network import Network
 from .pools import Line, Pools
 
 USER_AGENT = f"sitemapconv/{VERSION} (sitemap reader)"
@@ -28,11 +29,6 @@ CONNECT_SECONDS, SILENCE_SECONDS = 10, 30
 LONGEST_RETRY_AFTER = 60
 _FIRST_BACK_OFF = 0.5
 _TRANSIENT = (408, 429, 500, 502, 503, 504)
-_ADVICE = {
-    401: "the site wants a login: put user:password@ in the address, or send it with -H",
-    403: "the site refused this client: --user-agent, -H (a cookie or token) or --delay may help",
-    429: "the site wants fewer requests: try --delay or a lower --concurrency",
-}
 
 
 class _TransientError(SourceError):
@@ -42,11 +38,11 @@ class _TransientError(SourceError):
 class Client:
     """Fills downloads. Any number of threads may use it at once."""
 
-    def __init__(self, network: Network, limits: Limits, guard: Guard) -> None:
-        self._network = network
+    def __init__(self, options: FetchOptions, limits: Limits, guard: Guard) -> None:
+        self._options = options
         self._limits = limits
         self._guard = guard
-        self._pools = Pools(network.concurrency)
+        self._pools = Pools(options["concurrency"])
         self._stopped = Event()
         self._lock = Lock()
         self._lines: dict[Download, Line] = {}
@@ -66,13 +62,13 @@ class Client:
 
     def fill(self, download: Download) -> None:
         """Fetch a URL, trying again after failures that may pass. Raises `SitemapError`."""
-        for attempt in range(self._network.retries + 1):
+        for attempt in range(self._options["retries"] + 1):
             try:
                 with self._watched(download) as line:
-                    (self._call_hook if self._network.fetch else self._request)(download, line)
+                    (self._call_hook if self._options["fetch"] else self._request)(download, line)
                 return
             except _TransientError as error:
-                last = attempt == self._network.retries
+                last = attempt == self._options["retries"]
                 if (
                     last
                     or download.closed
@@ -111,7 +107,7 @@ class Client:
             with self._lock:
                 wait = self._not_before.get(host, 0) - (now := time.monotonic())
                 if wait <= 0:
-                    self._not_before[host] = now + self._network.delay
+                    self._not_before[host] = now + self._options["delay"]
                     return
             self._stopped.wait(wait)
         raise SourceError("the download was stopped")
@@ -126,11 +122,11 @@ class Client:
             self._not_before[host] = max(self._not_before.get(host, 0), until)
 
     def _call_hook(self, download: Download, line: Line) -> None:
-        assert self._network.fetch
+        assert self._options["fetch"]
         self._guard.check(origin := origin_of(download.url))
         self._wait_for_turn(origin[1], line)
         try:
-            result = self._network.fetch(download.url)
+            result = self._options["fetch"](download.url)
             redirected = (
                 isinstance(result, tuple) and len(result) == 2 and isinstance(result[0], str)
             )
@@ -177,7 +173,7 @@ class Client:
         raise self._limits.refusal("redirects", "the download, which may be in a redirect loop,")
 
     def _send(self, url: str, line: Line) -> urllib3.BaseHTTPResponse:
-        network, origin = self._network, origin_of(url)
+        options, origin = self._options, origin_of(url)
         manager, proxied = self._pools.manager_for(origin)
         line.guard = None if proxied else self._guard
         if proxied:
@@ -185,14 +181,15 @@ class Client:
         self._wait_for_turn(origin[1], line)
         headers = urllib3.HTTPHeaderDict(
             {
-                "User-Agent": network.user_agent or USER_AGENT,
+                "User-Agent": options["user_agent"] or USER_AGENT,
                 "Accept": "*/*",
                 "Accept-Encoding": "gzip",
             }
         )
         headers.update(self._guard.headers_for(origin))
         timeout = urllib3.Timeout(
-            connect=network.timeout or CONNECT_SECONDS, read=network.timeout or SILENCE_SECONDS
+            connect=options["timeout"] or CONNECT_SECONDS,
+            read=options["timeout"] or SILENCE_SECONDS,
         )
         target = encode_url(url).partition("#")[0]
         return manager.urlopen(
@@ -213,21 +210,16 @@ class Client:
             if status in _TRANSIENT:
                 self._slow_down(origin_of(url)[1], response.headers.get("Retry-After"))
             reason = f"HTTP {status} {responses.get(status, '')}".strip()
-            reason += f" at {shown(url)}" * (url != download.url) + (
-                f"; {_ADVICE[status]}" if status in _ADVICE else ""
-            )
+            reason += ("" if url == download.url else f" at {shown(url)}") + _advice(status)
             error = (_TransientError if status in _TRANSIENT else SourceError)(reason)
             error.status = status
             raise error
         # gzip is left to the parser, which bounds it, and notices when it is cut off or a lie.
         encoding = response.headers.get("Content-Encoding", "").lower()
         decode = "gzip" not in encoding
-        charset = re.search(
-            r'charset\s*=\s*"?([\w.:-]{1,40})',
-            response.headers.get("Content-Type", ""),
-            re.IGNORECASE,
-        )
-        download.begin(url, charset and charset[1], not decode)
+        label = Message()
+        label["Content-Type"] = response.headers.get("Content-Type", "")
+        download.begin(url, label.get_content_charset(), not decode)
         while data := response.read1(2**18, decode_content=decode):
             self._store(download, data)
         if line.is_cut:
@@ -237,6 +229,16 @@ class Client:
         download.add(data)
         if download.size > self._limits.document_bytes:
             raise self._limits.refusal("document_bytes", "the document")
+
+
+def _advice(status: int) -> str:
+    headers, delay = option("headers"), option("delay")
+    return {
+        401: f"; the site wants a login: put user:password@ in the address, or use {headers}",
+        403: f"; the site refused this client: {option('user_agent')}, {headers} (a cookie or "
+        f"token) or {delay} may help",
+        429: f"; the site wants fewer requests: try {delay} or a lower {option('concurrency')}",
+    }.get(status, "")
 
 
 def _status_of(error: Exception) -> int | None:
@@ -266,7 +268,7 @@ def _explained(error: BaseException) -> SourceError:
             )
         if isinstance(cause, TimeoutError):
             return _TransientError(
-                f"{via}timed out waiting for the server; --timeout allows longer"
+                f"{via}timed out waiting for the server; {option('timeout')} allows longer"
             )
         if isinstance(cause, ConnectionRefusedError):
             return _TransientError(f"{via}the connection was refused")

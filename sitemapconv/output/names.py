@@ -4,8 +4,9 @@ import os
 import re
 
 from ..errors import OptionError
-from ..formats import FORMATS, WRITABLE
+from ..formats import FORMATS, UNKNOWN, WRITABLE, Format
 from ..parser import sniff
+from ..wording import option
 
 
 def split_name(path: str) -> tuple[str, str, str]:
@@ -15,38 +16,43 @@ def split_name(path: str) -> tuple[str, str, str]:
     return stem, suffix, gz
 
 
-def partial_name(path: str) -> str:
-    """Where a result goes that must not replace `path`."""
-    stem, suffix, gz = split_name(path)
-    return f"{stem}.partial{suffix}{gz}"
+def name_for_result(paths: list[str], may_replace: bool) -> tuple[str, str | None]:
+    """Where a result goes, and the old file that it must not replace, if there is one.
+
+    The first of `paths` is the name that was asked for. The others belong to the same result.
+    """
+    kept = None if may_replace else next(filter(os.path.isfile, paths), None)
+    stem, suffix, gz = split_name(paths[0])
+    return f"{stem}.partial{suffix}{gz}" if kept else paths[0], kept
 
 
-def format_of_file(path: str) -> str | None:
+def format_of_file(path: str) -> Format:
     """The format that an existing file holds."""
     try:
         with open(path, "rb") as file:
             return sniff(file.read(2**15))
     except OSError:
-        return None
+        return UNKNOWN
 
 
 def format_for(path: str) -> str:
     """The format that a target's name asks for."""
     stem, suffix, _ = split_name(path)
-    name = next((f.name for f in FORMATS.values() if suffix.lower() in f.suffixes), None)
-    words = re.split(r"[\W_]+", os.path.basename(stem).lower())
-    if name == "xml" and "sitemap" not in words:
-        if words[-1] in ("rss", "atom"):
-            name = words[-1]
-        elif "feed" in words:
-            raise OptionError("the name could mean rss, atom or xml; say which with -t", path)
-    if name is None:
+    words, say_which = re.split(r"[\W_]+", os.path.basename(stem).lower()), option("format")
+    by_ending = {ending: format for format in FORMATS.values() for ending in format.suffixes}
+    if (format := by_ending.get(suffix.lower())) is None:
+        choices = ", ".join(WRITABLE)
         raise OptionError(
-            f"the name gives no format; choose one of {', '.join(WRITABLE)} with -t", path
+            f"the name gives no format; choose one of {choices} with {say_which}", path
         )
-    held = format_of_file(path) if os.path.isfile(path) else None
-    if held not in (None, name) and (held, name) not in (("index", "xml"), ("txt", "csv")):
-        raise OptionError(
-            f"the file holds {held} but its name means {name}; say which to write with -t", path
-        )
-    return name
+    if "sitemap" not in words:
+        format = by_ending.get(words[-1] + suffix.lower(), format)
+        if format.is_xml_sitemap and "feed" in words:
+            raise OptionError(
+                f"the name could mean rss, atom or xml; say which with {say_which}", path
+            )
+    held = format_of_file(path) if os.path.isfile(path) else UNKNOWN
+    if held.name not in ("", format.name, *format.replaces):
+        conflict = f"the file holds {held.name} but its name means {format.name}"
+        raise OptionError(f"{conflict}; say which to write with {say_which}", path)
+    return format.name

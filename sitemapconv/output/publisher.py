@@ -3,40 +3,33 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from io import BufferedIOBase
 from itertools import chain
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, cast
 
 from ..diagnostics.report import Report
 from ..errors import OptionError, WriteError
-from ..formats import count_losses, format_named
-from ..formats.writer import ListWriter
+from ..formats import FORMATS, WRITABLE, format_named
+from ..formats.writer import ListWriter, Writer
 from ..limits import MAX_BYTES, MAX_URLS
-from ..model import Columns, Entry, FeedInfo, Record, to_columns
+from ..model import Entry, FeedInfo
+from ..options import OutputOptions, Target
+from ..values.columns import Columns, to_columns
 from ..values.urls import is_absolute, split_origin, without_credentials
+from ..wording import option
 from .files import Output, Stage, check_writable, is_device
-from .names import format_for, partial_name, split_name
+from .losses import count_feed_losses, count_losses
+from .names import format_for, name_for_result, split_name
 from .split import Part, Splitter
 
-if TYPE_CHECKING:
-    Target = str | os.PathLike[str] | IO[bytes] | BufferedIOBase
+_NOT_A_FOLDER = r"(?i)[?#]|\.(?:xml|txt|gz)/\Z"
 
-
-class Publishing(Record, frozen=True):
-    """The caller's choices about the output."""
-
-    gzip: bool = False
-    split: bool | None = None
-    max_urls: int | None = None
-    max_bytes: int | None = None
-    publish_url: str | None = None
-    allow_incomplete: bool = False
+Batches = Iterator[tuple[list[Entry], Columns]]
 
 
 class Publisher:
-    """One write. Making it checks the target and the options; `run` does the work."""
+    """One write. Making it checks the target and the options; `publish` does the work."""
 
-    def __init__(self, target: "Target", format: str | None, options: Publishing) -> None:
+    def __init__(self, target: Target, format: str | None, options: OutputOptions) -> None:
         self._options = options
         self._stream: IO[bytes] | None = None
         self._path = ""
@@ -47,41 +40,38 @@ class Publisher:
         else:
             self._stream = cast(IO[bytes], getattr(target, "buffer", target))
         self.format = format_named(format or "txt")
-        self._writer_class = self.format.writer_class()
-        self._gzip = options.gzip or bool(split_name(self._path)[2])
+        if self.format.writer is None:
+            choices = ", ".join(WRITABLE)
+            raise OptionError(f"{format} can be read but not written; choose one of {choices}")
+        self._gzip = options["gzip"] or bool(split_name(self._path)[2])
         self._first_url = ""
         self._reading = False
-        self._limited = self._check_limits()
+        self._check_options()
+        asked = options["split"] or options["max_urls"] or options["max_bytes"]
+        #: Whether the protocol's limits on one file apply.
+        self._limited = bool(asked or (self.format.is_xml_sitemap and options["split"] is None))
 
-    def _check_limits(self) -> bool:
-        """Whether the protocol's limits on one file apply."""
-        options, name = self._options, self.format.name
-        for option, value, most in (
-            ("--max-urls", options.max_urls, MAX_URLS),
-            ("--max-bytes", options.max_bytes, MAX_BYTES),
-        ):
-            if value is not None and not 0 < value <= most:
-                raise OptionError(
-                    f"{option} must be from 1 to the protocol's "
-                    f"{most:,}; --no-split lifts the limits"
-                )
-        if options.publish_url is not None and (
-            not is_absolute(options.publish_url)
-            or re.search(r"(?i)[?#]|\.(?:xml|txt|gz)/\Z", split_origin(self._folder_url())[1])
-        ):
-            raise OptionError(
-                "--publish-url must be a folder's address, such as https://example.com/sitemaps/"
-            )
-        asked = bool(options.split or options.max_urls or options.max_bytes)
-        if asked and options.split is False:
-            raise OptionError("--no-split cannot go with --max-urls or --max-bytes")
-        if asked and name not in ("xml", "txt"):
-            raise OptionError(f"only xml and txt can be split, not {name}")
-        if options.split and not self._path:
-            raise OptionError("splitting makes several files, so it needs a file name (-o)")
-        return asked or (name in ("xml", "index") and options.split is None)
+    def _check_options(self) -> None:
+        options, no_split = self._options, option("split=False")
+        sizes = {"max_urls": options["max_urls"], "max_bytes": options["max_bytes"]}
+        for (name, size), most in zip(sizes.items(), (MAX_URLS, MAX_BYTES)):
+            if size is not None and not 0 < size <= most:
+                bounds = f"from 1 to the protocol's {most:,}"
+                raise OptionError(f"{option(name)} must be {bounds}; {no_split} lifts the limits")
+            if size and options["split"] is False:
+                raise OptionError(f"{no_split} cannot go with {option(name)}")
+        if options["publish_url"] is not None:
+            path = split_origin(self._folder_url())[1]
+            if not is_absolute(options["publish_url"]) or re.search(_NOT_A_FOLDER, path):
+                example = "such as https://example.com/sitemaps/"
+                raise OptionError(f"{option('publish_url')} must be a folder's address, {example}")
+        if (options["split"] or any(sizes.values())) and not self.format.can_split:
+            names = " and ".join(name for name, format in FORMATS.items() if format.can_split)
+            raise OptionError(f"only {names} can be split, not {self.format.name}")
+        if options["split"] and not self._path:
+            raise OptionError(f"splitting makes several files, so {option('target')} must name one")
 
-    def run(
+    def publish(
         self, batches: Iterator[list[Entry]], feed: Callable[[], FeedInfo], report: Report
     ) -> None:
         """Write everything. On any error, existing files are as they were."""
@@ -109,16 +99,15 @@ class Publisher:
                 f"cannot be written: {error.strerror or error}", self._path or "the output"
             ) from error
 
-    def _prepared(
-        self, batches: Iterator[list[Entry]], report: Report
-    ) -> Iterator[tuple[list[Entry], Columns]]:
+    def _prepared(self, batches: Iterator[list[Entry]], report: Report) -> Batches:
         self._reading = True
-        for entries in filter(None, batches):
+        for entries in batches:
             columns = to_columns(entries)
-            if not self.format.lists_sitemaps and "sitemap" in columns["kind"]:
+            if not self.format.can_list_sitemaps and "sitemap" in columns["kind"]:
                 raise OptionError(
                     f"{self.format.name} lists pages, but the source lists child sitemaps; "
-                    "read their pages with --follow, or write them with -t index"
+                    f"read their pages with {option('follow=True')}, "
+                    f"or write them with {option('format=index')}"
                 )
             count_losses(self.format, columns, report.losses)
             self._first_url = self._first_url or entries[0].loc
@@ -130,37 +119,31 @@ class Publisher:
 
     def _write(
         self,
-        batches: Iterator[tuple[list[Entry], Columns]],
+        batches: Batches,
         feed: Callable[[], FeedInfo],
         report: Report,
         output: Output,
         stage: Stage | None,
     ) -> list[Part]:
-        writer = self._writer_class(report, feed)
+        assert self.format.writer
+        writer: Writer = self.format.writer(report)
 
         def another(full: Output, limit: str) -> Output:
             assert isinstance(writer, ListWriter)
-            if stage is None or self.format.name == "index":
-                way = (
-                    "" if self.format.name == "index" else "use -o FILE to split it into a set, or "
-                )
+            if stage is None or not self.format.can_split:
+                split = f"give {option('target')} a file to split it into a set, or "
                 raise WriteError(
-                    f"the output passed the limit of {limit} and was left "
-                    f"unfinished; {way}allow it with --no-split"
+                    f"the output passed the limit of {limit} and was left unfinished; "
+                    f"{split if self.format.can_split else ''}allow it with {option('split=False')}"
                 )
             full.write(writer.tail)
             stage.seal(full)
             return stage.open(self._gzip)
 
         if self._limited and isinstance(writer, ListWriter):
-            options = self._options
-            splitter = Splitter(
-                writer,
-                options.max_urls or MAX_URLS,
-                options.max_bytes or MAX_BYTES,
-                output,
-                another,
-            )
+            max_urls = self._options["max_urls"] or MAX_URLS
+            max_bytes = self._options["max_bytes"] or MAX_BYTES
+            splitter = Splitter(writer, max_urls, max_bytes, output, another)
             for entries, columns in batches:
                 splitter.write(entries, columns)
             parts, output = splitter.parts, splitter.parts[-1].output
@@ -169,9 +152,8 @@ class Publisher:
             output.write(writer.head)
             for entries, columns in batches:
                 output.write(writer.write(entries, columns))
-        if self.format.family != "feed":
-            self._count_feed_losses(feed(), report)
-        for chunk in writer.end():
+        count_feed_losses(self.format, details := feed(), report.losses)
+        for chunk in writer.end(details):
             report.check()
             output.write(chunk)
         report.check()
@@ -180,34 +162,21 @@ class Publisher:
             report.notes.append("the source has no entries, so the output is an empty document")
         return parts
 
-    @staticmethod
-    def _count_feed_losses(feed: FeedInfo, report: Report) -> None:
-        for field in to_columns([feed]):
-            names = (
-                [f"<{extra.name}>" for extra in feed.extra]
-                if field == "extra"
-                else [f"feed.{field}"]
-            )
-            for name in names:
-                report.losses.add("minor", name)
-
     def _commit(self, stage: Stage, parts: list[Part], report: Report) -> None:
         from . import sets
 
-        target, name = self._path, self.format.name
-        existing = [target, sets.index_name(target, name)] if self._limited else [target]
-        if (report.unread or not report.entries) and not self._options.allow_incomplete:
-            report.kept = next(filter(os.path.exists, existing), None)
-            target = partial_name(target) if report.kept else target
+        target, format = self._path, self.format
+        existing = [target, sets.index_name(target, format)] if self._limited else [target]
+        is_whole = bool(report.entries) and not report.unread
+        target, report.kept = name_for_result(
+            existing, is_whole or self._options["allow_incomplete"]
+        )
         folder_url = self._folder_url()
         names = {parts[0].output: target}
-        if len(parts) > 1 or (self._limited and sets.has_own_index(target, name)):
-            names = sets.name_set(stage, parts, target, name, folder_url, self._gzip)
-            whence = (
-                "as given"
-                if self._options.publish_url
-                else "the root of the first URL's site; change it with --publish-url"
-            )
+        if len(parts) > 1 or (self._limited and sets.has_own_index(target, format)):
+            names = sets.name_set(stage, parts, target, format, folder_url, self._gzip)
+            guessed = f"the root of the first URL's site; change it with {option('publish_url')}"
+            whence = "as given" if self._options["publish_url"] else guessed
             report.notes.append(f"the index expects its parts at {folder_url} ({whence})")
         stage.commit(names)
         report.files += names.values()
@@ -215,11 +184,11 @@ class Publisher:
             return
         if self._limited and (note := sets.leftovers(target, report.files)):
             report.notes.append(note)
-        if len(names) > 1 or self._options.publish_url:
+        if len(names) > 1 or self._options["publish_url"]:
             report.sitemap_url = sets.public_url(folder_url, report.files[-1])
 
     def _folder_url(self) -> str:
         """The address of the folder that the files will be served from."""
-        url = without_credentials(self._options.publish_url or split_origin(self._first_url)[0])
+        url = without_credentials(self._options["publish_url"] or split_origin(self._first_url)[0])
         url = url.removesuffix("/" + os.path.basename(self._path))
         return url if url.endswith("/") else url + "/"

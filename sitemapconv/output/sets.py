@@ -6,20 +6,22 @@ from urllib.parse import quote, unquote, urlsplit
 
 from ..diagnostics.report import Report
 from ..errors import SitemapError, WriteError
+from ..formats import Format
 from ..formats.sitemap.writer import IndexWriter
 from ..limits import MAX_BYTES, MAX_URLS
-from ..model import Entry, FeedInfo, to_columns
+from ..model import Entry
 from ..parser import Parser
+from ..values.columns import to_columns
 from ..wording import counted
 from .files import Output, Stage
 from .names import format_of_file, split_name
 from .split import Part
 
 
-def index_name(target: str, format: str) -> str:
+def index_name(target: str, format: Format) -> str:
     """An index is XML, so that of a text sitemap stands beside the name that was asked for."""
     stem, suffix, gz = split_name(target)
-    return f"{stem}.xml{gz}" if format == "txt" and suffix.lower() != ".xml" else target
+    return f"{stem}.xml{gz}" if not format.syntax and suffix.lower() != ".xml" else target
 
 
 def public_url(folder_url: str, path: str) -> str:
@@ -29,7 +31,7 @@ def public_url(folder_url: str, path: str) -> str:
 
 def _listed_by(index: str) -> set[str]:
     """The file names that an existing index lists."""
-    if format_of_file(index) != "index":
+    if not ((held := format_of_file(index)).is_index and held.is_xml_sitemap):
         return set()
     parser = Parser(base_url="https://example.invalid/", on_problem=lambda _: None)
     try:
@@ -40,7 +42,7 @@ def _listed_by(index: str) -> set[str]:
         return set()
 
 
-def has_own_index(target: str, format: str) -> bool:
+def has_own_index(target: str, format: Format) -> bool:
     """Whether an index beside a text sitemap lists parts of it, and so has to be kept true."""
     stem, _, gz = split_name(os.path.basename(target))
     index = index_name(target, format)
@@ -48,11 +50,11 @@ def has_own_index(target: str, format: str) -> bool:
 
 
 def name_set(
-    stage: Stage, parts: list[Part], target: str, format: str, folder_url: str, gzip: bool
+    stage: Stage, parts: list[Part], target: str, format: Format, folder_url: str, gzip: bool
 ) -> dict[Output, str]:
     """Stage the index of sealed parts, and give every file its name, the index last."""
     stem, suffix, gz = split_name(target)
-    suffix = ".txt" if format == "txt" else suffix
+    suffix = suffix if format.syntax else format.suffixes[0]
     names = {part.output: f"{stem}-{number}{suffix}{gz}" for number, part in enumerate(parts, 1)}
     index = index_name(target, format)
     ours = _listed_by(index)
@@ -70,7 +72,7 @@ def name_set(
         )
 
     children = [Entry(public_url(folder_url, names[p.output]), "sitemap", p.lastmod) for p in parts]
-    writer = IndexWriter(Report(), FeedInfo)
+    writer = IndexWriter(Report())
     data = writer.head + writer.write(children, to_columns(children)) + writer.tail
     if len(parts) > MAX_URLS or len(data) > MAX_BYTES or not writer.report.complete:
         raise WriteError(f"no valid index can list these {len(parts):,} parts", target)

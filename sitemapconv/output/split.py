@@ -6,7 +6,8 @@ from datetime import datetime
 from ..errors import WriteError
 from ..formats.writer import ListWriter
 from ..limits import MAX_NEWS
-from ..model import Columns, Entry
+from ..model import Entry
+from ..values.columns import Columns
 from .files import Output
 
 _NEWS = "\n    <news:news>\n"
@@ -67,11 +68,9 @@ class Splitter:
             limit = f"{MAX_NEWS:,} news entries"
         else:
             part.output.write(data)
-            part.count, part.size, part.news = (
-                part.count + len(records),
-                part.size + len(data),
-                part.news + news,
-            )
+            part.count += len(records)
+            part.size += len(data)
+            part.news += news
             part.lastmod = max(filter(None, (part.lastmod, *dates)), default=None)
             return
         if len(records) > 1:

@@ -9,18 +9,19 @@ from itertools import groupby, repeat
 from operator import attrgetter, itemgetter
 from typing import Unpack
 
-from ..crawl.walk import Sitemap
-from ..diagnostics.report import Report
-from ..formats import SNAPSHOTS
-from ..model import Entry, to_columns
-from ..options import ReadOptions, Sources, check_names
-from ..reader import Run, checked
+from ..events import Entries
+from ..formats import FormatName
+from ..model import Entry
+from ..options import ReadOptions, SourcesOrEntries, with_options
+from ..run import Run, Sitemap
+from ..user_entries import source_for
+from ..values.columns import to_columns
 from ..values.dates import format_w3c
-from ..values.markup import html_to_text
 from ..values.seen import Seen
+from ..values.text import html_to_text
 from ..values.urls import normalise_all
 from .figures import Page, Section, Stamped, Stats
-from .generated_dates import Stamp
+from .generated_dates import GeneratedDate
 from .sections import Tally, locate, places, sitemap_section, top_level
 
 # The last day of each band, counted back from today.
@@ -47,7 +48,7 @@ class _Dated:
         self.future_months: Counter[str] = Counter()
         self.freshness: Counter[str] = Counter()
         self.newest: list[Entry] = []
-        self.stamp = Stamp()
+        self.stamp = GeneratedDate()
 
     def add(self, entries: list[Entry], dates: Sequence[datetime | None], where: list[str]) -> None:
         self.count += len(entries)
@@ -57,9 +58,8 @@ class _Dated:
             if day:
                 band = next(name for name, last in FRESHNESS.items() if self.today - day <= last)
                 self.freshness[band] += count
-                (self.future_months if band == "future" else self.months)[
-                    date.fromordinal(day).isoformat()[:7]
-                ] += count
+                months = self.future_months if band == "future" else self.months
+                months[date.fromordinal(day).isoformat()[:7]] += count
         if max(days) > self.today + 1:
             days = [0 if day > self.today + 1 else day for day in days]
         self.last_day = max(self.last_day, *days)
@@ -98,17 +98,8 @@ class _Counter:
         self._today = datetime.now(UTC).toordinal()
         self._all, self._current, self._source = _Dated(self._today), _Dated(self._today), ""
         self._seen = Seen()
-        self._tallies = {
-            name: Tally()
-            for name in (
-                "sections_by_sitemap",
-                "hosts",
-                "languages",
-                "hreflang",
-                "changefreq",
-                "priority",
-            )
-        }
+        names = "sections_by_sitemap hosts languages hreflang changefreq priority".split()
+        self._tallies = {name: Tally() for name in names}
         self._depth: Counter[int] = Counter()
         self._totals: Counter[str] = Counter()
         self._stamped_months: Counter[str] = Counter()
@@ -181,38 +172,34 @@ class _Counter:
         if stamp:
             self._stamped_months += ended.months
             self._totals["stamped"] += ended.stamp.count
-            self._stamped += [Stamped(self._source, ended.stamp.count, format_w3c(stamp))][
-                : _MOST_LISTED - len(self._stamped)
-            ]
+            if len(self._stamped) < _MOST_LISTED:
+                self._stamped.append(Stamped(self._source, ended.stamp.count, format_w3c(stamp)))
         else:
             whole.months += ended.months
             whole.freshness += ended.freshness
             whole.take_newest(ended.newest)
 
-    def result(self, name: str, tree: list[Sitemap], report: Report) -> Stats:
+    def result(self, run: Run) -> Stats:
+        report, tree, documents = run.report, run.sitemaps, run.documents.values()
+        robots = sum(document.format.family == "robots" for document in documents)
         self._end_sitemap()
         whole, totals = self._all, self._totals
         tallies = self._tallies | {"sections": whole.sections, "top_sections": whole.top_sections}
         months = whole.months + whole.future_months + self._stamped_months
         undated = whole.count - months.total()
-        if all(sitemap.format in SNAPSHOTS for sitemap in tree) and self._sources:
-            # A snapshot remembers the sitemaps that it was made from.
+        if self._sources and all(d.format.family in ("snapshot", "unknown") for d in documents):
+            # Entries remember the sitemaps that they came from.
             tree = [
-                Sitemap(source, entries=count, error=report.unread.get(source))
-                for source, count in self._sources.items()
-            ]
-            tree += [
-                Sitemap(s, error=error)
-                for s, error in report.unread.items()
-                if s not in self._sources
+                Sitemap(name, entries=self._sources.get(name, 0), error=report.unread.get(name))
+                for name in {**self._sources, **report.unread}
             ]
         return Stats(
-            source=name,
+            source=run.source.name,
             as_of=date.fromordinal(self._today).isoformat(),
             complete=report.complete,
             urls=whole.count,
             unique_urls=self._seen.count,
-            sitemaps=sum(sitemap.format != "robots" for sitemap in tree),
+            sitemaps=len(tree) - robots,
             hosts=tallies["hosts"].largest(_MOST_LISTED),
             sections_by_sitemap=_sections(tallies["sections_by_sitemap"]),
             top_sections=_sections(whole.top_sections),
@@ -258,20 +245,22 @@ def _language(entry: Entry, place: str) -> str | None:
 
 
 def _sections(tally: Tally) -> list[Section]:
-    return [
-        Section(
-            name,
-            count,
-            date.fromordinal(day).isoformat() if (day := tally.newest.get(name)) else None,
-        )
-        for name, count in tally.largest(_MOST_LISTED).items()
-    ]
+    days = {name: date.fromordinal(day).isoformat() for name, day in tally.newest.items()}
+    return [Section(name, n, days.get(name)) for name, n in tally.largest(_MOST_LISTED).items()]
 
 
-def stats(source: Sources, *, format: str | None = None, **options: Unpack[ReadOptions]) -> Stats:
-    """Count a source's URLs by section, date, language and media. A list of sources is one site."""
-    check_names(options, ReadOptions)
-    run, counter = Run(source, format, options), _Counter()
-    for batch in checked(run):
-        counter.add(batch)
-    return counter.result(run.name, run.walk.sitemaps, run.report)
+@with_options
+def stats(
+    source: SourcesOrEntries, *, format: FormatName | None = None, **options: Unpack[ReadOptions]
+) -> Stats:
+    """Count the URLs of a source, or an iterable of entries, by section, date, language and media.
+
+    A list of sources is one site.
+    """
+    if options["limit"] is None:
+        options["sort"] = None  # Order changes no figure.
+    run, counter = Run(source_for(source, format, options), options), _Counter()
+    for event in run.checked_events():
+        if isinstance(event, Entries):
+            counter.add(event.entries)
+    return counter.result(run)

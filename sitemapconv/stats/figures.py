@@ -5,10 +5,15 @@ from typing import Any
 
 import msgspec
 
-from ..crawl.walk import Sitemap
 from ..diagnostics.report import Report
+from ..html import charts
+from ..run import Sitemap
 from ..wording import shown
 from .sections import top_level
+
+_MONTHS_SHOWN = 72
+_TILES = 14
+_DOCUMENTS_SHOWN = 60
 
 
 class Section(msgspec.Struct):
@@ -75,11 +80,8 @@ class Stats(msgspec.Struct):
     @property
     def changed_in_30_days(self) -> int | None:
         """The pages with a date that recent; None if the source has no usable dates."""
-        return (
-            self.freshness["last 7 days"] + self.freshness["8 to 30 days"]
-            if self.activity_by_month
-            else None
-        )
+        recent = self.freshness["last 7 days"] + self.freshness["8 to 30 days"]
+        return recent if self.activity_by_month else None
 
     @property
     def main_sections(self) -> list[Section]:
@@ -98,9 +100,12 @@ class Stats(msgspec.Struct):
 
     def html(self, *others: "Stats") -> str:
         """A self-contained page about this source, or one that compares it with others."""
-        from ..html.pages import stats_page
+        from ..html.pages import render
 
-        return stats_page([self, *others])
+        sites = [self, *others]
+        months = [month for site in sites for month in site.activity_by_month]
+        views = [_view(site, name, months) for site, name in zip(sites, site_names(sites))]
+        return render("stats.html", sites=views)
 
 
 def site_names(sites: Sequence[Stats]) -> list[str]:
@@ -110,3 +115,32 @@ def site_names(sites: Sequence[Stats]) -> list[str]:
         shown(host if host and hosts.count(host) == 1 else site.source)
         for host, site in zip(hosts, sites)
     ]
+
+
+def _view(site: Stats, name: str, months: list[str]) -> dict[str, Any]:
+    """What the page shows of a site. The timelines of all sites cover the same `months`."""
+    activity, periods = site.activity_by_month, []
+    if activity:
+        periods = charts.timeline(activity, min(months), max(months), _MONTHS_SHOWN)
+    failed = [sitemap for sitemap in site.tree[_DOCUMENTS_SHOWN:] if sitemap.error]
+    return {
+        "name": name,
+        "s": site,
+        "recent": site.changed_in_30_days,
+        "tiles": _tiles(site),
+        "periods": periods,
+        "earlier": sum(activity.values()) - sum(period.urls for period in periods),
+        "tree": site.tree[:_DOCUMENTS_SHOWN] + failed[:_DOCUMENTS_SHOWN],
+    }
+
+
+def _tiles(site: Stats) -> list[tuple[str, int, charts.Box]]:
+    """One folder that holds nearly everything says little, so its subfolders are shown."""
+    sections = site.top_sections
+    if sections and sections[0].urls > 0.8 * site.urls:
+        sections = site.main_sections
+    sizes = [(s.name, s.urls) for s in sections[:_TILES] if s.urls * 200 >= site.urls]
+    if rest := site.urls - sum(size for _, size in sizes):
+        sizes.append(("other", rest))
+    boxes = charts.treemap([size for _, size in sizes])
+    return [(name, size, box) for (name, size), box in zip(sizes, boxes)]

@@ -11,8 +11,8 @@ _SPREAD = timedelta(minutes=1)
 _MOST_OTHERS, _MOST_SHARE = 10, 0.05
 
 
-class Stamp:
-    """Watches the dates of one sitemap."""
+class GeneratedDate:
+    """Watches the dates of one sitemap. If nearly all are within a minute, they are no activity."""
 
     def __init__(self) -> None:
         self.count = 0

@@ -1,13 +1,13 @@
 """Rules about what entries say, whatever their format: URLs, dates, counts and scope."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from ..context import Document
-from ..formats import FEEDS
+from ..diagnostics.catalogue import Diagnostic, Severity
+from ..events import Document
 from ..limits import MAX_BYTES, MAX_NEWS, MAX_URL_LENGTH, MAX_URLS, MIN_URL_LENGTH
 from ..model import Entry, Video
-from ..stats.generated_dates import Stamp
+from ..stats.generated_dates import GeneratedDate
 from ..values.dates import format_w3c
 from ..values.locales import REGIONS
 from ..values.seen import Seen
@@ -15,96 +15,95 @@ from ..values.urls import encode_url, encode_urls, normalise, normalise_all, spl
 from ..wording import shown
 from .findings import Validation
 from .hreflang import LanguageLinks
+from .robots import RobotsRules
 
-# The formats that search engines read, and that the protocol's rules therefore bind.
-_SITEMAPS = ("xml", "index", "txt")
-_PUBLISHED = _SITEMAPS + FEEDS
 _MOST_ORIGINS = 20
 
 
 class SetRules:
     """What is remembered across all the documents of a run."""
 
-    def __init__(
-        self, result: Validation, allows: Callable[[Document, str], Callable[[str], bool] | None]
-    ) -> None:
-        """`allows` gives robots.txt's verdict on the URLs of an origin, where one is known."""
+    def __init__(self, result: Validation, robots: RobotsRules) -> None:
         self.result = result
-        self.allows = allows
+        self.robots = robots
         self.pages, self.children = Seen(), Seen()
         self.links = LanguageLinks()
         self.origins: list[str] = []
-        #: The sites whose robots.txt led here, and so vouches for these sitemaps.
-        self.vouched: Callable[[str], bool] = lambda _: False
         self.now = datetime.now(UTC)
 
     def finish(self) -> None:
         """Check what needs the whole set."""
         for source, line, detail in self.links.one_way(self.pages):
-            self.result.add("hreflang-no-return", source, line, detail)
+            self.result.record(Diagnostic("hreflang-no-return", detail, source, line))
+
+    def close(self) -> None:
+        """Remove any temporary file."""
+        self.links.close()
 
 
 class ContentRules:
-    """Checks the entries of one document."""
+    """Checks the entries of one document. A caller's own entries are taken for a sitemap's."""
 
     def __init__(self, document: Document, shared: SetRules) -> None:
         self._document = document
         self._shared = shared
+        family = document.format.family
+        #: Whether it is a file that search engines read, and whether the protocol binds its URLs.
+        self._is_published = family in ("sitemap", "feed")
+        self._is_sitemap = family in ("sitemap", "unknown")
+        self._has_extensions = self._is_sitemap and "news" in document.format.holds
         self._count = self._news = 0
-        self._stamp = Stamp()
+        self._stamp = GeneratedDate()
         # A feed is meant to repeat the newest pages of the sitemaps beside it.
-        self._in_feed = Seen()
+        self._pages = Seen() if document.format.is_feed else shared.pages
 
-    def flag(self, code: str, line: int | None, detail: object = "") -> None:
+    def flag(
+        self, code: str, line: int | None, detail: object = "", severity: Severity | None = None
+    ) -> None:
         """Record a broken rule in this document."""
-        self._shared.result.add(code, self._document.source, line, detail)
+        source = self._document.source
+        self._shared.result.record(Diagnostic(code, str(detail), source, line, severity=severity))
 
     def entries(self, entries: Sequence[Entry], lines: Sequence[int]) -> None:
         """A batch of entries, with their lines."""
-        format, shared = self._document.format, self._shared
-        if format in _PUBLISHED and self._count <= MAX_URLS < self._count + len(entries):
+        if self._is_published and self._count <= MAX_URLS < self._count + len(entries):
             self.flag("too-many-entries", lines[MAX_URLS - self._count], f"{MAX_URLS:,} entries")
         self._count += len(entries)
         locs = [entry.loc for entry in entries]
         keys = normalise_all(locs)
         are_pages = entries[0].kind == "page"
-        if format != "robots":
-            seen = (
-                shared.children
-                if not are_pages
-                else shared.pages
-                if format not in FEEDS
-                else self._in_feed
-            )
-            for index in seen.add_all(keys):
+        if self._document.format.family != "robots":
+            for index in (self._pages if are_pages else self._shared.children).add_all(keys):
                 self.flag("url-duplicate", lines[index], locs[index])
-        if format in _PUBLISHED:
+        if self._is_published or self._is_sitemap:
             self._form(locs, lines)
         self._places(keys, lines, are_pages)
         self._dates(entries, lines)
-        if format == "xml":
+        if self._has_extensions:
             rich = [
                 i for i, e in enumerate(entries) if e.alternates or e.images or e.videos or e.news
             ]
             for index in rich:
                 self._extensions(entries[index], lines[index])
             if rich:
-                shared.links.check(entries, keys, lines, self.flag)
+                self._shared.links.check(entries, keys, lines, self.flag)
 
-    def finish(self) -> None:
-        """The document has ended."""
-        document = self._document
-        if document.format in _PUBLISHED and document.size > MAX_BYTES:
+    def finish(self, document: Document, is_whole: bool) -> None:
+        """The document has ended, at its end or with an error."""
+        format, parent = document.format, document.parent
+        if parent and format.is_snapshot:
+            self.flag("sitemap-format", 1, format.name)
+        if parent and all(f.is_index and f.is_xml_sitemap for f in (format, parent.format)):
+            self.flag("index-nested", 1)
+        if not is_whole:
+            return
+        if self._is_published and document.size > MAX_BYTES:
             self.flag("too-large", 1, f"{document.size:,}")
-        if document.format in _SITEMAPS and not self._count:
+        if self._is_sitemap and not document.entries and not document.unread:
             self.flag("sitemap-empty", 1)
-        if document.format == "xml" and (date := self._stamp.date):
-            self.flag(
-                "lastmod-uniform",
-                1,
-                f"all or nearly all of {self._stamp.count:,} dated pages "
-                f"have the lastmod {format_w3c(date)}",
-            )
+        if self._has_extensions and (date := self._stamp.date):
+            pages = f"all or nearly all of {self._stamp.count:,} dated pages"
+            self.flag("lastmod-uniform", 1, f"{pages} have the lastmod {format_w3c(date)}")
 
     def _form(self, urls: Sequence[str], lines: Sequence[int], pages: bool = True) -> None:
         encoded = encode_urls(urls)
@@ -112,12 +111,9 @@ class ContentRules:
             for url, clean, line in zip(urls, encoded, lines):
                 if url != clean:
                     plain = "".join(c if c.isascii() else "a" for c in url)
-                    self.flag(
-                        "url-not-ascii" if encode_url(plain) == plain else "url-unescaped",
-                        line,
-                        url,
-                    )
-        least = MIN_URL_LENGTH if self._document.format in ("xml", "index") else 0
+                    code = "url-not-ascii" if encode_url(plain) == plain else "url-unescaped"
+                    self.flag(code, line, url)
+        least = MIN_URL_LENGTH if self._document.format.is_xml_sitemap else 0
         if pages and not least <= min(map(len, urls)) <= max(map(len, encoded)) <= MAX_URL_LENGTH:
             for url, clean, line in zip(urls, encoded, lines):
                 if len(url) < least or len(clean) > MAX_URL_LENGTH:
@@ -137,26 +133,23 @@ class ContentRules:
     def _origin(self, origin: str, urls: list[tuple[str, int]], are_pages: bool) -> None:
         """The URLs of one scheme, host and port."""
         document, shared = self._document, self._shared
-        if are_pages and (allows := shared.allows(document, origin)):
+        if are_pages and (allows := shared.robots.allows(origin, document)):
             for url, line in urls:
                 if not allows(url):
                     self.flag("url-disallowed", line, url)
-        if document.format not in _SITEMAPS:
+        if not self._is_sitemap:
             return
         if are_pages and origin not in shared.origins and len(shared.origins) < _MOST_ORIGINS:
             shared.origins.append(origin)
             for part, code in enumerate(("mixed-schemes", "mixed-hosts")):
                 if origin.split("://")[part] != shared.origins[0].split("://")[part]:
-                    self.flag(
-                        code,
-                        urls[0][1],
-                        f"pages are listed under both {shared.origins[0]} and {origin}",
-                    )
-        if not (document.address_known and document.base_url):
+                    detail = f"pages are listed under both {shared.origins[0]} and {origin}"
+                    self.flag(code, urls[0][1], detail)
+        if not (document.is_served and document.address):
             return
-        home, path = split_origin(normalise(document.base_url))
+        home, path = split_origin(normalise(document.address))
         folder = home + path.partition("?")[0].rpartition("/")[0] + "/"
-        vouched = shared.vouched(origin)
+        vouched = _is_named_by_robots_txt(document, origin)
         for url, line in urls:
             if origin != home and not vouched:
                 self.flag(
@@ -164,13 +157,7 @@ class ContentRules:
                 )
             elif origin == home and not url.startswith(folder):
                 detail = f"'{shown(url)}' is outside the sitemap's folder, {shown(folder)}"
-                shared.result.add(
-                    "url-outside-folder",
-                    document.source,
-                    line,
-                    detail,
-                    "warning" if vouched else None,
-                )
+                self.flag("url-outside-folder", line, detail, "warning" if vouched else None)
 
     def _dates(self, entries: Sequence[Entry], lines: Sequence[int]) -> None:
         dates = [entry.lastmod for entry in entries]
@@ -212,6 +199,13 @@ class ContentRules:
             self.flag("video-detail", line, "the uploader's info is not on the page's domain")
         if unknown := set((video.restriction or "").lower().split()) - REGIONS:
             self.flag("video-detail", line, f"'{min(unknown).upper()}' is no ISO 3166 country")
+
+
+def _is_named_by_robots_txt(document: Document, origin: str) -> bool:
+    """Whether the robots.txt of an origin led to a document, which may then list its pages."""
+    while document.parent:
+        document = document.parent
+    return document.format.family == "robots" and split_origin(document.source or "")[0] == origin
 
 
 def _domain(url: str) -> list[str]:

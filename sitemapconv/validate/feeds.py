@@ -3,59 +3,57 @@
 import re
 from collections import Counter
 
-from ..context import Document
+from ..context import ReadContext
+from ..formats import FORMATS
 from ..formats.feed.ids import is_iri
-from ..formats.feed.reader import RFC822_DATE, is_permalink, relation
-from ..formats.namespaces import ATOM_03, OFFICIAL
+from ..formats.feed.names import RFC822_DATE, is_permalink, relation
 from ..values.dates import WEEKDAYS
-from ..values.kinds import Setting
-from ..values.markup import Element, split_tag, written_name
 from ..values.seen import Seen
 from ..values.urls import is_absolute
 from ..wording import shown
-from ..xml.columns import Column
-from .findings import Flag
+from ..xml.columns import Column, Namer
+from ..xml.namespaces import ATOM_03, OFFICIAL
+from ..xml.parsing import Element, split_tag, written_name
 
 _RFC3339 = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)"
 _ATOM_TEXTS = ("atom:title", "atom:subtitle", "atom:summary", "atom:content", "atom:rights")
+_RSS_REQUIRES = {name: name for name in ("title", "link", "description")}
 _ATOM_REQUIRES = {"atom:id": "id", "atom:title": "title", "updated": "updated"}
 
 
 class FeedRules:
     """Checks one feed."""
 
-    def __init__(self, document: Document, flag: Flag) -> None:
-        self._document = document
-        self._flag = flag
-        self._atom = document.format == "atom"
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
+        self._flag = context.problem
+        self._atom = FORMATS[context.format or ""].needs_id
         self._root = ""
         self._root_line = 1
         self._children: Counter[str] = Counter()
         self._ids = Seen()
         self._authorless_line: int | None = None
 
-    def element(self, element: Element, offset: int) -> None:
+    def element(self, element: Element, name_of: Namer, offset: int) -> None:
         """The root or channel, or a child of it that is no entry."""
         line, (namespace, name) = offset + (element.sourceline or 1), split_tag(element.tag)
         if name.lower() in ("rss", "rdf", "channel", "feed"):
-            self._root, self._root_line = (
-                self._root or (namespace if namespace == ATOM_03 else name.lower()),
-                line,
-            )
+            self._root = self._root or (namespace if namespace == ATOM_03 else name.lower())
+            self._root_line = line
             if name == "rss" and not element.get("version"):
                 self._flag("feed-missing", line, "<rss> needs the attribute version")
             return
-        name = self._document.name_of(str(element.tag))
-        if name in (*_ATOM_REQUIRES, "title", "link", "description", "author"):
+        name = name_of(str(element.tag))
+        if name in (*_ATOM_REQUIRES, *_RSS_REQUIRES, "author"):
             self._children[name] += 1
         self._child(name, element, line)
 
-    def records(self, records: Column, offset: int) -> None:
+    def records(self, records: Column, name_of: Namer, offset: int) -> None:
         """A batch of items or entries."""
         for record in records.elements():
             line, names = offset + (record.sourceline or 1), Counter[str]()
             for child in record:
-                names[name := self._document.name_of(str(child.tag))] += 1
+                names[name := name_of(str(child.tag))] += 1
                 self._child(name, child, offset + (child.sourceline or 1))
                 text = (child.text or "").strip() if name in ("guid", "atom:id") else ""
                 if text and names["guid"] + names["atom:id"] == 1 and self._ids.add_all([text]):
@@ -84,22 +82,14 @@ class FeedRules:
         if not self._root:
             return
         if not self._atom:
-            self._require(
-                {n: n for n in ("title", "link", "description")},
-                self._children,
-                "the channel",
-                line,
-            )
+            self._require(_RSS_REQUIRES, self._children, "the channel", line)
         elif self._root != ATOM_03:
             self._require(_ATOM_REQUIRES, self._children, "the feed", line)
-            if not (self._document.feed and self._document.feed.self_url):
+            if not (self._context.feed and self._context.feed.self_url):
                 self._flag("feed-no-self", line, "")
         if self._authorless_line and not self._children["author"]:
-            self._flag(
-                "feed-missing",
-                self._authorless_line,
-                "an entry needs an <author> when the feed has none",
-            )
+            detail = "an entry needs an <author> when the feed has none"
+            self._flag("feed-missing", self._authorless_line, detail)
 
     def _require(
         self, required: dict[str, str], names: Counter[str], owner: str, line: int
@@ -127,19 +117,14 @@ class FeedRules:
             fault = _text_fault(element, any_media=name == "atom:content")
         elif name == "atom:id" and not is_iri(text.strip()):
             fault = "is not an absolute IRI"
-        elif (
-            name in ("updated", "issued")
-            and self._root != ATOM_03
-            and not re.fullmatch(_RFC3339, text)
-        ):
-            fault = "is not a full time with seconds and a zone"
-        elif name in ("pubdate", "lastbuilddate") and text.strip()[:3] in WEEKDAYS:
-            date = RFC822_DATE.read(text, Setting())[0]
+        elif name in ("updated", "issued") and self._root != ATOM_03:
             fault = (
-                "has the wrong weekday"
-                if date and WEEKDAYS[date.weekday()] != text.strip()[:3]
-                else ""
+                "" if re.fullmatch(_RFC3339, text) else "is not a full time with seconds and a zone"
             )
+        elif name in ("pubdate", "lastbuilddate") and text.strip()[:3] in WEEKDAYS:
+            date = RFC822_DATE.read(text)[0]
+            if date and WEEKDAYS[date.weekday()] != text.strip()[:3]:
+                fault = "has the wrong weekday"
         if fault:
             self._flag(
                 "feed-value", line, f"<{tag}> '{shown(text.strip())}' {fault}".replace(" '' ", " ")

@@ -38,11 +38,8 @@ class LanguageLinks:
                 if code != "x-default" and not is_language(code):
                     flag("hreflang-code", line, alternate.hreflang)
                 if targets.setdefault(code, href) != href:
-                    flag(
-                        "hreflang-conflict",
-                        line,
-                        f"'{shown(code)}' is given for two different URLs",
-                    )
+                    detail = f"'{shown(code)}' is given for two different URLs"
+                    flag("hreflang-conflict", line, detail)
                 if alternate.media:
                     flag("hreflang-conflict", line, "one link has both hreflang and media")
             if key not in hrefs:

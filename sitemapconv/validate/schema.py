@@ -1,19 +1,18 @@
-"""What the official schemas require of a sitemap's XML, checked by the tables in `core.schema`."""
+"""What the official schemas require of a sitemap's XML, by the tables in `sitemap.schema`."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from ..context import Document
+from ..context import ReadContext
 from ..formats.foreign import fits_its_schema
-from ..formats.namespaces import OFFICIAL, meant_as
-from ..formats.sitemap.reader import meant, official_tag
+from ..formats.sitemap.reader import child_meant, official_tag
 from ..formats.sitemap.schema import CHILD_SITEMAP, PAGE, Part
-from ..values.kinds import Date, Setting, Url
-from ..values.markup import Element, split_tag, written_name
+from ..values.kinds import Date, Url
 from ..wording import shown
 from ..xml.batch import FOREIGN
-from ..xml.columns import Column
-from .findings import Flag
+from ..xml.columns import Column, Namer
+from ..xml.namespaces import OFFICIAL, meant_as
+from ..xml.parsing import Element, split_tag, written_name
 
 _ENCODING_CHECKED = ("loc", "image:loc")
 _SPACE = " \t\r\n"
@@ -22,46 +21,42 @@ _ROOT_ATTRIBUTES = {
 }
 
 
-class FormRules:
+class SchemaRules:
     """Checks one sitemap or index. What the reader has reported is not said again."""
 
-    def __init__(self, document: Document, flag: Flag) -> None:
-        self._document = document
-        self._flag = flag
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
+        self._flag = context.problem
         self._offset = 0
-        self._said: set[tuple[str, str]] = set()
+        self._name_of: Namer = str
+        self._reported: set[tuple[str, str]] = set()
 
     def _at(self, element: Element, code: str, detail: str) -> None:
         self._flag(code, self._offset + (element.sourceline or 1), detail)
 
     def _once(self, element: Element, code: str, detail: str) -> None:
-        if (code, detail) not in self._said and len(self._said) < 200:
-            self._said.add((code, detail))
+        if (code, detail) not in self._reported and len(self._reported) < 200:
+            self._reported.add((code, detail))
             self._at(element, code, detail)
 
-    def element(self, element: Element, offset: int) -> None:
+    def element(self, element: Element, name_of: Namer, offset: int) -> None:
         """The root, or a child of it that is no entry."""
-        self._offset = offset
+        self._offset, self._name_of = offset, name_of
         if split_tag(element.tag)[1].lower() not in ("urlset", "sitemapindex"):
-            foreign = self._document.name_of(str(element.tag)) == FOREIGN
-            detail = (
-                written_name(element)
-                if foreign
-                else f"<{written_name(element)}> stands outside any entry"
-            )
-            self._at(element, "element-foreign" if foreign else "element-unknown", detail)
+            if name_of(str(element.tag)) == FOREIGN:
+                self._at(element, "element-foreign", written_name(element))
+            else:
+                detail = f"<{written_name(element)}> stands outside any entry"
+                self._at(element, "element-unknown", detail)
             return
         for name in element.attrib:
             if name not in _ROOT_ATTRIBUTES:
-                self._at(
-                    element,
-                    "attribute-unknown",
-                    f"the root cannot have the attribute {split_tag(name)[1]}",
-                )
+                detail = f"the root cannot have the attribute {split_tag(name)[1]}"
+                self._at(element, "attribute-unknown", detail)
 
-    def records(self, records: Column, offset: int) -> None:
+    def records(self, records: Column, name_of: Namer, offset: int) -> None:
         """A batch of entries."""
-        self._offset = offset
+        self._offset, self._name_of = offset, name_of
         by_tag: dict[object, list[Element]] = {}
         for record in records.elements():
             by_tag.setdefault(record.tag, []).append(record)
@@ -69,7 +64,7 @@ class FormRules:
             part = PAGE if split_tag(tag)[1].lower() == "url" else CHILD_SITEMAP
             if tag != official_tag(part):
                 line = offset + (elements[0].sourceline or 1)
-                self._document.once("namespace-wrong", line, part.name, key="sitemap")
+                self._context.once("namespace-wrong", line, part.name, key="sitemap")
             self._check(part, Column(elements))
 
     def finish(self) -> None:
@@ -83,19 +78,16 @@ class FormRules:
             self._values(part, f"<{part.name}>", column, column.texts())
             return
         self._structure(part, column)
-        for name, child in column.children(self._document.name_of).items():
+        for name, child in column.children(self._name_of).items():
             if inner := part.children.get(name):
                 self._check(inner, child)
             elif name == FOREIGN and not part.prefix:
                 for element in child.elements():
                     self._foreign(element)
-            elif not meant(part, name) or part is CHILD_SITEMAP:
+            elif not child_meant(part, name) or part is CHILD_SITEMAP:
                 for element in child.elements():
-                    self._at(
-                        element,
-                        "element-unknown",
-                        f"<{written_name(element)}> is not allowed in <{part.name}>",
-                    )
+                    detail = f"<{written_name(element)}> is not allowed in <{part.name}>"
+                    self._at(element, "element-unknown", detail)
 
     def _foreign(self, element: Element) -> None:
         namespace, name = split_tag(element.tag)[0], written_name(element)
@@ -119,11 +111,8 @@ class FormRules:
                 continue
             for element, value in zip(column.elements(), values):
                 if value is not None and not (part.prefix == "xhtml" and name in ("type", "title")):
-                    self._at(
-                        element,
-                        "attribute-unknown",
-                        f"<{part.name}> cannot have the attribute {split_tag(name)[1]}",
-                    )
+                    detail = f"<{part.name}> cannot have the attribute {split_tag(name)[1]}"
+                    self._at(element, "attribute-unknown", detail)
         needs = [
             (name,)
             for name, attribute in part.attributes.items()
@@ -133,11 +122,8 @@ class FormRules:
             if not any(all(given.get(name, [None])) for name in names):
                 for element in column.elements():
                     if not any(element.get(name) for name in names):
-                        self._at(
-                            element,
-                            "element-missing",
-                            f"<{part.name}> needs the attribute {' or '.join(names)}",
-                        )
+                        detail = f"<{part.name}> needs the attribute {' or '.join(names)}"
+                        self._at(element, "element-missing", detail)
 
     def _values(self, part: Part, label: str, column: Column, texts: list[str]) -> None:
         kind = part.kind
@@ -147,13 +133,11 @@ class FormRules:
         faults = {}
         for text in distinct:
             if part.fixed and text != part.fixed:
-                faults[text] = (
-                    "value-refused",
-                    f"{label} is '{shown(text)}', and a sitemap's must be '{part.fixed}'",
-                )
+                detail = f"{label} is '{shown(text)}', and a sitemap's must be '{part.fixed}'"
+                faults[text] = "value-refused", detail
             elif kind is None or (kind.conforms(text) and (text.strip() or not part.required)):
                 continue
-            elif kind.read(text, Setting())[1] or part.name in _ENCODING_CHECKED:
+            elif kind.read(text)[1] or part.name in _ENCODING_CHECKED:
                 continue  # The reader reports it, or the rule for URLs does.
             elif not text.strip() and part.required:
                 faults[text] = "element-missing", f"{label} is empty"
@@ -162,10 +146,8 @@ class FormRules:
             ):
                 faults[text] = "date-no-seconds", f"{label} '{shown(text)}'"
             else:
-                faults[text] = (
-                    "value-refused",
-                    f"{label} is '{shown(text)}', and must be {kind.expected}",
-                )
+                detail = f"{label} is '{shown(text)}', and must be {kind.expected}"
+                faults[text] = "value-refused", detail
         for element, text in zip(column.elements(), texts) if faults else ():
             if text in faults:
                 self._at(element, *faults[text])
@@ -176,9 +158,7 @@ class FormRules:
         for element in column.elements():
             children = list(element)
             if (tags := tuple([child.tag for child in children])) not in verdicts:
-                verdicts[tags] = list(
-                    self._sequence(part, [self._document.name_of(str(t)) for t in tags])
-                )
+                verdicts[tags] = list(self._sequence(part, [self._name_of(str(t)) for t in tags]))
             for code, detail in verdicts[tags]:
                 self._at(element, code, detail)
             if element.text or any([child.tail for child in children]):  # noqa: C419

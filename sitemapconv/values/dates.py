@@ -145,8 +145,6 @@ def format_w3c(value: datetime, with_time: bool = False) -> str:
 
 def format_rfc822(value: datetime) -> str:
     """A date as RSS writes it. Fractions of a second are left out."""
-    value = _writable(value)
-    text = value.isoformat()
-    month = MONTHS[value.month - 1]
-    zone = text[-6:-3] + text[-2:]
-    return f"{WEEKDAYS[value.weekday()]}, {text[8:10]} {month} {text[:4]} {text[11:19]} {zone}"
+    from email.utils import format_datetime
+
+    return format_datetime(_writable(value))

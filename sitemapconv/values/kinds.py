@@ -6,13 +6,13 @@ Reading keeps what the document said wherever the model can hold it. Writing men
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
-from ..model import Record
+from ..model import ChangeFrequency, Record
 from . import dates, urls
-from .markup import escape_attribute, escape_urls, has_forbidden, is_inert
+from .text import escape_attribute, escape_urls, has_forbidden, is_inert
 
-# A value or None, and the code of a problem or None.
+# The value that was read, if any, and the code of its problem, if any.
 Reading = tuple[Any, str | None]
 # Called with the reason each time that writing changes or refuses a value.
 Complain = Callable[[str], None]
@@ -26,11 +26,14 @@ _SCHEMA_DATE = (
 _XML_SPACE = " \t\r\n"
 
 
-class Setting(Record, frozen=True):
+class ValueContext(Record, frozen=True):
     """What reading a value depends on, beside its text."""
 
     base: str | None = None
     date_order: str | None = None
+
+
+_NO_CONTEXT = ValueContext()
 
 
 class Kind:
@@ -43,7 +46,7 @@ class Kind:
         if longest:
             self.expected = f"at most {longest:,} characters"
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         """Convert one text."""
         return text.strip() or None, None
 
@@ -81,7 +84,7 @@ class Repetitive(Kind):
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
         table = {}
         for text in set(texts):
-            table[text], code = self.read(text, _NO_SETTING)
+            table[text], code = self.read(text)
             if code:
                 return None
         return list(map(table.__getitem__, texts))
@@ -103,9 +106,9 @@ class Url(Kind):
         self.page = page
         self.any_relative = any_relative
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         url, code = urls.clean_url(
-            text, setting.base, any_relative=self.any_relative, any_scheme=not self.page
+            text, context.base, any_relative=self.any_relative, any_scheme=not self.page
         )
         if url is None and not self.page:
             return None, "value-empty" if code == "url-missing" else "value-invalid"
@@ -125,7 +128,7 @@ class Url(Kind):
     def write(self, value: Any, complain: Complain) -> str:
         if urls.is_encoded(value):
             return escape_urls([value])[0]
-        url = self.read(value, _NO_SETTING)[0]
+        url = self.read(value)[0]
         if url is None:
             complain("not an absolute URL, left out")
             return ""
@@ -146,7 +149,7 @@ class Date(Kind):
         self.rfc822 = rfc822
         self._parse = dates.parse_rfc822 if rfc822 else dates.parse_w3c
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         if not (text := text.strip()):
             return None, "value-empty"
         if (value := self._parse(text)) and value.year > 1:
@@ -155,7 +158,7 @@ class Date(Kind):
             return usual
         from .date_spellings import is_rfc822, parse_spelling
 
-        value, code = parse_spelling(text, setting.date_order)
+        value, code = parse_spelling(text, context.date_order)
         return value, None if self.rfc822 and code == "date-form" and is_rfc822(text) else code
 
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
@@ -188,7 +191,7 @@ class Decimal(Repetitive):
         self.most = most
         self.expected = f"a decimal from 0.0 to {most:.1f}"
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         if not (text := text.strip()):
             return None, "value-empty"
         mended = text.replace(",", ".")
@@ -223,7 +226,7 @@ class Whole(Repetitive):
         self.least, self.most, self.seconds = least, most, seconds
         self.expected = f"a whole number from {least}" + (f" to {most:,}" if seconds else "")
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         if not (text := text.strip()):
             return None, "value-empty"
         if text.isascii() and text.isdigit() and len(text) <= 18:
@@ -266,7 +269,7 @@ class Choice(Repetitive):
         self.allowed = {*words.split(), *(words.upper().split() if upper_too else ())}
         self.expected = "one of " + ", ".join(words.split())
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         if not (text := text.strip()):
             return None, "value-empty"
         if word := self.words.get(text.lower()):
@@ -287,12 +290,11 @@ class YesNo(Repetitive):
 
     expected = "yes or no"
 
-    def read(self, text: str, setting: Setting) -> Reading:
+    def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         word = text.strip().lower()
         if word in ("yes", "true", "1", "no", "false", "0"):
-            return word in ("yes", "true", "1"), None if self.conforms(
-                text.strip()
-            ) else "value-form"
+            code = None if self.conforms(text.strip()) else "value-form"
+            return word in ("yes", "true", "1"), code
         return None, "value-invalid" if word else "value-empty"
 
     def conforms(self, text: str) -> bool:
@@ -321,14 +323,16 @@ class Pattern(Repetitive):
         return escape_attribute(value)
 
 
-_NO_SETTING = Setting()
-
 TEXT = Kind()
 PAGE_URL = Url(page=True)
 URL = Url()
 DATE = Date()
-CHANGEFREQ = Choice("always hourly daily weekly monthly yearly never")
+CHANGEFREQ = Choice(" ".join(get_args(ChangeFrequency)))
 PRIORITY = Decimal(1)
 COUNT = Whole()
 SECONDS = Whole(most=28_800, seconds=True)
 YES_NO = YesNo()
+RATING = Decimal(5)
+LANGUAGE_TAG = Pattern(
+    r"[a-zA-Z]{1,8}(?:-[a-zA-Z0-9]{1,8})*", "a code such as fr-CA", lambda t: t.replace("_", "-")
+)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from string import ascii_letters, digits
 from urllib.parse import quote, urljoin
 
 # Scheme, user, host and port. A host holds no ASCII punctuation but . _ ~ % and -.
@@ -18,8 +17,11 @@ _ENCODED = re.compile(
 _DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
 # A base is copied into every URL that resolves against it.
 _LONGEST_BASE = 8192
-_UNRESERVED = ascii_letters + digits + "-._~"
+_UNRESERVED = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~"
 _NEVER_ENCODED = (_UNRESERVED + "!$&'()*+,;=:/?").encode()
+# Encoders disagree about this punctuation, and servers treat both spellings alike. The escapes
+# of / ? # & = + and ; do change what a URL means.
+_SAME_WHEN_ESCAPED = _UNRESERVED + "!$'()*,:@"
 _VISIBLE = bytes(range(0x21, 0x7F)).replace(b"<", b"")
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff \t\r\n\xa0"
 
@@ -128,10 +130,13 @@ def without_credentials(url: str) -> str:
 def _encode_host(host: str) -> str:
     if host.isascii():
         return host if host[0] == "[" else _escape(host)
-    from unicodedata import normalize
+    import idna
 
-    # Python's idna codec follows the 2003 rules, which turn straße.de into another host.
-    labels = normalize("NFKC", host.lower()).replace("。", ".").split(".")
+    # idna.encode would refuse the underscores that real hosts have, so only its mapping is used.
+    try:
+        labels = idna.uts46_remap(host, std3_rules=False).split(".")
+    except idna.IDNAError:  # No such host can exist, so none may be named in its place.
+        return _escape(host)
     ascii_labels = (x if x.isascii() else "xn--" + x.encode("punycode").decode() for x in labels)
     return quote(".".join(ascii_labels), safe="")
 
@@ -168,15 +173,20 @@ def encode_urls(urls: Sequence[str]) -> Sequence[str]:
 
 def _normal_escape(match: re.Match[str]) -> str:
     character = chr(int(match[0][1:], 16))
-    return character if character in _UNRESERVED else match[0].upper()
+    return character if character in _SAME_WHEN_ESCAPED else match[0].upper()
 
 
 def normalise(url: str) -> str:
-    """One spelling for all the spellings of a URL that RFC 3986 calls equivalent."""
+    """One spelling for all the spellings of a URL. Two URLs are the same if these are equal."""
     origin, rest = split_origin(encode_url(url))
     if "%" in rest:
         rest = re.sub(r"%[0-9A-Fa-f]{2}", _normal_escape, rest)
     return origin + rest if rest.startswith("/") or not origin else f"{origin}/{rest}"
+
+
+def document_key(url: str) -> str:
+    """What identifies the document at a URL. A fragment never reaches the server."""
+    return normalise(url).partition("#")[0]
 
 
 def normalise_all(urls: Sequence[str]) -> Sequence[str]:

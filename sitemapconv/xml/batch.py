@@ -5,18 +5,20 @@ from collections.abc import Container, Sequence
 from copy import copy
 from functools import lru_cache
 from itertools import repeat
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from lxml import etree
 
 from ..context import describe
 from ..diagnostics.problems import EXAMPLES_FOR_EACH_CODE
-from ..formats.namespaces import XML_BASE
 from ..model import Entry, Extra
-from ..values.kinds import Kind, Setting, Url
-from ..values.markup import Element, escape, split_tag, written_name
+from ..values.columns import Columns, convert_present, from_columns
+from ..values.kinds import Kind, Url, ValueContext
+from ..values.text import escape
 from ..values.urls import is_absolute, resolve
 from .columns import Column
+from .namespaces import XML_BASE
+from .parsing import Element, split_tag, written_name
 
 # The names that every dialect's `name_of` gives to a record and to a foreign element.
 RECORD = "<record>"
@@ -26,18 +28,21 @@ FOREIGN = "<foreign>"
 class Batch:
     """The entries, problems and losses of one batch. Lines count from the batch's first."""
 
-    def __init__(self, setting: Setting, source: str | None, wants_every_problem: bool) -> None:
-        self.setting = setting
+    def __init__(
+        self, value_context: ValueContext, source: str | None, wants_every_problem: bool
+    ) -> None:
+        self._value_context = value_context
         self.source = source
         self.entries: list[Entry] = []
+        self.lines: list[int] = []
         self.problems: list[tuple[int, str, object]] = []
         self.losses: list[tuple[str, int]] = []
         #: Problems that are only counted, because there are examples enough.
-        self.further: dict[str, int] = {}
+        self.counted_only: dict[str, int] = {}
         self._wants_every_problem = wants_every_problem
-        #: How many line breaks it holds, if that is known.
-        self.breaks: int | None = None
-        self.tidied = self.lists_sitemaps = False
+        #: How many line breaks the batch holds, if that is known.
+        self.line_breaks: int | None = None
+        self.tidied = False
 
     def problem(self, element: Element, code: str, detail: object = "") -> None:
         """Note a problem at an element."""
@@ -46,47 +51,50 @@ class Batch:
     def forget(self, kept: int) -> None:
         """Start again, with only the first problems."""
         del self.problems[kept:], self.losses[:]
-        self.further.clear()
+        self.counted_only.clear()
 
     def value(self, kind: Kind, element: Element, text: str | None, name: str = "") -> Any:
         """Convert a text of an element, noting what is wrong with it."""
         if text is None:
             return None
-        value, code = kind.read(text, self.setting)
+        value, code = kind.read(text, self._value_context)
         if code in ("url-relative", "url-unresolved", "value-invalid"):
-            value, code = kind.read(text, self._setting_at(element))
+            value, code = kind.read(text, self._context_at(element))
         if code:
             self.problem(element, code, describe(code, name or written_name(element), text))
         return value
 
     def values(self, kind: Kind, column: Column, texts: list[Any], name: str = "") -> Sequence[Any]:
         """Convert a text for each element of a column. None stays None."""
-        if all(texts) or None not in texts:
-            if (values := kind.read_clean(texts)) is not None:
-                return values
-        elif (present := [t for t in texts if t is not None]) and (
-            values := kind.read_clean(present)
-        ):
-            rest = iter(values)
-            return [None if text is None else next(rest) for text in texts]
+        if (values := convert_present(kind.read_clean, texts)) is not None:
+            return values
         if isinstance(kind, Url) or self._wants_every_problem:
             return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
         # A generator that misspells one value misspells them all, so this too has to be quick.
-        readings = {text: kind.read(text, self.setting) for text in set(texts) if text is not None}
+        readings = {
+            text: kind.read(text, self._value_context) for text in set(texts) if text is not None
+        }
         values, codes = zip(*map(readings.get, texts, repeat((None, None))))
         for code in set(codes) - {None}:
             count, index = codes.count(code), -1
             for _ in range(min(count, EXAMPLES_FOR_EACH_CODE)):
                 index = codes.index(code, index + 1)
                 self.value(kind, column.elements()[index], texts[index], name)
-            self.further[code] = self.further.get(code, 0) + max(count - EXAMPLES_FOR_EACH_CODE, 0)
+            if (rest := count - EXAMPLES_FOR_EACH_CODE) > 0:
+                self.counted_only[code] = self.counted_only.get(code, 0) + rest
         return values
 
-    def _setting_at(self, element: Element) -> Setting:
-        base = self.setting.base
+    def _context_at(self, element: Element) -> ValueContext:
+        base = self._value_context.base
         for ancestor in (*reversed(list(element.iterancestors())), element):
             base = with_base(base, ancestor)
-        return Setting(base, self.setting.date_order)
+        return ValueContext(base, self._value_context.date_order)
+
+    def entries_from(self, columns: Columns, size: int) -> Sequence[Entry | None]:
+        """An entry for each row of the columns, or None where it has no URL."""
+        entries = from_columns(Entry, columns | {"source": [self.source] * size}, size)
+        whole = all(columns.get("loc") or [None])
+        return entries if whole else [entry if entry.loc else None for entry in entries]
 
     def single(self, column: Column) -> None:
         """Note each repetition of an element that should come once."""
@@ -106,29 +114,6 @@ class Batch:
             if name not in known and name != XML_BASE:
                 label = f"<{written_name(column.elements()[0])} {split_tag(name)[1]}>"
                 self.losses.append((label, len(values) - values.count(None)))
-
-
-class Dialect(Protocol):
-    """What the engine needs to know of one XML format."""
-
-    #: Whether white space between elements can matter.
-    keep_blanks: bool
-
-    def name_of(self, tag: str) -> str:
-        """The name by which the dialect knows a tag."""
-
-    def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
-        """An entry for each record, or None where it has no usable URL.
-
-        Raises `UntidyError` if `tidy` has to put the records in order first.
-        """
-
-    def tidy(self, root: Element, batch: Batch) -> None:
-        """Move misplaced elements to where they belong."""
-
-
-class UntidyError(Exception):
-    """Elements are well-formed but misplaced."""
 
 
 def with_base(base: str | None, element: Element) -> str | None:

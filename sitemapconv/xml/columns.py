@@ -9,7 +9,7 @@ from itertools import chain, count, repeat
 from operator import ne
 from typing import Any
 
-from ..values.markup import Element, split_tag
+from .parsing import Element
 
 # Gives the name by which a reader knows a tag. Tags with one name share a column.
 Namer = Callable[[str], str]
@@ -19,20 +19,6 @@ _keys = Element.keys
 
 class Column:
     """The elements of one name whose parents are the rows of another column, in document order."""
-
-    __slots__ = (
-        "_attributes",
-        "_children",
-        "_elements",
-        "_nested",
-        "_texts",
-        "each",
-        "owners",
-        "parents",
-        "selected",
-        "size",
-        "tags",
-    )
 
     def __init__(
         self, elements: list[Element], owners: list[int] | None = None, parents: int = 1
@@ -45,46 +31,47 @@ class Column:
         self.each = 1
         self.selected = False
         self.tags: list[str] = []
-        self._elements: list[Element] | Callable[[], list[Element]] = elements
-        self._texts: list[str] | None = None
-        self._nested: bool | None = None
-        self._attributes: dict[str, list[Any]] | None = None
-        self._children: dict[str, Column] | None = None
+        # These are filled in on first use, or beforehand by the selector.
+        self.known_elements: list[Element] | Callable[[], list[Element]] = elements
+        self.known_texts: list[str] | None = None
+        self.known_nested: bool | None = None
+        self.known_attributes: dict[str, list[Any]] | None = None
+        self.known_children: dict[str, Column] | None = None
 
     def elements(self) -> list[Element]:
         """The elements themselves."""
-        if callable(self._elements):
-            self._elements = self._elements()
-        return self._elements
+        if callable(self.known_elements):
+            self.known_elements = self.known_elements()
+        return self.known_elements
 
     def texts(self) -> list[str]:
         """The text of each element, up to its first child."""
-        if self._texts is None:
-            self._texts = [element.text or "" for element in self.elements()]
-        return self._texts
+        if self.known_texts is None:
+            self.known_texts = [element.text or "" for element in self.elements()]
+        return self.known_texts
 
     def nested(self) -> bool:
         """Whether any element has children."""
-        if self._nested is None:
-            self._nested = any(map(len, self.elements()))
-        return self._nested
+        if self.known_nested is None:
+            self.known_nested = any(map(len, self.elements()))
+        return self.known_nested
 
     def attributes(self) -> dict[str, list[Any]]:
         """For each attribute that any element has, its values, with None where it is absent."""
-        if self._attributes is None:
+        if self.known_attributes is None:
             elements = self.elements()
             if not any(map(_keys, elements)):
-                self._attributes = {}
+                self.known_attributes = {}
             else:
                 names = dict.fromkeys(chain.from_iterable(map(_keys, elements)))
-                self._attributes = _attribute_columns(elements, list(names))
-        return self._attributes
+                self.known_attributes = _attribute_columns(elements, list(names))
+        return self.known_attributes
 
     def children(self, namer: Namer) -> dict[str, "Column"]:
         """A column for each name among the elements' children."""
-        if self._children is None:
-            self._children = self._walk(namer)
-        return self._children
+        if self.known_children is None:
+            self.known_children = self._walk(namer)
+        return self.known_children
 
     def _walk(self, namer: Namer) -> dict[str, "Column"]:
         columns: dict[str, Column] = {}
@@ -96,14 +83,15 @@ class Column:
                     if (column := columns.get(name := namer(str(tag)))) is None:
                         column = columns[name] = Column([], [], self.size)
                     column.tags.append(str(tag))
-                    found = lists[tag] = (column._elements, column.owners)
+                    found = lists[tag] = (column.known_elements, column.owners)
                 found[0].append(child)
                 found[1].append(row)
         for column in columns.values():
-            column._settle()
+            column.measure()
         return columns
 
-    def _settle(self) -> None:
+    def measure(self) -> None:
+        """Work out `size` and `each`, once the elements and their owners are known."""
         self.size = len(self.elements())
         each, rest = divmod(self.size, self.parents)
         even = each and not rest and self.owners == evenly(self.parents, each)
@@ -128,12 +116,12 @@ class Column:
                 spread[owner] = value
         return spread
 
-    def families(self) -> list[list[Element]]:
+    def by_parent(self) -> list[list[Element]]:
         """The elements of each parent."""
-        families: list[list[Element]] = [[] for _ in range(self.parents)]
+        groups: list[list[Element]] = [[] for _ in range(self.parents)]
         for owner, element in zip(self.owners or count(), self.elements()):
-            families[owner].append(element)
-        return families
+            groups[owner].append(element)
+        return groups
 
     def grouped(self, values: Sequence[Any]) -> list[tuple[Any, ...]]:
         """Given a value for each element, those that are present for each parent."""
@@ -166,15 +154,11 @@ _MOST_ATTRIBUTES = 40
 def _attribute_columns(elements: list[Element], names: list[Any]) -> dict[str, list[Any]]:
     if len(names) <= _MOST_ATTRIBUTES:
         return {name: [element.get(name) for element in elements] for name in names}
-    # One column for each of thousands of names would take quadratic time.
-    kept = {name for name in names if split_tag(name)[1] in _MEANINGFUL}
-    kept = set(sorted(kept, key=len)[:_MOST_ATTRIBUTES])
-    columns = _attribute_columns(elements, list(kept))
-    columns[OTHER_ATTRIBUTES] = [None if kept.issuperset(_keys(e)) else "" for e in elements]
+    # One column for each of thousands of names would take quadratic time. The ordinary elements
+    # have the fewest attributes, so theirs are the names that are kept.
+    by_count: list[Any] = sorted((element.keys() for element in elements), key=len)
+    ordinary_first = dict.fromkeys(chain.from_iterable(by_count))
+    kept = list(ordinary_first)[:_MOST_ATTRIBUTES]
+    columns, known = _attribute_columns(elements, kept), set(kept)
+    columns[OTHER_ATTRIBUTES] = [None if known.issuperset(_keys(e)) else "" for e in elements]
     return columns
-
-
-_MEANINGFUL = frozenset(
-    "about allow_embed autoplay base currency duration href hreflang info isPermaLink lang length "
-    "media mode rel relationship resolution src term title type url".split()
-)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from lxml.etree import XMLSyntaxError
 
+from ..context import Found
 from ..limits import DEFAULT_LIMITS, Limits
-from ..model import Entry
 from .batch import Batch
 from .extractor import SELECT_FROM, Extractor
 from .parallel import has_second_core, side_by_side
@@ -29,7 +29,7 @@ _TAG_END = re.compile(rb"\s*>")
 
 
 class Cutter:
-    """Takes whole batches out from under the scanner."""
+    """Reads whole batches at the scanner's position, and moves the scanner past them."""
 
     def __init__(self, scanner: Scanner, limits: Limits) -> None:
         self._scanner = scanner
@@ -44,7 +44,7 @@ class Cutter:
         tokens = self._scanner.tokens
         return bool(self._window) and tokens.dropped + tokens.position >= self._scan_until
 
-    def take(self, name: bytes, extractor: Extractor) -> Iterator[list[Entry]]:
+    def take(self, name: bytes, extractor: Extractor) -> Iterator[Found]:
         """Read as many records as can be proven, from the start of one with this name."""
         tokens = self._scanner.tokens
         entered_at = tokens.position
@@ -54,12 +54,12 @@ class Cutter:
             # Until one batch has shown the document's shape, two threads would both be walking.
             several = (
                 self._window == self._largest
-                and extractor.selector.tried
-                and not extractor.document.observer
+                and extractor.selector.has_learnt
+                and not extractor.context.inspect
             )
             before = fault if fault > start else 0
             spans = self._cut(b"</" + name, start, before, several)
-            if not extractor.selector.tried and spans and spans[0][1] - start > 4 * _SAMPLE:
+            if not extractor.selector.has_learnt and spans and spans[0][1] - start > 4 * _SAMPLE:
                 spans = self._cut(b"</" + name, start, start + _SAMPLE, False) or spans
             if not spans:
                 if fault > start:
@@ -76,12 +76,11 @@ class Cutter:
                     self._retreat(tokens.dropped + first, last - first, result)
                     break
                 self._window = min(self._window * 2, self._largest)
-                extractor.report(result, line := tokens.line(first))
-                if result.breaks is not None:
-                    tokens.know_line(last, line + result.breaks)
+                found = extractor.report(result, line := tokens.line(first))
+                if result.line_breaks is not None:
+                    tokens.know_line(last, line + result.line_breaks)
                 self._scanner.skip_to(last)
-                if result.entries:
-                    yield result.entries
+                yield found
 
     def _cut(self, end_tag: bytes, start: int, before: int, several: bool) -> list[tuple[int, int]]:
         buffer, spans = self._scanner.tokens.buffer, []
@@ -135,12 +134,12 @@ class Cutter:
         except XMLSyntaxError as error:
             return _offset_of(error, data, len(extractor.scope.opener))
         if (last_line := root[-1].sourceline or MOST_LINES) < MOST_LINES:
-            batch.breaks = last_line - 1
+            batch.line_breaks = last_line - 1
         del root[-1]
         top = extractor.columns(root, data)
         if not extractor.holds_only_records(top):
             return None
-        line = tokens.line(start) if extractor.document.observer else 0
+        line = tokens.line(start) if extractor.context.inspect else 0
         extractor.extract(top, batch, line, learn=len(tokens.buffer) - start >= SELECT_FROM)
         return batch
 

@@ -1,170 +1,143 @@
 """Reads every XML format: in batches where the XML is clean, and record by record where not."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
 
-from ..context import Document
+from ..context import Found, ReadContext
 from ..errors import FormatError, LimitError
-from ..formats.namespaces import OFFICIAL
-from ..model import Entry
-from ..values.markup import Element, split_tag, written_name
-from .batch import Dialect, with_base
+from .batch import with_base
 from .cutter import Cutter
 from .extractor import Extractor
+from .parsing import Element, split_tag, written_name
 from .pieces import Piece
-from .records import Held, parse_alone
+from .records import PendingRecords, parse_alone
 from .scanner import Scanner
-from .scope import FAMILY, Scope
-
-if TYPE_CHECKING:
-    from ..formats.feed.details import FeedDetails
+from .scope import Scope
+from .syntax import Syntax, Vocabulary
 
 # What server warnings and injected scripts leave between entries.
 _HTML = ("b", "br", "p", "script")
 
 
 class XmlReader:
-    """The `FormatReader` for urlset, sitemapindex, RSS and Atom."""
+    """The `FormatReader` for XML. `formats` gives the name of the format that has each syntax."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._scanner = Scanner(document)
-        self._cutter = Cutter(self._scanner, document.limits)
-        self._held = Held()
+    def __init__(
+        self, context: ReadContext, vocabulary: Vocabulary, formats: Mapping[Syntax, str]
+    ) -> None:
+        self._context = context
+        self._vocabulary = vocabulary
+        self._formats = formats
+        self._scanner = Scanner(context, vocabulary)
+        self._cutter = Cutter(self._scanner, context.limits)
+        self._pending = PendingRecords()
         self._extractor: Extractor
         self._scope: Scope | None = None
-        self._details: FeedDetails | None = None
+        self._format_is_proven = False
 
-    def feed(self, data: bytes) -> Iterator[list[Entry]]:
+    def feed(self, data: bytes) -> Iterator[Found]:
         return self._read(data, final=False)
 
     def line_reached(self) -> int:
         tokens = self._scanner.tokens
         return tokens.line(len(tokens.buffer))
 
-    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
+    def close(self, cut_off: bool) -> Iterator[Found]:
         yield from self._read(b"", final=True)
-        # RDF is a feed only if it has a channel or an item.
-        if (
-            self._scope
-            and self._scope.name.lower().endswith(b"rdf")
-            and not self._extractor.has_read
-        ):
-            self._document.format = None
+        if not self._format_is_proven:
+            self._context.format = None
+        elif self._context.inspector:
+            self._context.inspector.finish()
 
-    def _read(self, data: bytes, final: bool) -> Iterator[list[Entry]]:
-        held = self._held
+    def _read(self, data: bytes, final: bool) -> Iterator[Found]:
+        pending = self._pending
         try:
             for piece in self._scanner.scan(data, final):
                 if piece.kind == "ahead" and not self._cutter.is_due():
                     continue
                 scope = self._scanner.outline.scope
-                if held and not (
-                    piece.kind == "record" and scope is self._scope and held.has_room_at(piece.line)
-                ):
-                    yield from held.read(self._extractor)
+                joins = piece.kind == "record" and scope is self._scope
+                if pending and not (joins and pending.has_room_at(piece.line)):
+                    yield pending.read(self._extractor)
                 if piece.kind == "container":
                     self._enter(piece)
                     continue
                 assert scope
                 if scope is not self._scope:
                     self._use(scope)
+                if piece.kind == "other":
+                    self._other(piece, scope)
+                    continue
+                self._format_is_proven = True
                 if piece.kind == "ahead":
                     yield from self._cutter.take(piece.data, self._extractor)
                 else:
-                    (self._record if piece.kind == "record" else self._other)(piece, scope)
+                    self._record(piece, scope)
         except LimitError:
-            yield from held.read(self._extractor) if held else ()
+            if pending:
+                yield pending.read(self._extractor)
             raise
-        if held:
-            yield from held.read(self._extractor)
+        if pending:
+            yield pending.read(self._extractor)
 
-    def _parse(self, piece: Piece, scope: Scope) -> Element | None:
-        parsed = parse_alone(piece, scope, self._document, self._scanner.unparsed.saw_doctype)
-        if parsed and piece.kind == "record":
-            self._held.add(parsed[0], piece.line)
-        elif parsed and self._document.observer and piece.kind == "other":
-            self._document.observer.element(self._document, parsed[1], piece.line - 1)
-        return parsed[1] if parsed else None
+    def _parse(self, piece: Piece, scope: Scope) -> tuple[bytes, Element] | None:
+        return parse_alone(piece, scope, self._context, self._scanner.unparsed.saw_doctype)
+
+    def _inspect(self, element: Element, line: int) -> None:
+        if inspector := self._context.inspector:
+            offset = line - (element.sourceline or 1)
+            inspector.element(element, self._extractor.dialect.name_of, offset)
 
     def _enter(self, piece: Piece) -> None:
-        outline, document = self._scanner.outline, self._document
-        outer = (
-            outline.scopes[-1] if outline.scopes else Scope(piece.format, {}, "", document.base_url)
-        )
+        outline, syntax, vocabulary = self._scanner.outline, piece.syntax, self._vocabulary
+        assert syntax
+        outer = outline.scopes[-1] if outline.scopes else None
+        outer = outer or Scope(vocabulary, syntax, {}, "", self._context.values.base)
         tag = piece.data if piece.data.endswith(b"/>") else piece.data[:-1] + b" />"
-        if (element := self._parse(Piece("container", tag, piece.line), outer)) is None:
+        if (parsed := self._parse(Piece("container", tag, piece.line), outer)) is None:
             raise FormatError("the root's start tag cannot be read", line=piece.line)
-        namespace, name = split_tag(element.tag)
-        own = "" if name.lower() == "rdf" else namespace
-        scope = Scope(piece.format, element.nsmap, own, with_base(outer.base, element))
-        scope.rebased = outer.rebased or scope.base != outer.base
+        namespace, name = split_tag((element := parsed[1]).tag)
+        is_shared = name.lower().encode() == syntax.shared_root
+        self._format_is_proven |= not is_shared
+        base = with_base(outer.base, element)
+        scope = Scope(vocabulary, syntax, element.nsmap, "" if is_shared else namespace, base)
+        scope.rebased = outer.rebased or base != outer.base
         scope.name = written_name(element).encode()
         self._use(scope)
         outline.scopes.append(scope)
         outline.last_scope = scope
-        if self._details:
-            self._details.enter(element, piece.line)
-        elif namespace != OFFICIAL["sitemap"] or not name.islower():
-            document.once("namespace-wrong", piece.line, name, key="sitemap")
-        if document.observer:
-            document.observer.element(document, element, piece.line - (element.sourceline or 1))
+        self._extractor.dialect.enter(element, piece.line)
+        self._inspect(element, piece.line)
 
     def _use(self, scope: Scope) -> None:
-        document = self._document
-        if (asked := document.parsing.format) and FAMILY[asked] != scope.family:
-            raise FormatError(f"the document is {scope.format}, not {asked} as was given")
-        document.format = document.format or scope.format
-        dialect: Dialect
-        if scope.family == "sitemap":
-            from ..formats.sitemap.reader import SitemapDialect
-
-            dialect, self._details = SitemapDialect(scope), None
-        else:
-            from ..formats.feed.details import FeedDetails
-            from ..formats.feed.reader import FeedDialect
-
-            dialect, self._details = FeedDialect(scope), self._details or FeedDetails(document)
-        document.name_of, details = dialect.name_of, self._details
-        # RSS 1.0 has its items beside its channel, so an outer scope can come back into use.
-        was_feed = bool(
-            self._scope and (self._extractor.has_read or self._scope.name.endswith(b"channel"))
-        )
-        self._scope, self._extractor = (
-            scope,
-            Extractor(document, scope, dialect, lambda: details.base if details else None),
-        )
-        self._extractor.has_read = was_feed
+        context, name = self._context, self._formats[scope.syntax]
+        if given := context.given_format:
+            prefixes = {format: syntax.prefix for syntax, format in self._formats.items()}
+            if prefixes[given] != scope.syntax.prefix:
+                raise FormatError(f"the document is {name}, not {given} as was given")
+        context.format = context.format or name
+        self._scope, self._extractor = scope, Extractor(context, scope)
 
     def _record(self, piece: Piece, scope: Scope) -> None:
-        # A lone Atom entry is a document of its own.
-        if piece.format and (piece.format != "atom" or b"xmlns" not in piece.data[:200]):
-            self._document.once("root-missing", piece.line)
+        if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):
+            self._context.once("root-missing", piece.line)
         if re.fullmatch(rb"<[^<>]*[^/]>\s*", piece.data):  # A doubled or mistyped tag.
-            self._document.problem("markup-malformed", piece.line, "a start tag opens no entry")
-        else:
-            self._parse(piece, scope)
+            self._context.problem("markup-malformed", piece.line, "a start tag opens no entry")
+        elif parsed := self._parse(piece, scope):
+            self._pending.add(parsed[0], piece.line)
 
     def _other(self, piece: Piece, scope: Scope) -> None:
-        """An element that is no record: in a feed one of its details, and in a sitemap a stray."""
-        document = self._document
-        if self._details and (element := self._parse(piece, scope)) is not None:
-            batch = self._extractor.new_batch()
-            self._details.read(element, batch)
-            self._extractor.report(batch, piece.line)
-            return
-        name = re.split(rb"[\s/>]", piece.data[1:200], maxsplit=1)[0].decode(errors="ignore")
-        if ":" in name and not self._details and document.observer:
-            self._parse(piece, scope)
-        if (
-            not self._details
-            and re.search(rb"(?i)</?loc[\s>]|\A<(?:item|entry)[\s>]", piece.data)
-            and (":" not in name or b"<url" not in piece.data)
-        ):
-            document.problem("entry-unreadable", piece.line, f"<{name}> is not <url> or <sitemap>")
-            return
-        if ":" not in name or self._details:
-            document.problem("text-stray", piece.line, f"<{name}>")
-        if name not in _HTML:
-            document.report.losses.add("minor", f"<{name}>")
+        """An element that is no record is either the dialect's to read, or a stray."""
+
+        def parse() -> Element | None:
+            if parsed := self._parse(piece, scope):
+                self._inspect(parsed[1], piece.line)
+            return parsed[1] if parsed else None
+
+        name = piece.name.decode(errors="ignore")
+        batch = self._extractor.new_batch()
+        if not self._extractor.dialect.read_other(name, piece.data, parse, batch):
+            self._context.problem("text-stray", piece.line, f"<{name}>")
+            if name not in _HTML:
+                self._context.lose("minor", f"<{name}>")
+        self._extractor.report(batch, piece.line)

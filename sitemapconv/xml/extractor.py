@@ -1,13 +1,13 @@
 """Turns well-formed records into entries, whichever way their bounds were found."""
 
-from collections.abc import Callable
 from operator import attrgetter, itemgetter
 
-from ..context import Document
-from ..values.kinds import Setting
-from ..values.markup import Element, parse
-from .batch import RECORD, Batch, Dialect, UntidyError
+from ..context import Found, ReadContext
+from ..values.kinds import ValueContext
+from .batch import RECORD, Batch
 from .columns import Column
+from .dialect import Dialect, UntidyError
+from .parsing import Element, parse
 from .scope import CLOSER, Scope
 from .selector import Selector
 
@@ -19,27 +19,22 @@ _tail = attrgetter("tail")
 class Extractor:
     """Reads the records of one scope. All but `report` may run on two threads at once."""
 
-    def __init__(
-        self, document: Document, scope: Scope, dialect: Dialect, own_base: Callable[[], str | None]
-    ) -> None:
-        """`own_base` gives a feed's own address, for want of any other."""
-        self.document = document
+    def __init__(self, context: ReadContext, scope: Scope) -> None:
+        self.context = context
         self.scope = scope
         self.selector = Selector()
-        self.has_read = False
-        self._dialect = dialect
-        self._own_base = own_base
+        self.dialect: Dialect = scope.syntax.dialect(scope, context)
 
     def new_batch(self) -> Batch:
         """An empty batch."""
-        document = self.document
-        setting = Setting(self.scope.base or self._own_base(), document.parsing.date_order)
-        return Batch(setting, document.source, document.wants_every_problem)
+        context, base = self.context, self.scope.base or self.dialect.own_address()
+        values = ValueContext(base, context.values.date_order)
+        return Batch(values, context.source, context.wants_every_problem)
 
     def parse(self, *data: bytes | bytearray, huge: bool = False) -> Element:
         """Parse records strictly, inside the scope's namespaces."""
         whole = b"".join((self.scope.opener, *data, CLOSER))
-        return parse(whole, keep_blanks=self._dialect.keep_blanks, huge=huge)
+        return parse(whole, keep_blanks=self.dialect.keep_blanks, huge=huge)
 
     def columns(self, root: Element, data: bytes | bytearray) -> Column:
         """The top of the batch that was parsed from `data`."""
@@ -49,25 +44,24 @@ class Extractor:
 
     def holds_only_records(self, top: Column) -> bool:
         """Whether the scanner would have found the same records, and nothing else."""
-        columns = top.children(self._dialect.name_of)
+        name_of = self.dialect.name_of
+        columns = top.children(name_of)
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
         between = "" if top.selected else "".join(filter(None, map(_tail, records.elements())))
-        return not between.strip(" \t\r\n") and RECORD not in records.children(
-            self._dialect.name_of
-        )
+        return not between.strip(" \t\r\n") and RECORD not in records.children(name_of)
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
-        """Fill `batch`. Only an observer needs its first `line`. `learn` prepares for more."""
-        dialect, document, observer = self._dialect, self.document, self.document.observer
+        """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""
+        dialect, inspector = self.dialect, self.context.inspector
         columns = top.children(dialect.name_of)
         for name in columns.keys() - {RECORD}:
             for element in columns[name].elements():
                 batch.problem(element, "entry-unreadable", "its tag is in a foreign namespace")
         if (records := columns.get(RECORD)) is None:
             return
-        if observer:
-            observer.records(document, records, line - 1)
+        if inspector:
+            inspector.records(records, dialect.name_of, line - 1)
         noted = len(batch.problems)
         try:
             entries = dialect.read(records, batch)
@@ -80,23 +74,22 @@ class Extractor:
             records = Column([root]).children(dialect.name_of)[RECORD]
             entries = dialect.read(records, batch)
         batch.entries = list(filter(None, entries))
-        self.has_read = True
-        if observer:
+        if inspector:
             starts = (e.sourceline or 1 for e, entry in zip(records.elements(), entries) if entry)
-            observer.entries(document, batch.entries, [line - 1 + start for start in starts])
+            batch.lines = [line - 1 + start for start in starts]
 
-    def report(self, batch: Batch, line: int) -> None:
-        """Pass on what a batch that starts on `line` found."""
-        document = self.document
-        document.lists_sitemaps |= batch.lists_sitemaps
-        allowed = "url-relative" if self.scope.family == "atom" else None
-        for within, code, detail in sorted(batch.problems, key=itemgetter(0)):
+    def report(self, batch: Batch, line: int) -> Found:
+        """Pass on what was found in a batch that starts on `line`."""
+        context, syntax = self.context, self.scope.syntax
+        batch.problems.sort(key=itemgetter(0))
+        for within, code, detail in batch.problems:
             if code == "namespace-wrong":
-                prefix = str(detail).rpartition(":")[0] or "sitemap"
-                document.once(code, line + within - 1, detail, key=prefix)
-            elif code != allowed:
-                document.problem(code, line + within - 1, detail)
-        for code, count in batch.further.items():
-            document.report.problems.counts[code] += count
+                prefix = str(detail).rpartition(":")[0] or syntax.prefix
+                context.once(code, line + within - 1, detail, key=prefix)
+            elif not (code == "url-relative" and syntax.relative):
+                context.problem(code, line + within - 1, detail)
+        for code, count in batch.counted_only.items():
+            context.problem(code, line, count=count)
         for name, count in batch.losses:
-            document.report.losses.add("minor", name, count)
+            context.lose("minor", name, count)
+        return Found(batch.entries, batch.lines)

@@ -1,55 +1,65 @@
 """What the scanner finds, and what it knows of an element while that is still open."""
 
-from typing import NamedTuple
+from typing import Literal
 
+from ..model import Record
 from .scope import Scope
+from .syntax import Syntax
 
 # A record that starts inside a field is content if the field then closes. Otherwise the field was
-# left open. This is how long to wait and see: longer than a batch, so that both paths agree.
-DOUBT_BYTES = 2**18
+# left open. This is how far to read before deciding: further than a batch, so both paths agree.
+NESTED_RECORD_BYTES = 2**18
+
+PieceKind = Literal["container", "record", "other", "ahead"]
 
 
-class Piece(NamedTuple):
-    """`kind` is "container" (a start tag), "record", "other", or "ahead" (a record's name)."""
+class Piece(Record, frozen=True):
+    """A container's start tag, a record, another element, or the name of the record ahead."""
 
-    kind: str
+    kind: PieceKind
     data: bytes
     line: int
     #: That of a container, or of a record that stands outside any.
-    format: str = ""
+    syntax: Syntax | None = None
+
+    @property
+    def name(self) -> bytes:
+        """The name in its first tag."""
+        return self.data[1:200].partition(b">")[0].split(None, 1)[0].partition(b"/")[0]
 
 
-class Open:
+class OpenElement:
     """A record or other element that has not ended yet. Offsets count from the document's start."""
 
-    def __init__(self, kind: str, name: bytes, start: int, scope: Scope, line: int) -> None:
+    def __init__(self, kind: PieceKind, name: bytes, start: int, scope: Scope, line: int) -> None:
         self.kind = kind
         #: The lower-case names of the element and of those open inside it.
         self.stack = [name]
         self.start = start
         self.scope = scope
         self.line = line
-        #: The start tag of a record that lacks one.
-        self.implied = b""
-        #: Where a record started inside a field, that field's depth, and how many have since.
-        self.doubt = self.doubt_depth = self.doubts = 0
+        #: The start tag of a record that lacks one, and the name of the element that implies it.
+        self.implied_tag = self.implied_by = b""
+        #: Where a record started inside a field that is still open, and that field's depth.
+        self.nested_record_at = self._field_depth = 0
+        self._nested_records = 0
         #: The limit that it has passed.
-        self.too_large = ""
+        self.passed_limit = ""
 
     def close(self, name: bytes) -> None:
         """Close an open element and all inside it. A record that it held was only content."""
         while self.stack.pop() != name:
             pass
-        if len(self.stack) < self.doubt_depth and (self.stack or self.doubt_depth == 1):
-            self.doubt = self.doubt_depth = self.doubts = 0
+        if len(self.stack) < self._field_depth and (self.stack or self._field_depth == 1):
+            self.nested_record_at = self._field_depth = self._nested_records = 0
 
-    def suspect(self, at: int) -> None:
+    def note_nested_record(self, at: int) -> None:
         """A record starts inside one of the element's fields."""
-        if not self.doubt:
-            self.doubt, self.doubt_depth = at, len(self.stack)
-        self.doubts += 1
+        if not self.nested_record_at:
+            self.nested_record_at, self._field_depth = at, len(self.stack)
+        self._nested_records += 1
 
     @property
     def lost_its_end(self) -> bool:
-        """In a cut-off feed, a single record inside a field is more likely a quotation."""
-        return self.scope.family == "sitemap" or self.doubts > 1
+        """In cut-off prose, a single record inside a field is more likely a quotation."""
+        return not self.scope.syntax.holds_prose or self._nested_records > 1

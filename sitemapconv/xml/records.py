@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from lxml.etree import XMLSyntaxError
 
-from ..context import Document
+from ..context import Found, ReadContext
 from ..errors import LimitError
 from ..limits import Limits
-from ..model import Entry
-from ..values.markup import Element, parse
 from .cutter import BATCH_BYTES, MOST_LINES
 from .extractor import SELECT_FROM, Extractor
+from .parsing import Element, parse
 from .pieces import Piece
 from .scope import CLOSER, Scope
 
@@ -28,22 +27,22 @@ class _Repairs(list[tuple[int, str, object]]):
 
 
 def parse_alone(
-    piece: Piece, scope: Scope, document: Document, has_dtd: bool
+    piece: Piece, scope: Scope, context: ReadContext, has_dtd: bool
 ) -> tuple[bytes, Element] | None:
     """A piece's well-formed bytes and its element, after as little repair as it needs."""
     try:
-        return _parse_mended(piece, scope, document, has_dtd)
+        return _parse_mended(piece, scope, context, has_dtd)
     except LimitError as error:
         if piece.kind != "record":
             raise
-        document.problem("entry-too-large", piece.line, error.reason)
+        context.problem("entry-too-large", piece.line, error.reason)
         return None
 
 
 def _parse_mended(
-    piece: Piece, scope: Scope, document: Document, has_dtd: bool
+    piece: Piece, scope: Scope, context: ReadContext, has_dtd: bool
 ) -> tuple[bytes, Element] | None:
-    found = _Repairs(document.limits)
+    found = _Repairs(context.limits)
     reason = "it is not one element"
     for data in _versions(piece.data, scope, found, has_dtd):
         try:
@@ -53,10 +52,10 @@ def _parse_mended(
             continue
         if len(root) == 1:
             for within, code, detail in found:
-                document.problem(code, piece.line + within - 1, detail)
+                context.problem(code, piece.line + within - 1, detail)
             return data, root[0]
     if piece.kind == "record":
-        document.problem("entry-unreadable", piece.line, reason)
+        context.problem("entry-unreadable", piece.line, reason)
     return None
 
 
@@ -73,13 +72,13 @@ def _versions(
             found.append((1, "prefix-undeclared", prefix))
     if noted := len(found):
         yield data
-    data = repair.rebuild(data, found, feed=scope.family != "sitemap")
+    data = repair.rebuild(data, found, scope.syntax, scope.vocabulary.names)
     if len(found) == noted:
         found.append((1, "markup-malformed", "a tag is not well-formed"))
     yield data
 
 
-class Held:
+class PendingRecords:
     """Records that parse, kept on their own lines to be read together as one batch."""
 
     def __init__(self) -> None:
@@ -101,12 +100,10 @@ class Held:
         self._last_line = max(line, self._last_line) + data.count(b"\n")
         self._size += len(data)
 
-    def read(self, extractor: Extractor) -> Iterator[list[Entry]]:
-        """Yield the entries of the records, and forget them."""
+    def read(self, extractor: Extractor) -> Found:
+        """The entries of the records, and forget them."""
         data, batch = b"".join(self._parts), extractor.new_batch()
         self._parts, self._size = [], 0
         top = extractor.columns(extractor.parse(data, huge=True), data)
         extractor.extract(top, batch, self._first_line, learn=len(data) >= SELECT_FROM)
-        extractor.report(batch, self._first_line)
-        if batch.entries:
-            yield batch.entries
+        return extractor.report(batch, self._first_line)

@@ -7,23 +7,23 @@ it. Repairs keep every line break, so that line numbers stay true.
 import re
 from html.entities import html5
 
-from ..values.markup import FORBIDDEN
+from ..values.text import FORBIDDEN
+from .syntax import FieldNames, Syntax
+from .tokens import ATTRIBUTES, BADLY_QUOTED_ATTRIBUTES, CDATA, COMMENT
 
 # Problems as (line within the piece, code, detail).
-Found = list[tuple[int, str, object]]
+Repairs = list[tuple[int, str, object]]
 
 _DAMAGED = "\ufffd"
-_UNPARSED = rb"(?s:<!(?:\[CDATA\[.*?(?:\]\]>|\Z)|--.*?(?:-->|\Z)))"
+_UNPARSED = f"(?s:{CDATA}|{COMMENT})".encode()
 _AMPERSAND = (
     rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)"
-    rb"(?:([A-Za-z]\w{0,31};)|#X([0-9a-fA-F]+;))?"
+    rb"(?:(?P<entity>[A-Za-z]\w{0,31};)|#X(?P<hex>[0-9a-fA-F]+;))?"
 )
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(
-    r"<!\[CDATA\[(?P<cdata>.*?)(?P<closed>\]\]>|\Z)"
-    r"|<!--(?P<comment>.*?)(?:--[! ]?>|\Z)|<\?[A-Za-z][^<]*?\?>"
-    rf"""|<(?P<slash>/?)(?P<name>{_NAME}(?::{_NAME})?)"""
-    r"""(?P<rest>(?:[\s/](?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)?|\s[^<>]*)>""",
+    rf"{CDATA}|{COMMENT}|<\?[A-Za-z][^<]*?\?>|<(?P<slash>/?)(?P<name>{_NAME}(?::{_NAME})?)"
+    rf"(?P<rest>{ATTRIBUTES}|{BADLY_QUOTED_ATTRIBUTES})>",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
@@ -31,21 +31,8 @@ _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*
 _AFTER_VALUE = re.compile(r"""[,;]?(?:\s*+\Z|\s++[\w:.-]++(?:[\s=]|\Z)|[\w:.-]++=["'])""")
 _BAD_CHARACTER = re.compile(rf"{FORBIDDEN}|&#(?:([0-9]+)|x([0-9a-fA-F]+));")
 
-_URL_ELEMENT = re.compile(r"(?:.*[:_])?loc|link|guid|id|(?:.*:)?(?:url|uri|license|sitemap|logo)")
-_URL_ATTRIBUTES = frozenset(("href", "url", "src", "info", "xml:base", "rdf:about"))
-# Fields in which people put raw HTML.
-_PROSE = frozenset(
-    "title description summary content encoded subtitle caption tagline rights".split()
-)
-_FIELDS = _PROSE | frozenset(
-    "loc lastmod changefreq priority image video news link "
-    "guid id pubdate updated published author "
-    "creator date category enclosure comments source name language duration tag thumbnail_loc "
-    "content_loc player_loc publication_date geo_location license mobile".split()
-)
 
-
-def mend_ampersands(data: bytes, found: Found, has_dtd: bool) -> bytes:
+def mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
     """Escape bare ampersands and spell out HTML entities, outside comments and CDATA."""
     line, at = 1, 0
 
@@ -54,10 +41,10 @@ def mend_ampersands(data: bytes, found: Found, has_dtd: bool) -> bytes:
         if match[0].startswith(b"<"):
             return match[0]
         line, at = line + data.count(b"\n", at, match.start()), match.start()
-        if match[2]:
+        if match["hex"]:
             found.append((line, "markup-malformed", "&#X for &#x"))
-            return b"&#x" + match[2]
-        if match[1] and ((text := html5.get(match[1].decode())) or has_dtd):
+            return b"&#x" + match["hex"]
+        if match["entity"] and ((text := html5.get(match["entity"].decode())) or has_dtd):
             found.append((line, "entity-html", match[0].decode()))
             # With a DTD, which is never read, an unknown name stands for text that we lack.
             return b"".join(b"&#%d;" % ord(character) for character in text or _DAMAGED)
@@ -95,14 +82,14 @@ class _Token:
         self.partner: int | None = None
 
 
-def rebuild(data: bytes, found: Found, feed: bool) -> bytes:
+def rebuild(data: bytes, found: Repairs, syntax: Syntax, names: FieldNames) -> bytes:
     """Write one element again as well-formed XML. Its ampersands have been mended."""
     tokens = _tokenise(data.decode(), found)
     _pair(tokens)
-    return _Builder(tokens, found, feed).build().encode()
+    return _Builder(tokens, found, syntax, names).build().encode()
 
 
-def _tokenise(text: str, found: Found) -> list[_Token]:
+def _tokenise(text: str, found: Repairs) -> list[_Token]:
     tokens: list[_Token] = []
     at, line = 0, 1
 
@@ -121,7 +108,7 @@ def _tokenise(text: str, found: Found) -> list[_Token]:
             kind = "end" if match["slash"] else "empty" if rest.rstrip().endswith("/") else "start"
             tokens.append(_Token(kind, raw, line, match["name"], rest))
         elif match["cdata"] is None:
-            if "--" in (match["comment"] or "") + "-"[: raw.endswith("--->")]:
+            if "--" in (match["comment"] or "") or (raw.endswith("--->") and raw != "<!---->"):
                 found.append((line, "comment-malformed", ""))
             add_text(_BREAK * raw.count("\n"))
         elif match["closed"]:
@@ -163,10 +150,14 @@ def _pair(tokens: list[_Token]) -> None:
 class _Builder:
     """Writes tokens out so that every element closes."""
 
-    def __init__(self, tokens: list[_Token], found: Found, feed: bool) -> None:
+    def __init__(
+        self, tokens: list[_Token], found: Repairs, syntax: Syntax, names: FieldNames
+    ) -> None:
         self.tokens = tokens
         self.found = found
-        self.feed = feed
+        self.holds_prose = syntax.holds_prose
+        self.names = names
+        self.is_url = re.compile(names.url_elements, re.IGNORECASE).fullmatch
         self.out: list[str] = []
         self.open: list[_Token] = []
 
@@ -177,7 +168,7 @@ class _Builder:
         if self.open:
             self._note(self.open[0], "is not closed")
             if (
-                _URL_ELEMENT.fullmatch(self.open[-1].name.lower())
+                self.is_url(self.open[-1].name)
                 and self.tokens[-1].raw.strip()
                 and self.tokens[-1].kind == "text"
             ):
@@ -187,9 +178,8 @@ class _Builder:
         return "".join(self.out).replace(_BREAK, "<!--\n-->")
 
     def _note(self, token: _Token, what: str) -> None:
-        self.found.append(
-            (token.line, "markup-malformed", f"<{'/' * (token.kind == 'end')}{token.name}> {what}")
-        )
+        slash = "/" if token.kind == "end" else ""
+        self.found.append((token.line, "markup-malformed", f"<{slash}{token.name}> {what}"))
 
     def _close(self) -> None:
         self.out.append(f"</{self.open.pop().name}>")
@@ -206,15 +196,15 @@ class _Builder:
             while (
                 len(self.open) > 1
                 and self.open[-1].partner is None
-                and not _may_hold(self.open[-1], token)
+                and not self._may_hold(self.open[-1], token)
             ):
                 self._close()
             self._start(token)
             if token.kind == "empty":
                 self._close()
             elif (
-                token.local in _PROSE
-                and (len(self.open) > 1 or self.feed)
+                token.local in self.names.prose
+                and (len(self.open) > 1 or self.holds_prose)
                 and (end := self._prose_end(index))
             ):
                 return self._prose(index, end)
@@ -248,7 +238,7 @@ class _Builder:
                 value = re.sub(r"[^!#$&-;=?-Z_a-z~]", "", value)
                 if ":" in name and not value:
                     continue
-            value = self._characters(value, token.line, name in _URL_ATTRIBUTES)
+            value = self._characters(value, token.line, name in self.names.url_attributes)
             attributes[name] = re.sub(r"\s", " ", value).replace('"', "&quot;")
         written = "".join(f' {name}="{value}"' for name, value in attributes.items())
         self.out.append(f"<{token.name}{written}" + "\n" * token.raw.count("\n") + ">")
@@ -258,7 +248,7 @@ class _Builder:
         start = None if token.partner is None else self.tokens[token.partner]
         if start is None or start not in self.open:
             self._note(token, "closes nothing")
-            if _URL_ELEMENT.fullmatch(self.open[-1].name.lower()) and len(self.open) > 1:
+            if self.is_url(self.open[-1].name) and len(self.open) > 1:
                 self.out.append(_DAMAGED)
         else:
             if start.name != token.name or token.rest.strip():
@@ -270,7 +260,7 @@ class _Builder:
             self.out.append(_BREAK * token.raw.count("\n"))
 
     def _text(self, raw: str, line: int, inside: str) -> None:
-        is_url = bool(_URL_ELEMENT.fullmatch(inside.lower()))
+        is_url = bool(self.is_url(inside))
         if "<" in raw or "]]>" in raw:
             self.found.append((line, "markup-malformed", "a bare < or ]]> in text"))
             if is_url and re.search(r"<[/!?]|<\s*\Z|\]\]>", raw):
@@ -297,10 +287,10 @@ class _Builder:
         tokens, end = self.tokens, self.tokens[index].partner
         if end is None:
             end = index + 1
-            while end < len(tokens) and not _ends_prose(tokens[end], index):
+            while end < len(tokens) and not self._ends_prose(tokens[end], index):
                 end += 1
         tags = [token for token in tokens[index + 1 : end] if token.kind != "text"]
-        if tokens[index].name.lower() == "media:content" or not tags:
+        if tokens[index].name.lower() in self.names.not_prose or not tags:
             return None
         xhtml = "xhtml" in tokens[index].rest
         balanced = all(token.partner is not None or token.kind == "empty" for token in tags)
@@ -338,14 +328,26 @@ class _Builder:
         )
         whole = mistyped or (
             then is not None
-            and (then.partner is not None if then.kind == "end" else then.local in _FIELDS)
+            and (
+                then.partner is not None if then.kind == "end" else then.local in self.names.fields
+            )
         )
-        if _URL_ELEMENT.fullmatch(token.name.lower()) and (
-            not whole or re.search("[<>]", text.raw)
-        ):
+        if self.is_url(token.name) and (not whole or re.search("[<>]", text.raw)):
             self.out.append(_DAMAGED)
         self._close()
         return after + mistyped
+
+    def _may_hold(self, parent: _Token, child: _Token) -> bool:
+        """An extension's container holds other elements of its own prefix."""
+        if (children := self.names.children.get(parent.local)) is not None:
+            return child.local in children
+        prefix = parent.name.rpartition(":")[0]
+        return bool(prefix) and child.name.startswith(prefix + ":") and child.name != parent.name
+
+    def _ends_prose(self, token: _Token, start: int) -> bool:
+        if token.kind == "end":
+            return token.partner is not None and token.partner < start
+        return token.kind != "text" and (token.local in self.names.fields or ":" in token.name)
 
 
 def _resembles(then: _Token, start: _Token) -> bool:
@@ -353,24 +355,6 @@ def _resembles(then: _Token, start: _Token) -> bool:
     if then.kind != "end":
         return then.name.lower() == start.name.lower()
     return len(set(then.local) ^ set(start.local)) <= 2
-
-
-def _may_hold(parent: _Token, child: _Token) -> bool:
-    """An extension's container holds other elements of its own prefix."""
-    prefix = parent.name.rpartition(":")[0]
-    if not prefix:
-        return parent.local == "author" and child.local in ("name", "email", "uri")
-    if parent.local == "publication":
-        return child.local in ("name", "language")
-    return (
-        child.name.startswith(prefix + ":") and child.name != parent.name and parent.local != "loc"
-    )
-
-
-def _ends_prose(token: _Token, start: int) -> bool:
-    if token.kind == "end":
-        return token.partner is not None and token.partner < start
-    return token.kind != "text" and (token.local in _FIELDS or ":" in token.name)
 
 
 def _join_surrogates(match: re.Match[str]) -> str:

@@ -7,44 +7,43 @@ engine may take whole batches, and move the position past them.
 import re
 from collections.abc import Iterator
 
-from ..context import Document
+from ..context import ReadContext
 from .outline import Outline
-from .pieces import DOUBT_BYTES, Open, Piece
-from .scope import CONTAINERS, RECORDS
+from .pieces import NESTED_RECORD_BYTES, OpenElement, Piece, PieceKind
+from .syntax import Vocabulary
 from .tokens import Tokens
 from .unparsed import Unparsed
 
 # Raw HTML leaves these open.
 _VOID = frozenset(b"br hr img input wbr meta".split())
 # What is over a limit is passed over in search of the next record, up to this multiple of it.
-_GIVE_UP = 3
+_SEARCH_FACTOR = 3
 # Real files hold long runs of commented-out records, so a comment counts for less than a tag.
 _COMMENT_WEIGHT = 0.25
-# Outside any root, <url> and <item> are common in XML that is no sitemap. A record has this.
-_ADDRESS = rb"(?i)<(?:[\w.-]+:)?(?:loc|link|guid)[\s>]"
 
 
 class Scanner:
     """Yields the pieces of a document."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, context: ReadContext, vocabulary: Vocabulary) -> None:
         self.tokens = Tokens()
-        self.outline = Outline(self.tokens, document)
-        self.unparsed = Unparsed(self.tokens, document)
-        self._document = document
-        self._limits = document.limits
-        self._open: Open | None = None
+        self.outline = Outline(self.tokens, context, vocabulary)
+        self.unparsed = Unparsed(self.tokens, context, vocabulary)
+        self._vocabulary = vocabulary
+        self._context = context
+        self._limits = context.limits
+        self._open: OpenElement | None = None
         # Where unconsumed text begins, where the last record began or ended, and the tags since.
-        self._text_at = self._anchor = 0
+        self._text_at = self._last_record_at = 0
         self._elements: float = 0
-        # Up to here, a record's start ends whatever is open, with no waiting to see.
-        self._eager_until = 0
+        # These bytes are being scanned again, so a record's start at once ends whatever is open.
+        self._rescanned_until = 0
         self._waiting = False
 
     def skip_to(self, position: int) -> None:
         """Whole records have been read up to here."""
         self.tokens.position = position
-        self._text_at = self._anchor = self.tokens.dropped + position
+        self._text_at = self._last_record_at = self.tokens.dropped + position
         self._elements = self.outline.others_since_record = 0
         self.outline.root_had_records = True
 
@@ -71,11 +70,15 @@ class Scanner:
                 yield from self._within(token, self._open) if self._open else self._between(token)
                 continue
             reach, element = tokens.dropped + len(tokens.buffer), self._open
-            overdue = reach - self._anchor > self._limits.entry_bytes
-            if unparsed and (overdue or final) and unparsed.give_up(element):
+            too_long = reach - self._last_record_at > self._limits.entry_bytes
+            if unparsed and (too_long or final) and unparsed.give_up(element):
                 continue
-            if element and element.doubt and (overdue or (final and element.lost_its_end)):
-                yield from self._end_at_doubt(element)
+            if (
+                element
+                and element.nested_record_at
+                and (too_long or (final and element.lost_its_end))
+            ):
+                yield from self._end_at_nested_record(element)
                 continue
             self._check_size(reach)
             break
@@ -83,8 +86,8 @@ class Scanner:
 
     def _release(self) -> None:
         tokens, element = self.tokens, self._open
-        if element and element.too_large:
-            if len(tokens.buffer) - tokens.position > DOUBT_BYTES:
+        if element and element.passed_limit:
+            if len(tokens.buffer) - tokens.position > NESTED_RECORD_BYTES:
                 tokens.position = len(tokens.buffer)  # Inside an endless tag.
             tokens.drop(tokens.position)
         else:
@@ -96,12 +99,12 @@ class Scanner:
         rest = b"" if element else tokens.buffer[start:].strip()
         last = tokens.line(end - tokens.buffer.endswith(b"\n"))
         if element and element.kind == "record" and outline.scope:
-            self._document.problem("truncated", element.line, "it ends inside an entry")
+            self._context.problem("truncated", element.line, "it ends inside an entry")
         elif outline.scopes:
             where = "inside a comment" if self.unparsed.is_comment else "before its closing tag"
-            self._document.problem("truncated", last, f"it ends {where}")
-        elif rest and outline.scope and re.fullmatch(rb"<(?:u|ur|url|s\w*|i|it|ite|item)", rest):
-            self._document.problem("truncated", last, "it ends inside an entry")
+            self._context.problem("truncated", last, f"it ends {where}")
+        elif rest[1:] and outline.scope and (b"<" + outline.scope.syntax.record).startswith(rest):
+            self._context.problem("truncated", last, "it ends inside an entry")
         elif rest:
             outline.text(start, end)
 
@@ -110,8 +113,8 @@ class Scanner:
     def _check_size(self, reach: int) -> None:
         """Apply the limits to the open element, or to what has come since the last record."""
         limits, element = self._limits, self._open
-        scale = _GIVE_UP if element and element.too_large else 1
-        if reach - self._anchor > limits.entry_bytes * scale:
+        scale = _SEARCH_FACTOR if element and element.passed_limit else 1
+        if reach - self._last_record_at > limits.entry_bytes * scale:
             self._too_large("entry_bytes")
         elif self._elements > limits.entry_elements * scale:
             self._too_large("entry_elements")
@@ -127,10 +130,10 @@ class Scanner:
         if element is None:
             line = self.tokens.line(self._text_at - self.tokens.dropped)
             raise self._limits.refusal(limit, what, line)
-        if element.kind != "record" or element.too_large:
-            raise self._limits.refusal(element.too_large or limit, what, element.line)
-        element.too_large = limit
-        self._document.problem("entry-too-large", element.line, self._limits.passed(limit, what))
+        if element.kind != "record" or element.passed_limit:
+            raise self._limits.refusal(element.passed_limit or limit, what, element.line)
+        element.passed_limit = limit
+        self._context.problem("entry-too-large", element.line, self._limits.passed(limit, what))
 
     # Between records
 
@@ -158,9 +161,9 @@ class Scanner:
         at, tag, after = token.start(), token[0], token.end()
         local = name.rpartition(b":")[2].lower()
         empty = attributes.endswith(b"/") or name.lower() in _VOID
-        if outline.is_container(local, attributes, in_html):
-            outline.begin(name, local, line := tokens.line(at))
-            yield Piece("container", tag, line, CONTAINERS[local])
+        if syntax := outline.container(local, attributes, in_html):
+            outline.begin(name, local == syntax.inner, line := tokens.line(at))
+            yield Piece("container", tag, line, syntax)
             if empty:
                 outline.scopes.pop()
             return
@@ -168,7 +171,7 @@ class Scanner:
         scope = outline.scopes[-1] if outline.scopes else outline.scope_without_root(local, in_html)
         is_record = bool(scope and scope.is_record(name, attributes))
         if scope is None or not (outline.scopes or is_record):
-            outline.junk(at, tag.decode())
+            outline.ignore(at, tag.decode())
             outline.foreign_depth += not empty
             if local in (b"script", b"style", b"textarea") and not empty:
                 self.unparsed.enter_script(local)
@@ -181,38 +184,44 @@ class Scanner:
                 return
             tokens.position = after
 
-        record = name[:-3] + (b"url" if scope.format == "xml" else b"sitemap")
-        implied = local == b"loc" and scope.is_record(record, attributes)
-        kind = "record" if is_record or implied else "other"
-        element = self._open = Open(kind, name.lower(), self._text_at, scope, tokens.line(at))
+        record = name[: -len(local)] + scope.syntax.record
+        implied = local == scope.syntax.address and scope.is_record(record, attributes)
+        kind: PieceKind = "record" if is_record or implied else "other"
+        element = self._open = OpenElement(
+            kind, name.lower(), self._text_at, scope, tokens.line(at)
+        )
         if kind == "record" and outline.scopes:
-            self._anchor, self._elements = element.start, 1
+            self._last_record_at, self._elements = element.start, 1
         if implied:
-            element.implied = b"<%b>" % record
+            element.implied_tag, element.implied_by = b"<%b>" % record, name.lower()
             element.stack.insert(0, record.lower())
-            self._document.problem("element-misplaced", element.line, "loc")
+            self._context.problem("element-misplaced", element.line, local.decode())
         elif empty:
             yield from self._end(element, after)
 
     # Inside a record or another element
 
-    def _within(self, token: re.Match[bytes], element: Open) -> Iterator[Piece]:
+    def _within(self, token: re.Match[bytes], element: OpenElement) -> Iterator[Piece]:
         closing, name, attributes, other = token.groups()
         at, limits = self.tokens.dropped + token.start(), self._limits
         if attributes and len(attributes) > 4096:
             self._elements += attributes.count(b"=")
-        strained = len(element.stack) >= limits.depth - 1 or self._elements >= limits.entry_elements
-        if element.doubt and (strained or at - element.doubt > DOUBT_BYTES):
-            yield from self._end_at_doubt(element)
+        near_limit = (
+            len(element.stack) >= limits.depth - 1 or self._elements >= limits.entry_elements
+        )
+        if element.nested_record_at and (
+            near_limit or at - element.nested_record_at > NESTED_RECORD_BYTES
+        ):
+            yield from self._end_at_nested_record(element)
             return
-        if strained or at + len(token[0]) - self._anchor > limits.entry_bytes:
+        if near_limit or at + len(token[0]) - self._last_record_at > limits.entry_bytes:
             self._check_size(at + len(token[0]))
         if name:
             yield from (self._end_tag if closing else self._start_tag)(token, element)
         elif other and not other.endswith(b">"):
             self.unparsed.enter(token, element)
 
-    def _end_tag(self, token: re.Match[bytes], element: Open) -> Iterator[Piece]:
+    def _end_tag(self, token: re.Match[bytes], element: OpenElement) -> Iterator[Piece]:
         name = token[2].lower()
         if matches := name in element.stack:
             element.close(name)
@@ -220,63 +229,67 @@ class Scanner:
                 return
         elif not element.scope.bounds_a_record(token[2], b""):
             return
-        if element.doubt:
-            yield from self._end_at_doubt(element)
+        if element.nested_record_at:
+            yield from self._end_at_nested_record(element)
         elif matches:
             yield from self._end(element, token.end())
-        elif name.rpartition(b":")[2] in CONTAINERS:  # It is read again, between records.
+        elif name.rpartition(b":")[2] in self._vocabulary.containers:  # It is read again.
             yield from self._end(element, token.start())
         elif element.kind == "record":
             yield from self._end(element, token.end())
         else:
-            self._document.problem("entry-unreadable", element.line, "its start tag is damaged")
+            self._context.problem("entry-unreadable", element.line, "its start tag is damaged")
             self._open, self._text_at = None, self.tokens.dropped + token.end()
 
-    def _start_tag(self, token: re.Match[bytes], element: Open) -> Iterator[Piece]:
+    def _start_tag(self, token: re.Match[bytes], element: OpenElement) -> Iterator[Piece]:
         stack, name, attributes = element.stack, token[2].lower(), token[3]
         if element.scope.bounds_a_record(token[2], attributes):
             at = self.tokens.dropped + token.start()
             vendor = element.kind == "other" and b":" in stack[0]
-            wrapper = element.kind == "other" and element.scope.family == "sitemap"
+            wrapper = element.kind == "other" and not element.scope.syntax.holds_prose
             directly = (len(stack) == 1 or wrapper) and not vendor
-            if not (directly or element.too_large or at < self._eager_until):
-                element.suspect(at)
+            if not (directly or element.passed_limit or at < self._rescanned_until):
+                element.note_nested_record(at)
             elif (
-                name.rpartition(b":")[2] in RECORDS
+                name.rpartition(b":")[2] in self._vocabulary.records
                 or element.kind == "other"
                 or attributes
                 or not self.outline.scopes
             ):
                 yield from self._end(element, token.start())
                 return
-        elif element.implied and len(stack) == 1 and name == re.sub(rb"\w+\Z", b"loc", stack[0]):
+        elif len(stack) == 1 and name == element.implied_by:
             yield from self._end(element, token.start())
             return
-        if not attributes.endswith(b"/") and name not in _VOID and not element.too_large:
+        if not attributes.endswith(b"/") and name not in _VOID and not element.passed_limit:
             stack.append(name)
             if len(stack) >= self._limits.depth:
                 self._too_large("depth")
 
-    def _end_at_doubt(self, element: Open) -> Iterator[Piece]:
+    def _end_at_nested_record(self, element: OpenElement) -> Iterator[Piece]:
         """The field never closed, so the record in it was the next. Bytes are rescanned once."""
-        self._eager_until = self.tokens.dropped + self.tokens.position
+        self._rescanned_until = self.tokens.dropped + self.tokens.position
         self.unparsed.leave()
-        yield from self._end(element, element.doubt - self.tokens.dropped)
+        yield from self._end(element, element.nested_record_at - self.tokens.dropped)
 
-    def _end(self, element: Open, end: int) -> Iterator[Piece]:
+    def _end(self, element: OpenElement, end: int) -> Iterator[Piece]:
         tokens, outline, data = self.tokens, self.outline, b""
         self._open, tokens.position, self._text_at = None, end, tokens.dropped + end
-        if not element.too_large:
-            data = element.implied + tokens.buffer[element.start - tokens.dropped : end]
+        if not element.passed_limit:
+            data = element.implied_tag + tokens.buffer[element.start - tokens.dropped : end]
         if element.kind == "other":
             outline.others_since_record += 1
             yield Piece("other", data, element.line)
-        elif outline.scopes or element.too_large or re.search(_ADDRESS, data):
+        elif (
+            outline.scopes
+            or element.passed_limit
+            or re.search(self._vocabulary.names.addresses, data)
+        ):
             self.skip_to(end)
             if not outline.scopes:
                 outline.last_scope = element.scope
             if data:
-                format = "" if outline.scopes else element.scope.format
-                yield Piece("record", data, element.line, format)
+                syntax = None if outline.scopes else element.scope.syntax
+                yield Piece("record", data, element.line, syntax)
         else:
-            outline.junk(end, data[:100].decode(errors="ignore"))
+            outline.ignore(end, data[:100].decode(errors="ignore"))

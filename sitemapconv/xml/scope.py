@@ -2,20 +2,9 @@
 
 import re
 
-from ..formats.namespaces import OFFICIAL, meant_as, usual_namespace
-from ..values.markup import escape_attribute
-
-# The format that each container or record stands for, by lower-case local name.
-CONTAINERS = {
-    b"urlset": "xml",
-    b"sitemapindex": "index",
-    b"rss": "rss",
-    b"rdf": "rss",
-    b"channel": "rss",
-    b"feed": "atom",
-}
-RECORDS = {b"url": "xml", b"sitemap": "index", b"item": "rss", b"entry": "atom"}
-FAMILY = {"xml": "sitemap", "index": "sitemap", "rss": "rss", "atom": "atom"}
+from ..values.text import escape_attribute
+from .namespaces import meant_as, usual_namespace
+from .syntax import Syntax, Vocabulary
 
 CLOSER = b"</_>"
 _MOST_PREFIXES = 100
@@ -25,11 +14,15 @@ class Scope:
     """The format, namespaces and base URL in force inside a container."""
 
     def __init__(
-        self, format: str, namespaces: dict[str | None, str], own: str, base: str | None
+        self,
+        vocabulary: Vocabulary,
+        syntax: Syntax,
+        namespaces: dict[str | None, str],
+        own: str,
+        base: str | None,
     ) -> None:
-        self.format = format
-        #: "sitemap", "rss" or "atom": also the usual prefix of the format's own namespace.
-        self.family = FAMILY[format]
+        self.vocabulary = vocabulary
+        self.syntax = syntax
         self.namespaces = namespaces
         #: The container's namespace. Whatever it is, records may share it.
         self.own = own
@@ -39,12 +32,6 @@ class Scope:
         #: The container's name, as written.
         self.name = b""
         self.opener = self._opener()
-
-    @classmethod
-    def implied(cls, format: str, base: str | None) -> "Scope":
-        """The scope of records that have no root."""
-        own = "" if format == "rss" else OFFICIAL[FAMILY[format]]
-        return cls(format, {None: own}, own, base)
 
     def _opener(self) -> bytes:
         declared = (
@@ -61,20 +48,21 @@ class Scope:
 
     def is_own(self, namespace: str) -> bool:
         """Whether elements in this namespace are the format's own."""
-        return not namespace or namespace == self.own or meant_as(namespace) == self.family
+        return namespace in ("", self.own) or meant_as(namespace) == self.syntax.prefix
 
     def bounds_a_record(self, name: bytes, attributes: bytes) -> bool:
         """Whether a tag is that of a record or a container of this format."""
         prefix, _, local = name.rpartition(b":")
-        if format := CONTAINERS.get(local.lower()):
+        if syntax := self.vocabulary.containers.get(local.lower()):
             namespace = self.namespaces.get(prefix.decode() or None, "")
-            return FAMILY[format] == self.family and self.is_own(namespace)
-        return local.lower() in RECORDS and self.is_record(name, attributes)
+            return syntax.prefix == self.syntax.prefix and self.is_own(namespace)
+        return self.is_record(name, attributes)
 
     def is_record(self, name: bytes, attributes: bytes = b"") -> bool:
         """Whether a start tag opens a record."""
         prefix, _, local = name.rpartition(b":")
-        if FAMILY.get(RECORDS.get(local.lower(), "")) != self.family:
+        syntax = self.vocabulary.records.get(local.lower())
+        if syntax is None or syntax.prefix != self.syntax.prefix:
             return False
         if b"xmlns" in attributes:
             declaration = b"xmlns:" + re.escape(prefix) if prefix else b"xmlns"

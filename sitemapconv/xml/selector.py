@@ -11,8 +11,8 @@ from typing import Any
 
 from lxml import etree
 
-from ..values.markup import Element, split_tag
 from .columns import Column, evenly
+from .parsing import Element, split_tag
 
 _MOST_PATHS = 80
 _parent = Element.getparent
@@ -28,7 +28,7 @@ class Shape:
         self.attributes: dict[str, str] = {}
         #: How many each parent has had, if always the same; 0 if not, and None before any.
         self.each: int | None = None
-        #: Attributes that had one value throughout, such as rel. Counting beats fetching.
+        #: Attributes that had one value throughout, such as rel. They are counted, not fetched.
         self.constants: dict[str, str] = {}
         self.has_text = False
         #: The reader takes these elements whole, with whatever is inside them.
@@ -43,7 +43,7 @@ class Selector:
         self._prefixes: dict[str, str] = {}
         self._numbers = count()
         #: Whether a batch has been walked, so that others can be read side by side.
-        self.tried = False
+        self.has_learnt = False
         self._paths = 0
 
     def select(self, root: Element, has_attributes: bool) -> Column | None:
@@ -67,22 +67,22 @@ class Selector:
 
     def learn(self, top: Column) -> None:
         """Remember the paths of a walked batch, after the reader has been through it."""
-        shape, self.tried = self._shape or Shape(), True
+        shape, self.has_learnt = self._shape or Shape(), True
         if self._learn(top, shape):
             self._shape = shape
         else:
             self._shape, self._paths = None, 0
 
     def _learn(self, column: Column, shape: Shape) -> bool:
-        for name, child in (column._children or {}).items():
+        for name, child in (column.known_children or {}).items():
             if (inner := shape.children.get(name)) is None:
                 self._paths += 1
                 inner = Shape(child.tags[0], self._step(child.tags[0]))
             if child.tags != [inner.tag] or not inner.step or self._paths > _MOST_PATHS:
                 return False
-            inner.opaque |= child._children is None and child.nested()
-            inner.has_text |= child._texts is not None
-            even = child.each if all(child._texts or ()) else 0
+            inner.opaque |= child.known_children is None and child.nested()
+            inner.has_text |= child.known_texts is not None
+            even = child.each if all(child.known_texts or ()) else 0
             inner.each = even if inner.each in (None, even) else 0
             steps = {name: self._step(name) for name in child.attributes()}
             inner.attributes = inner.attributes | steps
@@ -113,57 +113,57 @@ class Selector:
 
 def _select_children(parent: Column, shape: Shape, path: str, query: Any, found: list[int]) -> None:
     """Fill in `parent`'s children, adding to `found` the elements and attributes accounted for."""
-    parent._children = {}
+    parent.known_children = {}
     for name, inner in shape.children.items():
         here = path + inner.step
         column = _select(parent, inner, here, query)
         if not column.size:
             continue
-        parent._children[name] = column
+        parent.known_children[name] = column
         found[0] += column.size
-        column._attributes = {}
+        column.known_attributes = {}
         for attribute, step in inner.attributes.items():
             constant = inner.constants.get(attribute)
             if constant and column.size == query(f"count({here}/@{step}[.=$v])", v=constant):
                 found[1] += column.size
-                column._attributes[attribute] = [constant] * column.size
+                column.known_attributes[attribute] = [constant] * column.size
             elif values := query(f"{here}/@{step}"):
                 found[1] += len(values)
                 if len(values) != column.size:
                     values = [element.get(attribute) for element in column.elements()]
-                column._attributes[attribute] = values
+                column.known_attributes[attribute] = values
         if inner.opaque:
             found[0] += query(f"count({here}/descendant::*)")
             found[1] += query(f"count({here}/descendant::*/@*)")
         else:
             _select_children(column, inner, here + "/", query, found)
-    parent._nested = bool(parent._children)
+    parent.known_nested = bool(parent.known_children)
 
 
 def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
     column = Column([], None, parent.size)
     column.tags.append(shape.tag)
-    if parent.size == 1 and not shape.has_text:  # The records, most often. Elements are dear.
+    if parent.size == 1 and not shape.has_text:  # Usually the records. Counting is cheaper.
         column.size = column.each = int(query(f"count({path})"))
         column.owners = None if column.size == 1 else [0] * column.size
-        column._elements = lambda: query(path)
+        column.known_elements = lambda: query(path)
         return column
     if (each := shape.each or 0) > 1 and not shape.has_text:
         if parent.size == query(f"count({path}[{each}])"):
             column.size, column.each = parent.size * each, each
-            column.owners, column._elements = evenly(parent.size, each), lambda: query(path)
+            column.owners, column.known_elements = evenly(parent.size, each), lambda: query(path)
             return column
     elif each == 1:
         # [1] gives at most one for each parent, so equal lengths do prove alignment. One more
         # element than expected is left unaccounted for, and fails the batch's count.
         texts = query(f"{path}[1]/text()[1]") if shape.has_text and not shape.opaque else None
         if parent.size == (query(f"count({path}[1])") if texts is None else len(texts)):
-            column.size, column._texts = parent.size, texts
-            column._elements = lambda: query(path)
+            column.size, column.known_texts = parent.size, texts
+            column.known_elements = lambda: query(path)
             return column
-    column._elements = elements = query(path)
+    column.known_elements = elements = query(path)
     if elements:
         rows = dict(zip(parent.elements(), count()))
         column.owners = list(map(rows.__getitem__, map(_parent, elements)))  # type: ignore[arg-type]
-    column._settle()
+    column.measure()
     return column

@@ -2,17 +2,23 @@
 
 import re
 
-NAME = rb"[A-Za-z_\x80-\xff][\w.:\x80-\xff-]*+"
-# A tag holds no "<", so that one is either whole or known to be broken once the next "<" comes.
-_TOKEN = re.compile(
-    rb"""<(?:(/?)(%b)((?:[\s/](?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)?)>"""
-    rb"|(\?xml[\w-]*+\s[^<>]*+>|!--|!\[CDATA\[|\?(?!xml)[A-Za-z][\w:.-]*+[\s?]|!(?i:doctype|entity)\s)|)"
-    % NAME
+# The grammar of tags, which repair shares. A tag holds no "<", so that one is either whole or
+# known to be broken once the next "<" comes.
+ATTRIBUTES = r"""(?:[\s/](?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)?"""
+BADLY_QUOTED_ATTRIBUTES = r"\s[^<>]*"
+COMMENT_END = r"--[! ]?>"
+COMMENT = rf"<!--(?P<comment>.*?)(?:{COMMENT_END}|\Z)"
+CDATA = r"<!\[CDATA\[(?P<cdata>.*?)(?P<closed>\]\]>|\Z)"
+
+_NAME = r"[A-Za-z_\x80-\xff][\w.:\x80-\xff-]*+"
+_OPENERS = (
+    r"\?xml[\w-]*+\s[^<>]*+>|!--|!\[CDATA\[|\?(?!xml)[A-Za-z][\w:.-]*+[\s?]|!(?i:doctype|entity)\s"
 )
-_LOOSE_TAG = rb"<(/?)(%b)(\s[^<>]*)>()" % NAME
+_TOKEN = re.compile(rf"<(?:(/?)({_NAME})({ATTRIBUTES})>|({_OPENERS})|)".encode())
+_LOOSE_TAG = rf"<(/?)({_NAME})({BADLY_QUOTED_ATTRIBUTES})>()".encode()
 
 _LONGEST_END = 16
-_PATIENT_FROM = 1024
+_LONG_TAG = 1024
 
 
 class Tokens:
@@ -26,7 +32,7 @@ class Tokens:
         self.final = False
         self._line = 1
         self._line_at = 0
-        self._stalled = 0
+        self._searched_until = 0
 
     def line(self, offset: int) -> int:
         """The line of a byte. The count moves with the questions, which are close together."""
@@ -38,7 +44,7 @@ class Tokens:
         return self._line
 
     def know_line(self, offset: int, line: int) -> None:
-        """Take the line of a byte from someone who has counted already."""
+        """Set the line of a byte, where the caller has counted already."""
         self._line_at, self._line = offset, line
 
     def drop(self, count: int) -> None:
@@ -48,7 +54,7 @@ class Tokens:
         self.dropped += count
         self.position -= count
         self._line_at = 0
-        self._stalled = max(self._stalled - count, 0)
+        self._searched_until = max(self._searched_until - count, 0)
 
     def next(self) -> re.Match[bytes] | None:
         """The next token, or None if more bytes are needed.
@@ -58,17 +64,17 @@ class Tokens:
         """
         buffer = self.buffer
         # A long unfinished tag is not matched again until it has certainly ended.
-        patient = self._stalled > self.position + _PATIENT_FROM and not self.final
-        if patient and buffer.find(b"<", self._stalled) < 0:
-            self._stalled = len(buffer)
+        is_long = self._searched_until > self.position + _LONG_TAG and not self.final
+        if is_long and buffer.find(b"<", self._searched_until) < 0:
+            self._searched_until = len(buffer)
             return None
-        self._stalled = 0
+        self._searched_until = 0
         if not (match := _TOKEN.search(buffer, self.position)):
             self.position = len(buffer)
             return None
         if not match.lastindex:
             if not self.final and buffer.find(b"<", match.end()) < 0:
-                self.position, self._stalled = match.start(), len(buffer)
+                self.position, self._searched_until = match.start(), len(buffer)
                 return None
             match = re.compile(_LOOSE_TAG).match(buffer, match.start()) or match
         self.position = match.end()

@@ -2,14 +2,14 @@
 
 import re
 
-from ..context import Document
+from ..context import ReadContext
 from ..errors import LimitError
-from .pieces import Open
-from .scope import CONTAINERS, RECORDS
-from .tokens import Tokens
+from .pieces import OpenElement
+from .syntax import Vocabulary
+from .tokens import COMMENT_END, Tokens
 
 # The pattern that ends each kind. Some also stop at an opener, which may show a missing end.
-_COMMENT = rb"--[! ]?>"
+_COMMENT = COMMENT_END.encode()
 _CDATA = rb"\]\]>|<!\[CDATA\["
 _QUOTING_CDATA = rb"\]\]>"
 _INSTRUCTION = rb"\?>|<\?[A-Za-z]"
@@ -17,16 +17,17 @@ _DOCTYPE = rb"[\[>]"
 _SUBSET = rb"\]\s{0,8}>"
 
 _MISTYPED_END = rb"[^<>]*+>|[^<]*?--\s*+<"
-_RECORD_END = rb"(?i)</(?:[\w.-]+:)?(?:%b)\s*>" % b"|".join(RECORDS)
+_RECORD_END = rb"(?i)</(?:[\w.-]+:)?(?:%b)\s*>"
 _BAD_COMMENT = rb"--|[\x00-\x08\x0b\x0c\x0e-\x1f]"
 
 
 class Unparsed:
     """True while the position is inside such a stretch."""
 
-    def __init__(self, tokens: Tokens, document: Document) -> None:
+    def __init__(self, tokens: Tokens, context: ReadContext, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._tokens = tokens
-        self._document = document
+        self._context = context
         self._ending: bytes | None = None
         self._start = 0
         self.saw_doctype = self.saw_html = False
@@ -39,7 +40,7 @@ class Unparsed:
         """Whether the stretch is a comment."""
         return self._ending == _COMMENT
 
-    def enter(self, token: re.Match[bytes], element: Open | None) -> None:
+    def enter(self, token: re.Match[bytes], element: OpenElement | None) -> None:
         """Begin the stretch that a token opens."""
         opener, self._start = token[4], self._tokens.dropped + token.start()
         if opener == b"!--":
@@ -61,7 +62,7 @@ class Unparsed:
         """The scanner has gone back to before the stretch."""
         self._ending = None
 
-    def advance(self, element: Open | None) -> str:
+    def advance(self, element: OpenElement | None) -> str:
         """Look for the end.
 
         Gives "waiting" if more bytes are needed, "void" after a stretch that holds no text, and
@@ -84,37 +85,37 @@ class Unparsed:
             if ending == _COMMENT:
                 self._check_comment(element, end.start())
             if not element:
-                self._judge(ending, end)
+                self._check(ending, end)
             return "moved" if ending == _CDATA else "void"
         return "moved"
 
-    def give_up(self, element: Open | None) -> bool:
+    def give_up(self, element: OpenElement | None) -> bool:
         """At the end or a limit, resume after CDATA or an instruction, but never in a comment."""
         tokens = self._tokens
         if self._ending in (_DOCTYPE, _SUBSET):
-            self._judge_doctype(len(tokens.buffer))
+            self._check_doctype(len(tokens.buffer))
         if self._ending not in (_CDATA, _QUOTING_CDATA, _INSTRUCTION):
             return False
         if tokens.final:  # A document that was cut off may have been cut inside a sound section.
             last = re.search(rb"</(?:[\w.-]+:)?(\w+)\s*>\s*\Z", tokens.buffer[-200:])
-            unclosed = bool(last and last[1].lower() in CONTAINERS)
+            unclosed = bool(last and last[1].lower() in self._vocabulary.containers)
         else:
             unclosed = self._ending == _INSTRUCTION or self._ran_over(element, len(tokens.buffer))
         return unclosed and self._resume()
 
     def _resume(self) -> bool:
-        """The stretch was never closed, so it was none. Scan it again, if it is still there."""
+        """The stretch never closed, so its opener was only text. Scan it again, if it is kept."""
         start = self._start - self._tokens.dropped
         if start >= 0:
             self._ending, self._tokens.position = None, start + 1
         return start >= 0
 
-    def _ran_over(self, element: Open | None, limit: int) -> bool:
+    def _ran_over(self, element: OpenElement | None, limit: int) -> bool:
         """Whether a CDATA section has run out of its own record and into the next."""
         buffer = self._tokens.buffer
         start = self._start - self._tokens.dropped + len(b"<![CDATA[")
         # A quoted "]]>" is split across two sections, the second of which starts with ">".
-        if not element or element.too_large or buffer[start : start + 1] == b">":
+        if not element or element.passed_limit or buffer[start : start + 1] == b">":
             return False
         name = re.escape(element.stack[0])
         first = re.compile(rb"(?i)<(/?)%b[\s>]" % name).search(buffer, start, limit)
@@ -123,31 +124,31 @@ class Unparsed:
         next_record = re.compile(rb"(?i)\s*>?\s*<%b[\s>]" % name)
         return element.kind == "other" or bool(next_record.match(buffer, first.end()))
 
-    def _check_comment(self, element: Open | None, end: int) -> None:
+    def _check_comment(self, element: OpenElement | None, end: int) -> None:
         """A comment that lost its end runs on to that of the next, over any entries between."""
         tokens = self._tokens
         start = self._start - tokens.dropped
         if start < 0 or (second := tokens.buffer.find(b"<!--", start + 4, end)) < 0:
             return
         hidden = tokens.buffer[start + 4 : second]
-        # Between records, one without a mistyped end has been put around them on purpose.
+        # Unless its end was mistyped, a comment around whole records was put there on purpose.
         meant_to_end = element or re.match(_MISTYPED_END, hidden)
-        if meant_to_end and re.search(_RECORD_END, hidden):
+        if meant_to_end and re.search(_RECORD_END % b"|".join(self._vocabulary.records), hidden):
             detail = "a comment that is not properly closed hides it"
-            self._document.problem("entry-unreadable", tokens.line(start), detail)
+            self._context.problem("entry-unreadable", tokens.line(start), detail)
 
-    def _judge(self, ending: bytes, end: re.Match[bytes]) -> None:
+    def _check(self, ending: bytes, end: re.Match[bytes]) -> None:
         """Between elements, lxml never sees the stretch, so it is checked here."""
         tokens = self._tokens
         start = self._start - tokens.dropped
         if ending in (_DOCTYPE, _SUBSET):
-            self._judge_doctype(end.end())
+            self._check_doctype(end.end())
         elif ending == _COMMENT:
             fault = re.compile(_BAD_COMMENT).search(tokens.buffer, start + 4, end.start() + 1)
             if fault or end[0] != b"-->":
-                self._document.problem("comment-malformed", tokens.line(start))
+                self._context.problem("comment-malformed", tokens.line(start))
 
-    def _judge_doctype(self, end: int) -> None:
+    def _check_doctype(self, end: int) -> None:
         from .doctype import declares_entities
 
         start = self._start - self._tokens.dropped

@@ -1,7 +1,7 @@
 """Runs the benchmarks, and prints Markdown tables.
 
 pip install . -r tests/bench/requirements.txt
-python tests/bench/run.py [peers] [shapes] [real] [site] [width] [--sizes 20 50000]
+python tests/bench/run.py [peers] [shapes] [real] [site] [growth] [width] [--sizes 20 50000]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
+import growth
 import peers
 import width
 
@@ -33,6 +34,7 @@ def main():
         "shapes": peers.shapes,
         "real": peers.real,
         "site": peers.whole_site,
+        "growth": growth.growth,
         "width": lambda folder: width.width(folder, given.sizes),
     }
     warnings.simplefilter("ignore", sitemapconv.SitemapWarning)

@@ -2,9 +2,11 @@
 
 from ...model import Author, Enclosure, Entry, FeedInfo
 from ...values.dates import format_w3c
-from ..namespaces import OFFICIAL
-from ..sitemap.schema import LANGUAGE_TAG
+from ...values.kinds import LANGUAGE_TAG
+from ...wording import option
+from ...xml.namespaces import OFFICIAL
 from .ids import wrap_id
+from .media_writer import MediaWriter
 from .writer import FEED_DATE, FeedWriter, declarations
 
 _FEED = "  "
@@ -29,12 +31,12 @@ class AtomWriter(FeedWriter):
             self.made_up("lastmod", "from the feed's date")
         if entry.published and entry.published != date:
             self.note_midnight(entry.published)
+        updated = format_w3c(date, with_time=True) if date else FEED_DATE
         published = entry.published and format_w3c(entry.published, with_time=True)
         parts = [
             f"  <entry>\n{_ENTRY}<id>{identifier}</id>\n",
             self._text("title", self.title(entry), entry),
-            f"{_ENTRY}<updated>{format_w3c(date, with_time=True) if date else FEED_DATE}</"
-            "updated>\n",
+            f"{_ENTRY}<updated>{updated}</updated>\n",
             f"{_ENTRY}<published>{published}</published>\n" if published else "",
             self.alternates(entry, "link", _ENTRY) if entry.alternates else "",
             *map(self._enclosure, entry.enclosures),
@@ -48,7 +50,7 @@ class AtomWriter(FeedWriter):
             ),
             self._text("summary", entry.summary, entry) if entry.summary else "",
             self._text("content", entry.content, entry) if entry.content else "",
-            self.media.write(entry, _ENTRY),
+            MediaWriter(self).write(entry, _ENTRY),
             self.foreign(entry.extra, "feed", _ENTRY),
             "  </entry>\n",
         ]
@@ -88,7 +90,7 @@ class AtomWriter(FeedWriter):
             self.made_up("feed.id", "from its address")
         authors = feed.authors
         if not authors and not (self._all_have_authors and self.report.entries):
-            self.made_up("feed.authors", "from the title; set --author")
+            self.made_up("feed.authors", f"from the title; set {option('feed.authors')}")
             authors = (Author(feed.title),)
         identifier = (
             feed.id or feed.self_url or self.site(feed) or f"urn:x-feed:{wrap_id(feed.title or '')}"

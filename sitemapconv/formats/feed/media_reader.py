@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 from ...model import Extra, Image, Price, Video
-from ...values.kinds import COUNT, DATE, SECONDS
-from ...values.markup import Element, split_tag, written_name
+from ...values.kinds import COUNT, DATE, RATING, SECONDS
 from ...xml.batch import Batch, as_extra
-from ..sitemap.schema import RATING
-from .reader import LINK
+from ...xml.parsing import Element, split_tag, written_name
+from .names import LINK
 from .text import plain, read_text
 
 _SUFFIXES = {"image": r"jpe?g|png|gif|webp|avif|svg", "video": r"mp4|m4v|webm|mov|ogv|m3u8|flv|wmv"}
@@ -86,15 +85,8 @@ def read_media(
         if medium == "video":
             videos.append(_video(content, url, details))
         elif url:
-            images.append(
-                Image(
-                    url,
-                    details.text("description"),
-                    None,
-                    details.text("title"),
-                    details.url("license", "href"),
-                )
-            )
+            caption, title = details.text("description"), details.text("title")
+            images.append(Image(url, caption, None, title, details.url("license", "href")))
         used |= {element, content}
         batch.unknown([e for e in dict.fromkeys((*content, *group)) if e not in used])
         batch.losses += [
@@ -108,11 +100,8 @@ def read_media(
             videos.append(_video(None, None, details))
         elif url := details.url("thumbnail"):
             images.append(Image(url))
-    return (
-        tuple(images),
-        tuple(videos),
-        tuple(as_extra(e, "feed") for e in elements if e not in used),
-    )
+    extra = tuple(as_extra(element, "feed") for element in elements if element not in used)
+    return tuple(images), tuple(videos), extra
 
 
 def _video(content: Element | None, url: str | None, details: _Details) -> Video:

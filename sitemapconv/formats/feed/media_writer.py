@@ -1,31 +1,20 @@
 """Images and videos as Media RSS, which both RSS and Atom can carry."""
 
-from typing import TYPE_CHECKING
-
 from ...model import Entry, Image, Video
 from ...values.dates import format_w3c
-
-if TYPE_CHECKING:
-    from .writer import FeedWriter
+from .writer import FeedWriter
 
 # The fields of a video that Media RSS has no element for.
 _VIDEO_LACKS = (
-    *(
-        "allow_embed",
-        "autoplay",
-        "segments",
-        "gallery_loc",
-        "gallery_title",
-        "requires_subscription",
-    ),
-    *("uploader_info", "tvshow", "platform", "platform_relationship", "ids"),
-)
+    "allow_embed autoplay segments gallery_loc gallery_title requires_subscription uploader_info "
+    "tvshow platform platform_relationship ids"
+).split()
 
 
 class MediaWriter:
     """Writes one `media:content` for each image and video."""
 
-    def __init__(self, writer: "FeedWriter") -> None:
+    def __init__(self, writer: FeedWriter) -> None:
         self._writer = writer
 
     def write(self, entry: Entry, indent: str) -> str:
@@ -94,7 +83,9 @@ class MediaWriter:
             "media:statistics", "videos", views=video.view_count
         )
         audience = {True: "nonadult", False: "adult", None: ""}[video.family_friendly]
+        scope = {"type": "country", "relationship": video.restriction_relationship}
         restricted = video.restriction or video.restriction_relationship
+        prices = [{"price": p.amount, "currency": p.currency, "type": p.type} for p in video.prices]
         children = [
             player,
             tag("media:title", "videos.title", video.title),
@@ -104,21 +95,10 @@ class MediaWriter:
             tag("media:category", "videos.category", video.category),
             tag("media:credit", "videos.uploader", video.uploader or "", role="uploader"),
             tag("media:rating", "videos", audience, scheme="urn:simple"),
-            tag(
-                "media:restriction",
-                "videos.restriction",
-                video.restriction,
-                type="country",
-                relationship=video.restriction_relationship,
-            )
+            tag("media:restriction", "videos.restriction", video.restriction, **scope)
             if restricted
             else "",
-            *(
-                tag(
-                    "media:price", "videos.prices", price=p.amount, currency=p.currency, type=p.type
-                )
-                for p in video.prices
-            ),
+            *(tag("media:price", "videos.prices", None, **price) for price in prices),
             figures and f"<media:community>{figures}</media:community>",
             tag("dcterms:valid", "videos", valid and valid + "scheme=W3C-DTF"),
             tag("dcterms:type", "videos", "live-video" if video.live else ""),

@@ -1,44 +1,21 @@
-"""RSS items and Atom entries. Each borrows the other's elements, so one dialect reads both."""
+"""RSS items and Atom entries. Each borrows the other's elements, so one reader serves both."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
 from typing import Any
 
-from ...model import Alternate, Author, Columns, Enclosure, Entry, from_columns
-from ...values.kinds import COUNT, DATE, TEXT, Date, Kind, Url
-from ...values.markup import Element, split_tag, written_name
+from ...model import Alternate, Author, Enclosure, Entry
+from ...values.columns import Columns
+from ...values.kinds import COUNT, DATE, TEXT, Kind, Url
 from ...values.urls import is_absolute
-from ...xml.batch import FOREIGN, RECORD, Batch, as_extra
+from ...xml.batch import FOREIGN, Batch, as_extra
 from ...xml.columns import Column, Namer
-from ...xml.scope import Scope
-from ..namespaces import OFFICIAL, XML_BASE, XML_LANG, meant_as
+from ...xml.namespaces import OFFICIAL, XML_BASE, XML_LANG
+from ...xml.parsing import Element, written_name
 from .ids import unwrap_id
-from .text import (
-    author_from,
-    has_markup,
-    has_relative_link,
-    read_author,
-    read_text,
-    read_title,
-)
+from .names import LINK, PAGE_LINK, RFC822_DATE, is_permalink, relation
+from .text import author_from, has_markup, has_relative_link, read_author, read_text, read_title
 
-PAGE_LINK = Url(page=True, any_relative=True)
-LINK = Url(any_relative=True)
-RFC822_DATE = Date(rfc822=True)
-
-# Spellings of one thing share a name, and so a column in document order.
-_NAMES = {
-    **dict.fromkeys(("author", "dc:creator", "atom:author"), "author"),
-    **dict.fromkeys(("category", "dc:subject", "atom:category"), "category"),
-    **dict.fromkeys(("atom:updated", "atom:modified"), "updated"),
-    **dict.fromkeys(("atom:published", "atom:issued"), "issued"),
-    **dict.fromkeys(("dcterms:valid", "dcterms:type"), "media"),
-}
-_MODULES = frozenset(
-    "content:encoded dc:date dc:title dc:description dcterms:modified dcterms:issued".split()
-)
 _RDF_ABOUT = f"{{{OFFICIAL['rdf']}}}about"
-_RELATION = "http://www.iana.org/assignments/relation/"
 
 # For each field, the elements that can give it, best first.
 _TEXTS = {
@@ -53,45 +30,15 @@ _DATES = {
 }
 
 
-@lru_cache(maxsize=1024)
-def name_of(family: str, own: str, tag: str) -> str:
-    """The name of a tag: bare for RSS's own, and with the usual prefix for the others."""
-    namespace, name = split_tag(tag)
-    prefix = family if namespace in ("", own) else meant_as(namespace)
-    name = name.lower()
-    if (prefix, name) == (family, "item" if family == "rss" else "entry"):
-        return RECORD
-    name = name if prefix == "rss" else f"{prefix}:{name}"
-    if prefix == "media":
-        return "media"
-    return _NAMES.get(name) or (name if prefix in ("rss", "atom") or name in _MODULES else FOREIGN)
-
-
-def relation(link: Element) -> str:
-    """An Atom link's `rel`."""
-    return (link.get("rel") or "alternate").strip().lower().removeprefix(_RELATION)
-
-
-class FeedDialect:
-    """The `Dialect` of RSS and Atom."""
-
-    keep_blanks = True
-
-    def __init__(self, scope: Scope) -> None:
-        self.name_of = partial(name_of, scope.family, scope.own)
-        self._rebased = scope.rebased
-
-    def tidy(self, root: Element, batch: Batch) -> None:
-        """Nothing in a feed has to be moved."""
-
-    def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
-        items = _Items(records, self.name_of, batch, self._rebased)
-        columns = items.addresses() | items.texts() | items.dates() | items.lists()
-        for unknown in items.children.values():
-            batch.unknown(unknown.elements())
-        columns["source"] = [batch.source] * records.size
-        entries = from_columns(Entry, columns, records.size)
-        return entries if all(columns["loc"]) else [e if e.loc else None for e in entries]
+def read_items(
+    records: Column, name_of: Namer, batch: Batch, rebased: bool
+) -> Sequence[Entry | None]:
+    """An entry for each item, or None where it has no usable URL."""
+    items = _Items(records, name_of, batch, rebased)
+    columns = items.addresses() | items.texts() | items.dates() | items.lists()
+    for unknown in items.children.values():
+        batch.unknown(unknown.elements())
+    return batch.entries_from(columns, records.size)
 
 
 class _Items:
@@ -138,42 +85,40 @@ class _Items:
         for field, names in _TEXTS.items():
             best, flags = self.absent, self.absent
             for name in names:
-                if not (column := self._take(name, "type", "mode", "src")):
-                    continue
-                by_default = name in _HTML_BY_DEFAULT
-                attributes = column.attributes()
-                types = set(attributes.get("type", [None]))
-                if len(attributes) == 1 and (
-                    types == {"text"} or (types == {"html"} and field != "title")
-                ):
-                    by_default, attributes = types == {"html"}, {}
-                if attributes or column.nested():
-                    pairs = [
-                        read_title(e, self.batch)
-                        if field == "title"
-                        else read_text(e, by_default, self.batch)
-                        for e in column.elements()
-                    ]
-                    values: Sequence[Any] = [text for text, _ in pairs]
-                    marked = [flag if text else None for text, flag in pairs]
-                else:
-                    values = self._leaf(column, TEXT)
-                    marked = [text and has_markup(text) for text in values] if by_default else []
-                if self.rebased or XML_BASE in column.attributes():
-                    needing = sum(1 for v, m in zip(values, marked) if m and has_relative_link(v))
-                    self.batch.losses.append((f"<xml:base of {field}>", needing))
-                new = column.first(marked) if marked else self.absent
-                flags = (
-                    new
-                    if best is self.absent
-                    else [f if b else n for b, f, n in zip(best, flags, new)]
-                )
-                best = self._merge(best, column, values)
+                if column := self._take(name, "type", "mode", "src"):
+                    values, marked = self._text_column(field, name in _HTML_BY_DEFAULT, column)
+                    new = column.first(marked) if marked else self.absent
+                    if best is not self.absent:
+                        new = [old if b else flag for b, old, flag in zip(best, flags, new)]
+                    best, flags = self._merge(best, column, values), new
             found[field] = best
             if any(flags):
                 html = [(*names, field) if flag else names for names, flag in zip(html, flags)]
         found["html"] = html
         return found
+
+    def _text_column(
+        self, field: str, is_html: bool, column: Column
+    ) -> tuple[Sequence[Any], Sequence[Any]]:
+        """The texts of a column, and whether each is HTML. `is_html` is the element's default."""
+        attributes, batch = column.attributes(), self.batch
+        types = set(attributes.get("type", [None]))
+        if len(attributes) == 1 and (types == {"text"} or (types == {"html"} and field != "title")):
+            is_html, attributes = types == {"html"}, {}
+        if attributes or column.nested():
+            pairs = [
+                read_title(e, batch) if field == "title" else read_text(e, is_html, batch)
+                for e in column.elements()
+            ]
+            values: Sequence[Any] = [text for text, _ in pairs]
+            marked = [flag if text else None for text, flag in pairs]
+        else:
+            values = self._leaf(column, TEXT)
+            marked = [text and has_markup(text) for text in values] if is_html else []
+        if self.rebased or XML_BASE in column.attributes():
+            needing = sum(1 for v, m in zip(values, marked) if m and has_relative_link(v))
+            batch.losses.append((f"<xml:base of {field}>", needing))
+        return values, marked
 
     def dates(self) -> Columns:
         found: Columns = {}
@@ -181,9 +126,8 @@ class _Items:
             best = self.absent
             for name in names:
                 if column := self._take(name):
-                    best = self._merge(
-                        best, column, self._leaf(column, RFC822_DATE if name == "pubdate" else DATE)
-                    )
+                    kind = RFC822_DATE if name == "pubdate" else DATE
+                    best = self._merge(best, column, self._leaf(column, kind))
             found[field] = best
         updated, published = found["lastmod"], found["published"]
         found["lastmod"] = (
@@ -210,7 +154,7 @@ class _Items:
         if column := self.children.pop("media", None):
             from .media_reader import read_media
 
-            media = [read_media(elements, batch) for elements in column.families()]
+            media = [read_media(elements, batch) for elements in column.by_parent()]
             found["images"], found["videos"], extra = zip(*media)
             found["extra"] = (
                 [a + b for a, b in zip(found["extra"], extra)] if "extra" in found else extra
@@ -238,10 +182,8 @@ class _Items:
             if column.nested():
                 texts = [t + "\ufffd" if len(e) else t for t, e in zip(texts, column.elements())]
             given = [text if text.strip() else None for text in texts]
-            locs, tried = (
-                column.first(self.batch.values(PAGE_LINK, column, given)),
-                column.first(given),
-            )
+            locs = column.first(self.batch.values(PAGE_LINK, column, given))
+            tried = column.first(given)
         if column := self._take("enclosure", "url", "type", "length"):
             found["enclosures"] = column.grouped(
                 [self._enclosure(e, "url") for e in column.elements()]
@@ -299,32 +241,19 @@ class _Items:
     ) -> tuple[Sequence[Any], Sequence[Any]]:
         attributes, batch = column.attributes(), self.batch
         hrefs = attributes.get("href", [None])
-        plain = {*attributes.get("rel", ()), *attributes.get("type", ())} <= {
-            None,
-            "alternate",
-            "text/html",
-        }
-        if (
-            plain
-            and column.owners is None
-            and tried is self.absent
-            and "hreflang" not in attributes
-            and all(hrefs)
-        ):
+        kinds = {*attributes.get("rel", ()), *attributes.get("type", ())}
+        plain = kinds <= {None, "alternate", "text/html"} and "hreflang" not in attributes
+        if plain and column.owners is None and tried is self.absent and all(hrefs):
             return batch.values(PAGE_LINK, column, hrefs), hrefs
 
         locs, tried = list(locs), list(tried)
         alternates, enclosures = [], list(found.get("enclosures") or [()] * column.parents)
-        for row, links in enumerate(column.families()):
+        for row, links in enumerate(column.by_parent()):
             page = None if tried[row] else _page_link(links)
             others = []
             for link in links:
-                rel, href, language = (
-                    relation(link),
-                    link.get("href") or link.text or "",
-                    link.get("hreflang"),
-                )
-                url = None
+                rel, href = relation(link), link.get("href") or link.text or ""
+                language, url = link.get("hreflang"), None
                 if link is page:
                     tried[row] = href.strip()
                     url = locs[row] = batch.value(PAGE_LINK, link, href) if tried[row] else None
@@ -350,7 +279,3 @@ def _page_link(links: list[Element]) -> Element | None:
         return "html" not in (link.get("type") or "html"), bool(language), language != own
 
     return min((link for link in links if relation(link) == "alternate"), key=rank, default=None)
-
-
-def is_permalink(guid: Element) -> bool:
-    return all(v.strip().lower() == "true" for k, v in guid.items() if k.lower() == "ispermalink")

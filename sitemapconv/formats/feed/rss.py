@@ -5,7 +5,9 @@ from typing import Any
 
 from ...model import Author, Enclosure, Entry, FeedInfo
 from ...values.dates import format_rfc822, format_w3c
-from ...values.markup import html_to_text
+from ...values.text import html_to_text
+from ...wording import option
+from .media_writer import MediaWriter
 from .writer import FeedWriter, declarations
 
 _CHANNEL = "    "
@@ -36,7 +38,7 @@ class RssWriter(FeedWriter):
             *(self._author(author, "author", "authors", _ITEM) for author in entry.authors),
             *(self.element("category", "categories", name, _ITEM) for name in entry.categories),
             *map(self._enclosure, entry.enclosures),
-            self.media.write(entry, _ITEM),
+            MediaWriter(self).write(entry, _ITEM),
             self.foreign(entry.extra, "feed", _ITEM),
             "    </item>\n",
         ]
@@ -87,20 +89,20 @@ class RssWriter(FeedWriter):
 
     def around(self, feed: FeedInfo) -> tuple[str, str, str]:
         if not feed.link:
-            self.made_up("feed.link", "from the first URL; set --link")
+            self.made_up("feed.link", f"from the first URL; set {option('feed.link')}")
         if not feed.description:
-            self.made_up("feed.description", "from the title; set --description")
+            self.made_up("feed.description", f"from the title; set {option('feed.description')}")
         if feed.id and feed.id not in (feed.link, feed.self_url):
             self.report.losses.add("minor", "feed.id")
         link = (
             f"<link>{self.url('feed.link', self.site(feed)) or 'https://example.invalid/'}</link>"
         )
+        updated = format_rfc822(feed.updated) if feed.updated else ""
         title = self.element("title", "feed.title", feed.title, _CHANNEL)
         self_url, logo = self.url("feed.self_url", feed.self_url), self.url("feed.logo", feed.logo)
         parts = [
-            f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n '
-            " <channel>\n",
-            f"{title}{_CHANNEL}{link}\n",
+            f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n',
+            f"  <channel>\n{title}{_CHANNEL}{link}\n",
             self.element(
                 "description", "feed.description", feed.description or feed.title, _CHANNEL
             ),
@@ -108,12 +110,7 @@ class RssWriter(FeedWriter):
             and f'{_CHANNEL}<atom:link rel="self" type="application/rss+xml" href="{self_url}"/>\n',
             self.element("language", "feed.language", feed.language, _CHANNEL),
             self.element("copyright", "feed.rights", feed.rights, _CHANNEL),
-            self.element(
-                "lastBuildDate",
-                "feed.updated",
-                format_rfc822(feed.updated) if feed.updated else "",
-                _CHANNEL,
-            ),
+            self.element("lastBuildDate", "feed.updated", updated, _CHANNEL),
             *(
                 self._author(a, "dc:creator" if n else "managingEditor", "feed.authors", _CHANNEL)
                 for n, a in enumerate(feed.authors)

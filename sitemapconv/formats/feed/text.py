@@ -5,9 +5,10 @@ import re
 from lxml import etree
 
 from ...model import Author
-from ...values.markup import Element, html_to_text, split_tag, written_name
+from ...values.text import html_to_text
 from ...xml.batch import Batch
-from ..namespaces import OFFICIAL
+from ...xml.namespaces import OFFICIAL
+from ...xml.parsing import Element, split_tag, written_name
 
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _EMAIL = r"[^\s<>()@]{1,64}@[^\s<>()@]+"

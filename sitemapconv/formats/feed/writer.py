@@ -2,40 +2,38 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import IO
+from tempfile import SpooledTemporaryFile
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
 from ...diagnostics.report import Report
 from ...errors import OptionError
-from ...model import Columns, Entry, FeedInfo
+from ...model import Entry, FeedInfo
+from ...values.columns import Columns
 from ...values.dates import is_date_only
-from ...values.kinds import URL
-from ...values.markup import DECLARATION, escape, escape_attribute, escape_urls, has_forbidden
+from ...values.kinds import LANGUAGE_TAG, URL
+from ...values.text import DECLARATION, escape, escape_attribute, escape_urls, has_forbidden
 from ...values.urls import encode_urls, split_origin
-from ..namespaces import OFFICIAL
-from ..sitemap.schema import LANGUAGE_TAG
+from ...wording import option
+from ...xml.namespaces import OFFICIAL
 from ..writer import Writer
-from .media_writer import MediaWriter
 
 # Stands for the feed's date, which is known only at the end. No escaped text can hold it.
 FEED_DATE = "\0"
 _PAGE_ENDING = re.compile(r"(?:/index)?\.(?:html?|php|aspx?)\Z")
 _SEPARATORS = dict.fromkeys((*b"-_+", *range(32)), " ")
-_HELD_IN_MEMORY = 2**22
+_BODY_IN_MEMORY = 2**22
 
 
 class FeedWriter(Writer):
     """A feed's head depends on all its entries, so these wait, on disk if they are many."""
 
-    def __init__(self, report: Report, feed: Callable[[], FeedInfo]) -> None:
-        super().__init__(report, feed)
-        self.media = MediaWriter(self)
-        self._held = bytearray()
-        self._file: IO[bytes] | None = None
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self._body = SpooledTemporaryFile(_BODY_IN_MEMORY)  # noqa: SIM115
         self._first_url: str | None = None
         self._newest: datetime | None = None
 
@@ -52,28 +50,20 @@ class FeedWriter(Writer):
         dates = filter(None, (self._newest, *(entry.date for entry in entries)))
         self._newest = max(dates, default=None)
         links = escape_urls(encode_urls(columns["loc"]))
-        self._held += "".join(map(self.entry, entries, links)).encode()
-        if len(self._held) > _HELD_IN_MEMORY:
-            from tempfile import TemporaryFile
-
-            self._file = self._file or TemporaryFile()  # noqa: SIM115
-            self._file.write(self._held)
-            self._held.clear()
+        self._body.write("".join(map(self.entry, entries, links)).encode())
         return b""
 
-    def end(self) -> Iterator[bytes]:
-        feed = self.feed()
+    def end(self, feed: FeedInfo) -> Iterator[bytes]:
         if not feed.title:
-            self.made_up("feed.title", "from the site's name; set --title")
+            self.made_up("feed.title", f"from the site's name; set {option('feed.title')}")
             feed = replace(feed, title=self.site_name(feed))
         head, date, tail = self.around(feed)
         yield (DECLARATION + head).encode()
-        if self._file:
-            with self._file as file:
-                file.seek(0)
-                while chunk := file.read(2**20):
-                    yield chunk.replace(FEED_DATE.encode(), date.encode())
-        yield bytes(self._held).replace(FEED_DATE.encode(), date.encode()) + tail.encode()
+        with self._body as body:
+            body.seek(0)
+            while chunk := body.read(2**20):
+                yield chunk.replace(FEED_DATE.encode(), date.encode())
+        yield tail.encode()
 
     def site(self, feed: FeedInfo) -> str | None:
         """The feed's link, or else the root of the first URL's site."""

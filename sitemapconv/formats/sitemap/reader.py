@@ -1,16 +1,20 @@
-"""The records of a urlset or a sitemap index, read by the tables in `core.schema`."""
+"""The records of a urlset or a sitemap index, read by the tables in `schema`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from ...model import Columns, Entry, from_columns
+from ...context import ReadContext
+from ...model import Entry
+from ...values.columns import Columns, from_columns
 from ...values.kinds import Url
-from ...values.markup import Element, split_tag, written_name
-from ...xml.batch import FOREIGN, RECORD, Batch, UntidyError, as_extra
+from ...xml.batch import FOREIGN, RECORD, Batch, as_extra
 from ...xml.columns import Column
+from ...xml.dialect import UntidyError
+from ...xml.namespaces import OFFICIAL, meant_as
+from ...xml.parsing import Element, split_tag, written_name
 from ...xml.scope import Scope
-from ..namespaces import OFFICIAL, meant_as
 from .schema import EXTENSIONS, PAGE, Part
 
 _IMAGE = PAGE.children["image:image"]
@@ -19,7 +23,7 @@ _IMAGE_LOC = _IMAGE.children["image:loc"]
 
 @lru_cache(maxsize=1024)
 def name_of(own: str, tag: str) -> str:
-    """A tag's name in `core.schema`, in a document whose root has the namespace `own`."""
+    """A tag's name in `schema`, in a document whose root has the namespace `own`."""
     namespace, name = split_tag(tag)
     prefix = "sitemap" if namespace in ("", own) else meant_as(namespace)
     name = name.lower()
@@ -38,9 +42,32 @@ class SitemapDialect:
 
     keep_blanks = False
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, context: ReadContext) -> None:
         self.name_of = partial(name_of, scope.own)
-        self._expected = "url" if scope.format == "xml" else "sitemap"
+        self._expected = scope.syntax.record.decode()
+        self._context = context
+
+    def own_address(self) -> None:
+        """A sitemap does not say where it is."""
+
+    def enter(self, container: Element, line: int) -> None:
+        namespace, name = split_tag(container.tag)
+        if namespace != OFFICIAL["sitemap"] or not name.islower():
+            self._context.once("namespace-wrong", line, name, key="sitemap")
+
+    def read_other(
+        self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
+    ) -> bool:
+        is_foreign = ":" in name
+        if is_foreign and self._context.inspect:
+            parse()
+        holds_an_entry = re.search(rb"(?i)</?loc[\s>]|\A<(?:item|entry)[\s>]", data)
+        if holds_an_entry and not (is_foreign and b"<url" in data):
+            batch.problems.append((1, "entry-unreadable", f"<{name}> is not <url> or <sitemap>"))
+            return True
+        if is_foreign:
+            batch.losses.append((f"<{name}>", 1))
+        return is_foreign
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
         locs = records.children(self.name_of).get("loc")
@@ -54,14 +81,9 @@ class SitemapDialect:
                     batch.problem(record, "url-missing")
         if len(records.tags) > 1 or not records.tags[0].endswith("}url") or self._expected != "url":
             columns["kind"] = [self._kind(record, batch) for record in records.elements()]
-            batch.lists_sitemaps = "sitemap" in columns["kind"]
-        columns["source"] = [batch.source] * records.size
-        entries = from_columns(Entry, columns, records.size)
-        return (
-            entries
-            if all(columns.get("loc") or [None])
-            else [e if e.loc else None for e in entries]
-        )
+            if "sitemap" in columns["kind"]:
+                self._context.lists_sitemaps = True
+        return batch.entries_from(columns, records.size)
 
     def _kind(self, record: Element, batch: Batch) -> str:
         name = split_tag(record.tag)[1].lower()
@@ -91,7 +113,7 @@ class SitemapDialect:
                 found |= self._child_fields(inner, child, batch)
             elif name == FOREIGN and part is PAGE:
                 found["extra"] = child.grouped([as_extra(e, "sitemap") for e in child.elements()])
-            elif not batch.tidied and (meant(part, name) or name == _IMAGE_LOC.name):
+            elif not batch.tidied and (child_meant(part, name) or name == _IMAGE_LOC.name):
                 raise UntidyError
             else:
                 batch.unknown(child.elements())
@@ -149,7 +171,7 @@ class SitemapDialect:
         child = next(iter(parent), None)
         while child is not None:
             name = self.name_of(str(child.tag))
-            if (inner := part.children.get(name)) is None and (inner := meant(part, name)):
+            if (inner := part.children.get(name)) is None and (inner := child_meant(part, name)):
                 batch.problem(child, "namespace-wrong", inner.name)
                 child.tag = official_tag(inner)
             if inner and inner.kind and len(child):
@@ -175,7 +197,7 @@ class SitemapDialect:
         element.text = text + "\ufffd" if isinstance(leaf.kind, Url) else text
 
 
-def meant(part: Part, name: str) -> Part | None:
+def child_meant(part: Part, name: str) -> Part | None:
     """The child that an element without its extension's prefix was meant as."""
     return (
         None if ":" in name else next((p for p in part.children.values() if p.local == name), None)

@@ -7,22 +7,9 @@ import re
 from collections.abc import Callable
 
 from ...model import Alternate, Entry, Image, News, Price, Record, Segment, TvShow, Video, VideoId
-from ...values.kinds import (
-    CHANGEFREQ,
-    COUNT,
-    DATE,
-    PAGE_URL,
-    PRIORITY,
-    SECONDS,
-    TEXT,
-    URL,
-    YES_NO,
-    Choice,
-    Decimal,
-    Kind,
-    Pattern,
-    Whole,
-)
+from ...values import kinds
+from ...values.fields import KINDS
+from ...values.kinds import DATE, SECONDS, TEXT, URL, YES_NO, Choice, Kind, Pattern, Whole
 
 UNLIMITED = 10**9
 
@@ -92,15 +79,11 @@ _PLATFORM = "web|mobile|tv"
 _TICKER = r"[^\W_]+:[^\W_]+"
 _RELATIONSHIP = Choice("allow deny", keep=True)
 
-LANGUAGE_TAG = Pattern(
-    r"[a-zA-Z]{1,8}(?:-[a-zA-Z0-9]{1,8})*", "a code such as fr-CA", lambda t: t.replace("_", "-")
-)
 COUNTRIES = Pattern(
     r"(?:[A-Z]{2}(?: +[A-Z]{2})*)?",
     "capital country codes with spaces between",
     lambda text: " ".join(text.upper().replace(",", " ").split()),
 )
-RATING = Decimal(5)
 
 ALTERNATE = Part(
     "xhtml:link",
@@ -110,7 +93,7 @@ ALTERNATE = Part(
     most=UNLIMITED,
     attributes=(
         Part("rel", fixed="alternate"),
-        Part("hreflang", LANGUAGE_TAG),
+        Part("hreflang", kinds.LANGUAGE_TAG),
         Part("media", Pattern(r"[^,]+(?:,[^,]+)*", "a media query", lambda t: t.strip(", "))),
         Part("href", URL, required=True),
     ),
@@ -189,7 +172,7 @@ VIDEO = Part(
         ),
         Part("video:duration", SECONDS),
         Part("video:expiration_date", DATE),
-        Part("video:rating", RATING),
+        Part("video:rating", kinds.RATING),
         Part(
             "video:content_segment_loc",
             URL,
@@ -199,7 +182,7 @@ VIDEO = Part(
             most=UNLIMITED,
             attributes=(Part("duration", SECONDS),),
         ),
-        Part("video:view_count", COUNT),
+        Part("video:view_count", kinds.COUNT),
         Part("video:publication_date", DATE),
         Part("video:tag", TEXT, "tags", most=32),
         Part("video:category", Kind(256), deprecated=True),
@@ -288,23 +271,10 @@ NEWS = Part(
     ),
 )
 
-_LOC = Part("loc", PAGE_URL, required=True)
-_LASTMOD = Part("lastmod", DATE)
+_LOC = Part("loc", KINDS["loc"], required=True)
+_LASTMOD, *_HINTS = (Part(name, KINDS[name]) for name in ("lastmod", "changefreq", "priority"))
 
-PAGE = Part(
-    "url",
-    record=Entry,
-    children=(
-        _LOC,
-        _LASTMOD,
-        Part("changefreq", CHANGEFREQ),
-        Part("priority", PRIORITY),
-        ALTERNATE,
-        IMAGE,
-        VIDEO,
-        NEWS,
-    ),
-)
+PAGE = Part("url", record=Entry, children=(_LOC, _LASTMOD, *_HINTS, ALTERNATE, IMAGE, VIDEO, NEWS))
 CHILD_SITEMAP = Part("sitemap", record=Entry, children=(_LOC, _LASTMOD))
 
 # The prefixes of the extensions that the model holds.

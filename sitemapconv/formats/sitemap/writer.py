@@ -1,17 +1,20 @@
-"""XML sitemaps and indexes, written a column at a time from the tables in `core.schema`."""
+"""XML sitemaps and indexes, written a column at a time from the tables in `schema`."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, chain, repeat
 from typing import Any
 
 from msgspec.structs import replace
 
+from ...diagnostics.catalogue import Diagnostic
 from ...limits import MAX_URL_LENGTH, MIN_URL_LENGTH
-from ...model import Columns, Entry, News, Video, to_columns
+from ...model import Entry, News, Video
+from ...values.columns import Columns, convert_present, to_columns
 from ...values.kinds import Pattern
-from ...values.markup import DECLARATION, escape_urls, html_to_text
+from ...values.text import DECLARATION, escape_urls, html_to_text
 from ...values.urls import encode_urls, split_origin
-from ..namespaces import OFFICIAL
+from ...xml.namespaces import OFFICIAL
 from ..writer import ListWriter
 from .schema import CHILD_SITEMAP, EXTENSIONS, PAGE, Part
 
@@ -26,15 +29,15 @@ class _SitemapWriter(ListWriter):
                 u or p for u, p in zip(columns.get("lastmod", published), published)
             ]
         locs = self._locs(entries, columns["loc"])
-        strands = [[f"    <loc>{loc}</loc>\n" for loc in locs]]
+        pieces = [[f"    <loc>{loc}</loc>\n" for loc in locs]]
         for child in list(self.part.children.values())[1:]:
-            if strand := self._child(child, columns, len(entries), "    ", ""):
-                strands.append(strand)  # type: ignore[arg-type]
+            if piece := self._child(child, columns, len(entries), "    ", ""):
+                pieces.append(piece)  # type: ignore[arg-type]
         if self.part is PAGE and "extra" in columns:
-            strands.append([self.foreign(extra, "sitemap", "    ") for extra in columns["extra"]])
+            pieces.append([self.foreign(extra, "sitemap", "    ") for extra in columns["extra"]])
         name = self.part.name
         records = list(
-            map("".join, zip(repeat(f"  <{name}>\n"), *strands, repeat(f"  </{name}>\n")))
+            map("".join, zip(repeat(f"  <{name}>\n"), *pieces, repeat(f"  </{name}>\n")))
         )
         return (
             records if all(locs) else [record if loc else "" for record, loc in zip(records, locs)]
@@ -52,7 +55,7 @@ class _SitemapWriter(ListWriter):
             loc += "/"
         if MIN_URL_LENGTH <= len(loc) <= MAX_URL_LENGTH:
             return loc
-        self.report.add("url-length", entry.source, None, entry.loc)
+        self.report.record(Diagnostic("url-length", entry.loc, entry.source))
         return ""
 
     def _child(
@@ -85,12 +88,8 @@ class _SitemapWriter(ListWriter):
         """The escaped text of a part in each row, with "" where there is none."""
         if part.kind is None or (values := fields.get(part.field)) is None:
             return None
-        complain = self.complain(path + part.field)
-        if all(values):
-            return part.kind.write_all(values, complain)
-        present = [value for value in values if value is not None]
-        texts = iter(part.kind.write_all(present, complain) if present else ())
-        return ["" if value is None else next(texts) for value in values]
+        write = partial(part.kind.write_all, complain=self.complain(path + part.field))
+        return convert_present(write, values, "")
 
     def _elements(
         self, part: Part, fields: Columns, size: int, indent: str, path: str
@@ -188,10 +187,8 @@ class UrlsetWriter(_SitemapWriter):
     def _news(self, news: News, entry: Entry) -> News:
         if news.title and news.publication_date:
             return news
-        title, date = (
-            news.title or _plain(entry, "title"),
-            news.publication_date or entry.published or entry.date,
-        )
+        title = news.title or _plain(entry, "title")
+        date = news.publication_date or entry.published or entry.date
         return self._filled(news, "news", title=title, publication_date=date)  # type: ignore[no-any-return]
 
     def _filled(self, record: Any, name: str, **values: object) -> Any:

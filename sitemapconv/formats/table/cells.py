@@ -1,6 +1,6 @@
 """How entries lie in the cells of a CSV file."""
 
-from ...model import Entry
+from ...values.fields import fields_of
 
 # Every field, with the ones that analysts want first. The order is part of the stored format.
 COLUMNS = (
@@ -9,9 +9,7 @@ COLUMNS = (
     *("images", "videos", "alternates", "news", "extra", "error"),
 )
 # Lists and records, which a cell holds as JSON.
-JSON_FIELDS = frozenset(
-    name for name in Entry.__struct_fields__ if getattr(Entry(""), name) == ()
-) | {"news"}
+JSON_FIELDS = {name for name, field in fields_of().items() if field.record or field.default == ()}
 
 # A spreadsheet runs a cell that starts with one of these, even after white space.
 _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -5,9 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from ...context import Document
-
-DELIMITERS = "\t;,|"
+from ...context import ReadContext
+from .shape import DELIMITERS
 
 
 def split(record: str, delimiter: str) -> list[str]:
@@ -33,8 +32,8 @@ def _balanced(delimiter: str) -> Callable[[str], object]:
 class Records:
     """Joins the lines of quoted cells. Unlike `csv.reader`, it can wait for more of them."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
         #: Until it is known, any of the delimiters may end a cell.
         self.delimiter = ""
         self._unfinished: list[str] = []
@@ -46,7 +45,7 @@ class Records:
             if self._unfinished:
                 self._unfinished.append(line)
                 self._size += len(line) + 1
-                if self._size > (limits := self._document.limits).entry_bytes:
+                if self._size > (limits := self._context.limits).entry_bytes:
                     raise limits.refusal("entry_bytes", "a quoted cell", self._starts_on)
                 if '"' in line:
                     yield from self._at_quote(line)
@@ -60,7 +59,7 @@ class Records:
         if re.match(rf'(?:[^"]++|"")*+"(?!") *+[^{DELIMITERS}]', line):
             # This quote ends no cell, so the first one opened none, and the lines are rows.
             self._unfinished = []
-            self._document.problem("entry-unreadable", start, "a quote is never closed")
+            self._context.problem("entry-unreadable", start, "a quote is never closed")
             yield from self.feed(lines[1:], start + 1)
         elif _balanced(self.delimiter)('"' + line):
             self._unfinished = []
@@ -69,5 +68,5 @@ class Records:
     def close(self) -> bool:
         """Whether the last record was whole."""
         if self._unfinished:
-            self._document.problem("truncated", self._starts_on, "a quoted cell is never closed")
+            self._context.problem("truncated", self._starts_on, "a quoted cell is never closed")
         return not self._unfinished

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from msgspec import json
-
-from ...model import Columns, Entry
+from ...model import Entry, FeedInfo
+from ...values.columns import Columns, convert_present
 from ...values.dates import format_w3c_all
+from ...values.fields import DATE_FIELDS
 from ..writer import Writer
 from .cells import COLUMNS, JSON_FIELDS, guard
-from .jsonl_writer import inert, with_days
+from .json_text import encode_lines, with_days
+from .rows import unread_rows
 
 BOM = "\ufeff".encode()
 _EXCEL_CELL = 32_767
@@ -52,26 +53,19 @@ class CsvWriter(Writer):
         return encode_table(zip(*cells))
 
     def _cells(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
-        if name in (
-            "loc",
-            "priority",
-            "kind",
-            "changefreq",
-        ):  # Checked already, and never formulas.
+        if name in ("loc", "priority", "kind", "changefreq"):  # These can never be formulas.
             return values
-        if name in ("lastmod", "published"):
-            texts = iter(format_w3c_all(list(filter(None, values))))
-            return [value and next(texts) for value in values]
+        if name in DATE_FIELDS:
+            return convert_present(format_w3c_all, values) or ()
         if name in JSON_FIELDS:
-            cells = [inert(json.encode(with_days(v))).decode() if v else "" for v in values]
+            cells = [encode_lines([with_days(v)])[:-1].decode() if v else "" for v in values]
         else:
             clean = {text: self._text(name, text) for text in set(values) if text}
             cells = list(map(clean.get, values, repeat("")))
         if max(map(len, cells)) > _EXCEL_CELL:
-            note = (
-                f"some {name} cells are longer than the {_EXCEL_CELL:,} characters that Excel shows"
-            )
-            self.report.notes += [note] * (note not in self.report.notes)
+            limit = f"the {_EXCEL_CELL:,} characters that Excel shows"
+            if (note := f"some {name} cells are longer than {limit}") not in self.report.notes:
+                self.report.notes.append(note)
         return cells
 
     def _text(self, name: str, text: str) -> str:
@@ -80,9 +74,8 @@ class CsvWriter(Writer):
             text = re.sub(_CONTROLS, "", re.sub(r"\r\n?", "\n", text)).strip()
         return guard(text)
 
-    def end(self) -> Iterator[bytes]:
+    def end(self, feed: FeedInfo) -> Iterator[bytes]:
         if self.report.entries > _EXCEL_ROWS:
             self.report.notes.append(f"Excel shows only the first {_EXCEL_ROWS:,} rows")
-        for source, error in self.report.unread.items():
-            row = {"kind": "unread", "source": self._text("source", source), "error": guard(error)}
-            yield encode_table([[row.get(name) for name in COLUMNS]])
+        for row in unread_rows(self.report):
+            yield encode_table([[self._text(name, row.get(name, "")) for name in COLUMNS]])

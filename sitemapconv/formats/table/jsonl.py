@@ -5,27 +5,36 @@ from typing import Any
 
 import msgspec
 
+from ...context import Found
 from ...errors import FormatError
-from ...model import Entry
+from ...model import Entry, FeedInfo
+from ...values.columns import Columns
 from ...wording import shown
+from ..detect import Candidate
 from ..lines import LineReader
-from .rows import entries_from
+from ..writer import Writer
+from .json_text import encode_entries, encode_lines
+from .rows import entries_from, unread_rows
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
 _BAD_JSON = (msgspec.MsgspecError, RecursionError)
 
 
+def recognises(first: Candidate) -> bool:
+    """Whether a line starts like JSON."""
+    return first.line.startswith((b"{", b"[{"))
+
+
 class JsonLinesReader(LineReader):
     """Reads what the JSON Lines writer wrote, as untrusted input."""
 
-    format = "jsonl"
     _first_keys: list[str] | None = None
     _rows = 0
 
-    def read(self, lines: list[str], first: int) -> Iterator[list[Entry]]:
+    def read(self, lines: list[str], first: int) -> Iterator[Found]:
         numbers: range | list[int] = range(first, first + len(lines))
         try:
-            if max(map(len, lines)) > self.document.limits.entry_elements:
+            if max(map(len, lines)) > self.context.limits.entry_elements:
                 raise msgspec.DecodeError
             rows = list(map(_decode, lines))
         except _BAD_JSON:
@@ -35,25 +44,24 @@ class JsonLinesReader(LineReader):
         if rows and self._first_keys is None:
             self._first_keys = list(rows[0])
         self._rows += len(rows)
-        yield from self.document.observed(*entries_from(rows, numbers, self.document))
+        yield entries_from(rows, numbers, self.context)
 
-    def close(self, cut_off: bool) -> Iterator[list[Entry]]:
+    def close(self, cut_off: bool) -> Iterator[Found]:
         try:
-            _decode(self._rest.strip() or b"{}")
+            _decode(self.unfinished_line.strip() or b"{}")
         except _BAD_JSON:
-            if (
-                self._rows and not cut_off
-            ):  # A snapshot that ends in mid-row has lost what followed.
-                self.document.problem("truncated", self._line, "it ends inside a row")
+            # A snapshot that ends in the middle of a row has lost what followed.
+            if self._rows and not cut_off:
+                self.context.problem("truncated", self.line_reached(), "it ends inside a row")
                 cut_off = True
         yield from super().close(cut_off)
         if self._rows == 1 and not {"loc", "kind"}.intersection(keys := self._first_keys or ()):
             raise FormatError(f"not a sitemap: it is JSON with the keys {shown(', '.join(keys))}")
 
     def _row(self, line: str, number: int) -> dict[str, Any] | None:
-        limits = self.document.limits
+        limits = self.context.limits
         if line.count("{") + line.count("[") > 2 * limits.entry_elements:
-            self.document.problem(
+            self.context.problem(
                 "entry-too-large", number, limits.passed("entry_elements", "a row")
             )
             return None
@@ -63,6 +71,16 @@ class JsonLinesReader(LineReader):
         except _BAD_JSON as error:
             if number == 1 and (line[:1] == "[" or line == "{"):
                 raise FormatError("not a sitemap: it is a JSON document, not JSON Lines") from None
-            self.document.problem("entry-unreadable", number, error)
+            self.context.problem("entry-unreadable", number, error)
             return None
         return row
+
+
+class JsonLinesWriter(Writer):
+    """Writes entries, then an "unread" row for each document that was not read in full."""
+
+    def write(self, entries: list[Entry], columns: Columns) -> bytes:
+        return encode_entries(entries, columns)
+
+    def end(self, feed: FeedInfo) -> Iterator[bytes]:
+        yield encode_lines(unread_rows(self.report))

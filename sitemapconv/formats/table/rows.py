@@ -1,116 +1,92 @@
-"""Turns rows of plain data, as JSON Lines and CSV hold them, into entries. Rows are untrusted."""
+"""Turns rows of plain data, as tables hold them, into entries. Rows are untrusted."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
 
-from ...context import Document
-from ...model import Entry, Record, from_columns
-from ...values.kinds import CHANGEFREQ, DATE, PAGE_URL, PRIORITY, Kind
+from ...context import Found, ReadContext
+from ...diagnostics.catalogue import Diagnostic
+from ...diagnostics.report import Report
+from ...model import Entry
+from ...values.columns import Columns, convert_present, from_columns
+from ...values.fields import DATE_FIELDS, KINDS, fields_of, map_fields
+from ...values.kinds import DATE
 
 Row = dict[str, Any]
 
-_KINDS: dict[str, Kind] = {"loc": PAGE_URL, "changefreq": CHANGEFREQ, "priority": PRIORITY}
+
+def unread_rows(report: Report) -> list[Row]:
+    """The rows by which a snapshot remembers the documents that were not read in full."""
+    return [{"kind": "unread", "source": s, "error": error} for s, error in report.unread.items()]
 
 
-@cache
-def _fields(record: type[Record]) -> dict[str, tuple[Any, type | None]]:
-    """For each field, its type and the record or `datetime` inside that type."""
-    found = {}
-    for field in msgspec.structs.fields(record):
-        inner = (
-            t
-            for t in get_args(field.type)
-            if isinstance(t, type) and issubclass(t, Record | datetime)
-        )
-        found[field.name] = (field.type, next(inner, None))
-    return found
+def _report_unread(row: Row, line: int, context: ReadContext) -> None:
+    source = str(row.get("source") or context.source or "")
+    error = str(row.get("error") or "not read in full")
+    detail = f"{error} ({context.source}:{line})"
+    context.diagnostics.append(Diagnostic("snapshot-hole", detail, source, reason=error))
 
 
-def entries_from(
-    rows: list[Row], lines: Sequence[int], document: Document
-) -> tuple[list[Entry], Sequence[int]]:
+def entries_from(rows: list[Row], lines: Sequence[int], context: ReadContext) -> Found:
     """The entries of `rows`, and their lines. A bad value costs only its field."""
+    if unread := {index for index, row in enumerate(rows) if row.get("kind") == "unread"}:
+        for index in sorted(unread):
+            _report_unread(rows[index], lines[index], context)
+        kept = [index for index in range(len(rows)) if index not in unread]
+        rows, lines = [rows[index] for index in kept], [lines[index] for index in kept]
     if not rows:
-        return [], []
-    if any(row.get("kind") == "unread" for row in rows):
-        for row, line in zip(rows, lines):
-            if row.get("kind") == "unread":
-                source = str(row.get("source") or document.source or "")
-                error = str(row.get("error") or "not read in full")
-                document.report.unread.setdefault(source, error)
-                document.report.problems.add(
-                    "snapshot-hole", source, None, f"{error} ({document.source}:{line})"
-                )
-        kept = [i for i, row in enumerate(rows) if row.get("kind") != "unread"]
-        return entries_from([rows[i] for i in kept], [lines[i] for i in kept], document)
-
-    fields = _fields(Entry)
-    columns: dict[str, Sequence[Any]] = {}
+        return Found([])
+    columns: Columns = {}
     for name in sorted({"loc", "source"}.union(*rows)):
         values = [row.get(name) for row in rows]
-        if name not in fields:
-            document.report.losses.add("minor", f"<{name}>", len(values) - values.count(None))
-        elif kind := _KINDS.get(name, DATE if fields[name][1] is datetime else None):
-            columns[name] = _scalars(kind, name, values, lines, document)
+        if name in fields_of():
+            columns[name] = (_from_text if name in KINDS else _typed)(name, values, lines, context)
         else:
-            columns[name] = _typed(name, values, lines, document)
+            context.lose("minor", f"<{name}>", len(values) - values.count(None))
     entries = from_columns(Entry, columns, len(rows))
     if all(columns["loc"]):
-        return entries, lines
-    return [e for e in entries if e.loc], [n for e, n in zip(entries, lines) if e.loc]
+        return Found(entries, lines)
+    return Found([e for e in entries if e.loc], [n for e, n in zip(entries, lines) if e.loc])
 
 
-def _scalars(
-    kind: Kind, name: str, values: list[Any], lines: Sequence[int], document: Document
+def _from_text(
+    name: str, values: list[Any], lines: Sequence[int], context: ReadContext
 ) -> Sequence[Any]:
-    if name == "loc":
-        values = ["" if value is None else value for value in values]
-    present = [value if type(value) is str else str(value) for value in values if value is not None]
-    if present and (clean := kind.read_clean(present)) is not None:
-        if len(clean) == len(values):
-            return clean
-        rest = iter(clean)
-        return [None if value is None else next(rest) for value in values]
-    return [
-        None if v is None else document.value(kind, name, str(v), n) for v, n in zip(values, lines)
+    kind, absent = KINDS[name], "" if name == "loc" else None
+    texts = [v if type(v) is str else absent if v is None else str(v) for v in values]
+    return convert_present(kind.read_clean, texts) or [
+        None if text is None else context.value(kind, name, text, line)
+        for text, line in zip(texts, lines)
     ]
 
 
-def _typed(name: str, values: list[Any], lines: Sequence[int], document: Document) -> list[Any]:
-    kind, record = _fields(Entry)[name]
-    default = document.source if name == "source" else getattr(Entry(""), name)
-    if record:
-        for value, line in zip(values, lines):
-            if value:
-                _prepare(record, value, name, line, document)
+def _typed(name: str, values: list[Any], lines: Sequence[int], context: ReadContext) -> list[Any]:
+    field = fields_of()[name]
+    default = context.source if name == "source" else field.default
+    if field.record:
+        values = [v and _with_dates(name, v, line, context) for v, line in zip(values, lines)]
     values = [default if value is None else value for value in values]
     try:
-        return msgspec.convert(values, list[kind])  # type: ignore[valid-type]
+        return msgspec.convert(values, list[field.type])  # type: ignore[name-defined]
     except msgspec.ValidationError:
         pass
     for index, (value, line) in enumerate(zip(values, lines)):
         try:
-            values[index] = msgspec.convert(value, kind)
+            values[index] = msgspec.convert(value, field.type)
         except msgspec.ValidationError as error:
-            document.problem("value-invalid", line, f"{name} ({error})")
+            context.problem("value-invalid", line, f"{name} ({error})")
             values[index] = default
     return values
 
 
-def _prepare(record: type, value: Any, path: str, line: int, document: Document) -> None:
-    """Parse the dates inside nested records, in place, and report keys that the model lacks."""
-    fields = _fields(record)
-    for item in value if isinstance(value, list) else [value]:
-        if not isinstance(item, dict):
-            continue
-        for name, inner in item.items():
-            if name not in fields:
-                document.report.losses.add("minor", f"<{path}.{name}>")
-            elif (held := fields[name][1]) is datetime and inner is not None:
-                item[name] = document.value(DATE, name, str(inner), line)
-            elif held:
-                _prepare(held, inner, f"{path}.{name}", line, document)
+def _with_dates(field: str, value: Any, line: int, context: ReadContext) -> Any:
+    """Parse the dates inside nested records, and report the keys that the model lacks."""
+
+    def convert(name: str, inner: object) -> object:
+        if name in DATE_FIELDS:
+            return context.value(DATE, name, str(inner), line)
+        context.lose("minor", f"<{name}>")
+        return None
+
+    return map_fields(value, DATE_FIELDS, convert, fields_of()[field].record, field)

@@ -1,0 +1,177 @@
+"""Reads the sources that the user named, in order: files, streams, documents' URLs and sites."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ..diagnostics.catalogue import Diagnostic
+from ..errors import SitemapError
+from ..events import Document, Entries, Event, Finished, Reported, Started
+from ..formats import FORMATS
+from ..model import Entry
+from ..options import ReadOptions
+from ..parser import Inspect, check_parse_options
+from ..streams import chunks_of
+from ..values.seen import Seen
+from ..values.urls import document_key, normalise_all, with_encoded_login, without_credentials
+from ..wording import counted
+from .downloads import Downloads
+from .files import Stdin, check_file, file_chunks
+from .walk import Place, Walk
+
+if TYPE_CHECKING:
+    from ..net.download import Download
+    from .site import Site
+
+
+def is_url(source: object) -> bool:
+    """Whether a source is an http(s) address."""
+    return isinstance(source, str) and source[:8].lower().startswith(("http://", "https://"))
+
+
+def source_list(sources: Any) -> list[Any]:
+    """A list of bytes is one document in pieces. Any other list is several sources."""
+    is_list = isinstance(sources, list | tuple)
+    if not is_list or all(isinstance(s, bytes | bytearray | memoryview) for s in sources):
+        sources = [sources]
+    paths = (os.fspath(s) if isinstance(s, os.PathLike) else s for s in sources)
+    return [with_encoded_login(source) if is_url(source) else source for source in paths]
+
+
+def _name_of(source: object) -> str:
+    if isinstance(source, str):
+        return without_credentials(source)
+    return "<stdin>" if isinstance(source, Stdin) else "<bytes>"
+
+
+class Crawler:
+    """The events of some sources. Making it checks the options, and that the files exist."""
+
+    def __init__(
+        self, sources: Any, format: str | None, options: ReadOptions, inspect: Inspect | None = None
+    ) -> None:
+        check_parse_options(format, options)
+        self._sources = source_list(sources)
+        for source in self._sources:
+            if isinstance(source, str) and not is_url(source):
+                check_file(source)
+        self.name = ", ".join(map(_name_of, self._sources))
+        self._format = format
+        self._follow = options["follow"]
+        named = filter(is_url, (*self._sources, options["base_url"] or ""))
+        self._downloads = Downloads(options, named)
+        self._walk = Walk(options, self._downloads, inspect)
+        self._robots: dict[str, bytes] = {}
+
+    def events(self) -> Iterator[Event]:
+        """Every source's events. Raises only if nothing in any of them is usable."""
+        walk = self._walk
+        for source in self._sources:
+            try:
+                yield from self._site(source) if is_url(source) else self._local(source)
+            except SitemapError as error:
+                if len(self._sources) == 1 and not walk.usable:
+                    raise
+                yield from walk.lose(Document(error.source), error)
+        if walk.first_failure and not walk.usable:
+            if walk.failures > 1:
+                walk.first_failure.reason += f" (and {walk.failures - 1:,} more could not be read)"
+            raise walk.first_failure
+
+    def notes(self) -> list[str]:
+        """What is worth saying, once the events have ended."""
+        count = self._walk.choice.passed_over
+        return [f"the filters passed over {counted(count, 'sitemap')}"] if count else []
+
+    def close(self) -> None:
+        """Stop all downloads. Any thread may call this."""
+        self._downloads.close()
+
+    def robots_txt(self, origin: str, may_fetch: bool) -> bytes:
+        """A site's robots.txt, if discovery has met it or it may be fetched. May raise."""
+        if origin not in self._robots and may_fetch:
+            from .site import ROBOTS_BYTES
+
+            download = self._downloads.start(origin + "/robots.txt", depth=2**20)
+            try:
+                return download.head(ROBOTS_BYTES)
+            finally:
+                self._downloads.release(download)
+        return self._robots.get(origin, b"")
+
+    def _local(self, source: Any) -> Iterator[Event]:
+        walk = self._walk
+        name: str | None
+        if isinstance(source, str):
+            real = os.path.realpath(source)
+            if real in walk.visited and real not in walk.folder.named:
+                repeated = Diagnostic("document-repeated", source, source)
+                return iter([Reported(Document(source), [repeated])])
+            walk.folder.named.add(real)
+            walk.visited.add(real)
+            name, chunks, place = (
+                source,
+                file_chunks(source),
+                Place(source, os.path.dirname(source)),
+            )
+        elif isinstance(source, Stdin):
+            name, chunks, place = "<stdin>", iter(chunks_of(source.stream)), Place()
+        else:
+            name = walk.base_url or (
+                n if isinstance(n := getattr(source, "name", 0), str) else None
+            )
+            chunks, place = iter(chunks_of(source)), Place(follows=bool(self._follow))
+        document = Document(name, walk.base_url, is_served=bool(walk.base_url))
+        return walk.tree(walk.parse(document, chunks, self._format), place, is_named=True)
+
+    def _site(self, address: str) -> Iterator[Event]:
+        """The document at an address, or else the sitemaps of the site that is there."""
+        from .site import Site
+
+        walk, url = self._walk, without_credentials(address)
+        try:
+            with Site(self._downloads, url, self._robots) as site:
+                if page := site.named_document():
+                    yield from self._fetched(page, self._format)
+                    return
+                if robots := site.robots_with_sitemaps():
+                    before = walk.usable
+                    yield from self._fetched(robots, "robots")
+                    if walk.usable > before or not walk.failures:
+                        return
+                yield from self._guessed(site)
+        except SitemapError as error:
+            error.source = error.source or url
+            raise
+
+    def _fetched(
+        self, download: "Download", format: str | None, is_guess: bool = False
+    ) -> Iterator[Event]:
+        walk = self._walk
+        events = walk.parse_download(Document(download.url, walk.base_url), download, format)
+        place = Place(is_chosen=not is_guess or walk.choice.matches(download.url))
+        return walk.tree(events, place, is_named=not is_guess)
+
+    def _guessed(self, site: "Site") -> Iterator[Event]:
+        """Several guesses are often one list in several forms, so each page is given once."""
+        walk = self._walk
+        found = site.guess(walk.visited)
+        for url, error in site.failures.items():
+            yield from walk.lose(Document(url), error)
+        if self._follow is False and found:
+            walk.usable += 1
+            index = Document(site.url, format=FORMATS["index"], entries=len(found))
+            children = [Entry(download.url, "sitemap", source=site.url) for download in found]
+            yield from (Started(index), Entries(index, children), Finished(index))
+            return
+        seen = Seen()
+        for download in found:
+            if document_key(download.final_url) in walk.visited:
+                continue
+            for event in self._fetched(download, None, is_guess=True):
+                if isinstance(event, Entries) and len(found) > 1:
+                    keys = normalise_all([entry.loc for entry in event.entries])
+                    event = event.only(download is found[0] or key not in seen for key in keys)
+                    seen.add_all(keys)
+                if not isinstance(event, Entries) or event.entries:
+                    yield event

@@ -1,0 +1,110 @@
+"""The stream that every command consumes: documents, each with its entries and diagnostics.
+
+A document's events are `Started`, then batches and `Reported`, and last `Finished` or `Failed`.
+The events of its children follow. Only sorting moves entries out of this order.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import compress, count
+from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from .diagnostics.catalogue import Diagnostic
+from .errors import SitemapError
+from .formats import UNKNOWN, Format
+from .model import Entry, FeedInfo
+
+
+class Document(Struct, frozen=True):
+    """What is known of a document. Each event has its own copy, with what was known by then."""
+
+    #: The path or URL by which entries and messages name it.
+    source: str | None = None
+    #: What its relative URLs resolve against, and whether it is really served there.
+    address: str | None = None
+    is_served: bool = False
+    is_fetched: bool = False
+    #: The index that lists it, and the date that the index gives it.
+    parent: "Document | None" = None
+    lastmod: datetime | None = None
+    #: What HTTP said of the bytes: their charset, and whether it compressed them.
+    charset: str | None = None
+    is_compressed_in_transit: bool = False
+
+    format: Format = UNKNOWN
+    #: The fields that it has a place for, where that is not up to its format.
+    columns: frozenset[str] | None = None
+    feed: FeedInfo | None = None
+    #: Whether it has listed a child sitemap that can be followed.
+    lists_sitemaps: bool = False
+    #: The pages and child sitemaps that it has listed, and its bytes after decompression.
+    entries: int = 0
+    size: int = 0
+    #: Why it was not read in full.
+    unread: str | None = None
+    #: The same in all copies.
+    number: int = field(default_factory=count().__next__)
+
+    @property
+    def depth(self) -> int:
+        """How many indexes are above it."""
+        return self.parent.depth + 1 if self.parent else 0
+
+    @property
+    def fields(self) -> frozenset[str]:
+        """The fields that it has a place for."""
+        return self.columns or frozenset(self.format.holds)
+
+
+class Event(Struct, frozen=True):
+    """Something that happened while a document was read."""
+
+    document: Document
+
+
+class Started(Event, frozen=True):
+    """The document is about to be read."""
+
+
+class Listed(Event, frozen=True):
+    """Some of the document's entries. `lines` is empty unless the document is being validated."""
+
+    entries: list[Entry]
+    lines: Sequence[int] = ()
+
+    def only(self, wanted: Iterable[object]) -> Self:
+        """The same event, with the entries for which `wanted` has a true value."""
+        wanted = list(wanted)
+        entries, lines = compress(self.entries, wanted), compress(self.lines, wanted)
+        return replace(self, entries=list(entries), lines=list(lines))
+
+
+class Entries(Listed, frozen=True):
+    """Entries that belong to the result."""
+
+
+class Children(Listed, frozen=True):
+    """Child sitemaps that are followed, and are therefore no part of the result."""
+
+
+class OutsidePeriod(Listed, frozen=True):
+    """Entries that only their date keeps out of the result. A diff needs them."""
+
+
+class Reported(Event, frozen=True):
+    """Problems, losses and broken rules. They come before the entries that they concern."""
+
+    diagnostics: Sequence[Diagnostic]
+
+
+class Finished(Event, frozen=True):
+    """The document was read to its end, which may have been cut off."""
+
+
+class Failed(Event, frozen=True):
+    """An error ended the document, perhaps after some entries."""
+
+    error: SitemapError

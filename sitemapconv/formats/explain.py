@@ -1,0 +1,59 @@
+"""Says what a document that is no sitemap looks like."""
+
+import re
+
+from ..wording import option, shown
+from . import FORMATS
+from .detect import ERROR_PAGE
+
+_BINARY = {
+    b"PK\x03\x04": "a ZIP archive or an Excel workbook; unpack it, or save it as CSV",
+    b"%PDF": "a PDF file",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF8": "a GIF image",
+    b"BZh": "a bzip2 file; only gzip is read",
+    b"\xfd7zXZ": "an xz file; only gzip is read",
+    b"\x28\xb5\x2f\xfd": "a Zstandard file; only gzip is read",
+}
+_HTML = r"(?i)<(?:!doctype html|html|head|body|h1|div|p|br|b|script|meta|center)[\s/>]"
+_CHALLENGE = (
+    r"just a moment|attention required|captcha|cf-chl|challenge-platform"
+    r"|checking your browser|are you (?:a )?human|incapsula|datadome"
+)
+
+
+def looks_like(raw: bytes, head: bytes) -> str:
+    """Say what a document that is no sitemap is, from its first bytes before and after decoding."""
+    text = head.decode(errors="replace").strip()
+    for magic, what in _BINARY.items():
+        if raw.startswith(magic):
+            return f"not a sitemap: it looks like {what}"
+    if not text:
+        return "the document is empty"
+    if len(re.findall(r"[\x00-\x08\x0e-\x1f\ufffd]", text[:1000])) * 20 > len(text[:1000]):
+        return "not a sitemap: it looks like a binary file"
+    first = re.search(r"<([A-Za-z][\w:.-]*)[\s/>]", text)
+    roots = [format.syntax.root.decode() for format in FORMATS.values() if format.syntax]
+    if first and first[1].lower() in roots and ">" not in text[first.start() :]:
+        return f"the document is cut off: it ends inside its <{first[1]}> tag"
+    if first and first[1].lower() == "opml":
+        return "not a sitemap or a feed: it is OPML, a list of feeds"
+    if re.search(_HTML, text):
+        title = re.search(r"(?i)<(?:title|h1)[^<>]*>([^<]+)", text)
+        named = f" titled '{shown(' '.join(title[1].split()))}'" if title else ""
+        challenge = "a bot challenge, " if re.search(_CHALLENGE, text, re.IGNORECASE) else ""
+        return f"not a sitemap: it looks like {challenge}an HTML page{named}"
+    if first and "error" in first[1].lower():
+        said = " ".join(re.sub(r"<[^<>]*>", " ", text).split())
+        return f"not a sitemap: it looks like an XML error document that says '{shown(said)}'"
+    if first and text.startswith("<"):
+        return f"not a sitemap or a feed: it is XML whose root is <{shown(first[1])}>"
+    if text.startswith("<"):
+        has_urls = re.search(r"(?m)^https?://", text)
+        hint = f"; {option('source_format=txt')} reads its lines as URLs" if has_urls else ""
+        return f"not a sitemap: it is XML that ends before any root element{hint}"
+    line = shown(text.splitlines()[0])
+    if re.fullmatch(ERROR_PAGE, line.encode()):
+        return f"not a sitemap: it looks like an error page that says '{line}'"
+    return f"not a sitemap: it looks like text without URLs, starting '{line}'"

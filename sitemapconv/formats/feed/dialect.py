@@ -1,0 +1,127 @@
+"""The dialect of RSS and Atom. Its own work is what a feed says about itself."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...context import ReadContext
+from ...model import Entry, FeedInfo
+from ...values.kinds import DATE
+from ...xml.batch import FOREIGN, Batch, as_extra
+from ...xml.columns import Column
+from ...xml.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
+from ...xml.parsing import Element, split_tag, written_name
+from ...xml.scope import Scope
+from .names import LINK, RFC822_DATE, name_of, relation
+from .reader import read_items
+from .text import plain, read_author, read_text
+
+_TEXTS = {
+    name: field
+    for field, names in {
+        "title": "title atom:title dc:title",
+        "description": "description atom:subtitle atom:tagline dc:description",
+        "rights": "copyright atom:rights atom:copyright dc:rights",
+        "language": "language dc:language",
+        "id": "atom:id",
+    }.items()
+    for name in names.split()
+}
+_DATES = {"lastbuilddate": RFC822_DATE, "pubdate": RFC822_DATE, "updated": DATE, "dc:date": DATE}
+_MOST_KEPT = 200
+
+
+class FeedDialect:
+    """Reads a feed's entries, and builds `context.feed` from the elements around them."""
+
+    keep_blanks = True
+
+    def __init__(self, scope: Scope, context: ReadContext) -> None:
+        syntax = scope.syntax
+        self.name_of = partial(name_of, syntax.prefix, syntax.record.decode(), scope.own)
+        self._rebased = scope.rebased
+        self._context = context
+        context.feed = context.feed or FeedInfo()
+
+    def _known(self, field: str) -> Any:
+        return getattr(self._context.feed, field)
+
+    def _update(self, **fields: Any) -> None:
+        self._context.feed = replace(self._context.feed or FeedInfo(), **fields)
+
+    def own_address(self) -> str | None:
+        address: str | None = self._known("self_url") or self._known("link")
+        return address
+
+    def enter(self, container: Element, line: int) -> None:
+        namespace, name = split_tag(container.tag)
+        if name.lower() == "feed" and namespace not in (OFFICIAL["atom"], ATOM_03):
+            self._context.once("namespace-wrong", line, name, key="atom")
+        if (language := container.get(XML_LANG)) and not self._known("language"):
+            self._update(language=language)
+
+    def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
+        return read_items(records, self.name_of, batch, self._rebased)
+
+    def tidy(self, root: Element, batch: Batch) -> None:
+        """Nothing in a feed has to be moved."""
+
+    def read_other(
+        self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
+    ) -> bool:
+        if (element := parse()) is not None:
+            self._read_detail(element, batch)
+        return element is not None
+
+    def _read_detail(self, element: Element, batch: Batch) -> None:
+        name, (namespace, local) = self.name_of(str(element.tag)), split_tag(element.tag)
+        is_dublin_core = name == FOREIGN and meant_as(namespace) == "dc"
+        if field := _TEXTS.get(f"dc:{local}" if is_dublin_core else name):
+            text, is_html = read_text(element, False, batch)
+            if is_html and text and "<" in text:
+                batch.losses.append((f"<markup in {written_name(element)}>", 1))
+            self._set(field, plain((text, is_html)), element, batch)
+        elif name in _DATES:
+            dates = (batch.value(_DATES[name], element, element.text or ""), self._known("updated"))
+            self._update(updated=max(filter(None, dates), default=None))
+        elif name == "link" and element.get("href") is None:
+            self._link("link", element, element.text, batch)
+        elif name in ("atom:link", "link"):
+            field = {"self": "self_url", "alternate": "link"}.get(rel := relation(element))
+            if field:
+                self._link(field, element, element.get("href"), batch)
+            else:
+                batch.losses.append((f"<link rel={rel}>", 1))
+        elif name in ("image", "atom:logo"):
+            self._link("logo", element, element.findtext("{*}url", element.text), batch)
+        elif name in ("author", "managingeditor"):
+            self._add("authors", read_author(element, batch), element, batch)
+        elif name in (FOREIGN, "media"):
+            self._add("extra", as_extra(element, "feed"), element, batch)
+        elif name not in ("textinput", "atom:source") and any(
+            inner is not element for inner in element.iter("{*}link", "{*}loc")
+        ):
+            batch.problem(
+                element, "entry-unreadable", f"<{written_name(element)}> is not an entry's tag"
+            )
+        elif name != "items":  # RSS 1.0's table of contents says nothing of its own.
+            batch.unknown([element])
+
+    def _link(self, field: str, element: Element, text: str | None, batch: Batch) -> None:
+        if text and text.strip():
+            self._set(field, batch.value(LINK, element, text), element, batch)
+
+    def _set(self, field: str, value: object, element: Element, batch: Batch) -> None:
+        if self._known(field) is None:
+            self._update(**{field: value})
+        elif value not in (None, self._known(field)):
+            batch.unknown([element])
+
+    def _add(self, field: str, value: object, element: Element, batch: Batch) -> None:
+        kept = self._known(field)
+        if len(kept) >= _MOST_KEPT or len(getattr(value, "xml", "")) > 2**16:
+            batch.unknown([element])
+        elif value is not None and value not in kept:
+            self._update(**{field: (*kept, value)})

@@ -1,0 +1,48 @@
+"""Entries as JSON, for JSON Lines and for the cells of other tables."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from msgspec import json
+
+from ...model import Entry
+from ...values.columns import Columns, from_columns
+from ...values.dates import is_date_only
+from ...values.fields import DATE_FIELDS, map_fields
+
+_encoder = json.Encoder()
+# JSON leaves these as they are, but terminals act on them, and some readers take them for breaks.
+_UNSAFE = r"[\x7f-\x9f\u2028\u2029]"
+
+
+def _as_day(_: str, value: datetime) -> object:
+    return value.date() if is_date_only(value) else value
+
+
+def with_days(value: Any) -> Any:
+    """A value with each date-only `datetime` inside it made a `date`, which is written as a day."""
+    if isinstance(value, datetime):
+        return _as_day("", value)
+    return map_fields(value, DATE_FIELDS, _as_day)
+
+
+def encode_lines(values: list[Any]) -> bytes:
+    """One line of JSON for each value, in which no character can act on a terminal."""
+    data = _encoder.encode_lines(values)
+    may_hold_unsafe = not data.isascii() and (b"\xc2" in data or b"\xe2\x80" in data)
+    if b"\x7f" not in data and not may_hold_unsafe:
+        return data
+    return re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", data.decode()).encode()
+
+
+def encode_entries(entries: list[Entry], columns: Columns) -> bytes:
+    """One line of JSON for each entry."""
+    changed: Columns = {}
+    for field in ("lastmod", "published", "news", "videos"):
+        column = columns.get(field)
+        if column and b'T00:00:00Z"' in _encoder.encode(column):
+            changed[field] = list(map(with_days, column))
+    return encode_lines(
+        from_columns(Entry, columns | changed, len(entries)) if changed else entries
+    )

@@ -1,0 +1,140 @@
+"""One pass over some documents: it filters their events, and keeps the account of them."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from datetime import datetime
+from itertools import chain
+from typing import Protocol, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .diagnostics.report import Report
+from .errors import SitemapError
+from .events import Children, Document, Entries, Event, Reported, Started
+from .filters.pipeline import Filters
+from .formats import FormatName
+from .model import Entry, FeedInfo
+from .options import ReadOptions
+from .values.columns import in_batches
+
+
+class Sitemap(Struct):
+    """One document that was read, or could not be. Its children follow it, one level deeper."""
+
+    source: str
+    depth: int = 0
+    format: FormatName | None = None
+    #: The pages or child sitemaps that it lists itself.
+    entries: int = 0
+    #: Bytes, after decompression.
+    size: int = 0
+    #: The date that its index gives it.
+    lastmod: datetime | None = None
+    error: str | None = None
+
+
+class EventSource(Protocol):
+    """Where a run's events come from: the crawler, or a caller's entries."""
+
+    @property
+    def name(self) -> str:
+        """What to call it in a report."""
+
+    def events(self) -> Iterator[Event]:
+        """The events. Raises `SitemapError` if nothing is usable."""
+
+    def notes(self) -> list[str]:
+        """What is worth saying, once the events have ended."""
+
+    def close(self) -> None:
+        """Stop all work. Any thread may call this."""
+
+
+class Run:
+    """A source of events, its filters and its report. Every call is built on one."""
+
+    def __init__(self, source: EventSource, options: ReadOptions) -> None:
+        self.source = source
+        self.report = Report(options["on_problem"], options["strict"])
+        self.filters = Filters(options, self.report)
+        #: The latest copy of each document, by its number.
+        self.documents: dict[int, Document] = {}
+        #: What ended the run, if it could not be done.
+        self.error: SitemapError | None = None
+        self._first_feed: int | None = None
+        self._on_progress = options.get("on_progress")
+        self._is_sorted = bool(options["sort"])
+
+    def events(self) -> Generator[Event, None, None]:
+        """The filtered events. However the generator ends, downloads stop."""
+        with closing(self._recorded()) as recorded, closing(self.source):
+            try:
+                yield from self.filters.apply(recorded)
+            except SitemapError as error:
+                self.error = error
+                raise
+        self.report.notes += self.source.notes()
+
+    def checked_events(self) -> Generator[Event, None, None]:
+        """The same, with strict mode's checks before each batch, and a warning at the end."""
+        report = self.report
+        with closing(self.events()) as events:
+            try:
+                for event in events:
+                    if isinstance(event, Entries):
+                        report.check()
+                        report.entries += len(event.entries)
+                    yield event
+            except GeneratorExit:
+                report.warn()
+                raise
+        report.check()
+        report.warn()
+
+    def batches(self, events: Iterator[Event]) -> Iterator[list[Entry]]:
+        """The entries of the run's events. Sorting leaves tiny batches, which are joined."""
+        batches = (event.entries for event in events if isinstance(event, Entries))
+        return in_batches(chain.from_iterable(batches)) if self._is_sorted else batches
+
+    def _recorded(self) -> Generator[Event, None, None]:
+        begun = listed = entries = 0
+        for event in self.source.events():
+            if isinstance(event, Reported):
+                self.report.record(*event.diagnostics)
+            else:
+                self._remember(event.document)
+            begun += isinstance(event, Started)
+            listed += len(event.entries) if isinstance(event, Children) else 0
+            if self._on_progress and isinstance(event, Entries):
+                entries += len(event.entries)
+                self._on_progress(begun, max(listed + 1, begun), entries)
+            yield event
+
+    def _remember(self, document: Document) -> None:
+        if document.feed and self._first_feed is None:
+            self._first_feed = document.number
+        elif document.feed and self._first_feed != document.number:
+            document = replace(document, feed=FeedInfo())  # Its details would only take memory.
+        self.documents[document.number] = document
+
+    @property
+    def first(self) -> Document:
+        """The first document, or an empty one before there is any."""
+        return next(iter(self.documents.values()), None) or Document()
+
+    @property
+    def feed(self) -> FeedInfo | None:
+        """The details of the first feed among the documents."""
+        feed = None if self._first_feed is None else self.documents[self._first_feed].feed
+        return feed and self.filters.feed(feed)
+
+    @property
+    def sitemaps(self) -> list[Sitemap]:
+        """The documents, as the library shows them."""
+        return list(map(_as_sitemap, self.documents.values()))
+
+
+def _as_sitemap(d: Document) -> Sitemap:
+    format = cast(FormatName, d.format.name) or None
+    return Sitemap(d.source or "", d.depth, format, d.entries, d.size, d.lastmod, d.unread)

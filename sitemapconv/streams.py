@@ -1,0 +1,17 @@
+"""The bytes of whatever a caller hands over, a piece at a time."""
+
+from collections.abc import Iterable
+from typing import Any
+
+CHUNK = 2**20
+
+
+def chunks_of(content: Any) -> Iterable[bytes]:
+    """The pieces of bytes, of a binary file, or of an iterable of bytes."""
+    if isinstance(content, bytes | bytearray | memoryview):
+        return (content,)  # type: ignore[return-value]
+    # read1 gives what a pipe has now, and does not wait for more.
+    if read := getattr(content, "read1", None) or getattr(content, "read", None):
+        return iter(lambda: read(CHUNK) or b"", b"")
+    pieces: Iterable[bytes] = content
+    return pieces

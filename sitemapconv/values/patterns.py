@@ -1,0 +1,86 @@
+"""The values that filters are given: URL patterns and moments."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime, timedelta
+from urllib.parse import unquote
+
+from ..errors import OptionError
+from ..values.dates import aware, is_date_only
+from ..values.kinds import DATE
+from ..wording import option
+
+Patterns = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
+Moment = str | date | timedelta
+
+_UNITS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
+# A pattern with any of these is a regular expression, as a plain one has no use for them.
+_REGULAR = r"\A[^*].*(?:\.[*+]|\$\Z)|\A\.[*+]|[\\^|\[]"
+
+
+def comma_separated(given: str | Sequence[str]) -> frozenset[str]:
+    """The names in an option that may be repeated, or may hold several with commas between."""
+    if not given:
+        return frozenset()
+    lists = [given] if isinstance(given, str) else given
+    return frozenset(name.strip() for names in lists for name in names.split(","))
+
+
+def matcher(patterns: Patterns) -> Callable[[str], bool] | None:
+    """A test for URLs, however they are percent-encoded. None if there are no patterns."""
+    if not patterns:
+        return None
+    if isinstance(patterns, str | re.Pattern):
+        patterns = [patterns]
+    tests = [_test(pattern) for pattern in patterns]
+
+    def matches(url: str) -> bool:
+        return any(test(url) or ("%" in url and test(unquote(url))) for test in tests)
+
+    return matches
+
+
+def _test(pattern: str | re.Pattern[str]) -> Callable[[str], object]:
+    if not isinstance(pattern, str):
+        return pattern.search
+    if re.search(_REGULAR, pattern):
+        try:
+            return re.compile(pattern).search
+        except re.error as error:
+            raise OptionError(f"'{pattern}' is not a valid regular expression: {error}") from None
+    if "*" not in pattern:
+        return re.compile(re.escape(pattern)).search
+    from fnmatch import translate
+
+    return re.compile(translate("*" + pattern.replace("?", "[?]"))).match
+
+
+def moment(value: Moment, keyword: str) -> datetime:
+    """The value of `since` or `until`: a date, a time, or an age such as `7d`."""
+    try:
+        if isinstance(value, str) and (age := re.fullmatch(r"(\d{1,6})([hdwmy])", value.strip())):
+            value = timedelta(days=int(age[1]) * _UNITS[age[2]])
+        if isinstance(value, timedelta):
+            return datetime.now(UTC) - value
+    except OverflowError:
+        raise OptionError(f"{option(keyword)} is too long ago") from None
+    if isinstance(value, date):
+        return aware(value)
+    parsed: datetime | None = DATE.read(value)[0]
+    if parsed is None:
+        raise OptionError(
+            f"{option(keyword)} takes a date such as 2024-05-01 or an age such as 7d, not '{value}'"
+        )
+    if keyword == "until" and re.fullmatch(r"\d{4}(?:-\d\d)?", value.strip()):
+        # A year or a month lasts until its last day.
+        month = 12 if len(value.strip()) == 4 else parsed.month
+        after = parsed.replace(month=month, day=28) + timedelta(days=4)
+        return after - timedelta(days=after.day)
+    return parsed
+
+
+def precedes(first: datetime, second: datetime) -> bool:
+    """Whether `first` is wholly before `second`. A day is compared with the other's own day."""
+    if is_date_only(first) or is_date_only(second):
+        return first.date() < second.date()
+    return first < second

@@ -1,0 +1,66 @@
+"""Escaping that keeps text as text in XML, and the text of HTML."""
+
+import re
+from collections.abc import Sequence
+
+from lxml.etree import _Element as Element
+from lxml.etree import iterwalk, strip_elements
+
+# XML 1.0 has no way to carry these, even as references.
+FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+
+_HARMLESS = bytes(set(range(0x20, 0x100)) - set(b"&<>\xed\xef")) + b"\t\n"
+_BLOCKS = "p br div li tr td th h1 h2 h3 h4 h5 h6".split()
+
+
+def is_inert(text: str) -> bool:
+    """Whether text can stand in an element as it is. False only means that it may not."""
+    return not text.encode(errors="surrogatepass").translate(None, _HARMLESS)
+
+
+def has_forbidden(text: str) -> bool:
+    """Whether `escape` would have to remove a character."""
+    return not text.isprintable() and bool(re.search(FORBIDDEN, text))
+
+
+def escape(text: str) -> str:
+    """Text for an element. Characters that XML forbids are removed."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    if text.isprintable():
+        return text
+    return re.sub(FORBIDDEN, "", text).replace("\r", "&#13;")
+
+
+def escape_attribute(text: str) -> str:
+    """Text for an attribute in double quotes."""
+    return escape(text).replace('"', "&quot;").replace("\n", "&#10;").replace("\t", "&#9;")
+
+
+def escape_urls(urls: Sequence[str]) -> Sequence[str]:
+    """Percent-encoded URLs for elements or attributes, escaped as the sitemap protocol asks."""
+    joined = "\n".join(urls)
+    if "&" not in joined and "'" not in joined:
+        return urls
+    return joined.replace("&", "&amp;").replace("'", "&apos;").split("\n")
+
+
+def parse_html(data: bytes) -> Element:
+    """The tree of a page or a fragment in UTF-8, as a browser would build it."""
+    from lxml import html
+
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    # lxml refuses a document without any element, so it is given one.
+    root: Element = html.document_fromstring(b"<body>" + data, parser)
+    return root
+
+
+def html_to_text(markup: str) -> str:
+    """What a browser would show of an HTML fragment, on one line."""
+    root = parse_html(markup.encode(errors="replace"))
+    strip_elements(root, "script", "style", with_tail=False)
+    parts: list[str] = []
+    for event, element in iterwalk(root, ("start", "end")):
+        text = element.text if event == "start" else element.tail
+        parts += (" " if element.tag in _BLOCKS else "", text or "")
+    return " ".join("".join(parts).split())

@@ -1,0 +1,224 @@
+"""The command, run as a process."""
+
+import gzip
+import json
+import os
+import signal
+import stat
+import subprocess
+
+import pytest
+from helpers import COMMAND, SAMPLES, E, Read, item, pages, rss, run, url, urlset
+
+from sitemapconv.cli.sources import as_source
+
+FEED = SAMPLES / "feed.rss"
+
+
+def test_a_feed_becomes_a_sitemap_and_the_losses_are_named():
+    done = run(FEED, "-t", "xml")
+    assert (done.returncode, len(Read(done.stdout).entries)) == (0, 3)
+    assert done.err.startswith("warning: xml cannot hold title (3 entries), summary (2 entries)")
+    assert done.err.count("\n") == 1
+    assert (
+        "feed.title" in run(FEED, "-t", "xml", "-v").err and run(FEED, "-t", "xml", "-q").err == ""
+    )
+
+
+def test_what_the_output_implies_is_no_loss():
+    data = rss(
+        item("a", f"<guid>{E}/a</guid><pubDate>Wed, 01 May 2024 09:00:00 GMT</pubDate>"), head=""
+    )
+    assert run("-t", "xml", "--strict", input=data).returncode == 0
+
+
+def test_stdin_gzip_and_several_sources(folder):
+    (folder / "b").write_bytes(pages("b"))
+    assert run("-", "b", "b", input=gzip.compress(pages("a"))).out == f"{E}/a\n{E}/b\n{E}/b\n"
+    assert gzip.decompress(run("convert", "b", "--gzip").stdout) == f"{E}/b\n".encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [
+        ("s.xml", "xml"),
+        ("s.XML.gz", "xml"),
+        ("atom.xml", "atom"),
+        ("rss.xml", "rss"),
+        ("u.txt", "txt"),
+        ("f.rss", "rss"),
+        ("s.jsonl.gz", "jsonl"),
+        ("s.csv", "csv"),
+    ],
+)
+def test_the_name_gives_the_format_and_the_same_input_the_same_bytes(folder, name, format):
+    assert run(FEED, "-o", name).err.endswith(f"wrote 3 URLs to {name}\n")
+    data = (folder / name).read_bytes()
+    assert (Read(data).reader.format, data[:2] == b"\x1f\x8b") == (format, name.endswith(".gz"))
+    run(FEED, "-o", name)
+    assert (folder / name).read_bytes() == data and os.listdir() == [name]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing.rss", "-o", "old.xml"], "missing.rss: no such file"),
+        ([FEED, "missing.xml", "-o", "old.xml"], "missing.xml: no such file"),
+        ([".", "-o", "old.xml"], "folder"),
+        (["page.html", "-t", "xml", "-o", "old.xml"], "HTML page"),
+        (["ftp://example.com/s.xml"], "only http and https"),
+        ([FEED, "-o", "no/such/s.xml"], "no folder"),
+        ([FEED, "-o", "."], "folder"),
+        ([FEED, "-o", "feed.xml"], "-t"),
+        ([FEED, "-o", "out.dat"], "-t"),
+        ([FEED, "-o", "old.xml"], "holds rss"),
+        ([FEED, "-t", "yaml"], "yaml"),
+        ([FEED, "-f", "xml"], "is rss, not xml"),
+        ([FEED, "--drop", "loc"], "cannot be dropped"),
+        ([FEED, "--since", "soon"], "7d"),
+        ([FEED, "--encoding", "klingon"], "unknown encoding"),
+        ([FEED, "--include", "a\\"], "regular expression"),
+        ([FEED, "--report", "no/r.json", "-t", "rss", "-o", "old.xml"], "no folder"),
+        ([FEED, "--no-such"], "--no-such"),
+        ([SAMPLES / "sitemap-index.xml", "--no-follow", "-t", "xml"], "-t index"),
+    ],
+)
+def test_what_cannot_be_done_gets_one_line_and_changes_nothing(folder, arguments, words):
+    (folder / "old.xml").write_bytes(rss())
+    (folder / "page.html").write_text("<html><body>")
+    done = run(*arguments)
+    assert (done.returncode, done.out, done.err.count("\n")) == (2, "", 1) and words in done.err
+    assert (
+        sorted(os.listdir()) == ["old.xml", "page.html"]
+        and (folder / "old.xml").read_bytes() == rss()
+    )
+
+
+def test_strict_writes_no_file_and_the_report_says_why(folder):
+    assert run(FEED, "-o", "s.xml", "--strict", "--report", "r.json").returncode == 1
+    assert os.listdir() == ["r.json"]
+    assert json.loads((folder / "r.json").read_text())["losses"]["title"] == 3
+
+
+def test_problems_are_grouped_with_their_places():
+    done = run(input=urlset(url("a"), *["<url/>"] * 500))
+    assert done.returncode == 3
+    assert (
+        done.err.splitlines()[0] == "warning: <stdin>:4: an entry has no URL, and was skipped "
+        "[url-missing] (500 times, also <stdin>:5, <stdin>:6)"
+    )
+
+
+def test_no_entries_give_an_empty_document_that_says_so():
+    done = run("-t", "xml", input=urlset())
+    assert (done.returncode, Read(done.stdout).reader.format) == (
+        0,
+        "xml",
+    ) and "no entries" in done.err
+
+
+def test_the_output_may_be_the_input_and_keeps_its_permissions_and_links(folder):
+    (folder / "real.xml").write_bytes(pages("a&b"))
+    (folder / "real.xml").chmod(0o640)
+    (folder / "s.xml").symlink_to("real.xml")
+    assert run("s.xml", "-o", "s.xml").returncode == 0
+    assert b"a&amp;b" in (folder / "real.xml").read_bytes() and (folder / "s.xml").is_symlink()
+    assert stat.S_IMODE((folder / "real.xml").stat().st_mode) == 0o640
+    run("s.xml", "-o", "new.xml", umask=0o022)
+    assert stat.S_IMODE((folder / "new.xml").stat().st_mode) == 0o644
+
+
+@pytest.mark.parametrize(("data", "partial"), [(pages("a", "b")[:-20], ["a"]), (urlset(), [])])
+def test_a_partial_or_empty_result_does_not_replace_a_file(folder, data, partial):
+    (folder / "s.xml").write_bytes(pages("old"))
+    done = run("-o", "s.xml", input=data)
+    assert done.returncode == 3 and "s.partial.xml" in done.err
+    assert (Read("s.xml").paths, Read("s.partial.xml").paths) == (["old"], partial)
+    run("-o", "s.xml", "--allow-incomplete", input=data)
+    assert Read("s.xml").paths == partial
+
+
+def test_junk_entries_do_not_hold_a_file_back(folder):
+    (folder / "s.xml").write_bytes(pages("old"))
+    assert run("-o", "s.xml", input=urlset(url("a"), "<url/>")).returncode == 3
+    assert Read("s.xml").paths == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("word", "source"),
+    [
+        ("example.com", "https://example.com"),
+        ("shop.example.co.uk/docs/", "https://shop.example.co.uk/docs/"),
+        ("127.0.0.1:8000", "http://127.0.0.1:8000"),
+        *(
+            (w, w)
+            for w in (
+                "feed.rss",
+                "sitemap.xml.gz",
+                "urls.list",
+                "sitemap.xml.1",
+                "out/sitemap.xml",
+                "sitemap",
+            )
+        ),
+    ],
+)
+def test_a_missing_file_is_never_a_domain(folder, word, source):
+    assert as_source(word) == source
+
+
+def test_a_closed_pipe_ends_quietly(folder):
+    (folder / "big").write_bytes(pages(*map(str, range(50_000))))
+    with subprocess.Popen(
+        [*COMMAND, "big"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_output_flows_before_the_input_ends_and_ctrl_c_is_quiet():
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        COMMAND,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        bufsize=0,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(pages("a")[:-10])
+        assert process.stdout.readline() == f"{E}/a\n".encode()
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+def test_a_full_stdout_is_an_error():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*COMMAND, FEED], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
+def test_version_and_completion():
+    assert run("--version").out.startswith("sitemapconv 1.")
+    assert "complete" in run(env={"_SITEMAPCONV_COMPLETE": "bash_source"}).out
+    for words, expected in (
+        ("val", "validate"),
+        ("feed.rss -t at", "atom"),
+        ("stats --ht", "--html"),
+        ("--stri", "--strict"),
+    ):
+        env = {
+            "_SITEMAPCONV_COMPLETE": "bash_complete",
+            "COMP_WORDS": f"sitemapconv {words}",
+            "COMP_CWORD": str(len(words.split())),
+        }
+        assert run(env=env).out == f"plain,{expected}\n"
+
+
+def test_help_lists_only_what_does_something_and_keeps_the_limits_apart():
+    texts = {name: run(name, "--help").out for name in ("convert", "diff", "tree")}
+    assert ["--unique" in text for text in texts.values()] == [True, False, False]
+    assert all("Network:" in text and "--max-depth" not in text for text in texts.values())
+    assert run("diff", "--help-limits").out.count("--max-") == 10
+    assert run("tree", FEED, "--unique", "--max-depth", 99).returncode == 0

@@ -1,0 +1,185 @@
+"""`diff`."""
+
+import csv
+import io
+import json
+
+import pytest
+from helpers import SAMPLES, E, converted, index, pages, run, url, urlset, written
+
+from sitemapconv import Entry, diff
+
+
+def dated(path, date):
+    return url(path, f"<lastmod>{date}</lastmod>")
+
+
+def changes(old, new, **options):
+    return [(c.change, c.loc.removeprefix(E + "/"), *c.fields) for c in diff(old, new, **options)]
+
+
+def test_added_removed_and_changed():
+    old = urlset(
+        url("blog/gone"),
+        dated("blog/same", "2024-01-01"),
+        url("shop/edit", "<priority>0.1</priority>"),
+    )
+    new = urlset(
+        dated("shop/edit", "2024-02-02"), dated("blog/same", "2024-01-01"), url("shop/new")
+    )
+    assert changes(old, new) == [
+        ("removed", "blog/gone"),
+        ("changed", "shop/edit", "lastmod", "priority"),
+        ("added", "shop/new"),
+    ]
+    result = diff(old, new)
+    assert [(s.name, s.old, s.new, s.added, s.removed, s.changed) for s in result.sections] == [
+        ("/shop/", 1, 2, 1, 0, 1),
+        ("/blog/", 2, 1, 0, 1, 0),
+    ]
+    assert (result.unchanged, next(result.changes("changed")).old.priority) == (1, 0.1)
+
+
+def test_order_encoding_and_the_spelling_of_an_instant_are_no_change():
+    images = [
+        f"<image:image><image:loc>{E}/{name}</image:loc></image:image>"
+        for name in ("é", "b", "%c3%a9")
+    ]
+    old = urlset(dated("é", "2024-01-01T12:00:00+02:00"), url("b", images[0] + images[1]), url("b"))
+    new = urlset(url("b", images[1] + images[2]), dated("%C3%A9", "2024-01-01T10:00:00.000Z"))
+    assert not diff(old, new)
+
+
+@pytest.mark.parametrize("format", ["xml", "txt", "rss", "atom", "jsonl", "csv"])
+@pytest.mark.parametrize("name", ["sitemap.xml", "feed.rss", "feed.atom", "export.csv"])
+def test_a_conversion_is_no_change(name, format):
+    assert changes(SAMPLES / name, converted(SAMPLES / name, format)[0]) == []
+
+
+def test_a_migration_can_be_proved(folder):
+    rewrite = ["--rewrite", E, "https://n.example"]
+    run(SAMPLES / "sitemap.xml", *rewrite, "-o", "s.xml", "--max-urls", 2)
+    assert run("diff", SAMPLES / "sitemap.xml", "s.xml", *rewrite).returncode == 0
+    assert run("diff", SAMPLES / "sitemap.xml", "s.xml").returncode == 1
+
+
+def test_dates_that_moved_in_bulk_can_be_ignored(folder):
+    for name, date in (("old", "2024-01-01"), ("new", "2024-01-08")):
+        (folder / name).write_bytes(urlset(*(dated(str(n), date) for n in range(9))))
+    assert "--drop lastmod" in run("diff", "old", "new").err
+    assert run("diff", "old", "new", "--drop", "lastmod").returncode == 0
+
+
+def test_rows_of_changes():
+    sides = (SAMPLES / "snapshot.jsonl", SAMPLES / "sitemap.xml")
+    as_json = [json.loads(line) for line in run("diff", *sides, "-t", "jsonl").out.splitlines()]
+    as_csv = list(
+        csv.DictReader(io.StringIO(run("diff", *sides, "-t", "csv").stdout.decode("utf-8-sig")))
+    )
+    assert [(r["change"], r["loc"]) for r in as_json] == [(r["change"], r["loc"]) for r in as_csv]
+    assert (as_json[0]["fields"], as_json[0]["old"]["lastmod"], as_csv[0]["new_lastmod"]) == (
+        ["lastmod"],
+        "2024-05-14",
+        "2024-05-21",
+    )
+
+
+def test_the_pages_of_an_unreadable_sitemap_are_neither_removed_nor_added(site, folder):
+    site.routes = {
+        "/i.xml": index(f"{site.url}/a.xml", f"{site.url}/inner.xml"),
+        "/inner.xml": index(f"{site.url}/b.xml"),
+        "/a.xml": pages("a", "gone"),
+        "/b.xml": pages("b"),
+    }
+    run(site.url + "/i.xml", "-o", "whole.jsonl.gz")
+    site.routes |= {"/inner.xml": 404, "/a.xml": pages("a", "new")}
+    run(site.url + "/i.xml", "-o", "holed.jsonl.gz")
+    for new in (site.url + "/i.xml", "holed.jsonl.gz"):
+        done = run("diff", "whole.jsonl.gz", new)
+        assert (done.returncode, done.out) == (
+            3,
+            f"- {E}/gone\n+ {E}/new\n",
+        ) and "1 URL could not be compared" in done.err
+    assert changes("holed.jsonl.gz", "whole.jsonl.gz") == [("added", "gone"), ("removed", "new")]
+
+
+def test_a_cut_off_side_removes_nothing():
+    whole = written([Entry(f"{E}/{n}", source="s") for n in range(9)], "jsonl")[0]
+    result = diff(whole, whole[:-20])
+    assert (result.removed, result.unknown, result.complete) == (0, 1, False)
+
+
+def snapshot(sitemaps):
+    """Each sitemap's pages are letters, or None where it was not read."""
+    rows = []
+    for name, letters in sitemaps.items():
+        rows += [{"loc": f"{E}/{letter}", "source": f"{E}/{name}"} for letter in letters or ""]
+        rows += [{"kind": "unread", "source": f"{E}/{name}", "error": "500"}] * (letters is None)
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+@pytest.mark.parametrize(
+    ("whole", "holed", "removed", "unknown"),
+    [
+        ({"en/p.xml": "ab", "fr/p.xml": "cd"}, {"en/all.xml": None, "fr/p.xml": "c"}, 1, 2),
+        ({"p1.xml": "ab", "p2.xml": "c"}, {"p1.xml": "za", "p2.xml": None}, 0, 2),
+        ({"p1.xml": "ab", "p2.xml": "c"}, {"p1.xml": "az", "p2.xml": None}, 1, 1),
+        ({"p1.xml": "ab", "p2.xml": "c"}, {"p1.xml": "a", "p2.xml": None}, 1, 1),
+        ({"p1.xml": "ab", "p2.xml": "cd"}, {"p1.xml": None, "p2.xml": "dz"}, 0, 3),
+        ({"old/p.xml": "ab", "old/q.xml": "c"}, {"p.xml": "za", "q.xml": None}, 1, 1),
+    ],
+)
+def test_a_page_that_may_be_in_the_unread_sitemap_is_unknown(whole, holed, removed, unknown):
+    forth, back = diff(snapshot(whole), snapshot(holed)), diff(snapshot(holed), snapshot(whole))
+    assert (forth.removed, forth.unknown) == (back.added, back.unknown) == (removed, unknown)
+
+
+def test_a_period_chooses_changes_and_invents_none():
+    def dated(**years):
+        return urlset(*(url(p, f"<lastmod>{y}-01-01</lastmod>") for p, y in years.items()))
+
+    old, new = dated(a=2020, b=2020, c=2020), dated(a=2024, b=2021, d=2024, e=2020)
+    changes = [(c.change, c.loc[-1]) for c in diff(old, new, since="2023-01-01")]
+    assert changes == [("changed", "a"), ("added", "d")]
+
+
+def test_sitemaps_can_be_chosen_in_a_snapshot():
+    old = snapshot({"posts.xml": "ab", "tags.xml": "c"})
+    result = diff(old, snapshot({"posts.xml": "a"}), sitemaps="posts")
+    assert [(c.change, c.loc) for c in result] == [("removed", f"{E}/b")]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("-o", "old.jsonl"),
+        ("--html", "old.jsonl"),
+        ("-o", "a.xml"),
+        ("-o", "a.txt", "--report", "a.txt"),
+    ],
+)
+def test_a_diff_is_not_written_over_what_matters(folder, options):
+    (folder / "old.jsonl").write_bytes(old := snapshot({"p.xml": "ab"}))
+    assert run("diff", "old.jsonl", "-", *options, input=pages("a")).returncode == 2
+    assert [path.read_bytes() for path in folder.iterdir()] == [old]
+
+
+def test_an_incomplete_diff_replaces_no_file(folder):
+    (folder / "old.jsonl").write_bytes(snapshot({"p.xml": "a", "q.xml": None}))
+    (folder / "changes.txt").write_text("kept")
+    assert run("diff", "old.jsonl", "-", "-o", "changes.txt", input=pages("b")).returncode == 3
+    assert (folder / "changes.txt").read_text() == "kept"
+    assert (folder / "changes.partial.txt").read_text() == f"- {E}/a\n"
+
+
+def test_escaped_punctuation_is_no_change_unless_it_has_a_meaning():
+    assert not diff(pages("Foo_(bar)", "it's,@u"), pages("Foo_%28bar%29", "it%27s%2c%40u"))
+    assert diff(pages("a/b", "?q=a+b"), pages("a%2Fb", "?q=a%2Bb")).removed == 2
+
+
+def test_sorting_does_not_change_which_fields_are_compared(folder):
+    (folder / "l.txt").write_text(f"{E}/list\n")
+    for name, date in (("a.xml", "2024-01-01"), ("b.xml", "2024-02-02")):
+        (folder / name).write_bytes(urlset(dated("page", date)))
+    sides, expected = (["a.xml", "l.txt"], ["b.xml", "l.txt"]), [("changed", "page", "lastmod")]
+    assert changes(*sides) == changes(*sides, sort="loc", limit=100) == expected

@@ -1,0 +1,137 @@
+"""CSV as we write it, and as people export it."""
+
+import csv
+import io
+
+import pytest
+from helpers import SAMPLES, E, Read, chunked, converted, outcome, written
+
+import sitemapconv
+from sitemapconv import Entry
+from sitemapconv.values.dates import format_w3c
+
+
+def table(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def test_the_columns_are_stable_and_excel_is_told_the_encoding():
+    plain, rich = written([f"{E}/a"], "csv")[0], converted(SAMPLES / "sitemap.xml", "csv")[0]
+    assert (
+        plain.startswith(b"\xef\xbb\xbfloc,lastmod,")
+        and plain.partition(b"\r\n")[0] == rich.partition(b"\r\n")[0]
+    )
+    assert table(rich)[1]["images"] == f'[{{"loc":"{E}/images/poles.jpg"}}]' and table(rich)[1][
+        "source"
+    ].endswith("sitemap.xml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "'=1", "''-", "'tis", "a;=1", 'say "a",\nb'],
+)
+def test_no_cell_is_a_formula_and_each_reads_back_unchanged(text):
+    entry = Entry(f"{E}/a", title=text, id=text, categories=(text,), source=text)
+    data = written([entry], "csv")[0]
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in table(data)[0].values())
+    assert b",a;" not in data and Read(data).entries == [entry]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "URL,Last modified,Priority\n{0}/é,2024-05-21,0.5\n{0}/z,,\n",
+        "Address;LASTMOD;priority\r\n{0}/é;21.05.2024;0,5\r\n;;\r\n{0}/z;;\r\n",
+        "url,lastmod,priority\n{0}/é,45433,0.5\n{0}/z,,\n",
+        "page\tUpdated\tPriority\n{0}/é\t5/21/2024\t.5\n\n{0}/z\n",
+        "Internal - All\nExported 1 June, by the "
+        'crawler\n,,\n"Link","Modified","Priority"\n"{0}/é","21 '
+        'May 2024","0,5"\n"{0}/z","",""',
+        "sep=;\nPriority;Seite;last_modified\n0,5;{0}/é;2024/05/21\n;{0}/z;\n",
+        ",url,lastmod,priority,\n, {0}/é , 2024-05-21 , 0.5 ,\n,url,lastmod,priority,\n,{0}/z,,,\n",
+    ],
+)
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_exports_give_the_clean_files_result(text, codec):
+    data = text.format(E).encode(codec)
+    read = Read(data)
+    assert [(e.loc, e.lastmod and format_w3c(e.lastmod), e.priority) for e in read.entries] == [
+        (f"{E}/é", "2024-05-21", 0.5),
+        (f"{E}/z", None, None),
+    ]
+    assert read.complete and outcome(chunked(data, 1)) == outcome(data)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_rows_without_a_header(delimiter):
+    read = Read(f"{E}/a{delimiter}2024-05-21\n{E}/z{delimiter}2024-05-22\n".encode())
+    assert [(path, entry.lastmod.day) for path, entry in zip(read.paths, read.entries)] == [
+        ("a", 21),
+        ("z", 22),
+    ]
+
+
+def test_unused_columns_are_reported():
+    assert Read(f"Top pages,Clicks,Source\n{E}/a,3,web\n".encode()).losses == {
+        "column 'Clicks'": 1,
+        "column 'Source'": 1,
+    }
+
+
+def test_an_ambiguous_column_names_the_option_that_settles_it():
+    data = f"From,To,Modified,Updated\n{E}/old,{E}/new,2024-01-01,2024-02-02\n".encode()
+    with pytest.raises(sitemapconv.FormatError, match=r"'From' and 'To'.*url_column="):
+        Read(data)
+    with pytest.raises(sitemapconv.FormatError, match="date_column="):
+        Read(data, url_column="to")
+    assert [
+        (e.loc, e.lastmod.month) for e in Read(data, url_column="2", date_column="Updated").entries
+    ] == [(f"{E}/new", 2)]
+
+
+def test_an_ambiguous_date_names_the_option_that_settles_it():
+    data = f"url,lastmod\n{E}/a,03/04/2024\n".encode()
+    assert "date_order=" in Read(data).problems[0].message and Read(data).entries[0].lastmod is None
+    assert Read(data, date_order="dmy").entries[0].lastmod.month == 4
+
+
+def test_a_url_split_by_an_unquoted_comma_is_not_given_in_half():
+    read = Read(f"url,lastmod\n{E}/a,2024-01-01\n{E}/b,c,2024-01-01\n".encode())
+    assert (read.paths, read.complete, read.problems[0].line) == (["a"], False, 3)
+
+
+@pytest.mark.parametrize("title", ["Site:,{0}/\nDate:,2024-05-01", "{0}/,", "Page,{0}/\nMap,{0}/m"])
+def test_a_title_row_may_name_the_site(title):
+    data = f"{title}\n\nURL,Clicks\n{{0}}/a,1\n{{0}}/z,2\n".format(E).encode()
+    read = Read(data)
+    assert (read.paths, read.codes, read.complete) == (["a", "z"], {"line-ignored"}, True)
+    assert outcome(chunked(data, 1)) == outcome(data)
+
+
+def test_a_table_below_a_bare_url_is_not_read_as_a_list():
+    data = f"{E}/\nURL,Clicks\n{E}/a,1\n".encode()
+    read = Read(data)
+    assert (read.paths, read.complete) == ([""], False) and 'format="csv"' in read.problems[
+        0
+    ].message
+    assert Read(data, format="csv").paths == ["a"]
+
+
+def test_a_stray_quote_costs_only_its_row():
+    read = Read(f'Title,URL\n"Best,{E}/a\nPlain,{E}/b\n"Other",{E}/c\n'.encode())
+    assert (read.paths, [(p.code, p.line) for p in read.problems]) == (
+        ["b", "c"],
+        [("entry-unreadable", 2)],
+    )
+
+
+@pytest.mark.parametrize(("first", "paths"), [("", ["z"]), ("/a", ["a", "z"])])
+def test_the_named_column_wins_even_if_its_first_cell_is_poor(first, paths):
+    data = f"URL,Canonical\n{first},{E}/no\n{E}/z,{E}/no\n".encode()
+    assert Read(data, base_url=E).paths == paths
+
+
+def test_rows_that_could_be_urls_are_told_by_a_phrase_or_else_noted():
+    assert Read(f"{E}/a,Home\n{E}/z,About us\n".encode()).paths == ["a", "z"]
+    read = Read(f"{E}/a,200\n{E}/z,404\n".encode())
+    assert (read.paths, read.codes) == (["a,200", "z,404"], {"list-like-table"})

@@ -1,0 +1,69 @@
+"""Turning bytes into text."""
+
+import pytest
+from helpers import E, Read, item, pages, read_every_way, rss
+from server import reply
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "word"),
+    [
+        ("UTF-8", "utf-8-sig", "größe"),
+        ("UTF-16", "utf-16", "größe😀"),
+        ("UTF-16", "utf-16-be", "größe"),
+        ("UTF-8", "utf-16-le", "größe"),
+        ("UTF-8", "utf-32", "größe"),
+        ("ISO-8859-1", "cp1252", "año’s"),
+        ("windows-874", "cp874", "ข่าว/1"),
+        ("ISO-8859-8-I", "iso8859_8", "חדשות"),
+        ("ISO-8859-1", "utf-8", "größe"),
+        ("us-ascii", "utf-8", "größe"),
+        ("windows-1251", "cp1251", "новости"),
+        ("windows-1251", "utf-8", "новости"),
+        ("Shift_JIS", "cp932", "表示ゾ"),
+        ("ISO-2022-JP", "iso2022_jp", "地図です"),
+        ("cp850", "cp850", "größe"),
+        ("gb2312", "gbk", "今日新闻"),
+        ("no-such", "utf-8", "größe"),
+        ("unicode_escape", "utf-8", "\\x41"),
+        ("zlib", "utf-8", "größe"),
+    ],
+)
+def test_encodings(label, codec, word):
+    text = pages("a", word, "z").decode().replace("UTF-8", label)
+    assert read_every_way(text.encode(codec)).paths == ["a", word, "z"]
+
+
+def test_one_bad_byte_garbles_no_other_entry():
+    read = read_every_way(pages("größe", "gr\udcf6\udcdfe", "half\udcd0", "новости"))
+    assert read.paths == ["größe", "новости"]
+    codes = ("bytes-invalid", "url-damaged")
+    assert {(p.code, p.line) for p in read.problems} == {(c, n) for c in codes for n in (4, 5)}
+
+
+@pytest.mark.parametrize("codec", ["cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-8-sig"])
+@pytest.mark.parametrize("word", ["Ñu", "é", "ação", "Þórður", "ÉTÉ", "l’œuvre"])
+@pytest.mark.parametrize("head", ["", "URL;Title\n"])
+def test_unlabelled_lists_and_tables(head, word, codec):
+    paths = [*map(str, range(3)), word, *map(str, range(3, 120)), word + "/2"]
+    read = read_every_way((head + "".join(f"{E}/{path}\n" for path in paths)).encode(codec))
+    assert (read.paths, read.complete) == (paths, True)
+
+
+def test_a_url_that_speaks_against_the_guessed_encoding_is_skipped():
+    data = f"{E}/a\n{E}/новости\n".encode("cp1251")
+    assert (Read(data).paths, Read(data).complete) == (["a"], False)
+    assert Read(data, encoding="cp1251").paths == ["a", "новости"]
+    mixed = read_every_way(f"{E}/café\n".encode("cp1252") + f"{E}/größe\n".encode())
+    assert (mixed.paths, mixed.complete) == (["café"], False)
+
+
+@pytest.mark.parametrize(("codec", "charset"), [("utf-16", "koi8-r"), ("koi8-r", "koi8-r")])
+def test_a_byte_order_mark_beats_http_which_beats_the_declaration(site, codec, charset):
+    body = pages("новости").decode().replace("UTF-8", "windows-1251").encode(codec)
+    site.routes["/s.xml"] = reply(body, Content_Type=f"text/xml; charset={charset}")
+    assert Read(site.url + "/s.xml").paths == ["новости"]
+
+
+def test_a_replacement_character_that_the_document_holds_is_no_bad_byte():
+    assert Read(rss(item("a", "<title>\ufffd</title>"))).codes == set()
