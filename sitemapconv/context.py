@@ -47,6 +47,8 @@ class ReadContext:
         url_column: str | None = None,
         date_column: str | None = None,
         limits: Limits = DEFAULT_LIMITS,
+        is_from_a_site: bool = False,
+        has_sure_end: bool = True,
         wants_every_problem: bool = True,
         inspect: Callable[["ReadContext"], Any] | None = None,
     ) -> None:
@@ -54,6 +56,9 @@ class ReadContext:
         self.values = ValueContext(base_url, date_order)
         self.given_format = format
         self.url_column, self.date_column, self.limits = url_column, date_column, limits
+        #: Whether it was fetched or listed by an index. If not, it is the user's own file.
+        self.is_from_a_site = is_from_a_site
+        self.has_sure_end = has_sure_end
         #: If not, problems past the first few of a code may be given as a count.
         self.wants_every_problem = wants_every_problem
         #: Makes the `Inspector` that is shown the elements of an XML document.

@@ -33,6 +33,8 @@ class Document(Struct, frozen=True):
     #: What HTTP said of the bytes: their charset, and whether it compressed them.
     charset: str | None = None
     is_compressed_in_transit: bool = False
+    #: False if only the closing of the connection ended it, as a broken download would too.
+    has_sure_end: bool = True
 
     format: Format = UNKNOWN
     #: The fields that it has a place for, where that is not up to its format.

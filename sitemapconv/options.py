@@ -83,10 +83,10 @@ class FilterOptions(TypedDict, total=False):
     exclude: Annotated[Patterns, Help("Leave out URLs that contain or match this.", "PATTERN", ())]
     since: Annotated[
         Moment | None,
-        Help("Keep entries from this date on, or of this age (12h, 7d, 4w, 6m, 1y).", "DATE"),
+        Help("Keep entries from this date on, or of this age (30min, 12h, 7d, 6mo, 1y).", "DATE"),
     ]
     until: Annotated[Moment | None, Help("Keep entries up to this date or age.", "DATE")]
-    unique: Annotated[bool, _switch("Keep only the first entry for each URL.")]
+    unique: Annotated[bool, _switch("Merge the entries for each URL into one.")]
     sort: Annotated[SortKey | None, Help("Sort by date, newest first, or by URL.")]
     limit: Annotated[int | None, Help("Stop after this many entries.")]
     drop: Annotated[

@@ -61,12 +61,14 @@ class DocumentParser:
             url_column=options["url_column"],
             date_column=options["date_column"],
             limits=options["limits"],
+            is_from_a_site=document.is_fetched or document.parent is not None,
+            has_sure_end=document.has_sure_end,
             wants_every_problem=bool(options["on_problem"] or inspect),
             inspect=inspect,
         )
         self._gunzip = Gunzip(context, document.is_compressed_in_transit)
         self._decoder = Decoder(context, options["encoding"], document.charset)
-        self._detector = Detector()
+        self._detector = Detector(context)
         self._reader: FormatReader | None = new_reader(FORMATS[format], context) if format else None
         self._raw_head = self._head = b""
         self._count = self._size = self._last_invalid_line = 0

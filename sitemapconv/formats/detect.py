@@ -31,6 +31,7 @@ class Candidate(Record, frozen=True):
     head: bytearray
     start: int
     is_final: bool
+    context: ReadContext
 
     def lines(self, count: int) -> tuple[list[bytes], bool]:
         """The first whole lines from this one on, and whether waiting may bring more of them."""
@@ -42,7 +43,8 @@ class Candidate(Record, frozen=True):
 class Detector:
     """Gathers the start of a document until its format shows."""
 
-    def __init__(self) -> None:
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
         self.head = bytearray()
         self._at = self._searched_until = self._effort = 0
         self._is_data: object = None
@@ -74,7 +76,7 @@ class Detector:
                 return UNKNOWN if final else None
             self._effort += 10
             if not line.startswith(b"#"):
-                candidate = Candidate(line.rstrip()[:8192], head, self._at, final)
+                candidate = Candidate(line.rstrip()[:8192], head, self._at, final, self._context)
                 for format in FORMATS.values():
                     if format.recognises and (answer := format.recognises(candidate)) is not False:
                         return answer and format
