@@ -23,7 +23,7 @@ from .options import (
 )
 from .output.publisher import Publisher
 from .reader import Reader
-from .run import Run, Sitemap
+from .run import EventSource, Run, Sitemap
 from .user_entries import UserEntries, source_for
 from .values.columns import to_columns
 
@@ -68,8 +68,7 @@ def write(
     """
     if isinstance(entries, str | bytes):
         raise TypeError("write() takes an iterable of entries; to read a source, use convert()")
-    publisher = Publisher(target, format, options)
-    return _publish(Run(UserEntries(entries), cast(ReadOptions, options)), publisher, options)
+    return _publish(UserEntries(entries), target, format, cast(ConvertOptions, options))
 
 
 @with_options
@@ -84,11 +83,14 @@ def convert(
     """Read any source and write it as `format`, in flat memory: `read()` and `write()` in one."""
     if format and format_named(format).is_index and options["follow"] is None:
         options["follow"] = False
-    run = Run(source_for(source, source_format, options), options)
-    return _publish(run, Publisher(target, format, options), options)
+    return _publish(source_for(source, source_format, options), target, format, options)
 
 
-def _publish(run: Run, publisher: Publisher, options: WriteOptions) -> Report:
+def _publish(
+    source: EventSource, target: Target, format: str | None, options: ConvertOptions
+) -> Report:
+    publisher = Publisher(target, format, options)
+    run = Run(source, options, keeps_ids="id" in publisher.format.holds)
     feed = partial(_feed_for, publisher.format, run, options["feed"] or FeedInfo())
     with closing(run.events()) as events:
         publisher.publish(run.batches(events), feed, run.report)

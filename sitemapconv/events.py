@@ -1,16 +1,15 @@
 """The stream that every command consumes: documents, each with its entries and diagnostics.
 
 A document's events are `Started`, then batches and `Reported`, and last `Finished` or `Failed`.
-The events of its children follow. Only sorting moves entries out of this order.
+The events of its children follow. Only sorting and merging move entries out of this order.
 """
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import compress, count
-from typing import Self
+from typing import Any, Self
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from .diagnostics.catalogue import Diagnostic
 from .errors import SitemapError
@@ -27,6 +26,8 @@ class Document(Struct, frozen=True):
     address: str | None = None
     is_served: bool = False
     is_fetched: bool = False
+    #: Whether its bytes are still being made, as in a pipe, so that nothing waits for their end.
+    is_live: bool = False
     #: The index that lists it, and the date that the index gives it.
     parent: "Document | None" = None
     lastmod: datetime | None = None
@@ -76,12 +77,14 @@ class Listed(Event, frozen=True):
 
     entries: list[Entry]
     lines: Sequence[int] = ()
+    #: The URL that each entry had before it was rewritten. It is empty if there is no rule.
+    originals: Sequence[str] = ()
 
     def only(self, wanted: Iterable[object]) -> Self:
         """The same event, with the entries for which `wanted` has a true value."""
         wanted = list(wanted)
-        entries, lines = compress(self.entries, wanted), compress(self.lines, wanted)
-        return replace(self, entries=list(entries), lines=list(lines))
+        columns: list[Any] = [self.entries, self.lines, self.originals]
+        return type(self)(self.document, *(list(compress(column, wanted)) for column in columns))
 
 
 class Entries(Listed, frozen=True):

@@ -16,7 +16,7 @@ from .errors import FormatError, LimitError, OptionError, SitemapError
 from .events import Document, Entries, Event, Failed, Finished, Reported, Started
 from .formats import FORMATS, UNKNOWN, Format, FormatName, format_named
 from .formats.detect import Detector, new_reader
-from .gunzip import Gunzip
+from .gunzip import DamagedError, Gunzip, checked_first
 from .limits import DEFAULT_LIMITS
 from .model import Entry, FeedInfo
 from .options import DateOrder, ParserOptions, defaults, with_options
@@ -113,6 +113,8 @@ class DocumentParser:
         except (FormatError, LimitError) as error:
             yield from self._reported()
             error.source = self._document.source
+            if isinstance(error, DamagedError) and self._count:
+                error.reason += ", so the entries that were already given are suspect"
             yield Failed(self.document, error)
             return
         yield from self._reported()
@@ -217,11 +219,14 @@ def parse(
     options: ParserOptions,
     inspect: Inspect | None = None,
 ) -> Iterator[Event]:
-    """All the events of one document. An error in getting its bytes ends it like any other."""
+    """All the events of one document. An error in getting its bytes ends it like any other.
+
+    Gzip from a file or a download is read to its end, and checked, before any entry is given.
+    """
     yield Started(document)
     parser = DocumentParser(document, format, options, inspect)
     try:
-        for chunk in chunks:
+        for chunk in chunks if document.is_live else checked_first(chunks, options["limits"]):
             for event in parser.feed(chunk):
                 yield event
                 if isinstance(event, Failed):

@@ -54,10 +54,11 @@ class EventSource(Protocol):
 class Run:
     """A source of events, its filters and its report. Every call is built on one."""
 
-    def __init__(self, source: EventSource, options: ReadOptions) -> None:
+    def __init__(self, source: EventSource, options: ReadOptions, keeps_ids: bool = True) -> None:
+        """Without `keeps_ids`, the result cannot tell apart entries that share a URL."""
         self.source = source
         self.report = Report(options["on_problem"], options["strict"])
-        self.filters = Filters(options, self.report)
+        self.filters = Filters(options, self.report, keeps_ids)
         #: The latest copy of each document, by its number.
         self.documents: dict[int, Document] = {}
         #: What ended the run, if it could not be done.
@@ -117,6 +118,7 @@ class Run:
         elif document.feed and self._first_feed != document.number:
             document = replace(document, feed=FeedInfo())  # Its details would only take memory.
         self.documents[document.number] = document
+        self.report.sources.add(document.source or "")
 
     @property
     def first(self) -> Document:

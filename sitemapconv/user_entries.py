@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime, timezone
+from functools import partial
 from itertools import chain, groupby, islice
 from operator import attrgetter
-from typing import Any, cast
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,13 +19,9 @@ from .options import ReadOptions
 from .parser import Inspect
 from .reader import Reader, runs_drawn_on
 from .run import Run
-from .values.dates import aware
-from .values.fields import DATE_FIELDS, KINDS, map_fields
-from .values.kinds import CHANGEFREQ, PAGE_URL
 
 _BATCH = 1000
-_tzinfo, _source, _nested = attrgetter("tzinfo"), attrgetter("source"), attrgetter("news", "videos")
-_loc, _lastmod, _published, _changefreq, _priority = map(attrgetter, KINDS)
+_source = attrgetter("source")
 
 
 def source_for(
@@ -90,7 +86,7 @@ class UserEntries:
     def events(self) -> Iterator[Event]:
         position = usable = 0
         while batch := self._take(_BATCH):
-            entries = _checked(batch, position + 1, self._context)
+            entries = batch if self._direct else _checked(batch, position + 1, self._context)
             position, usable = position + len(batch), usable + len(entries)
             if diagnostics := self._context.take_diagnostics():
                 yield Reported(self._own, diagnostics)
@@ -126,51 +122,23 @@ class UserEntries:
             document = replace(document, feed=document.feed and feed)
             yield from self._start(document)
             yield Finished(document)
-        unread = dict(run.report.unread)
+        unread = run.report.gaps
         if run.error:
             unread.setdefault(run.error.source or "", run.error.reason)
         yield Reported(self._own, [Diagnostic("unreadable", why, s) for s, why in unread.items()])
 
 
 def _checked(items: list[Any], position: int, context: ReadContext) -> list[Entry]:
+    """Valid entries for the items. A wrong type raises, and a wrong value is reported."""
+    from .values.coercion import coerced, needs_nothing
+
     if set(map(type, items)) != {Entry}:
-        items = [Entry(item) if isinstance(item, str) else _entry(item) for item in items]
-    if _all_valid(items):
+        items = [item if isinstance(item, Entry) else Entry(item) for item in items]
+    if needs_nothing(items):
         return items
-    mended = (_mended(entry, line, context) for line, entry in enumerate(items, position))
-    return [entry for entry in mended if entry.loc]
-
-
-def _entry(item: object) -> Entry:
-    if not isinstance(item, Entry):
-        raise TypeError(f"an entry is an Entry or a URL string, not {type(item).__name__}")
-    return item
-
-
-def _all_valid(entries: list[Entry]) -> bool:
-    locs, priorities = list(map(_loc, entries)), set(map(_priority, entries)) - {None}
-    dates = [*filter(None, map(_lastmod, entries)), *filter(None, map(_published, entries))]
-    return (
-        PAGE_URL.read_clean(locs) is locs
-        and set(map(type, dates)) <= {datetime}
-        and set(map(type, map(_tzinfo, dates))) <= {timezone}
-        and set(map(_changefreq, entries)) <= {None, *CHANGEFREQ.allowed}
-        and all(type(priority) is float and 0 <= priority <= 1 for priority in priorities)
-        and not any(map(any, map(_nested, entries)))
-    )
-
-
-def _with_zone(_: str, value: object) -> object:
-    return aware(value) if isinstance(value, date) else value
-
-
-def _mended(entry: Entry, line: int, context: ReadContext) -> Entry:
-    entry = cast(Entry, map_fields(entry, DATE_FIELDS, _with_zone))
-    changes = {
-        name: context.value(kind, name, str(value), line)
-        for name, kind in KINDS.items()
-        if (value := getattr(entry, name)) is not None and not isinstance(value, date)
-    }
-    if changes.get("loc"):
-        context.consecutive_skips = 0
-    return replace(entry, **changes)
+    entries = []
+    for line, item in enumerate(items, position):
+        if (entry := coerced(item, partial(context.value, line=line))).loc:
+            entries.append(entry)
+            context.consecutive_skips = 0
+    return entries

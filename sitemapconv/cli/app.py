@@ -1,6 +1,7 @@
 """Finds the command, with conversion as the default, and turns errors into exit statuses."""
 
 import os
+import re
 import signal
 import sys
 import warnings
@@ -10,6 +11,7 @@ from typing import NoReturn
 import click
 
 from ..errors import SitemapError, SitemapWarning, StrictError
+from ..output.exclusive import ENDING_SIGNALS
 from ..wording import naming_flags
 from .convert import convert
 from .terminal import EXIT_CHECK_FAILED, EXIT_FAILED, print_message
@@ -24,6 +26,14 @@ def command_named(name: str) -> click.Command:
     return command
 
 
+def _print_error(message: str) -> None:
+    """An error may quote any argument, so the passwords of all of them are taken out."""
+    for argument in sys.argv[1:]:
+        if login := re.search(r"(?s)(?:\A|://|=)[^/:]*(:(?!//).+@)", argument):
+            message = message.replace(login[1], ":...@").replace(repr(login[1])[1:-1], ":...@")
+    print_message("error", message)
+
+
 def run() -> NoReturn:
     """Run the command that the arguments name."""
     arguments, name, command = sys.argv[1:], "sitemapconv", convert
@@ -34,7 +44,9 @@ def run() -> NoReturn:
     if arguments and arguments[0] in COMMANDS:
         name, command = f"{name} {arguments[0]}", command_named(arguments.pop(0))
     warnings.simplefilter("ignore", SitemapWarning)  # The commands print the report themselves.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for number in ENDING_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:  # Exiting removes the temporary files.
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
         with naming_flags(), command.make_context(name, arguments) as context:
             status = command.invoke(context)
@@ -42,17 +54,17 @@ def run() -> NoReturn:
     except click.exceptions.Exit as done:
         status = done.exit_code
     except click.ClickException as error:
-        print_message("error", f"{error.format_message().rstrip('.')} (see {name} --help)")
+        _print_error(f"{error.format_message().rstrip('.')} (see {name} --help)")
         status = EXIT_FAILED
     except SitemapError as error:
-        print_message("error", str(error))
+        _print_error(str(error))
         status = EXIT_CHECK_FAILED if isinstance(error, StrictError) else EXIT_FAILED
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except BrokenPipeError:  # The reader of the pipe has all that it wants.
         status = 0
     except OSError as error:
-        print_message("error", str(error))
+        _print_error(str(error))
         status = EXIT_FAILED
     try:
         sys.stdout.flush()

@@ -7,11 +7,19 @@ from typing import Any
 import click
 
 from ..formats import FORMATS
-from ..options import CrawlOptions, FetchOptions, FilterOptions, ParseOptions, ReportOptions
-from ..output.files import is_device
+from ..options import (
+    CrawlOptions,
+    FetchOptions,
+    FilterOptions,
+    OutputOptions,
+    ParseOptions,
+    ReportOptions,
+)
+from ..output.files import check_writable, is_device
+from ..output.names import format_of_file
 from ..version import VERSION
 from .options import LIMITS, Option, as_keywords, file_option, flags_for, format_option, limit_flags
-from .terminal import Console
+from .terminal import Console, prepare_stdout
 
 _MESSAGES = "Messages"
 _GROUPS = (ParseOptions, CrawlOptions, FilterOptions, FetchOptions, ReportOptions)
@@ -56,6 +64,13 @@ def _shared_options(idle: list[str]) -> list[click.Parameter]:
     ]
 
 
+def _overrides(own: tuple[click.Parameter, ...]) -> list[Option]:
+    """A command that writes files lets the user replace them with an incomplete result."""
+    names = {parameter.name for parameter in own}
+    wanted = names & {"output", "html"} and "allow_incomplete" not in names
+    return [flag for flag in flags_for(OutputOptions) if wanted and flag.name == "allow_incomplete"]
+
+
 def command(*own: click.Parameter, idle: str = "") -> Callable[[Callable[..., int]], click.Command]:
     """Make a command of a function that takes a `Console`, the library's keywords, and `own`.
 
@@ -64,13 +79,19 @@ def command(*own: click.Parameter, idle: str = "") -> Callable[[Callable[..., in
 
     def decorate(function: Callable[..., int]) -> click.Command:
         def callback(**given: Any) -> int:
-            _check_targets(given, may_replace_source=function.__name__ == "convert")
+            is_conversion = function.__name__ == "convert"
+            _check_targets(given, may_replace_source=is_conversion)
+            # A conversion ends when its pipe closes, unless it has a report still to write.
+            prepare_stdout(outlive_reader=not is_conversion or bool(given["report_path"]))
             mine = {parameter.name or "": given.pop(parameter.name or "") for parameter in own}
-            console = Console(given.pop("quiet"), given.pop("verbose"), given.pop("report_path"))
+            quiet, verbose, report = (
+                given.pop(name) for name in ("quiet", "verbose", "report_path")
+            )
+            console = Console(quiet, verbose, report, bool(given.pop("allow_incomplete", False)))
             return function(console, as_keywords(given), **mine)
 
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-        parameters = [*own, *_shared_options(idle.split())]
+        parameters = [*own, *_overrides(own), *_shared_options(idle.split())]
         made = Command(function.__name__, settings, callback, parameters, function.__doc__)
         eager: Any = {"is_flag": True, "is_eager": True, "expose_value": False}
         text = "Show the options that raise the limits on input."
@@ -93,6 +114,14 @@ def _check_targets(given: dict[str, Any], may_replace_source: bool) -> None:
             raise click.UsageError(f"{option} names a file that another option writes: {path}")
         if real in read and path != "-" and not (may_replace_source and option == "-o"):
             raise click.UsageError(f"{option} would replace the source {path}")
+        if option != "-o" and (held := format_of_file(path)).family in (
+            "sitemap",
+            "feed",
+            "robots",
+        ):
+            raise click.UsageError(f"{option} would replace {path}, which holds {held.name}")
+        if path != "-":
+            check_writable(path)
         written.add(real)
 
 

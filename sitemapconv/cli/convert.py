@@ -14,7 +14,7 @@ from ..wording import counted
 from .command import command, sources_argument
 from .options import Option, as_keywords, file_option, flags_for, format_option
 from .sources import as_sources
-from .terminal import EXIT_CHECK_FAILED, EXIT_INCOMPLETE, Console, print_message
+from .terminal import EXIT_CHECK_FAILED, EXIT_INCOMPLETE, Console, print_kept, print_message
 
 _FEED = "For RSS and Atom"
 _FORMATS = f"One of {', '.join(WRITABLE)}. By default txt, or what the name of -o says."
@@ -82,12 +82,7 @@ def convert(
         return EXIT_CHECK_FAILED
     status = console.print_reports(report)
     if report.kept:
-        why = "is incomplete" if report.unread else "is empty"
-        print_message(
-            "warning",
-            f"{report.kept} was not replaced, because the result {why}: it "
-            f"is in {report.files[-1]} (see --allow-incomplete)",
-        )
+        print_kept(report.kept, report.files[-1], "empty" if report.complete else "incomplete")
     if report.files and not console.quiet:
         _print_written(report)
     return EXIT_INCOMPLETE if report.kept else status

@@ -1,14 +1,13 @@
 """`sitemapconv diff`."""
 
 import sys
+from itertools import islice
 from typing import Any
 
 import click
 
 from ..diff import result as library
 from ..diff.change import CHANGE_LAYOUT
-from ..output.files import Output, check_writable, replace_file
-from ..output.names import name_for_result, split_name
 from ..output.rows import ENCODERS, rows_format
 from ..wording import counted, printable, shown
 from .command import command
@@ -48,30 +47,23 @@ def diff(
     """
     is_for_a_person = not (format or output or console.verbose) and sys.stdout.isatty()
     format = format or (rows_format(output) if output else "txt")
-    for path in filter(None, (output, html)):
-        check_writable(path)
     with console.progress() as on_progress:
         options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
         result = library.diff(as_source(old), as_source(new), **options)
     chunks = ENCODERS[format](result, CHANGE_LAYOUT)
+    reports = result.old_report, result.new_report
     if output:
-        is_whole = not (result.old_report.unread or result.new_report.unread)
-        output, kept = name_for_result([output], is_whole)
-        if kept:
-            why = f"because the result is incomplete: see {output}"
-            print_message("warning", f"{kept} was not replaced, {why}")
-        replace_file(output, chunks, gzip=bool(split_name(output)[2]))
+        console.save(output, chunks, *reports)
     elif is_for_a_person:
         _show_some(result)
     else:
-        stdout = Output(sys.stdout.buffer, gzip=False)
-        for chunk in chunks:
-            stdout.write(chunk)
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.flush()
     if html:
-        replace_file(html, [result.html().encode(errors="replace")])
+        console.save(html, [result.html().encode(errors="replace")], *reports)
     if not console.quiet:
         _sum_up(result)
-    status = console.print_reports(result.old_report, result.new_report, losses=False)
+    status = console.print_reports(*reports, losses=False)
     return status or (EXIT_CHECK_FAILED if result else EXIT_DONE)
 
 
@@ -99,6 +91,9 @@ def _sum_up(result: library.Diff) -> None:
     if result.dates_moved_in_bulk:
         cause = "most dates moved, as when a site stamps every page"
         print_message("note", f"{cause}; --drop lastmod ignores them")
+    for change in islice((c for c in result if c.collides_with) if result.collisions else (), 10):
+        both = f"{change.collides_with} and {change.loc} are rewritten to one URL"
+        print_message("warning", f"{both}, so one of them is lost")
     if result.unknown:
-        cause = "as a sitemap was unreadable on the other side"
+        cause = "as the other side has skipped entries or unread sitemaps"
         print_message("warning", f"{counted(result.unknown, 'URL')} could not be compared, {cause}")

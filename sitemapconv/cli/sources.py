@@ -22,9 +22,14 @@ _HOST = r"(?:[^/@\s]+@)?((?:[\w-]+\.)*[\w-]+|\[[0-9a-fA-F:]+\])(:\d+)?(?:[/?].*)
 
 
 def as_source(word: str) -> Any:
-    """A file, `-` for stdin, a URL, or a bare domain."""
+    """A file, the list of files that match a pattern, `-` for stdin, a URL, or a bare domain."""
     if word == "-":
         return Stdin(sys.stdin.buffer)
+    if "://" not in word and re.search(r"[*?]", word) and not os.path.lexists(word):
+        from glob import glob
+
+        if files := sorted(glob(word)):  # The shells of Windows leave patterns to the program.
+            return files
     if "://" in word or os.path.lexists(word) or os.path.isdir(word.partition("/")[0]):
         return word
     if not (match := re.fullmatch(_HOST, word)):
@@ -43,4 +48,5 @@ def as_sources(words: Sequence[str]) -> list[Any]:
     """The sources that the words name. With none, a piped stdin is read."""
     if not words and (sys.stdin is None or sys.stdin.isatty()):
         raise click.UsageError("name a file, a URL or a domain, or pipe a document in")
-    return [as_source(word) for word in words or ["-"]]
+    sources = map(as_source, words or ["-"])
+    return [one for source in sources for one in (source if isinstance(source, list) else [source])]

@@ -1,20 +1,23 @@
 """Messages on stderr, exit statuses, and the progress display."""
 
+import io
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from threading import Timer
-from typing import Any
+from typing import Any, cast
 
 import click
 from msgspec import json
 
 from ..diagnostics.problems import LOSING
 from ..diagnostics.report import Report
+from ..errors import WriteError
 from ..options import OnProgress
-from ..output.files import check_writable, replace_file
+from ..output.files import is_device, replace_file
+from ..output.names import name_for_result, split_name
 from ..wording import counted, printable
 
 EXIT_DONE, EXIT_CHECK_FAILED, EXIT_FAILED, EXIT_INCOMPLETE = range(4)
@@ -42,26 +45,81 @@ def print_json(value: object, indent: bool = False) -> None:
     sys.stdout.buffer.write(json.format(line) + b"\n" if indent else line)
 
 
-class Console:
-    """How much a command says, and where it saves its report."""
+def print_kept(kept: str, path: str, why: str = "incomplete") -> None:
+    """Say that a file was kept, and where the result went."""
+    where = f"it is in {path} (see --allow-incomplete)"
+    print_message("warning", f"{kept} was not replaced, because the result is {why}: {where}")
 
-    def __init__(self, quiet: bool, verbose: bool, report_path: str | None) -> None:
+
+def _refuse_if_used(path: str, reports: Iterable[Report]) -> None:
+    if os.path.exists(path) and not is_device(path):
+        for used in (name for report in reports for name in (*report.sources, *report.files)):
+            if os.path.isfile(used) and os.path.samefile(used, path):
+                raise WriteError(
+                    "this run has read or written the file, so it is not replaced", path
+                )
+
+
+class _PatientPipe(io.FileIO):
+    """A stdout that takes whatever it is given, even after its reader has gone."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def prepare_stdout(outlive_reader: bool) -> None:
+    """Let stdout take any text: a pipe or a file gets UTF-8, whatever the system's encoding is.
+
+    With `outlive_reader`, the command goes on to write its files and give its exit status when
+    the reader of its pipe leaves early.
+    """
+    if sys.stdout.isatty():
+        cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+        return
+    raw = (_PatientPipe if outlive_reader else io.FileIO)(sys.stdout.fileno(), "w", closefd=False)
+    sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace")
+
+
+class Console:
+    """How much a command says, and how it saves its files."""
+
+    def __init__(
+        self, quiet: bool, verbose: bool, report_path: str | None, allow_incomplete: bool
+    ) -> None:
         self.quiet = quiet
         self.verbose = verbose
+        self.allow_incomplete = allow_incomplete
         self._report_path = report_path
-        if report_path:
-            check_writable(report_path)
 
-    def save_report(self, report: object) -> None:
+    def save(
+        self, path: str, chunks: Iterable[bytes], *reports: Report, complete: bool = True
+    ) -> str:
+        """Write a result of the runs that gave `reports`, and give the path that it went to.
+
+        It never replaces a file that they read. Nor does an incomplete result replace any file.
+        """
+        _refuse_if_used(path, reports)
+        is_whole = complete and all(report.complete for report in reports)
+        path, kept = name_for_result([path], is_whole or self.allow_incomplete)
+        replace_file(path, chunks, gzip=bool(split_name(path)[2]))
+        if kept:
+            print_kept(kept, path)
+        return path
+
+    def save_report(self, *reports: Report, **more: object) -> None:
         """Write the file of `--report`, if one was asked for."""
         if self._report_path:
-            replace_file(self._report_path, [json.format(json.encode(report)) + b"\n"])
+            _refuse_if_used(self._report_path, reports)
+            saved = [report.as_dict() | more for report in reports]
+            data = json.encode(saved[0] if len(saved) == 1 else saved)
+            replace_file(self._report_path, [json.format(data) + b"\n"])
 
     def print_reports(self, *reports: Report, losses: bool = True) -> int:
         """Sum reports up, and give the exit status that they earn."""
-        if self._report_path:
-            saved = [report.as_dict() for report in reports]
-            self.save_report(saved[0] if len(saved) == 1 else saved)
+        self.save_report(*reports)
         for report in () if self.quiet else reports:
             for line in report.problems.sentences(LOSING, self.verbose):
                 print_message("warning", line)

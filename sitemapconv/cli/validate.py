@@ -44,8 +44,7 @@ def validate(
         options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
         options["on_finding"] = print_json if as_json else None
         result = library.validate(as_sources(sources), robots=robots, ignore=ignore, **options)
-    findings = {"finding_counts": result.counts, "findings": result.findings}
-    console.save_report(result.report.as_dict() | findings)
+    console.save_report(result.report, finding_counts=result.counts, findings=result.findings)
     if not as_json:
         _show(result, console)
     if not console.quiet:

@@ -7,9 +7,13 @@ from typing import Any
 from msgspec import structs
 
 from ..errors import SitemapWarning, StrictError
+from ..wording import counted
 from .catalogue import Diagnostic
 from .losses import Losses
 from .problems import LOSING, OnProblem, Problem, Problems
+
+# Snapshots store this, in the reason for a gap.
+SAME_VALUES_MARK = " (checksum of their URLs: "
 
 
 class Report:
@@ -29,7 +33,11 @@ class Report:
         self.kept: str | None = None
         #: The address for the `Sitemap:` line of robots.txt, where it is known.
         self.sitemap_url: str | None = None
+        #: The path or URL of each document that was read or tried.
+        self.sources: set[str] = set()
         self.strict = strict
+        # For each document: how many entries it lost, and a checksum if their values are known.
+        self._skipped: dict[str, tuple[int, int | None]] = {}
         self._on_problem = on_problem
 
     @property
@@ -49,10 +57,35 @@ class Report:
             if effect == "unread":
                 reason = diagnostic.reason or diagnostic.message
                 self.unread.setdefault(diagnostic.source or "", reason)
+            elif effect == "skipped":
+                self._count_skipped(diagnostic)
             if effect == "loss":
                 self.losses.record(diagnostic)
             elif effect != "rule":
                 self.problems.record(diagnostic)
+
+    def _count_skipped(self, lost: Diagnostic) -> None:
+        from hashlib import blake2b
+
+        count, checksum = self._skipped.get(source := lost.source or "", (0, 0))
+        if checksum is not None and lost.code.startswith("url-"):
+            digest = blake2b(lost.detail.encode(errors="replace"), digest_size=8).digest()
+            self._skipped[source] = count + lost.count, (checksum + int.from_bytes(digest)) % 2**64
+        else:
+            self._skipped[source] = count + lost.count, None
+
+    @property
+    def gaps(self) -> dict[str, str]:
+        """Each document of which something is missing, with the reason.
+
+        Two documents that skipped the very same values have the same reason, with a checksum.
+        """
+        skipped = {
+            source: f"{counted(count, 'entry')} skipped"
+            + ("" if checksum is None else f"{SAME_VALUES_MARK}{checksum:016x})")
+            for source, (count, checksum) in self._skipped.items()
+        }
+        return self.unread | {s: reason for s, reason in skipped.items() if s not in self.unread}
 
     def check(self) -> None:
         """In strict mode, raise if anything has been wrong or lost so far."""

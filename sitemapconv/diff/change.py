@@ -23,6 +23,8 @@ class Change(Record, frozen=True):
     fields: tuple[str, ...] = ()
     old: Entry | None = None
     new: Entry | None = None
+    #: For a page that is lost because a rewrite gives it the same URL as another: that other page.
+    collides_with: str | None = None
 
 
 def _value(entry: Entry | None, field: str, absent: str = "none") -> str:
@@ -38,12 +40,15 @@ def _line(change: Change) -> str:
         else name
         for name in change.fields
     )
+    if change.collides_with:
+        notes = f"rewritten to the same URL as {change.collides_with}"
     return f"{_SIGNS[change.change]} {change.loc}" + (f"  ({notes})" if notes else "")
 
 
 def _object(change: Change) -> dict[str, Any]:
-    row = {"change": change.change, "loc": change.loc, "fields": change.fields}
+    row: dict[str, Any] = {"change": change.change, "loc": change.loc, "fields": change.fields}
     row |= {"old": with_days(change.old), "new": with_days(change.new)}
+    row |= {"collides_with": change.collides_with}
     return {key: value for key, value in row.items() if value}
 
 

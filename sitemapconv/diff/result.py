@@ -1,29 +1,33 @@
 """`diff()`: the URLs that were added, removed or changed between two sources of any size."""
 
+import pickle
 import sqlite3
 import weakref
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
-from typing import Any, Unpack, get_args
+from functools import lru_cache
+from typing import Unpack, get_args
+
+from msgspec.structs import replace
 
 from ..errors import WriteError
 from ..formats import FormatName
-from ..model import CONTENT_FIELDS, Record
+from ..model import CONTENT_FIELDS, Entry, Record
 from ..options import ReadOptions, SourcesOrEntries, with_options
 from ..run import Run
 from ..stats.sections import Tally
 from ..user_entries import source_for
 from ..values.columns import in_batches
+from ..values.urls import normalise, normalise_all
 from .change import Change, ChangeKind
-from .compare import changed_fields
+from .compare import changed_fields, paired
 from .snapshot import Row, Snapshot, by_section
 from .unread import UnreadParts
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
 
-# The rows of one URL on the old and the new side.
-Pair = tuple[Row | None, Row | None]
+# The rows of one URL on the old and on the new side.
+Pair = tuple[list[Row], list[Row]]
 
 
 class SectionChange(Record, frozen=True):
@@ -40,7 +44,8 @@ class SectionChange(Record, frozen=True):
 class Diff:
     """The result of `diff()`: counts, and an iterable of `Change`. True if anything differs.
 
-    `unknown` counts the URLs on one side whose sitemap could not be read on the other.
+    `unknown` counts the URLs on one side that may be in what the other could not read, and
+    `collisions` the removed pages that a rewrite gave the URL of another.
     """
 
     def __init__(self, old: Run, new: Run) -> None:
@@ -48,7 +53,7 @@ class Diff:
         self._database = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._database.close)
         self.old_report, self.new_report = old.report, new.report
-        self.unchanged = self.unknown = 0
+        self.unchanged = self.unknown = self.collisions = 0
         #: How many pages changed in each field.
         self.fields: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
@@ -60,10 +65,13 @@ class Diff:
         try:
             self._database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32768; "
-                "CREATE TABLE changes (change, fields, old_listing, old, new_listing, new)"
+                "CREATE TABLE changes (change, pickled)"
             )
             self._old.load()
             self._new.load()
+            # What the new side may hide of the old side's pages, and the other way round.
+            self._unread = UnreadParts(self._new, self._old), UnreadParts(self._old, self._new)
+            self._comparable = lru_cache(maxsize=256)(self._fields_to_compare)
             for pairs in in_batches(self._differing_pairs()):
                 self._store(pairs)
         except sqlite3.OperationalError as error:
@@ -76,66 +84,83 @@ class Diff:
 
     def _differing_pairs(self) -> Iterator[Pair]:
         """Go through both sides in order of URL, and count what is the same or cannot be known."""
-        old_unread, new_unread = (
-            UnreadParts(self._old, self._new),
-            UnreadParts(self._new, self._old),
-        )
-        olds, news = self._old.rows(), self._new.rows()
-        old, new = next(olds, None), next(news, None)
+        olds, news = self._old.pages(), self._new.pages()
+        old, new = next(olds, []), next(news, [])
         while old or new:
-            if old and new and old.key == new.key:
-                if old.json == new.json:
-                    self.unchanged += old.in_period
-                elif old.in_period or new.in_period:
+            if old and new and old[0].key == new[0].key:
+                if len(old) == len(new) == 1 and old[0].json == new[0].json:
+                    self.unchanged += old[0].in_period
+                else:
                     yield old, new
-                old, new = next(olds, None), next(news, None)
-            elif old and (not new or old.key < new.key):
-                if new_unread.hide(old):
-                    self.unknown += old.in_period
-                elif old.in_period:
-                    yield old, None
-                old = next(olds, None)
-            elif new:
-                if old_unread.hide(new):
-                    self.unknown += new.in_period
-                elif new.in_period:
-                    yield None, new
-                new = next(news, None)
+                old, new = next(olds, []), next(news, [])
+            elif old and (not new or old[0].key < new[0].key):
+                yield old, []
+                old = next(olds, [])
+            else:
+                yield [], new
+                new = next(news, [])
 
     def _store(self, pairs: list[Pair]) -> None:
-        both = [(old, new) for old, new in pairs if old and new]
-        olds = iter(self._old.entries([old[1:3] for old, _ in both]))
-        news = iter(self._new.entries([new[1:3] for _, new in both]))
-        comparable = cache(self._comparable)
-        rows: list[tuple[Any, ...]] = []
-        keys: dict[str, list[str]] = {kind: [] for kind in KINDS}
-        for old, new in pairs:
-            kind, fields = "added" if new else "removed", list[str]()
-            if old and new:
-                how = comparable(old.listing, new.listing)
-                kind, fields = "changed", changed_fields(next(olds), next(news), *how)
-                self.fields.update(fields)
-                self.unchanged += not fields
-            if row := (fields or not (old and new)) and (new or old):
-                keys[kind].append(row.key)
-                stored = (
-                    *(old[1:3] if old else (None, None)),
-                    *(new[1:3] if new else (None, None)),
-                )
-                rows.append((kind, " ".join(fields), *stored))
-        self._database.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", rows)
-        for kind in filter(keys.get, KINDS):
-            self._counts[kind] += len(keys[kind])
-            self._tallies[kind].add(by_section(keys[kind]))
+        pairs = [pair for pair in pairs if any(row.in_period for rows in pair for row in rows)]
+        olds = self._old.entries([old for old, _ in pairs])
+        news = self._new.entries([new for _, new in pairs])
+        changes = [
+            c for pair, *sides in zip(pairs, olds, news) for c in self._changes(pair, *sides)
+        ]
+        rows = ((change.change, pickle.dumps(change)) for change in changes)
+        self._database.executemany("INSERT INTO changes VALUES (?, ?)", rows)
+        for kind, tally in self._tallies.items():
+            if locs := [change.loc for change in changes if change.change == kind]:
+                self._counts[kind] += len(locs)
+                tally.add(by_section(normalise_all(locs)))
 
-    def _comparable(self, old_listing: int, new_listing: int) -> tuple[list[str], bool]:
-        """The fields that both documents can hold, and whether only one of them is a feed."""
-        old, new = (
-            self._old.listings[old_listing].document,
-            self._new.listings[new_listing].document,
+    def _changes(self, rows: Pair, olds: list[Entry], news: list[Entry]) -> Iterator[Change]:
+        """What has happened to one URL."""
+        # Some of its entries may be in what the other side could not read.
+        old_hidden, new_hidden = (
+            [row for row in side if unread.hide(row)] for side, unread in zip(rows, self._unread)
         )
-        across = old.format.is_feed != new.format.is_feed
-        both = old.fields & new.fields - ({"extra"} if across else set())
+        fields, across = self._comparable(*(frozenset(row.listing for row in s) for s in rows))
+        is_unsure = bool(
+            old_hidden if len(olds) > len(news) else len(news) > len(olds) and new_hidden
+        )
+        for old, new in paired(olds, news, "id" in fields):
+            changed = changed_fields(old, new, fields, across) if old and new else []
+            if old and new and not changed:
+                self.unchanged += 1
+            elif is_unsure or (not new and old_hidden) or (not old and new_hidden):
+                self.unknown += 1
+            elif entry := new or old:
+                self.fields.update(changed)
+                kind: ChangeKind = "changed" if changed else "added" if new else "removed"
+                yield Change(kind, entry.loc, tuple(changed), old, new)
+        yield from self._collisions(rows[0], olds)
+
+    def _collisions(self, rows: list[Row], entries: list[Entry]) -> Iterator[Change]:
+        """Of several pages that are rewritten to one URL, all but one are lost."""
+        if len(rows) == 1:
+            return
+        in_order = zip(sorted(rows, key=lambda row: row.json), entries)
+        pages = {
+            normalise(r.original): replace(e, loc=r.original) for r, e in in_order if r.original
+        }
+        if len(pages) > 1:
+            kept = pages.pop(rows[0].key, None) or pages.pop(normalise(rows[0].original or ""))
+            self.collisions += len(pages)
+            for lost in pages.values():
+                yield Change("removed", lost.loc, old=lost, collides_with=kept.loc)
+
+    def _fields_to_compare(
+        self, old: frozenset[int], new: frozenset[int]
+    ) -> tuple[list[str], bool]:
+        """The fields that listings on both sides can hold, and whether only some are feeds."""
+        sides = [
+            [side.listings[number].document for number in numbers]
+            for side, numbers in ((self._old, old), (self._new, new))
+        ]
+        across = len({document.format.is_feed for side in sides for document in side}) > 1
+        before, after = ({name for document in side for name in document.fields} for side in sides)
+        both = before & after - ({"extra"} if across else set())
         return [name for name in CONTENT_FIELDS if name in both], across
 
     @property
@@ -173,14 +198,9 @@ class Diff:
 
     def changes(self, kind: ChangeKind | None = None, limit: int = -1) -> Iterator[Change]:
         """The changes in order of URL, perhaps only the first few of one kind."""
-        query = "SELECT * FROM changes WHERE :kind IS NULL OR change = :kind LIMIT :limit"
-        cursor = self._database.execute(query, {"kind": kind, "limit": limit})
-        while rows := cursor.fetchmany(1000):
-            olds = iter(self._old.entries([row[2:4] for row in rows if row[3]]))
-            news = iter(self._new.entries([row[4:6] for row in rows if row[5]]))
-            for change, fields, _, old_row, _, new_row in rows:
-                old, new = old_row and next(olds), new_row and next(news)
-                yield Change(change, (new or old).loc, tuple(fields.split()), old, new)
+        query = "SELECT pickled FROM changes WHERE :kind IS NULL OR change = :kind LIMIT :limit"
+        for (pickled,) in self._database.execute(query, {"kind": kind, "limit": limit}):
+            yield pickle.loads(pickled)
 
     def html(self) -> str:
         """A self-contained page about what grew and what shrank."""
@@ -220,6 +240,7 @@ def diff(
     """
     if options["limit"] is None:
         options["sort"] = None  # Order is no change.
+    options["unique"] = False  # The entries for each URL are merged in any case.
     options["skip_old_sitemaps"] = False  # A changed page would seem to be new.
     unmoved = options | {"rewrite": ()}
     old_run = Run(source_for(old, format, options), options)

@@ -3,16 +3,17 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import groupby, islice, repeat, starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import json
 
 from ..context import ReadContext
-from ..events import Document, Entries, OutsidePeriod
+from ..events import Document, Entries, Listed, OutsidePeriod
 from ..formats.table.json_text import encode_entries
 from ..formats.table.rows import entries_from
-from ..model import Entry
+from ..model import Entry, Record
 from ..run import Run
 from ..stats.sections import Tally, locate, places, top_level
 from ..values.columns import to_columns
@@ -21,8 +22,8 @@ from ..values.urls import normalise_all
 _SOURCE_KEY = b',"source":'
 
 
-class Row(NamedTuple):
-    """One page of a snapshot."""
+class Row(Record, frozen=True):
+    """One entry of a snapshot."""
 
     #: The normalised URL.
     key: str
@@ -31,6 +32,8 @@ class Row(NamedTuple):
     json: bytes
     in_period: bool
     position: int
+    #: Its URL before any rewrite, if there is a rule.
+    original: str | None
 
 
 class Listing(NamedTuple):
@@ -54,12 +57,15 @@ class Snapshot:
 
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
-        self.database.execute(f"CREATE TABLE {self.table} (key, listing, json, in_period)")
+        self.database.execute(
+            f"CREATE TABLE {self.table} (key, listing, json, in_period, original)"
+        )
         for event in self.run.checked_events():
             if isinstance(event, Entries | OutsidePeriod):
-                self._insert(event.entries, event.document, isinstance(event, Entries))
+                self._insert(event)
 
-    def _insert(self, entries: list[Entry], document: Document, in_period: bool) -> None:
+    def _insert(self, event: Listed) -> None:
+        entries, document, in_period = event.entries, event.document, isinstance(event, Entries)
         columns = to_columns(entries)
         keys = normalise_all(columns["loc"])
         if in_period:
@@ -72,8 +78,8 @@ class Snapshot:
             for row in encode_entries(entries, columns).splitlines()
         ]
         self.database.executemany(
-            f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period:d})",
-            zip(keys, map(numbers.get, sources), rows),
+            f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period:d}, ?)",
+            zip(keys, map(numbers.get, sources), rows, event.originals or repeat(None)),
         )
 
     def _number(self, source: str | None, document: Document) -> int:
@@ -82,19 +88,26 @@ class Snapshot:
             self.listings.append(Listing(source or "", document))
         return self._numbers[key]
 
-    def rows(self) -> Iterator[Row]:
-        """In order of URL. Of a URL that is listed twice, the first entry counts."""
-        previous = None
-        for row in self.database.execute(f"SELECT *, rowid FROM {self.table} ORDER BY key, rowid"):
-            if row[0] != previous:
-                previous = row[0]
-                self.urls += row[3]
-                yield Row._make(row)
+    def pages(self) -> Iterator[list[Row]]:
+        """The rows of each URL, in order of URL."""
+        columns = "key, listing, json, in_period, rowid, original"
+        rows = self.database.execute(f"SELECT {columns} FROM {self.table} ORDER BY key, rowid")
+        for _, group in groupby(starmap(Row, rows), attrgetter("key")):
+            page = list(group)
+            self.urls += page[0].in_period or any(row.in_period for row in page)
+            yield page
 
-    def entries(self, stored: Sequence[tuple[int, bytes]]) -> list[Entry]:
-        """The entries that were stored with these listings and this JSON."""
-        rows = [json.decode(row) | {"source": self.listings[n].source or None} for n, row in stored]
-        return entries_from(rows, range(len(rows)), ReadContext()).entries
+    def entries(self, pages: Sequence[Sequence[Row]]) -> list[list[Entry]]:
+        """The entries of each page, in an order that does not depend on the source's."""
+        rows = [row for page in pages for row in sorted(page, key=attrgetter("json"))]
+        entries = iter(decoded([(row.json, self.listings[row.listing].source) for row in rows]))
+        return [list(islice(entries, len(page))) for page in pages]
+
+
+def decoded(stored: Sequence[tuple[bytes, str]]) -> list[Entry]:
+    """Entries from their JSON and their sources."""
+    rows = [json.decode(row) | {"source": source or None} for row, source in stored]
+    return entries_from(rows, range(len(rows)), ReadContext()).entries
 
 
 def by_section(keys: Sequence[str]) -> Counter[str]:

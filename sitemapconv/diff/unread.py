@@ -4,19 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from ..diagnostics.report import SAME_VALUES_MARK
 from .snapshot import Row, Snapshot
 
 
 class UnreadParts:
-    """What the unread sitemaps of `side` may hide, of the pages that `other` lists."""
+    """What the gaps in `side` may hide, of the pages that `other` lists."""
 
     def __init__(self, side: Snapshot, other: Snapshot) -> None:
-        self._unread = side.run.report.unread.keys()
+        # If both sides skipped the very same values, those are no pages of either.
+        the_same = {
+            reason for reason in other.run.report.gaps.values() if SAME_VALUES_MARK in reason
+        }
+        self._unread = {s for s, reason in side.run.report.gaps.items() if reason not in the_same}
         #: For each listing of `other` that `side` read in full, the positions that it covers.
         self._covered: dict[int, range] = {}
-        # A cut-off snapshot may have lost the pages of any sitemap.
-        cut_off = any(d.unread and d.format.is_snapshot for d in side.run.documents.values())
-        if self._unread and not cut_off:
+        # What a snapshot, or a caller's iterable, has lost may be the page of any sitemap.
+        mixed = (
+            d for d in side.run.documents.values() if d.format.family in ("snapshot", "unknown")
+        )
+        if self._unread and not any(d.entries and (d.source or "") in self._unread for d in mixed):
             self._cover(side, other)
 
     def hide(self, row: Row) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from operator import not_
 from typing import get_args
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ..diagnostics.report import Report
 from ..errors import OptionError
@@ -13,23 +13,20 @@ from ..model import CONTENT_FIELDS, Entry, FeedInfo
 from ..options import FilterOptions, SortKey
 from ..values.fields import fields_of
 from ..values.patterns import comma_separated, matcher, moment, precedes
-from ..values.seen import Seen
-from ..values.urls import normalise_all
 from ..wording import counted
 
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
 
 
 class Filters:
-    """Making them checks the options. Events other than entries pass through untouched."""
+    """Making them checks the options. Patterns and dates choose pages, and no child sitemap."""
 
-    def __init__(self, options: FilterOptions, report: Report) -> None:
+    def __init__(self, options: FilterOptions, report: Report, keeps_ids: bool = True) -> None:
         self._report = report
         self._include, self._exclude = matcher(options["include"]), matcher(options["exclude"])
         since, until = options["since"], options["until"]
         self._since = None if since is None else moment(since, "since")
         self._until = None if until is None else moment(until, "until")
-        self._seen = Seen() if options["unique"] else None
         self._sort, self._limit = options["sort"], options["limit"]
         if self._sort not in (None, *get_args(SortKey)):
             raise OptionError("entries can be sorted by 'lastmod' or 'loc'")
@@ -44,7 +41,13 @@ class Filters:
             from .rewrite import Rewriter
 
             self._rewriter = Rewriter(rules.items() if isinstance(rules, Mapping) else rules)
-        self._undated = self._repeated = 0
+        self._unique = None
+        if options["unique"]:
+            from .unique import Unique
+
+            enough = None if self._sort else self._limit
+            self._unique = Unique(keeps_ids and "id" not in self._dropped, enough)
+        self._undated = 0
 
     def feed(self, feed: FeedInfo) -> FeedInfo:
         """A feed's own details, filtered."""
@@ -59,8 +62,8 @@ class Filters:
             events = _each_batch(self._rewritten_and_matching, events)
         if self._since or self._until:
             events = _each_batch(self._by_period, events)
-        if self._seen:
-            events = _each_batch(self._first_of_each, events)
+        if self._unique:
+            events = self._unique.apply(events)
         if self._sort:
             from .sorting import sort
 
@@ -68,7 +71,7 @@ class Filters:
         room = self._limit
         for event in events if room != 0 else ():
             if isinstance(event, Entries) and room is not None:
-                event = replace(event, entries=event.entries[:room], lines=event.lines[:room])
+                event = event.only([True] * room) if room < len(event.entries) else event
                 room -= len(event.entries)
             if self._dropped and isinstance(event, Entries | OutsidePeriod):
                 event = replace(event, entries=self._without_dropped(event.entries))
@@ -83,36 +86,32 @@ class Filters:
             notes += self._rewriter.notes(saw_all)
         if self._undated:
             notes.append(f"the date filter left out {counted(self._undated, 'undated entry')}")
-        if self._repeated:
-            notes.append(f"left out {counted(self._repeated, 'repeated URL')}")
+        if self._unique and self._unique.merged:
+            notes.append(f"merged {counted(self._unique.merged, 'repeated URL')}")
 
     def _rewritten_and_matching(self, event: Entries) -> Iterator[Entries]:
         if self._rewriter:
-            event = replace(event, entries=list(map(self._rewriter.record, event.entries)))
+            entries = list(map(self._rewriter.record, event.entries))
+            event = replace(event, entries=entries, originals=[e.loc for e in event.entries])
         if include := self._include:
-            event = event.only(include(entry.loc) for entry in event.entries)
+            event = event.only(e.kind != "page" or include(e.loc) for e in event.entries)
         if exclude := self._exclude:
-            event = event.only(not exclude(entry.loc) for entry in event.entries)
+            event = event.only(e.kind != "page" or not exclude(e.loc) for e in event.entries)
         yield event
 
     def _by_period(self, event: Entries) -> Iterator[Entries | OutsidePeriod]:
         inside = list(map(self._is_in_period, event.entries))
-        yield OutsidePeriod(event.document, event.only(map(not_, inside)).entries)
+        yield OutsidePeriod(*astuple(event.only(map(not_, inside))))
         yield event.only(inside)
 
     def _is_in_period(self, entry: Entry) -> bool:
+        if entry.kind != "page":
+            return True
         if (date := entry.date) is None:
             self._undated += 1
             return False
         too_early = self._since and precedes(date, self._since)
         return not (too_early or (self._until and precedes(self._until, date)))
-
-    def _first_of_each(self, event: Entries) -> Iterator[Entries]:
-        assert self._seen
-        if repeated := set(self._seen.add_all(normalise_all([e.loc for e in event.entries]))):
-            self._repeated += len(repeated)
-            event = event.only(index not in repeated for index in range(len(event.entries)))
-        yield event
 
     def _without_dropped(self, entries: list[Entry]) -> list[Entry]:
         absent = {name: fields_of()[name].default for name in self._dropped - {"feed"}}

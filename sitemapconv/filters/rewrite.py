@@ -23,38 +23,51 @@ R = TypeVar("R", bound=Record)
 
 # A foreign element's XML may hold URLs too.
 _REWRITTEN = URL_FIELDS | {"xml"}
+# A PHP script is left out, as it often has pages below it.
+_FILE_NAME = r"(?i)\.(?!php)[a-z]{3,4}\Z"
 
 
 class _Rule:
+    """Replaces a prefix. One that is only a path applies to any host."""
+
     def __init__(self, old: str, new: str) -> None:
         old, new = with_encoded_login(old), with_encoded_login(new)
         self.old, self.count = without_credentials(old), 0
         for url in (old, new):
-            if not is_absolute(url if "://" in url else f"https://{url}") or re.search(
-                r"[\s?#]", url
-            ):
+            if not is_absolute(_completed(url, "https://a")) or re.search(r"[\s?#]", url):
                 raise OptionError(
                     f"{option('rewrite')} takes the starts of two URLs, such as "
-                    f"https://old.example/blog, not '{without_credentials(url)}'"
+                    f"https://old.example/blog or /blog, not '{without_credentials(url)}'"
                 )
-        self._new = new.rstrip("/")
-        self._origins = {
-            split_origin(url)[0]
-            for url in ([old] if "://" in old else [f"http://{old}", f"https://{old}"])
-        }
-        path = split_origin(old if "://" in old else f"http://{old}")[1]
+        self._new = new
+        self._origins = {split_origin(_completed(old, f"{s}://a"))[0] for s in ("http", "https")}
+        path, new_path = (split_origin(_completed(url, "https://a"))[1] for url in (old, new))
         bare = path.rstrip("/")
         spellings = "|".join(map(re.escape, {bare, encode_url(bare), unquote(bare)}))
         spellings = re.sub(r"%[0-9A-Fa-f]{2}", r"(?i:\g<0>)", spellings)
-        boundary = "(?=/)" if path.endswith("/") and path != "/" else r"(?=[/?#]|\Z)"
-        self._path = re.compile(f"(?:{spellings}){boundary}").match
+        slash = "/" if bare and path.endswith("/") else ""
+        if re.search(_FILE_NAME, new_path):  # Nothing can be below a file.
+            page, below = f"(?:{spellings}){slash or '/?'}", "(?!)"
+        else:
+            page = f"(?:{spellings}){slash}" if bare else "(?!)"
+            below = rf"(?:{spellings})(?=/{'' if slash else r'|[?#]|$'})"
+        self._match = re.compile(rf"(?P<page>{page})(?=[?#]|$)|{below}").match
 
     def apply(self, origin: str, rest: str) -> str | None:
-        if origin not in self._origins or not (match := self._path(rest)):
+        is_own = origin in self._origins or (origin and self.old.startswith("/"))
+        if not is_own or not (match := self._match(rest)):
             return None
         self.count += 1
-        scheme = "" if "://" in self._new else origin.partition("//")[0] + "//"
-        return scheme + self._new + rest[match.end() :]
+        # The page that the rule names gets the very URL that the rule gives.
+        start = _completed(self._new, origin)
+        return (start.rstrip("/") if match["page"] is None else start) + rest[match.end() :]
+
+
+def _completed(start: str, origin: str) -> str:
+    """The start of a URL, with the scheme and the host that it lacks taken from `origin`."""
+    if start.startswith("/"):
+        return origin + start
+    return start if "://" in start else f"{origin.partition('//')[0]}//{start}"
 
 
 class Rewriter:

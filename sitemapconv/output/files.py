@@ -2,12 +2,13 @@
 
 import os
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext, suppress
 from threading import Thread
 from typing import IO, Any
 
 from ..errors import WriteError
+from .exclusive import signals_held
 
 # Data this large is compressed on a thread, while the caller makes the next batch.
 _ASIDE_FROM = 2**16
@@ -98,8 +99,11 @@ class Stage:
         os.fsync(output.stream.fileno())
         output.stream.close()
 
-    def commit(self, names: dict[Output, str]) -> None:
-        """Move sealed files to their names, in order, with the permissions of any they replace."""
+    def commit(self, names: dict[Output, str], unused: Sequence[str] = ()) -> None:
+        """Move sealed files to their names, in order, and then delete the `unused` files.
+
+        Each keeps the permissions of any file that it replaces.
+        """
         for output, name in names.items():
             check_writable(name)
             with suppress(FileNotFoundError):
@@ -107,9 +111,13 @@ class Stage:
                 with suppress(PermissionError, AttributeError):  # Only root gives files away.
                     os.chown(self._paths[output], old.st_uid, old.st_gid)
                 os.chmod(self._paths[output], stat.S_IMODE(old.st_mode))
-        for output, name in names.items():
-            os.replace(self._paths[output], os.path.realpath(name))
-            del self._paths[output]
+        with signals_held() if len(names) > 1 or unused else nullcontext():
+            for output, name in names.items():
+                os.replace(self._paths[output], os.path.realpath(name))
+                del self._paths[output]
+            for name in unused:
+                with suppress(FileNotFoundError):
+                    os.unlink(name)
 
     def __enter__(self) -> "Stage":
         return self

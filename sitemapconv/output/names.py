@@ -8,6 +8,8 @@ from ..formats import FORMATS, UNKNOWN, WRITABLE, Format
 from ..parser import sniff
 from ..wording import option
 
+PARTIAL = ".partial"
+
 
 def split_name(path: str) -> tuple[str, str, str]:
     """`out/sitemap.xml.gz` as `out/sitemap`, `.xml` and `.gz`."""
@@ -23,7 +25,7 @@ def name_for_result(paths: list[str], may_replace: bool) -> tuple[str, str | Non
     """
     kept = None if may_replace else next(filter(os.path.isfile, paths), None)
     stem, suffix, gz = split_name(paths[0])
-    return f"{stem}.partial{suffix}{gz}" if kept else paths[0], kept
+    return f"{stem}{PARTIAL}{suffix}{gz}" if kept else paths[0], kept
 
 
 def format_of_file(path: str) -> Format:

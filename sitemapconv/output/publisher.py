@@ -15,7 +15,8 @@ from ..model import Entry, FeedInfo
 from ..options import OutputOptions, Target
 from ..values.columns import Columns, to_columns
 from ..values.urls import is_absolute, split_origin, without_credentials
-from ..wording import option
+from ..wording import counted, option
+from .exclusive import locked
 from .files import Output, Stage, check_writable, is_device
 from .losses import count_feed_losses, count_losses
 from .names import format_for, name_for_result, split_name
@@ -89,7 +90,8 @@ class Publisher:
             else:
                 with Stage(self._path) as stage:
                     parts = self._write(prepared, feed, report, stage.open(self._gzip), stage)
-                    self._commit(stage, parts, report)
+                    with locked(self._path):
+                        self._commit(stage, parts, report)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -165,26 +167,35 @@ class Publisher:
     def _commit(self, stage: Stage, parts: list[Part], report: Report) -> None:
         from . import sets
 
-        target, format = self._path, self.format
-        existing = [target, sets.index_name(target, format)] if self._limited else [target]
-        is_whole = bool(report.entries) and not report.unread
-        target, report.kept = name_for_result(
-            existing, is_whole or self._options["allow_incomplete"]
-        )
-        folder_url = self._folder_url()
+        format, folder_url = self.format, self._folder_url()
+        existing = [
+            self._path,
+            sets.index_name(self._path, format) if self._limited else self._path,
+        ]
+        may_replace = (report.complete and report.entries) or self._options["allow_incomplete"]
+        target, report.kept = name_for_result(existing, bool(may_replace))
         names = {parts[0].output: target}
-        if len(parts) > 1 or (self._limited and sets.has_own_index(target, format)):
-            names = sets.name_set(stage, parts, target, format, folder_url, self._gzip)
+        old = sets.old_parts(target, format) if format.family == "sitemap" else []
+        has_own_index = sets.index_name(target, format) != target
+        # The index of a text sitemap has a name of its own, and must be kept true.
+        if len(parts) > 1 or (old and has_own_index and self._limited):
+            names = sets.name_set(stage, parts, target, format, folder_url, self._gzip, old)
             guessed = f"the root of the first URL's site; change it with {option('publish_url')}"
             whence = "as given" if self._options["publish_url"] else guessed
             report.notes.append(f"the index expects its parts at {folder_url} ({whence})")
-        stage.commit(names)
+            if has_own_index and os.path.exists(target):
+                report.notes.append(f"{target} is from before, and is no part of the set")
+        elif has_own_index or format.is_index:  # The old parts are still listed, or may be.
+            old = []
+        new = set(map(os.path.basename, names.values()))
+        unused = [path for path in old if os.path.basename(path) not in new]
+        stage.commit(names, unused)
         report.files += names.values()
-        if report.kept:
-            return
-        if self._limited and (note := sets.leftovers(target, report.files)):
-            report.notes.append(note)
-        if len(names) > 1 or self._options["publish_url"]:
+        if unused:
+            report.notes.append(
+                f"deleted {counted(len(unused), 'part')} that the set no longer has"
+            )
+        if not report.kept and (len(names) > 1 or self._options["publish_url"]):
             report.sitemap_url = sets.public_url(folder_url, report.files[-1])
 
     def _folder_url(self) -> str:

@@ -12,9 +12,8 @@ from ..limits import MAX_BYTES, MAX_URLS
 from ..model import Entry
 from ..parser import Parser
 from ..values.columns import to_columns
-from ..wording import counted
 from .files import Output, Stage
-from .names import format_of_file, split_name
+from .names import PARTIAL, format_of_file, split_name
 from .split import Part
 
 
@@ -42,34 +41,43 @@ def _listed_by(index: str) -> set[str]:
         return set()
 
 
-def has_own_index(target: str, format: Format) -> bool:
-    """Whether an index beside a text sitemap lists parts of it, and so has to be kept true."""
-    stem, _, gz = split_name(os.path.basename(target))
-    index = index_name(target, format)
-    return index != target and f"{stem}-1.txt{gz}" in _listed_by(index)
+def old_parts(target: str, format: Format) -> list[str]:
+    """The parts that an earlier run wrote for this target: those that its index lists."""
+    folder, name = os.path.split(target)
+    stem, suffix, gz = split_name(name)
+    pattern = re.compile(rf"{re.escape(stem)}-[0-9]+(?:{re.escape(suffix)}|\.txt){re.escape(gz)}")
+    try:
+        names = list(filter(pattern.fullmatch, os.listdir(folder or ".")))
+    except OSError:
+        return []
+    # No other program makes the names of a partial result, so those need no proof.
+    if names and not stem.endswith(PARTIAL):
+        names = sorted(_listed_by(index_name(target, format)).intersection(names))
+    return [os.path.join(folder, name) for name in names]
 
 
 def name_set(
-    stage: Stage, parts: list[Part], target: str, format: Format, folder_url: str, gzip: bool
+    stage: Stage,
+    parts: list[Part],
+    target: str,
+    format: Format,
+    folder_url: str,
+    gzip: bool,
+    old: list[str],
 ) -> dict[Output, str]:
     """Stage the index of sealed parts, and give every file its name, the index last."""
     stem, suffix, gz = split_name(target)
     suffix = suffix if format.syntax else format.suffixes[0]
     names = {part.output: f"{stem}-{number}{suffix}{gz}" for number, part in enumerate(parts, 1)}
     index = index_name(target, format)
-    ours = _listed_by(index)
+    ours = set(map(os.path.basename, old))
     for name in names.values():
         if os.path.lexists(name) and os.path.basename(name) not in ours:
             reason = f"a part needs this name, but no old {os.path.basename(index)} lists the file"
             raise WriteError(f"{reason}; move it, or choose another name for the set", name)
-    if (
-        index != target
-        and os.path.lexists(index)
-        and not any(n.endswith(suffix + gz) for n in ours)
-    ):
-        raise WriteError(
-            "the index needs this name; move the file, or choose another name for the set", index
-        )
+    if index != target and os.path.lexists(index) and not ours:
+        advice = "move the file, or choose another name for the set"
+        raise WriteError(f"the index needs this name; {advice}", index)
 
     children = [Entry(public_url(folder_url, names[p.output]), "sitemap", p.lastmod) for p in parts]
     writer = IndexWriter(Report())
@@ -79,27 +87,3 @@ def name_set(
     (output := stage.open(gzip)).write(data)
     stage.seal(output)
     return names | {output: index}
-
-
-def leftovers(target: str, written: list[str]) -> str | None:
-    """Name the parts of an earlier, larger run. They are the user's to delete."""
-    folder, name = os.path.split(target)
-    stem, suffix, gz = split_name(name)
-    part = re.compile(rf"{re.escape(stem)}-([0-9]+)(?:{re.escape(suffix)}|\.txt){re.escape(gz)}")
-    new = set(map(os.path.basename, written))
-    try:
-        old = [
-            n
-            for n in os.listdir(folder or ".")
-            if n not in new and (part.fullmatch(n) or n == name)
-        ]
-    except OSError:
-        return None
-    old.sort(key=lambda n: (len(n), n))
-    listed = ", ".join(old if len(old) <= 12 else [*old[:10], "...", old[-1]])
-    return (
-        f"{counted(len(old), 'file')} from before can be deleted if unused; "
-        f"a set that needs their names will be refused: {listed}"
-        if old
-        else None
-    )

@@ -38,7 +38,7 @@ def _as_finding(case: Diagnostic) -> Finding:
 
 
 class Validation:
-    """The result of `validate()`. Iterate it for the first hundred findings of each code."""
+    """The result of `validate()`. It is true if `ok`, and an iterable of `findings`."""
 
     report: Report
 
@@ -71,6 +71,9 @@ class Validation:
                 self.errors += case.count if is_error else 0
                 self.warnings += 0 if is_error else case.count
                 self._cases.record(case)
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self._cases)

@@ -13,7 +13,8 @@ from ..wording import option
 Patterns = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
 Moment = str | date | timedelta
 
-_UNITS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
+_UNITS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
+_AGE = rf"(\d{{1,6}})({'|'.join(_UNITS)}|m)"
 # A pattern with any of these is a regular expression, as a plain one has no use for them.
 _REGULAR = r"\A[^*].*(?:\.[*+]|\$\Z)|\A\.[*+]|[\\^|\[]"
 
@@ -58,7 +59,10 @@ def _test(pattern: str | re.Pattern[str]) -> Callable[[str], object]:
 def moment(value: Moment, keyword: str) -> datetime:
     """The value of `since` or `until`: a date, a time, or an age such as `7d`."""
     try:
-        if isinstance(value, str) and (age := re.fullmatch(r"(\d{1,6})([hdwmy])", value.strip())):
+        if isinstance(value, str) and (age := re.fullmatch(_AGE, value.strip())):
+            if age[2] == "m":
+                meanings = f"{age[1]}min for minutes or {age[1]}mo for months"
+                raise OptionError(f"'{age[0]}' is ambiguous: give {option(keyword)} {meanings}")
             value = timedelta(days=int(age[1]) * _UNITS[age[2]])
         if isinstance(value, timedelta):
             return datetime.now(UTC) - value

@@ -8,7 +8,7 @@ import stat
 import subprocess
 
 import pytest
-from helpers import COMMAND, SAMPLES, E, Read, item, pages, rss, run, url, urlset
+from helpers import COMMAND, SAMPLES, E, Read, index, item, pages, rss, run, url, urlset
 
 from sitemapconv.cli.sources import as_source
 
@@ -138,10 +138,10 @@ def test_a_partial_or_empty_result_does_not_replace_a_file(folder, data, partial
     assert Read("s.xml").paths == partial
 
 
-def test_junk_entries_do_not_hold_a_file_back(folder):
-    (folder / "s.xml").write_bytes(pages("old"))
-    assert run("-o", "s.xml", input=urlset(url("a"), "<url/>")).returncode == 3
-    assert Read("s.xml").paths == ["a"]
+def test_skipped_entries_hold_a_file_back_even_in_place(folder):
+    (folder / "s.xml").write_bytes(old := urlset(url("a"), *["<url><loc>/b</loc></url>"] * 999))
+    assert run("s.xml", "-o", "s.xml").returncode == 3
+    assert ((folder / "s.xml").read_bytes(), Read("s.partial.xml").paths) == (old, ["a"])
 
 
 @pytest.mark.parametrize(
@@ -222,3 +222,78 @@ def test_help_lists_only_what_does_something_and_keeps_the_limits_apart():
     assert all("Network:" in text and "--max-depth" not in text for text in texts.values())
     assert run("diff", "--help-limits").out.count("--max-") == 10
     assert run("tree", FEED, "--unique", "--max-depth", 99).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "command", [["diff", FEED, "-", "-o", "old.csv"], ["diff", FEED, "-", "--html", "old.html"]]
+)
+def test_no_incomplete_result_replaces_a_file_unless_that_is_allowed(folder, command):
+    (old := folder / command[-1]).write_text("kept")
+    data = urlset(url("a"), "<url/>")
+    assert (run(*command, input=data).returncode, old.read_text()) == (3, "kept")
+    assert old.with_stem("old.partial").exists()
+    assert run(*command, "--allow-incomplete", input=data).returncode == 3
+    assert old.read_text("utf-8") != "kept"
+
+
+@pytest.mark.parametrize("child", ["a.xml", "b.csv"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["i.xml", "--report"],
+        ["tree", "i.xml", "--report"],
+        ["validate", "i.xml", "--report"],
+        ["diff", FEED, "i.xml", "--html"],
+        ["diff", FEED, "i.xml", "-t", "csv", "-o"],
+    ],
+)
+def test_no_report_replaces_the_child_of_an_index(folder, command, child):
+    children = {"a.xml": pages("a"), "b.csv": f"url,title\n{E}/b,B\n".encode()}
+    for name, data in {**children, "i.xml": index(*(f"{E}/{n}" for n in children))}.items():
+        (folder / name).write_bytes(data)
+    assert run(*command, child).returncode == 2
+    assert (folder / child).read_bytes() == children[child]
+
+
+def test_a_report_replaces_no_part_of_the_output(folder):
+    assert run(FEED, "-o", "s.xml", "--max-urls", 2, "--report", "s-1.xml").returncode == 2
+    assert len(Read("s.xml").entries) == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        (["diff", FEED, "big", "--html", "out"], 1),
+        (["validate", "big", "--json", "--report", "out"], 1),
+        (["big", "--report", "out"], 0),
+    ],
+)
+def test_a_closed_pipe_costs_no_file_and_no_status(folder, command, status):
+    (folder / "big").write_bytes(pages(*(f"{n}&" for n in range(9000))))
+    with subprocess.Popen([*COMMAND, *command, "-q"], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.wait() == status
+    assert (folder / "out").stat().st_size
+
+
+@pytest.mark.parametrize("command", ["tree", "stats", "validate"])
+def test_a_pipe_gets_utf8_whatever_the_systems_encoding_is(folder, command):
+    (folder / "i.xml").write_bytes(index(f"{E}/a.xml"))
+    (folder / "a.xml").write_bytes(pages("地図/a"))
+    done = run(command, "i.xml", env={"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 0 and not done.stdout.decode().isascii()
+
+
+def test_a_pattern_that_the_shell_left_alone_names_its_files(folder):
+    for name in "ba":
+        (folder / f"{name}.xml").write_bytes(pages(f"{name}.xml"))
+    assert run("*.xml", "--include", "*.xml").out == f"{E}/a.xml\n{E}/b.xml\n"
+    assert "no such file" in run("*.rss").err
+
+
+@pytest.mark.parametrize("password", ["s3cret", "s3/cret", "s3'cr\\et"])
+@pytest.mark.parametrize("before", [["diff", FEED, FEED], [FEED, "-t"], [FEED, "--since"]])
+def test_no_error_shows_a_password(before, password):
+    done = run(*before, f"https://me:{password}@example.com/")
+    assert done.returncode == 2 and "example.com" in done.err and "s3" not in done.err

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from helpers import SAMPLES, E, converted, index, pages, run, url, urlset, written
+from helpers import SAMPLES, E, converted, index, item, pages, rss, run, url, urlset, written
 
 from sitemapconv import Entry, diff
 
@@ -183,3 +183,57 @@ def test_sorting_does_not_change_which_fields_are_compared(folder):
         (folder / name).write_bytes(urlset(dated("page", date)))
     sides, expected = (["a.xml", "l.txt"], ["b.xml", "l.txt"]), [("changed", "page", "lastmod")]
     assert changes(*sides) == changes(*sides, sort="loc", limit=100) == expected
+
+
+@pytest.mark.parametrize("format", [None, "jsonl", "csv"])
+def test_skipped_entries_are_unknown_unless_both_sides_skipped_the_same(format):
+    def side(*locs):
+        data = urlset(*(f"<url><loc>{loc}</loc></url>" for loc in locs))
+        return converted(data, format)[0] if format else data
+
+    result = diff(side(f"{E}/a", f"{E}/b"), side(f"{E}/a", "/b"))
+    assert (result.removed, result.unknown, result.complete) == (0, 1, False)
+    result = diff(side(f"{E}/a", f"{E}/b", "None"), side("None", f"{E}/a"))
+    assert (result.removed, result.unknown) == (1, 0)
+    result = diff(side(f"{E}/a", f"{E}/b", "/c"), side(f"{E}/a", "/b", f"{E}/c"))
+    assert (result.added, result.removed, result.unknown) == (0, 0, 2)
+
+
+@pytest.mark.parametrize("lost", [f"{E}/old/a", f"{E}/older/a"])
+def test_two_pages_that_are_rewritten_to_one_url_are_a_loss(folder, lost):
+    (folder / "old.txt").write_text(f"{lost}\n{E}/new/a\n{E}/new/a\n")
+    rule = ["--rewrite", lost.removesuffix("/a"), f"{E}/new"]
+    done = run("diff", "old.txt", "-", *rule, input=pages("new/a"))
+    assert (done.returncode, done.out) == (
+        1,
+        f"- {lost}  (rewritten to the same URL as {E}/new/a)\n",
+    )
+
+
+NEWS = "<news:news><news:title>T</news:title></news:news>"
+
+
+def test_a_page_that_is_listed_twice_is_one_page():
+    plain, other = dated("a", "2024-01-01"), url("a", "<priority>0.1</priority>")
+    rival, article = (
+        url("a", "<priority>0.9</priority>"),
+        url("a", "<lastmod>2024-02-02</lastmod>" + NEWS),
+    )
+    assert not diff(urlset(plain, other, rival), urlset(rival, other, plain))
+    assert not diff(urlset(article, plain), urlset(plain))
+    assert changes(urlset(plain, other), urlset(plain, rival)) == [("changed", "a", "priority")]
+    assert changes(urlset(url("a", NEWS)), pages("a")) == [("changed", "a", "news")]
+
+
+def test_episodes_that_share_a_link_are_told_apart_by_their_ids():
+    def feed(*numbers):
+        return rss(*(item("show", f"<guid isPermaLink='false'>{n}</guid>") for n in numbers))
+
+    result = diff(feed(2, 1), feed(4, 3, 2))
+    assert sorted((c.change, (c.new or c.old).id) for c in result) == [
+        ("added", "3"),
+        ("added", "4"),
+        ("removed", "1"),
+    ]
+    assert changes(feed(1), feed(2)) == [("changed", "show", "id")]
+    assert not diff(feed(1, 2), pages("show"))

@@ -4,8 +4,9 @@ import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
-from helpers import SAMPLES, E, Read, converted, url, urlset, written
+from helpers import SAMPLES, E, Read, converted, index, item, rss, url, urlset, written
 
+import sitemapconv
 from sitemapconv import Entry
 
 DATED = urlset(
@@ -75,3 +76,35 @@ def test_a_dropped_field_is_gone_and_no_loss():
         strict=True,
     )
     assert b"lastmod" not in data and not report.losses
+
+
+@pytest.mark.parametrize("filler", [0, 70_000])
+def test_unique_merges_what_the_entries_say(filler):
+    news = "<news:news><news:title>T</news:title></news:news>"
+    first = url("a(1)", "<lastmod>2024-01-01</lastmod><priority>0.1</priority>")
+    later = url("a%281%29", f"<lastmod>2024-02-02</lastmod>{news}")
+    read = Read(urlset(first, *(url(str(n)) for n in range(filler)), later, url("z")), unique=True)
+    page = read.entries[0]
+    assert read.paths == ["a(1)", *map(str, range(filler)), "z"]
+    assert (page.lastmod.month, page.priority, page.news.title) == (2, 0.1, "T")
+
+
+def test_unique_keeps_episodes_apart_where_the_result_has_their_ids():
+    data = rss(*(item("show", f"<guid isPermaLink='false'>{n}</guid>") for n in (1, 2, 1, 3)))
+    assert [entry.id for entry in Read(data, unique=True).entries] == ["1", "2", "3"]
+    assert Read(converted(data, "xml", unique=True)[0]).paths == ["show"]
+
+
+def test_minutes_and_months_must_be_told_apart():
+    moments = [datetime.now(UTC) - timedelta(minutes=n) for n in (5, 60, 10**6)]
+    data = urlset(
+        *(url(str(n), f"<lastmod>{m.isoformat()}</lastmod>") for n, m in enumerate(moments))
+    )
+    assert (Read(data, since="15min").paths, Read(data, since="15mo").paths) == (["0"], ["0", "1"])
+    with pytest.raises(sitemapconv.OptionError, match=r"15min .* 15mo"):
+        Read(data, since="15m")
+
+
+def test_page_filters_let_child_sitemaps_through():
+    filters = {"include": "/blog/", "exclude": "xml", "since": "7d"}
+    assert Read(index(f"{E}/a.xml"), **filters).paths == ["a.xml"]

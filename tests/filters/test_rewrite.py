@@ -71,3 +71,24 @@ def test_a_rewrite_matches_escapes_in_either_case_and_shows_no_password():
 def test_a_limit_does_not_excuse_a_rewrite_that_matches_nothing():
     with pytest.raises(sitemapconv.OptionError, match="matches no URL"):
         Read(pages("a", "b"), rewrite={"https://other.example": E}, limit=1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "moves"),
+    [
+        (
+            "/guides/tea/",
+            "/tea.html",
+            "guides/tea/>tea.html guides/tea/?a>tea.html?a guides/tea/b>",
+        ),
+        ("/guides/tea", "/tea.html", "guides/tea/>tea.html guides/tea>tea.html"),
+        ("/about/", "/about", "about/>about about/team>about/team about>"),
+        ("/about", "/about/", "about>about/ about/>about/ about/team>about/team about#a>about/#a"),
+        ("/wiki", "/index.php", "wiki/A>index.php/A"),
+    ],
+)
+@pytest.mark.parametrize("origin", ["", E])
+def test_the_page_that_a_rule_names_gets_the_url_that_it_gives(origin, old, new, moves):
+    pairs = [move.split(">") for move in moves.split()]
+    read = Read(pages(*(before for before, _ in pairs)), rewrite={origin + old: origin + new})
+    assert read.paths == [after or before for before, after in pairs]

@@ -52,3 +52,9 @@ def test_stored_files_of_every_release_open_whole(name):
         {},
         [f"{E}/gone.xml"],
     )
+
+
+def test_the_reason_for_a_gap_reaches_csv_without_control_characters():
+    row = b'{"kind":"unread","source":"s","error":"=\\u001b[2J\\u009b"}'
+    data = converted(f'{{"loc":"{E}/a"}}\n'.encode() + row, "csv")[0]
+    assert data.endswith(b",'=[2J\r\n")

@@ -1,15 +1,30 @@
 """Sets of files, and what happens to the old ones."""
 
 import gzip
+import itertools
 import os
 import resource
 import signal
 import subprocess
+import sys
+import threading
 import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from helpers import COMMAND, E, Read, needs_shared, pages, run, schema_errors, written
+from helpers import (
+    COMMAND,
+    E,
+    Read,
+    index,
+    needs_shared,
+    pages,
+    run,
+    schema_errors,
+    url,
+    urlset,
+    written,
+)
 
 import sitemapconv
 from sitemapconv import Entry, News
@@ -117,14 +132,60 @@ def test_xml_on_stdout_is_left_unfinished_past_a_limit():
     assert run("-t", "xml", "--no-split", input=data).out.count("<url>") == 50_001
 
 
-def test_leftover_parts_are_named_and_a_strangers_file_is_kept(folder):
-    sitemapconv.write(many(6), "s.xml", max_urls=2)
-    report = sitemapconv.write(many(4), "s.xml", max_urls=2)
-    assert "s-3.xml" in report.notes[-1] and (folder / "s-3.xml").exists()
+def test_a_set_may_shrink_and_grow_again(folder):
+    for count, parts in ((5, 3), (3, 2), (2, 0), (5, 3)):
+        sitemapconv.write(many(count), "s.xml", max_urls=2)
+        assert sorted(os.listdir()) == [*(f"s-{n + 1}.xml" for n in range(parts)), "s.xml"]
+
+
+def test_only_our_own_parts_are_replaced_or_deleted(folder):
+    for name in ("posts.xml", "s-1.xml", "s-2.xml"):
+        (folder / name).write_bytes(pages(name))
+    (folder / "s.xml").write_bytes(index(f"{E}/posts.xml", f"{E}/s-1.xml"))
     before = contents(folder)
-    with pytest.raises(sitemapconv.WriteError, match=r"s-3\.xml"):
-        sitemapconv.write(many(6), "s.xml", max_urls=2)
-    assert contents(folder) == before and len(os.listdir()) == 4
+    with pytest.raises(sitemapconv.WriteError, match=r"s-2\.xml"):
+        sitemapconv.write(many(4), "s.xml", max_urls=2)
+    assert contents(folder) == before
+    sitemapconv.write(many(1), "s.xml", "xml")
+    assert sorted(os.listdir()) == ["posts.xml", "s-2.xml", "s.xml"]
+
+
+def test_an_old_partial_set_blocks_nothing(folder):
+    sitemapconv.write(many(1), "s.xml")
+    (folder / "s.partial-2.xml").write_bytes(pages("left"))
+    sitemapconv.convert(pages(*"abcde")[:-3], "s.xml", max_urls=2)
+    assert Read("s.partial.xml").paths == list("abcde")
+
+
+def test_two_runs_at_once_publish_one_whole_set(folder, monkeypatch):
+    def publish(name):
+        sitemapconv.write([f"{E}/{name}/{n}" for n in range(6)], "s.xml", max_urls=2)
+
+    def replace(source, target, replace=os.replace):
+        if target.endswith("s-2.xml") and other.ident is None:
+            other.start()
+            other.join(0.3)  # It cannot finish while this run is moving its files.
+        replace(source, target)
+
+    publish("old")
+    other = threading.Thread(target=publish, args=["second"])
+    monkeypatch.setattr(os, "replace", replace)
+    publish("first")
+    other.join()
+    assert Read("s.xml").paths == [f"second/{n}" for n in range(6)]
+
+
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGINT", "SIGHUP"])
+def test_a_signal_waits_until_every_file_is_in_place(folder, ending):
+    sitemapconv.write(many(4), "s.xml", max_urls=2)
+    code = f"""
+import os, signal, sitemapconv
+replace = os.replace
+os.replace = lambda *paths: (replace(*paths), signal.raise_signal(signal.{ending}))
+signal.signal(signal.{ending}, signal.SIG_DFL)
+sitemapconv.write(["{E}/" + name for name in "abcdef"], "s.xml", max_urls=2)"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == -getattr(signal, ending)
+    assert Read("s.xml").paths == list("abcdef")
 
 
 def test_a_partial_set_goes_beside_the_old_one(folder):
@@ -142,9 +203,21 @@ def test_a_partial_set_goes_beside_the_old_one(folder):
     ]
 
 
-def test_writing_a_reader_that_left_data_unread_replaces_nothing(folder):
+@pytest.mark.parametrize("data", [pages("a")[:-3], urlset(url("a"), "<url/>")])
+@pytest.mark.parametrize(
+    "adapt",
+    [
+        lambda reader: reader,
+        lambda reader: (entry for entry in reader if entry.loc),
+        lambda reader: map(lambda entry: entry.loc, reader.pages()),  # noqa: C417
+        lambda reader: itertools.chain([f"{E}/own"], reader),
+    ],
+)
+def test_what_draws_on_an_incomplete_reader_replaces_nothing(folder, data, adapt):
     sitemapconv.write(many(1), "s.xml")
-    assert sitemapconv.write(sitemapconv.read(pages("a")[:-3]), "s.xml").files == ["s.partial.xml"]
+    report = sitemapconv.write(adapt(sitemapconv.read(data)), "s.xml")
+    assert (report.files, report.complete) == (["s.partial.xml"], False)
+    assert sitemapconv.write(adapt(sitemapconv.read(pages("a"))), "s.xml").files == ["s.xml"]
 
 
 def test_a_set_can_be_rewritten_in_place(folder):
@@ -153,7 +226,7 @@ def test_a_set_can_be_rewritten_in_place(folder):
     assert Read("s.xml").locs == [f"https://new.example/{n}" for n in range(5)]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 @pytest.mark.slow
 def test_the_old_set_survives_a_kill(folder, ending):
     sitemapconv.write(many(4), "s.xml", max_urls=2)
@@ -162,7 +235,9 @@ def test_the_old_set_survives_a_kill(folder, ending):
         [*COMMAND, "-o", "s.xml", "--max-urls", "2"],
         stdin=subprocess.PIPE,
         bufsize=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)
+        ],
     ) as process:
         process.stdin.write(pages(*"abcde")[:-10])
         while len(os.listdir()) < 6 and process.poll() is None:

@@ -374,3 +374,7 @@ def test_an_index_may_not_list_a_table(folder):
     (folder / "i.xml").write_bytes(index(f"{E}/a.csv"))
     (folder / "a.csv").write_text(f"url,title\n{E}/a,A\n")
     assert found("i.xml") == [("sitemap-format", 1)]
+
+
+def test_a_validation_is_true_only_if_it_is_ok():
+    assert validate(pages("a")) and not validate(pages("a&b"))

@@ -17,8 +17,8 @@ Row = dict[str, Any]
 
 
 def unread_rows(report: Report) -> list[Row]:
-    """The rows by which a snapshot remembers the documents that were not read in full."""
-    return [{"kind": "unread", "source": s, "error": error} for s, error in report.unread.items()]
+    """The rows by which a snapshot remembers the documents of which something is missing."""
+    return [{"kind": "unread", "source": s, "error": error} for s, error in report.gaps.items()]
 
 
 def _report_unread(row: Row, line: int, context: ReadContext) -> None:

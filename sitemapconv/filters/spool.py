@@ -1,0 +1,39 @@
+"""Holds batches back until the end of the input, in bounded memory."""
+
+import pickle
+from collections.abc import Iterator, Sized
+from tempfile import TemporaryFile
+from typing import IO, Generic, TypeVar
+
+Batch = TypeVar("Batch", bound=Sized)
+
+
+class Spool(Generic[Batch]):
+    """Gives back what it was given, once. Past `in_memory` items, batches wait in a file."""
+
+    def __init__(self, in_memory: int = 0) -> None:
+        self._room = in_memory
+        self._first: list[Batch] = []
+        self._file: IO[bytes] | None = None
+        self._stored = 0
+
+    def add(self, batch: Batch) -> None:
+        """Take one more batch."""
+        self._room -= len(batch)
+        if self._room >= 0:
+            self._first.append(batch)
+            return
+        self._file = self._file or TemporaryFile()  # noqa: SIM115
+        pickle.dump(batch, self._file)
+        self._stored += 1
+
+    def __iter__(self) -> Iterator[Batch]:
+        yield from self._first
+        if self._file:
+            self._file.seek(0)
+            yield from (pickle.load(self._file) for _ in range(self._stored))
+
+    def close(self) -> None:
+        """Remove the file."""
+        if self._file:
+            self._file.close()

@@ -1,0 +1,68 @@
+"""Merges the entries for each URL into the first of them, in bounded memory."""
+
+import pickle
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+
+from ..events import Entries, Event
+from ..values.merging import are_episodes, by_id, merged
+from ..values.seen import Seen
+from ..values.urls import normalise_all
+from .rows import Row, Rows
+from .spool import Spool
+
+_ROWS_IN_MEMORY = 60_000
+
+
+class Unique:
+    """A URL may come again in the last document, so no entry is given before the input ends."""
+
+    def __init__(self, keeps_ids: bool, enough: int | None) -> None:
+        """With `keeps_ids`, entries with different ids stay apart. It stops at `enough` URLs."""
+        self._keeps_ids = keeps_ids
+        self._enough = enough
+        self._seen, self._repeated = Seen(), Seen()
+        self.merged = 0
+
+    def apply(self, events: Iterator[Event]) -> Iterator[Event]:
+        """Pass the other events on, and then give the merged entries."""
+        rows, firsts = Rows(), Spool[list[Row]](_ROWS_IN_MEMORY)
+        # An empty name makes a temporary database, which spills to disk and deletes itself.
+        with closing(firsts), closing(sqlite3.connect("", check_same_thread=False)) as repeats:
+            repeats.execute("CREATE TABLE repeats (key, entry)")
+            for event in events:
+                if not isinstance(event, Entries):
+                    yield event
+                    continue
+                firsts.add(rows.of(self._without_repeats(event, repeats)))
+                if self._enough is not None and self._seen.count >= self._enough:
+                    break
+            repeats.execute("CREATE INDEX keys ON repeats (key)")
+            for batch in firsts:
+                yield from rows.events(
+                    self._merge(batch, repeats) if self._repeated.count else batch
+                )
+
+    def _without_repeats(self, event: Entries, repeats: sqlite3.Connection) -> Entries:
+        keys = normalise_all([entry.loc for entry in event.entries])
+        if not (again := self._seen.add_all(keys)):
+            return event
+        self._repeated.add_all([keys[index] for index in again])
+        stored = ((keys[index], pickle.dumps(event.entries[index])) for index in again)
+        repeats.executemany("INSERT INTO repeats VALUES (?, ?)", stored)
+        is_repeat = set(again).__contains__
+        return event.only(not is_repeat(index) for index in range(len(keys)))
+
+    def _merge(self, batch: list[Row], repeats: sqlite3.Connection) -> Iterator[Row]:
+        for row, key in zip(batch, normalise_all([entry.loc for entry, *_ in batch])):
+            if key not in self._repeated:
+                yield row
+                continue
+            query = "SELECT entry FROM repeats WHERE key = ? ORDER BY rowid"
+            stored = [entry for (entry,) in repeats.execute(query, (key,))]
+            entries = [row[0], *map(pickle.loads, dict.fromkeys(stored))]
+            apart = self._keeps_ids and are_episodes(entries)
+            groups = list(by_id(entries).values()) if apart else [entries]
+            self.merged += len(stored) + 1 - len(groups)
+            yield from ((merged(group), *row[1:]) for group in groups)

@@ -1,0 +1,129 @@
+"""Gives the values in a caller's entries the model's types, or says which field is wrong."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, datetime, timezone
+from functools import cache
+from itertools import chain
+from numbers import Integral, Number
+from operator import attrgetter
+from typing import Any, Literal, cast, get_args, get_origin
+
+from ..model import Author, Entry, Image, Record
+from ..wording import shown
+from .columns import to_columns
+from .dates import aware
+from .fields import KINDS, fields_of
+from .kinds import DATE, Kind
+
+# Converts a text and reports its problem: the kind, the field's name and the text.
+Read = Callable[[Kind, str, str], Any]
+
+_tzinfo = attrgetter("tzinfo")
+_TYPE_NAMES = {str: "text", datetime: "a date", float: "a number", int: "a whole number"}
+
+
+@cache
+def _item_type(hint: Any) -> Any:
+    """The type inside `X | None` or `tuple[X, ...]`. A choice of words counts as text."""
+    if get_origin(hint) is Literal:
+        return str
+    return _item_type(get_args(hint)[0]) if get_args(hint) else hint
+
+
+def needs_nothing(records: Sequence[Any]) -> bool:
+    """A quick test that records of one kind have the right types and valid values already."""
+    fields = fields_of(record := cast(Any, type(records[0])))
+    try:
+        columns = to_columns(records)
+    except (TypeError, ValueError):  # NumPy's and pandas' values refuse to be compared.
+        return False
+    for name, field in fields.items():
+        if (column := columns.get(name)) is None:
+            if getattr(records[0], name) != field.default:
+                return False
+            continue
+        types, wanted = set(map(type, column)), _item_type(field.type)
+        if field.default == ():
+            column = list(chain.from_iterable(column)) if types == {tuple} else [()]
+            types = set(map(type, column))
+        elif field.default is None and type(None) in types:
+            column, types = [value for value in column if value is not None], types - {type(None)}
+        if types != {wanted} or not _are_valid(column, wanted, name, record is Entry):
+            return False
+    return True
+
+
+def _are_valid(values: Sequence[Any], wanted: Any, name: str, of_an_entry: bool) -> bool:
+    if wanted is datetime:
+        return set(map(type, map(_tzinfo, values))) == {timezone}
+    if issubclass(wanted, Record):
+        return needs_nothing(values)
+    if wanted is float:
+        return all(0 <= value <= (1 if of_an_entry else 5) for value in set(values))
+    if not of_an_entry:
+        return True
+    if name == "kind":
+        return set(values) <= {"page", "sitemap"}
+    distinct = list(values if name == "loc" else set(values)) if name in KINDS else None
+    return distinct is None or KINDS[name].read_clean(distinct) == distinct
+
+
+def coerced(record: Any, read: Read, path: str = "") -> Any:
+    """A copy of a record whose fields have their proper types. Raises `TypeError` for the rest."""
+    values = {}
+    for name, field in fields_of(cast(Any, type(record))).items():
+        value, wanted, label = getattr(record, name), _item_type(field.type), path + name
+        if _is_absent(value):
+            value = field.default if field.default in (None, (), "page") else ""
+        elif field.default == ():
+            items = [value] if wanted is Image and isinstance(value, str) else value
+            if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+                raise _wrong(label, "a list", value)
+            value = tuple(_one(v, wanted, label, read) for v in items if not _is_absent(v))
+        else:
+            value = _one(value, wanted, label, read)
+        if label in KINDS and isinstance(value, str | float):
+            value = read(KINDS[name], name, str(value))
+        elif label == "kind" and value not in ("page", "sitemap"):
+            raise _wrong(label, "'page' or 'sitemap'", value)
+        values[name] = value
+    return type(record)(**values)
+
+
+def _is_absent(value: Any) -> bool:
+    """None, and what data frames have in its place."""
+    is_nan = isinstance(value, float | date) and value != value
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
+def _one(value: Any, wanted: Any, label: str, read: Read) -> Any:
+    text = _as_text(value)
+    if isinstance(value, Record) and type(value) is wanted:
+        return coerced(value, read, label + ".")
+    if wanted in (Image, Author) and text is not None:
+        return wanted(text)
+    if wanted is str and (text is not None or (label == "id" and isinstance(value, Integral))):
+        return text or str(value)
+    if wanted is datetime and (text is not None or isinstance(value, date)):
+        return aware(value) if text is None else read(DATE, label, text)
+    if wanted is bool and value in (True, False):
+        return bool(value)
+    if wanted in (int, float) and isinstance(value, Number) and not isinstance(value, bool):
+        number = float(cast(Any, value))
+        return number if wanted is float else round(number)
+    if label == "priority" and text is not None:
+        return text
+    raise _wrong(label, _TYPE_NAMES.get(wanted, f"of the type {wanted.__name__}"), value)
+
+
+def _as_text(value: Any) -> str | None:
+    """A string, or the text of an object that stands for one, such as a URL or a lazy string."""
+    if hasattr(value, "geturl"):
+        return str(value.geturl())
+    is_other_data = isinstance(value, bytes | bytearray | Number | date)
+    return None if is_other_data or cast(Any, type(value)).__str__ is object.__str__ else str(value)
+
+
+def _wrong(label: str, expected: str, value: object) -> TypeError:
+    advice = "; give every field after loc by its name" if label == "kind" else ""
+    return TypeError(f"an entry's {label} must be {expected}, not {shown(repr(value), 60)}{advice}")
