@@ -229,7 +229,7 @@ finally:
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr.split()
     )
     heavy = {
-        "urllib3",
+        "pycurl",
         "rich",
         "jinja2",
         "protego",

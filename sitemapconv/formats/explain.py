@@ -17,7 +17,7 @@ _BINARY = {
     b"\x28\xb5\x2f\xfd": "a Zstandard file; only gzip is read",
 }
 _HTML = r"(?i)<(?:!doctype html|html|head|body|h1|div|p|br|b|script|meta|center)[\s/>]"
-_CHALLENGE = (
+CHALLENGE = (
     r"just a moment|attention required|captcha|cf-chl|challenge-platform"
     r"|checking your browser|are you (?:a )?human|incapsula|datadome"
 )
@@ -42,7 +42,7 @@ def looks_like(raw: bytes, head: bytes) -> str:
     if re.search(_HTML, text):
         title = re.search(r"(?i)<(?:title|h1)[^<>]*>([^<]+)", text)
         named = f" titled '{shown(' '.join(title[1].split()))}'" if title else ""
-        challenge = "a bot challenge, " if re.search(_CHALLENGE, text, re.IGNORECASE) else ""
+        challenge = "a bot challenge, " if re.search(CHALLENGE, text, re.IGNORECASE) else ""
         return f"not a sitemap: it looks like {challenge}an HTML page{named}"
     if first and "error" in first[1].lower():
         said = " ".join(re.sub(r"<[^<>]*>", " ", text).split())
