@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from lxml import etree
 
+from ..values.text import has_forbidden
 from ..xml.namespaces import OFFICIAL, UNDECLARED, meant_as
 from ..xml.parsing import Element, parse, split_tag
 
@@ -62,6 +63,8 @@ def _checked(xml: str, family: str) -> str | None:
     if not namespace or prefix in _NATIVE[family] or not fits_its_schema(element):
         return None
     text = etree.tostring(element, encoding="unicode", with_tail=False)
+    if has_forbidden(text):
+        return None
     if prefix in _SCHEMAS:
         text = text.replace(f'="{namespace}"', f'="{OFFICIAL[prefix]}"')
     if None not in element.nsmap and any(str(e.tag)[0] != "{" for e in element.iter()):
