@@ -100,6 +100,17 @@ class DocumentParser:
         """The last events. With `cut_off`, the caller knows and reports that bytes are missing."""
         return self._events(self._finish(cut_off), is_last=True)
 
+    def abort(self, error: SitemapError) -> Iterator[Event]:
+        """End with an error in getting the bytes, after the whole entries that were held back."""
+        for event in self.close(cut_off=True):
+            if isinstance(event, Entries):
+                yield event
+            elif isinstance(event, Reported):  # The error itself says why the rest is unread.
+                others = [d for d in event.diagnostics if d.meaning.effect != "unread"]
+                yield Reported(event.document, others)
+        self._unread = None
+        yield Failed(self.document, error)
+
     def _events(self, batches: Iterator[Found], is_last: bool) -> Iterator[Event]:
         try:
             for found in batches:
@@ -232,7 +243,7 @@ def parse(
                 if isinstance(event, Failed):
                     return
     except SitemapError as error:
-        yield Failed(parser.document, error)
+        yield from parser.abort(error)
     else:
         yield from parser.close()
 
