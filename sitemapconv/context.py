@@ -1,5 +1,6 @@
 """What the reader of one document is given, and what it finds out. Only its parser sees this."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
@@ -12,6 +13,13 @@ from .values.kinds import Kind, ValueContext
 from .wording import shown
 
 _SKIP_CODES = INCOMPLETE_CODES | {"line-ignored"}
+# What PHP, WordPress, Python, Java and ASP.NET print when they give up halfway through a document.
+_FAILURE = (
+    r"(?i)(?:fatal|parse) error(?=:|</|\s*\Z)|uncaught [\w\\]{0,80}(?:error|exception)"
+    r"|allowed memory size of|maximum execution time of|has been a critical error"
+    r"|error establishing a database|traceback \(most recent|exception in thread"
+    r"|internal server error|server error in '"
+)
 
 
 class Found(Record, frozen=True):
@@ -58,6 +66,7 @@ class ReadContext:
         self.url_column, self.date_column, self.limits = url_column, date_column, limits
         #: Whether it was fetched or listed by an index. If not, it is the user's own file.
         self.is_from_a_site = is_from_a_site
+        #: If not, the bytes may have stopped early without any sign of it.
         self.has_sure_end = has_sure_end
         #: If not, problems past the first few of a code may be given as a count.
         self.wants_every_problem = wants_every_problem
@@ -102,6 +111,14 @@ class ReadContext:
         if (code, key) not in self._reported:
             self._reported.add((code, key))
             self.problem(code, line, detail)
+
+    def notice_failure(self, text: str, line: int) -> bool:
+        """Report text that is no part of an entry, if it says that the document's writer died."""
+        if match := re.search(_FAILURE, text):
+            said = re.sub(r"<[^<>]*>", "", text[match.start() : match.start() + 200])
+            line += text.count("\n", 0, match.start())
+            self.once("generator-failed", line, said.partition("\n")[0].strip())
+        return bool(match)
 
     def lose(self, kind: LossKind, name: str, count: int = 1) -> None:
         """Count something that no field of an entry can hold."""

@@ -14,6 +14,10 @@ _NOT_ASCII = rb"[\x1b\x80-\xff]"
 # The encoding is judged on this much, from that byte on, however the bytes arrive.
 _SAMPLE_BYTES = 2048
 _WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
+# Programs that think in UTF-16 encode the halves of an emoji one by one, or cut an emoji short.
+_HALVES = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
+_HALVES_BEGUN = rb"\xed(?:[\xa0-\xaf](?:[\x80-\xbf](?:\xed[\xb0-\xbf]?)?)?)?\Z"
+_BAD_EMOJI = rb"\xed[\xa0-\xbf][\x80-\xbf]|\xf0\x9f[\x80-\xbf]?+(?![\x80-\xbf])"
 
 #: Stands in the output for bytes that could not be decoded. UTF-8 never holds it.
 UNDECODABLE = b"\xff"
@@ -53,9 +57,9 @@ def _detect(sample: bytes, *encodings: str) -> str | None:
 
 
 def _is_utf8(sample: bytes) -> bool:
-    """Whether the sample is valid UTF-8, though it may end inside a character."""
+    """Whether the sample is UTF-8, though it may hold a bad emoji or end inside a character."""
     try:
-        codecs.utf_8_decode(sample)
+        codecs.utf_8_decode(re.sub(_BAD_EMOJI, b"", sample))
     except UnicodeDecodeError:
         return False
     return True
@@ -72,7 +76,7 @@ class Decoder:
         self._context = context
         self._given = encoding
         self._charset = charset and _codec_for(charset)
-        self._head = self._pending = b""
+        self._head = self._pending = self._half_emoji = b""
         self._decoder: codecs.IncrementalDecoder | None = None
         self._has_output = False
         #: The encoding, once it is known, and whether nothing in the document named it.
@@ -137,8 +141,21 @@ class Decoder:
         self.is_guessed = codec == "cp1252"
         return codec
 
+    def _join_halves(self, data: bytes, final: bool) -> bytes:
+        def join(halves: re.Match[bytes]) -> bytes:
+            self._context.once("encoding-surrogates", None)
+            text = halves[0].decode(errors="surrogatepass")
+            return text.encode("utf-16", "surrogatepass").decode("utf-16").encode()
+
+        data = re.sub(_HALVES, join, self._half_emoji + data)
+        begun = None if final else re.search(_HALVES_BEGUN, data[-5:])
+        self._half_emoji = begun[0] if begun else b""
+        return data.removesuffix(self._half_emoji)
+
     def _decode(self, data: bytes, final: bool) -> bytes:
         assert self._decoder
+        if self.encoding == "utf-8" and (self._half_emoji or b"\xed" in data):
+            data = self._join_halves(data, final)
         is_whole = not self._decoder.getstate()[0]
         try:
             text = self._decoder.decode(data, final)

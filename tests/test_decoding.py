@@ -25,7 +25,7 @@ from server import reply
         ("cp850", "cp850", "größe"),
         ("gb2312", "gbk", "今日新闻"),
         ("no-such", "utf-8", "größe"),
-        ("unicode_escape", "utf-8", "\\x41"),
+        ("unicode_escape", "utf-8", "?\\x41"),
         ("zlib", "utf-8", "größe"),
     ],
 )

@@ -56,6 +56,7 @@ CATALOGUE: dict[str, Code] = {
         "repaired", "the text is not in the declared encoding, '{}'", _UTF8),
     "encoding-guessed": Code(
         "repaired", "text that is not UTF-8 was read as {} (see {option})", _UTF8, "encoding"),
+    "encoding-surrogates": Code("repaired", "an emoji is encoded as two halves of UTF-16", _UTF8),
     "bytes-invalid": Code(
         "dropped", "bytes that are not text became U+FFFD (see {option})", _UTF8, "encoding"),
 
@@ -71,6 +72,9 @@ CATALOGUE: dict[str, Code] = {
     "ampersand-bare": Code("repaired", "a bare & was read as &amp;", "write &amp;"),
     "entity-html": Code(
         "repaired", "the HTML entity {} is not defined in XML", "write the character itself"),
+    "reference-windows": Code(
+        "repaired", "{} is a control character, and was read as in Windows-1252",
+        "write the character itself", severity="warning"),
     "character-forbidden": Code("repaired", "a character that XML forbids was removed"),
     "comment-malformed": Code("repaired", "a comment holds '--' or a control character"),
     "markup-malformed": Code("repaired", "malformed markup was mended: {}"),
@@ -82,18 +86,40 @@ CATALOGUE: dict[str, Code] = {
     "value-empty": Code("repaired", "{} is empty", _VALUE),
     "value-form": Code("repaired", "{} is not in the standard form", _VALUE),
     "value-invalid": Code("dropped", "{} is not usable, and was ignored", _VALUE),
+    "cdata-escaped": Code(
+        "repaired", "{} has a CDATA wrapper as part of its text", "escape the text only once",
+        severity="warning"),
+    "title-escaped": Code(
+        "repaired", "the title '{}' still held character references", "escape the text only once",
+        severity="warning"),
+    "title-missing": Code(
+        "repaired", "an entry has no title, so its <media:title> was taken", "add a title",
+        severity="warning"),
+    "link-missing": Code(
+        "repaired", "an entry has no link, so its {} was taken as its URL", "add a link",
+        severity="warning"),
+    "link-redirector": Code(
+        "repaired", "the link is a redirector's, so <{}> was taken as the URL",
+        "link to the page itself", severity="warning"),
     "date-form": Code("repaired", "{} is not in the format's date form", _DATE),
     "date-no-zone": Code(
         "repaired", "{} has no time zone, and was read as UTC", _DATE, severity="warning"),
     "date-zero": Code("repaired", "{} stands for no date", _DATE),
     "date-zone-unknown": Code(
-        "dropped", "{} has an unknown time zone, so only its day was kept", _DATE),
+        "dropped", "{} has an unknown or unclear time zone, so only its day was kept", _DATE),
     "date-ambiguous": Code(
         "dropped", "{} may be day first or month first, and was ignored (see {option})", _DATE,
         "date_order"),
+    "date-order": Code(
+        "repaired", "dates were read with the {} first, as this row shows", _DATE),
     "date-invalid": Code("dropped", "{} is not a date, and was ignored", _DATE),
     "url-relative": Code("repaired", "{} is relative, and was resolved", _URL),
     "url-padded": Code("repaired", "{} has invisible characters or quotes around it", _URL),
+    "url-backslash": Code("repaired", "{} has backslashes, which were read as slashes", "write /"),
+    "header-missing": Code(
+        "repaired", "the table has no header, so its columns were told by their values",
+        "add a header"),
+    "cell-padded": Code("repaired", "spaces after '{}' were ignored", "remove them"),
     "line-ignored": Code("note", "the heading or comment '{}' was ignored", _REMOVE),
     "list-like-table": Code(
         "note", "every URL holds '{}'; if that ends a cell, give {option}",
@@ -119,6 +145,13 @@ CATALOGUE: dict[str, Code] = {
 
     # Lost parts of a source
     "truncated": Code("unread", "the document is cut off: {}", _SERVE),
+    "end-unsure": Code(
+        "unread", "the last line, '{}', was not read: it may be cut off, as the server sent "
+        "neither a length nor a final line break", "end the file with a line break"),
+    "generator-failed": Code(
+        "unread", "the program that wrote the document failed with '{}'", _SERVE),
+    "comment-unclosed": Code(
+        "unread", "a comment that is not properly closed hides {}", "end the comment with -->"),
     "limit": Code("unread", "{}", _SERVE),
     "unreadable": Code("unread", "{}", _SERVE),
     "snapshot-hole": Code("unread", "not read in full when the snapshot was made: {}", _SERVE),

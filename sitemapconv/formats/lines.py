@@ -20,6 +20,10 @@ class LineReader:
         """Yield the entries of `lines`, the first of which has the number `first`."""
         raise NotImplementedError
 
+    def may_be_cut_off(self, line: str) -> bool:
+        """Whether a last line would pass for a whole one if it had lost its end."""
+        return False
+
     def feed(self, data: bytes) -> Iterator[Found]:
         limits = self.context.limits
         step = min(_BATCH_BYTES, limits.entry_bytes)
@@ -47,5 +51,9 @@ class LineReader:
         return self._next_line
 
     def close(self, cut_off: bool) -> Iterator[Found]:
-        if self.unfinished_line and not cut_off:
-            yield from self.read([self.unfinished_line.decode()], self._next_line)
+        if cut_off or not (line := self.unfinished_line.decode()):
+            return
+        if not self.context.has_sure_end and line.strip() and self.may_be_cut_off(line):
+            self.context.problem("end-unsure", self._next_line, line)
+        else:
+            yield from self.read([line], self._next_line)

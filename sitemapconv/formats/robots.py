@@ -35,6 +35,11 @@ class RobotsReader(LineReader):
         self.context.lists_sitemaps = True
         yield Found(entries, numbers)
 
+    def may_be_cut_off(self, line: str) -> bool:
+        # A name with its usual ending is taken as whole. If it is not, fetching it fails.
+        names_a_sitemap = _SITEMAP.match(line) or line.lstrip().startswith("http")
+        return bool(names_a_sitemap) and not line.rstrip().endswith((".xml", ".gz"))
+
     def _named(self, line: str, number: int) -> str | None:
         """The address of the sitemap that a line names."""
         problem, bare = self.context.problem, line.partition("#")[0].strip()
@@ -61,6 +66,6 @@ class RobotsReader(LineReader):
         elif "<loc>" in bare:
             advice = f"XML follows a robots.txt; try {option('source_format=xml')}"
             self.context.once("unreadable", number, advice)
-        else:
+        elif not self.context.notice_failure(bare, number):
             self._has_rules = True
         return None

@@ -9,10 +9,10 @@ from ..model import Entry
 from ..values.columns import Columns, from_columns
 from ..values.kinds import PAGE_URL
 from ..values.urls import encode_urls, is_absolute
-from ..wording import option
+from ..wording import option, shown
 from .detect import URL_START, Candidate
 from .lines import LineReader
-from .table.shape import is_header
+from .table.shape import has_heading, is_header
 from .writer import ListWriter
 
 # A space can be part of a sloppy URL. Next to one of these, it starts a remark instead.
@@ -20,12 +20,39 @@ _REMARK = r"(?:/|\.html?|\.php|[,;])\s|\s(?:[-–|(]\s?|\d{1,4}[-/.]\d\d?[-/.]\d
 _MEANT_BREAK = r"(?i)<br ?/?>|(?:\\r)?\\n(?=https?://|\Z)"
 # Lists that were joined without a line break: the site's address comes again inside the path.
 _JOINED = r"(\w+://[^/?#]{1,300}+/)[^?#]*?[^\W_]\1"
+_URL_LINE = rb'(?:"|\xe2\x80\x9c)?%b|(?:/|www\.)[\w/][^\s<>]*\Z' % URL_START
+# Comments, and the messages of PHP, stand in real lists too.
+_NO_PROSE = r"#|<!--|<br ?/?>\Z|(?:<b>|PHP )?(?:Warning|Notice|Deprecated|Fatal error)(?:</b>)?:"
+_SENTENCE = r"\A[^\s/]+ +\S|\s[^\W\d]+ [^\W\d]+\W*\Z"
+_MOST_QUOTED_URLS = 3
 
 
-def recognises(first: Candidate) -> bool:
+def recognises(first: Candidate) -> bool | None:
     """Whether a line is a URL, or one that lacks its scheme or its host."""
-    url = rb'(?:"|\xe2\x80\x9c)?%b|(?:/|www\.)[\w/][^\s<>]*\Z' % URL_START
-    return bool(re.match(url, first.line))
+    if not re.match(_URL_LINE, first.line):
+        return False
+    if not first.context.is_from_a_site:
+        return True
+    # A site's error text may quote a few URLs below its words, or one above them.
+    lines, more_may_come = first.lines(10)
+    above = [
+        line for line in _prose(first.head[: first.start].splitlines()) if not has_heading(line)
+    ]
+    if sum(1 for line in lines if re.match(_URL_LINE, line)) > (_MOST_QUOTED_URLS if above else 1):
+        return True
+    if more_may_come:
+        return None
+    if words := above or [line for line in _prose(lines) if re.search(_SENTENCE, line)]:
+        raise FormatError(
+            f"not a sitemap: it looks like a message that quotes a URL, and says "
+            f"'{shown(words[0])}'; if it is a list, give {option('source_format=txt')}"
+        )
+    return True
+
+
+def _prose(lines: Sequence[bytes | bytearray]) -> list[str]:
+    texts = (line.decode(errors="replace").strip().strip("\ufeff") for line in lines)
+    return [text for text in texts if text and not re.match(_NO_PROSE, text)]
 
 
 class TextReader(LineReader):
@@ -57,6 +84,9 @@ class TextReader(LineReader):
             reason = f"this line heads a table; read it with {option('source_format=csv')}"
             raise FormatError(reason, line=self._table_from)
 
+    def may_be_cut_off(self, line: str) -> bool:
+        return True
+
     def close(self, cut_off: bool) -> Iterator[Found]:
         yield from super().close(cut_off)
         if self._shared and self._count > 1:
@@ -80,6 +110,8 @@ class TextReader(LineReader):
             self._table_from = number  # Its rows would pass for URLs with commas.
             return None
         is_comment = line[0] == "#" or (line.startswith("<!--") and line.endswith("-->"))
+        if not is_comment and " " in line and self.context.notice_failure(line, number):
+            return None
         if is_comment or (not like_url and (not self._begun or line[-1] == ":")):
             self.context.problem("line-ignored", number, line)
             return None

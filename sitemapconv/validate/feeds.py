@@ -71,6 +71,8 @@ class FeedRules:
             kinds = [
                 (e.get("type"), e.get("hreflang")) for e in links if relation(e) == "alternate"
             ]
+            if not kinds and not names["atom:content"]:
+                self._flag("feed-missing", line, "an entry needs an alternate link or <content>")
             if len(set(kinds)) < len(kinds):
                 self._flag(
                     "feed-value", line, "two alternate links have the same type and hreflang"

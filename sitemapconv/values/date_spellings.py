@@ -2,17 +2,33 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
+from unicodedata import normalize
 
 from .dates import DATE_ONLY, WEEKDAYS
 
+# In English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (
-    "january february march april may june july august september october november december"
+    "january januar janner janvier enero gennaio janeiro januari",
+    "february februar fevrier febrero febbraio fevereiro februari",
+    "march marz maerz mrz mars marzo marco maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre setiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
 )
 _MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4])
+    name[:length]: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, 5, None)
 }
+del _MONTHS["jui"]  # It could be juin or juillet.
 
 # Hours from UTC. RFC 822 settles the American names; of the others, those that mean several
 # zones (IST, AST) are left out. BST is Britain's: Bangladesh's is not used in feeds.
@@ -63,20 +79,21 @@ _TIME = (
     r" ?(?P<half>[ap]\.?m\b\.?)?)?"
 )
 _ZONE = (
-    r" ?(?P<name>[a-z]{1,5}|[a-z]+/[a-z_/-]+)? ?(?:(?P<sign>[+-])(?P<zh>\d\d?)(?::?(?P<zm>\d\d))?)?"
-    r"(?: ?(?:\([^()]*\)|\[[\w/+-]*\]|(?<=\d )[a-z]{3,5}|(?<=\d)z))?"
+    r" ?(?P<name>[a-z]{1,5}|etc/gmt[+-]\d\d?|[a-z]+/[a-z_/-]*[a-z])?"
+    r" ?(?:(?P<sign>[+-])(?P<zh>\d\d?)(?:[:.]?(?P<zm>\d\d))?)?"
+    r"(?: ?(?:\([^()]*\)|(?<=\d )[a-z]+/[\w/-]+|\[[\w/+-]*\]|(?<=\d )[a-z]{3,5}|(?<=\d)z))?"
 )
-_WEEKDAY = r"(?:[^\W\d]+\.?,? |[^\W\d]+,)?"
-_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+_WEEKDAY = r"(?:[^\W\d]+(?:-feira)?\.?,? |[^\W\d]+,)?"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|\.?o|°|\.)?"
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"(?P<y>\d{{4}})[-/.](?P<m>\d\d?)[-/.](?P<d>\d\d?){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<y>\d{{4}})[-/.](?P<m>\d\d?|[a-z]+)[-/.](?P<d>\d\d?){_TIME}{_ZONE}",
         rf"{_WEEKDAY}{_DAY}[ /-](?P<m>[a-z]+)\.?,?[ /-](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<m>[a-z]+)\.? {_DAY},? (?P<y>\d{{4}}){_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<m>[a-z]+) {_DAY}{_TIME}{_ZONE} (?P<y>\d{{4}})",
         rf"{_WEEKDAY}(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
-        rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d)(?:t?(?P<H>\d\d):?(?P<M>\d\d):?(?P<S>\d\d){_ZONE})?",
+        rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d)(?:[t ]?(?P<H>\d\d):?(?P<M>\d\d):?(?P<S>\d\d){_ZONE})?",
         r"(?P<y>\d{4})(?:-(?P<m>\d\d))?",
     )
 ]
@@ -88,6 +105,15 @@ _RESPELLINGS = (
     (r"(?<=, )(\d\d?)(?= [ap]\.m\.)", r"\1:00"),
     (r"(?<=, )noon", "12:00"),
     (r"(?<=, )midnight", "0:00"),
+    # Accents, and small words as in "5 de março de 2024 às 10h30" or "um 10:30 Uhr".
+    (r"[\u0300-\u036f]", ""),
+    (r"\b(?:de|del|den|le|um|uhr|om|uur|a las?|as|alle|ore)(?: |\Z)|(?<=\d )a (?=\d)", ""),
+    (r"(?<=\d) ?t ?(?=\d)", "t"),
+    # A time with dots, with an h, or with nothing between its parts.
+    (r"(?<=\d[t ]|\d,)( ?\d\d?)\.(\d\d)\.(\d\d)(?!\d)", r"\1:\2:\3"),
+    (r"(?<=\d[t ]|\d,)( ?\d\d?)[.h](\d\d)(?![\d.])", r"\1:\2"),
+    (r"(?<=\dt)(\d\d)(\d\d)(\d\d)(?!\d)", r"\1:\2:\3"),
+    (r"(?<=\dt)(\d\d)(\d\d)(?!\d)", r"\1:\2"),
 )
 _ZERO = re.compile(
     r"0+|(?:0000-00-00|0001-01-01|-0*1-11-30|00[./]00[./]0000).*|.* (?:-0001|0001) .*"
@@ -114,6 +140,8 @@ def parse_spelling(text: str, order: str | None = None) -> tuple[datetime | None
     text = " ".join(text.lower().split())
     if len(text) > _LONGEST:
         return None, "date-invalid"
+    if "/" in text:  # An IANA zone may stand in brackets.
+        text = re.sub(r" ?[\[(]([a-z]+/[a-z_/-]+)[\])]\Z", r" \1", text)
     if _ZERO.fullmatch(text):
         return None, "date-zero"
     if unix := _UNIX.fullmatch(text):
@@ -123,9 +151,10 @@ def parse_spelling(text: str, order: str | None = None) -> tuple[datetime | None
 
 
 def _respelt(text: str) -> str:
+    text = normalize("NFKD", text)
     for pattern, replacement in _RESPELLINGS:
         text = re.sub(pattern, replacement, text)
-    return text
+    return text.strip()
 
 
 def _match(text: str, order: str | None) -> tuple[datetime | None, str] | None:
@@ -153,7 +182,7 @@ def _assemble(parts: dict[str, str], order: str | None) -> tuple[datetime | None
         day, month = int(parts.get("d", 1)), int(name) if name.isdigit() else _MONTHS[name]
     date = datetime(year, month, day, tzinfo=DATE_ONLY)
     if "H" not in parts:
-        if parts.get("name", "z") not in _ZONES:
+        if (zone := parts.get("name", "z")) not in _ZONES and zone not in _iana_names():
             raise ValueError
         return date, "date-form"
 
@@ -171,6 +200,25 @@ def _assemble(parts: dict[str, str], order: str | None) -> tuple[datetime | None
         return date.replace(tzinfo=UTC) + clock, "date-no-zone"
     elif parts["name"] in _ZONES:
         offset = timedelta(hours=_ZONES[parts["name"]])
+    elif (local := _iana_offset(parts["name"], date + clock)) is not None:
+        offset = local
     else:
         return date, "date-zone-unknown"
     return date.replace(tzinfo=timezone(offset)) + clock, "date-form"
+
+
+@cache
+def _iana_names() -> dict[str, str]:
+    from zoneinfo import available_timezones
+
+    return {name.lower(): name for name in available_timezones() if "/" in name}
+
+
+def _iana_offset(name: str, clock: datetime) -> timedelta | None:
+    """A zone's offset at a local time. In the hour when its clocks change, it has no single one."""
+    if "/" not in name or name not in _iana_names():
+        return None
+    from zoneinfo import ZoneInfo
+
+    local = clock.replace(tzinfo=ZoneInfo(_iana_names()[name]))
+    return local.utcoffset() if local.utcoffset() == local.replace(fold=1).utcoffset() else None

@@ -6,11 +6,19 @@ Reading keeps what the document said wherever the model can hold it. Writing men
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import repeat
 from typing import Any, get_args
 
 from ..model import ChangeFrequency, Record
 from . import dates, urls
-from .text import escape_attribute, escape_urls, has_forbidden, is_inert
+from .text import (
+    CONTROLS_REMOVED,
+    escape_attribute,
+    escape_urls,
+    has_forbidden,
+    is_inert,
+    without_cdata,
+)
 
 # The value that was read, if any, and the code of its problem, if any.
 Reading = tuple[Any, str | None]
@@ -48,11 +56,14 @@ class Kind:
 
     def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         """Convert one text."""
-        return text.strip() or None, None
+        value = without_cdata(text := text.strip())
+        return value or None, None if value == text else "cdata-escaped"
 
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
         """Convert a column quickly if no text in it has a problem; otherwise give None."""
         values = list(map(str.strip, texts))
+        if any(map(str.endswith, values, repeat("]]>"))):
+            return None
         return values if all(values) else [value or None for value in values]
 
     def conforms(self, text: str) -> bool:
@@ -63,7 +74,7 @@ class Kind:
         """Escaped text that conforms, or "" if there is none."""
         text = str(value)
         if has_forbidden(text):
-            complain("characters that XML forbids were removed")
+            complain(CONTROLS_REMOVED)
         if self.longest and len(text) > self.longest:
             complain(f"shortened to {self.longest:,} characters")
             text = text[: self.longest - 1] + "…"

@@ -8,9 +8,12 @@ from lxml.etree import iterwalk, strip_elements
 
 # XML 1.0 has no way to carry these, even as references.
 FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+# XML allows the C1 controls, but a terminal obeys them, so they are not written either.
+_UNWRITABLE = FORBIDDEN[:-1] + r"\x80-\x9f]"
+CONTROLS_REMOVED = "control characters, or others that XML forbids, were removed"
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
-_HARMLESS = bytes(set(range(0x20, 0x100)) - set(b"&<>\xed\xef")) + b"\t\n"
+_HARMLESS = bytes(set(range(0x20, 0x100)) - set(b"&<>\xc2\xed\xef")) + b"\t\n"
 _BLOCKS = "p br div li tr td th h1 h2 h3 h4 h5 h6".split()
 
 
@@ -21,15 +24,15 @@ def is_inert(text: str) -> bool:
 
 def has_forbidden(text: str) -> bool:
     """Whether `escape` would have to remove a character."""
-    return not text.isprintable() and bool(re.search(FORBIDDEN, text))
+    return not text.isprintable() and bool(re.search(_UNWRITABLE, text))
 
 
 def escape(text: str) -> str:
-    """Text for an element. Characters that XML forbids are removed."""
+    """Text for an element. Control characters, and others that XML forbids, are removed."""
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     if text.isprintable():
         return text
-    return re.sub(FORBIDDEN, "", text).replace("\r", "&#13;")
+    return re.sub(_UNWRITABLE, "", text).replace("\r", "&#13;")
 
 
 def escape_attribute(text: str) -> str:
@@ -43,6 +46,12 @@ def escape_urls(urls: Sequence[str]) -> Sequence[str]:
     if "&" not in joined and "'" not in joined:
         return urls
     return joined.replace("&", "&amp;").replace("'", "&apos;").split("\n")
+
+
+def without_cdata(text: str) -> str:
+    """Text without the CDATA wrapper that a generator escaped along with it."""
+    is_wrapped = text.startswith("<![CDATA[") and text.endswith("]]>")
+    return text[len("<![CDATA[") : -len("]]>")].strip() if is_wrapped else text
 
 
 def parse_html(data: bytes) -> Element:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import quote, urljoin
 
+from .text import without_cdata
+
 # Scheme, user, host and port. A host holds no ASCII punctuation but . _ ~ % and -.
 _ORIGIN = re.compile(
     r"((?i:https?|ftp))://(?:([^/?#\s\\]*)@)?"
@@ -22,7 +24,7 @@ _NEVER_ENCODED = (_UNRESERVED + "!$&'()*+,;=:/?").encode()
 # Encoders disagree about this punctuation, and servers treat both spellings alike. The escapes
 # of / ? # & = + and ; do change what a URL means.
 _SAME_WHEN_ESCAPED = _UNRESERVED + "!$'()*,:@"
-_VISIBLE = bytes(range(0x21, 0x7F)).replace(b"<", b"")
+_VISIBLE = bytes(range(0x21, 0x7F)).translate(None, b"<\\")
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff \t\r\n\xa0"
 
 # Patterns that clean input never needs are compiled on first use, by the `re` module's cache.
@@ -34,6 +36,8 @@ _NOT_RELATIVE = (
     r"(?i)[^/?#]*(?::|//)|www\.|[\w.-]+\.(?:com|org|net|io)(?:/"
     r"|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
 )
+# Browsers read a backslash before the query as a slash. Two at the start name a Windows share.
+_WITH_BACKSLASH = r"(?:(?i:https?|ftp):|(?!\\\\|[^/?#]*:))[^?#\\]*+\\[^?#]*"
 _TO_ENCODE = r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~!$&'()*+,;=:/?@%]+"
 
 
@@ -43,7 +47,7 @@ def all_plain(texts: Sequence[str]) -> bool:
     if joined.isascii():
         if joined.encode().translate(None, _VISIBLE):
             return False
-    elif " " in joined or "<" in joined or "\ufffd" in joined or not joined.isprintable():
+    elif any(odd in joined for odd in " <\\\ufffd") or not joined.isprintable():
         return False
     # Whatever sorts between two URLs of one origin has that origin too.
     least, most = min(texts), max(texts)
@@ -67,8 +71,12 @@ def clean_url(
     code = None if url == text.strip(" \t\r\n") else "url-padded"
     if is_encoded(url):
         return url, code
+    if (inner := without_cdata(url)) != url:
+        url, code = inner, "cdata-escaped"
     if not url:
         return None, "url-missing"
+    if "\\" in url and (path := re.match(_WITH_BACKSLASH, url)):
+        url, code = path[0].replace("\\", "/") + url[path.end() :], "url-backslash"
     if re.search(_DAMAGE, url):
         return None, "url-damaged"
     if _ORIGIN.match(url) or (any_scheme and re.match(_OTHER_SCHEME, url)):

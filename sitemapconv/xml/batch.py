@@ -1,9 +1,10 @@
 """What reading one batch finds. It is gathered on any thread, and reported later, in order."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import Any, Literal
 
@@ -29,8 +30,13 @@ class Batch:
     """The entries, problems and losses of one batch. Lines count from the batch's first."""
 
     def __init__(
-        self, value_context: ValueContext, source: str | None, wants_every_problem: bool
+        self,
+        data: bytes,
+        value_context: ValueContext,
+        source: str | None,
+        wants_every_problem: bool,
     ) -> None:
+        self._data = data
         self._value_context = value_context
         self.source = source
         self.entries: list[Entry] = []
@@ -57,6 +63,8 @@ class Batch:
         """Convert a text of an element, noting what is wrong with it."""
         if text is None:
             return None
+        if isinstance(kind, Url) and " " in text.strip() and text in element.values():
+            text = self._wrapped_attributes.get(text, text)
         value, code = kind.read(text, self._value_context)
         if code in ("url-relative", "url-unresolved", "value-invalid"):
             value, code = kind.read(text, self._context_at(element))
@@ -83,6 +91,15 @@ class Batch:
             if (rest := count - EXAMPLES_FOR_EACH_CODE) > 0:
                 self.counted_only[code] = self.counted_only.get(code, 0) + rest
         return values
+
+    @cached_property
+    def _wrapped_attributes(self) -> dict[str, str]:
+        """XML makes a space of a line break in an attribute. This gives such values as written."""
+        from html import unescape
+
+        values = re.findall(rb"""=\s*+("[^"<]*+"|'[^'<]*+')""", self._data)
+        wrapped = (v[1:-1].decode() for v in values if re.search(rb"[\t\r\n]", v))
+        return {unescape(re.sub(r"\r\n|[\t\r\n]", " ", v)): unescape(v) for v in wrapped}
 
     def _context_at(self, element: Element) -> ValueContext:
         base = self._value_context.base

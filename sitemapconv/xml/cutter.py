@@ -14,7 +14,9 @@ from ..limits import DEFAULT_LIMITS, Limits
 from .batch import Batch
 from .extractor import SELECT_FROM, Extractor
 from .parallel import has_second_core, side_by_side
+from .references import mend_references
 from .scanner import Scanner
+from .tokens import CDATA, COMMENT
 
 BATCH_BYTES = 2**17
 # A first batch is walked, which is slow, so a small one is taken to learn the shape from.
@@ -25,6 +27,7 @@ _WAIT_UNTIL = 2**14
 # lxml counts lines as it parses, up to a point. An element at a batch's end asks it for the total.
 MOST_LINES = 60_000
 _END_MARK = b"<_/>"
+_INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
 _TAG_END = re.compile(rb"\s*>")
 
 
@@ -41,8 +44,8 @@ class Cutter:
 
     def is_due(self) -> bool:
         """Whether batches are worth trying at the scanner's position."""
-        tokens = self._scanner.tokens
-        return bool(self._window) and tokens.dropped + tokens.position >= self._scan_until
+        tokens, until = self._scanner.tokens, max(self._scan_until, self._scanner.rescanned_until)
+        return bool(self._window) and tokens.dropped + tokens.position >= until
 
     def take(self, name: bytes, extractor: Extractor) -> Iterator[Found]:
         """Read as many records as can be proven, from the start of one with this name."""
@@ -115,20 +118,23 @@ class Cutter:
     def _attempt(self, start: int, end: int, extractor: Extractor) -> Batch | int | None:
         """A batch, if it holds well-formed records and nothing else, or else where it failed."""
         tokens = self._scanner.tokens
-        data = tokens.buffer[start:end]
+        data = bytes(tokens.buffer[start:end])
         if b"]" in data and data.count(b"<![CDATA[") != data.count(b"]]>"):
             return None  # One section may have swallowed the next record.
-        batch = extractor.new_batch()
+        if b"?" in data and b"<?" in data:  # The scanner alone decides where an instruction ends.
+            for match in re.finditer(_INSTRUCTION, data):
+                if match["instruction"]:
+                    return match.start()
+        batch = extractor.new_batch(data)
+        data = mend_references(data, batch.problems)
         try:
             try:
                 root = extractor.parse(data, _END_MARK)
             except XMLSyntaxError:
                 from .repair import mend_ampersands
 
-                mended = mend_ampersands(
-                    bytes(data), batch.problems, self._scanner.unparsed.saw_doctype
-                )
-                if not batch.problems:
+                mended = mend_ampersands(data, batch.problems, self._scanner.unparsed.saw_doctype)
+                if mended == data:
                     raise
                 root = extractor.parse(mended, _END_MARK)
         except XMLSyntaxError as error:
@@ -144,7 +150,7 @@ class Cutter:
         return batch
 
 
-def _offset_of(error: XMLSyntaxError, data: bytearray, opener: int) -> int:
+def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:
     """About where the first error is. It only guides the next guess, so it need not be exact."""
     line, column = error.position
     if line <= 1:

@@ -17,6 +17,20 @@ from .syntax import Syntax, Vocabulary
 
 # What server warnings and injected scripts leave between entries.
 _HTML = ("b", "br", "p", "script")
+_ERROR_HTML = (
+    "b",
+    "body",
+    "div",
+    "font",
+    "h1",
+    "h2",
+    "html",
+    "p",
+    "pre",
+    "span",
+    "strong",
+    "table",
+)
 
 
 class XmlReader:
@@ -135,7 +149,9 @@ class XmlReader:
             return parsed[1] if parsed else None
 
         name = piece.name.decode(errors="ignore")
-        batch = self._extractor.new_batch()
+        if name.lower() in _ERROR_HTML:
+            self._context.notice_failure(piece.data.decode(), piece.line)
+        batch = self._extractor.new_batch(piece.data)
         if not self._extractor.dialect.read_other(name, piece.data, parse, batch):
             self._context.problem("text-stray", piece.line, f"<{name}>")
             if name not in _HTML:

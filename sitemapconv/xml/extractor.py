@@ -25,11 +25,11 @@ class Extractor:
         self.selector = Selector()
         self.dialect: Dialect = scope.syntax.dialect(scope, context)
 
-    def new_batch(self) -> Batch:
-        """An empty batch."""
+    def new_batch(self, data: bytes) -> Batch:
+        """An empty batch, for what is read from `data`."""
         context, base = self.context, self.scope.base or self.dialect.own_address()
         values = ValueContext(base, context.values.date_order)
-        return Batch(values, context.source, context.wants_every_problem)
+        return Batch(data, values, context.source, context.wants_every_problem)
 
     def parse(self, *data: bytes | bytearray, huge: bool = False) -> Element:
         """Parse records strictly, inside the scope's namespaces."""

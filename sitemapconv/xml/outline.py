@@ -100,6 +100,8 @@ class Outline:
         if not (bare := raw.lstrip(b" \t\r\n")):
             return
         start += len(raw) - len(bare)
+        if self.scopes or not (self.last_scope and self.last_scope.name):  # No root has closed.
+            self._context.notice_failure(bare.decode(errors="ignore"), self._tokens.line(start))
         text = bare[:4096].decode(errors="ignore").rstrip(" \t\r\n")
         address = self.scopes and self.scopes[-1].syntax.address.decode()
         has_broken_tag = address and re.search(f"{address}(?:>|&gt;)", text)

@@ -11,6 +11,7 @@ from .cutter import BATCH_BYTES, MOST_LINES
 from .extractor import SELECT_FROM, Extractor
 from .parsing import Element, parse
 from .pieces import Piece
+from .references import mend_references
 from .scope import CLOSER, Scope
 
 
@@ -62,9 +63,10 @@ def _parse_mended(
 def _versions(
     data: bytes, scope: Scope, found: list[tuple[int, str, object]], has_dtd: bool
 ) -> Iterator[bytes]:
-    yield data
+    yield (data := mend_references(data, found))
     from . import repair
 
+    data = repair.mend_cdata(data, found, scope.vocabulary.names)
     data = repair.mend_ampersands(data, found, has_dtd)
     for prefix in repair.prefixes_in(data):
         if prefix not in scope.namespaces:
@@ -102,7 +104,7 @@ class PendingRecords:
 
     def read(self, extractor: Extractor) -> Found:
         """The entries of the records, and forget them."""
-        data, batch = b"".join(self._parts), extractor.new_batch()
+        batch = extractor.new_batch(data := b"".join(self._parts))
         self._parts, self._size = [], 0
         top = extractor.columns(extractor.parse(data, huge=True), data)
         extractor.extract(top, batch, self._first_line, learn=len(data) >= SELECT_FROM)

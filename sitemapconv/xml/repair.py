@@ -29,6 +29,7 @@ _TOKEN = re.compile(
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 # What follows a quote that ends a value. Any other quote was a part of the value.
 _AFTER_VALUE = re.compile(r"""[,;]?(?:\s*+\Z|\s++[\w:.-]++(?:[\s=]|\Z)|[\w:.-]++=["'])""")
+_SURROGATES = r"(?ai)&#(55\d{3}|56[0-3]\d\d|xd[89ab][\da-f]{2});&#(5[67]\d{3}|xd[c-f][\da-f]{2});"
 _BAD_CHARACTER = re.compile(rf"{FORBIDDEN}|&#(?:([0-9]+)|x([0-9a-fA-F]+));")
 
 
@@ -54,6 +55,23 @@ def mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
     if not re.search(_AMPERSAND, data):
         return data
     return re.sub(_UNPARSED + b"|" + _AMPERSAND if b"<!" in data else _AMPERSAND, mend, data)
+
+
+def mend_cdata(data: bytes, found: Repairs, names: FieldNames) -> bytes:
+    """Where one CDATA section fills a field of prose, any "]]>" before its last is text."""
+
+    def mend(match: re.Match[bytes]) -> bytes:
+        inner, end, space = match["inner"].rpartition(b"]]>")
+        is_stray = b"]]>" in re.sub(_UNPARSED, b"", b"<![CDATA[" + match["inner"])
+        if space.strip() or not (match["end"] and is_stray):
+            return match[0]
+        found.append((1, "markup-malformed", "a CDATA section holds ]]>"))
+        inner = inner.replace(b"]]>", b"]]]]><![CDATA[>")
+        return b"".join((match["start"], inner, end, space, match["end"]))
+
+    start = rf"<(?P<name>(?:\w++:)?(?:{'|'.join(names.prose)}))(?:\s[^<>]*+)?>\s*+<!\[CDATA\["
+    field = rf"(?s)(?P<start>{start})(?P<inner>.*?)(?P<end></(?P=name)>|\Z)"
+    return re.sub(field.encode(), mend, data) if b"]]>" in data else data
 
 
 def prefixes_in(data: bytes) -> list[str]:
@@ -239,6 +257,8 @@ class _Builder:
                 if ":" in name and not value:
                     continue
             value = self._characters(value, token.line, name in self.names.url_attributes)
+            if name in self.names.url_attributes:  # A line break in it must not become a space.
+                value = re.sub(r"[\t\r\n]", "&#10;", value.strip())
             attributes[name] = re.sub(r"\s", " ", value).replace('"', "&quot;")
         written = "".join(f' {name}="{value}"' for name, value in attributes.items())
         self.out.append(f"<{token.name}{written}" + "\n" * token.raw.count("\n") + ">")
@@ -279,7 +299,7 @@ class _Builder:
             return _DAMAGED if is_url or 0xD800 <= code <= 0xDFFF else ""
 
         # Programs that think in UTF-16 write an emoji as two references.
-        text = re.sub(r"&#(55\d{3}|56[0-3]\d\d);&#(5[67]\d{3});", _join_surrogates, text)
+        text = re.sub(_SURROGATES, _join_surrogates, text)
         return _BAD_CHARACTER.sub(mend, text).replace(_MARK, _DAMAGED if is_url else "")
 
     def _prose_end(self, index: int) -> int | None:
@@ -358,5 +378,6 @@ def _resembles(then: _Token, start: _Token) -> bool:
 
 
 def _join_surrogates(match: re.Match[str]) -> str:
-    high, low = int(match[1]) - 0xD800, int(match[2]) - 0xDC00
+    high, low = (int(n) if n.isdigit() else int(n[1:], 16) for n in match.groups())
+    high, low = high - 0xD800, low - 0xDC00
     return chr(0x10000 + high * 0x400 + low) if 0 <= high < 0x400 and 0 <= low < 0x400 else match[0]

@@ -19,6 +19,7 @@ _VOID = frozenset(b"br hr img input wbr meta".split())
 # What is over a limit is passed over in search of the next record, up to this multiple of it.
 _SEARCH_FACTOR = 3
 # Real files hold long runs of commented-out records, so a comment counts for less than a tag.
+# So does a CDATA section.
 _COMMENT_WEIGHT = 0.25
 
 
@@ -33,18 +34,20 @@ class Scanner:
         self._context = context
         self._limits = context.limits
         self._open: OpenElement | None = None
-        # Where unconsumed text begins, where the last record began or ended, and the tags since.
+        # Where unconsumed text begins, and where the last record began or ended.
         self._text_at = self._last_record_at = 0
-        self._elements: float = 0
-        # These bytes are being scanned again, so a record's start at once ends whatever is open.
-        self._rescanned_until = 0
+        # The elements since then, and the comments and stray marks, which have the same limit.
+        self._elements = 0
+        self._other_markup: float = 0
+        #: These bytes are being scanned again, so a record's start at once ends whatever is open.
+        self.rescanned_until = 0
         self._waiting = False
 
     def skip_to(self, position: int) -> None:
         """Whole records have been read up to here."""
         self.tokens.position = position
         self._text_at = self._last_record_at = self.tokens.dropped + position
-        self._elements = self.outline.others_since_record = 0
+        self._other_markup = self._elements = self.outline.others_since_record = 0
         self.outline.root_had_records = True
 
     def wait(self) -> None:
@@ -60,13 +63,13 @@ class Scanner:
         while not self._waiting:
             if unparsed:
                 if (step := unparsed.advance(self._open)) != "waiting":
-                    self._elements += _COMMENT_WEIGHT / 2
+                    self._other_markup += _COMMENT_WEIGHT / 2
                     self._check_size(tokens.dropped + tokens.position)
                     if step == "void" and not self._open:
                         self._text_at = tokens.dropped + tokens.position
                     continue
             elif token := tokens.next():
-                self._elements += _COMMENT_WEIGHT / 2 if token[4] and not self._open else 1
+                self._count(token)
                 yield from self._within(token, self._open) if self._open else self._between(token)
                 continue
             reach, element = tokens.dropped + len(tokens.buffer), self._open
@@ -98,6 +101,8 @@ class Scanner:
         start, end = self._text_at - tokens.dropped, len(tokens.buffer)
         rest = b"" if element else tokens.buffer[start:].strip()
         last = tokens.line(end - tokens.buffer.endswith(b"\n"))
+        if self.unparsed.is_comment and outline.scopes:
+            self.unparsed.report_hidden_records(end)
         if element and element.kind == "record" and outline.scope:
             self._context.problem("truncated", element.line, "it ends inside an entry")
         elif outline.scopes:
@@ -110,13 +115,21 @@ class Scanner:
 
     # Limits
 
+    def _count(self, token: re.Match[bytes]) -> None:
+        """An element counts once, at its start tag."""
+        closing, name, _, opener = token.groups()
+        if name and not closing:
+            self._elements += 1
+        elif not (name and self._open and name.lower() == self._open.stack[-1]):
+            self._other_markup += _COMMENT_WEIGHT / 2 if opener else 1
+
     def _check_size(self, reach: int) -> None:
         """Apply the limits to the open element, or to what has come since the last record."""
         limits, element = self._limits, self._open
         scale = _SEARCH_FACTOR if element and element.passed_limit else 1
         if reach - self._last_record_at > limits.entry_bytes * scale:
             self._too_large("entry_bytes")
-        elif self._elements > limits.entry_elements * scale:
+        elif max(self._elements, self._other_markup) > limits.entry_elements * scale:
             self._too_large("entry_elements")
 
     def _too_large(self, limit: str) -> None:
@@ -191,7 +204,7 @@ class Scanner:
             kind, name.lower(), self._text_at, scope, tokens.line(at)
         )
         if kind == "record" and outline.scopes:
-            self._last_record_at, self._elements = element.start, 1
+            self._last_record_at, self._elements, self._other_markup = element.start, 1, 0
         if implied:
             element.implied_tag, element.implied_by = b"<%b>" % record, name.lower()
             element.stack.insert(0, record.lower())
@@ -206,9 +219,8 @@ class Scanner:
         at, limits = self.tokens.dropped + token.start(), self._limits
         if attributes and len(attributes) > 4096:
             self._elements += attributes.count(b"=")
-        near_limit = (
-            len(element.stack) >= limits.depth - 1 or self._elements >= limits.entry_elements
-        )
+        count = max(self._elements, self._other_markup)
+        near_limit = len(element.stack) >= limits.depth - 1 or count >= limits.entry_elements
         if element.nested_record_at and (
             near_limit or at - element.nested_record_at > NESTED_RECORD_BYTES
         ):
@@ -234,6 +246,9 @@ class Scanner:
         elif matches:
             yield from self._end(element, token.end())
         elif name.rpartition(b":")[2] in self._vocabulary.containers:  # It is read again.
+            if not element.passed_limit:
+                data = self.tokens.buffer[element.start - self.tokens.dropped : token.start()]
+                self._context.notice_failure(data.decode(), element.line)
             yield from self._end(element, token.start())
         elif element.kind == "record":
             yield from self._end(element, token.end())
@@ -248,7 +263,7 @@ class Scanner:
             vendor = element.kind == "other" and b":" in stack[0]
             wrapper = element.kind == "other" and not element.scope.syntax.holds_prose
             directly = (len(stack) == 1 or wrapper) and not vendor
-            if not (directly or element.passed_limit or at < self._rescanned_until):
+            if not (directly or element.passed_limit or at < self.rescanned_until):
                 element.note_nested_record(at)
             elif (
                 name.rpartition(b":")[2] in self._vocabulary.records
@@ -268,7 +283,7 @@ class Scanner:
 
     def _end_at_nested_record(self, element: OpenElement) -> Iterator[Piece]:
         """The field never closed, so the record in it was the next. Bytes are rescanned once."""
-        self._rescanned_until = self.tokens.dropped + self.tokens.position
+        self.rescanned_until = self.tokens.dropped + self.tokens.position
         self.unparsed.leave()
         yield from self._end(element, element.nested_record_at - self.tokens.dropped)
 

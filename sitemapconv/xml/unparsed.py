@@ -4,6 +4,7 @@ import re
 
 from ..context import ReadContext
 from ..errors import LimitError
+from ..wording import counted
 from .pieces import OpenElement
 from .syntax import Vocabulary
 from .tokens import COMMENT_END, Tokens
@@ -16,7 +17,6 @@ _INSTRUCTION = rb"\?>|<\?[A-Za-z]"
 _DOCTYPE = rb"[\[>]"
 _SUBSET = rb"\]\s{0,8}>"
 
-_MISTYPED_END = rb"[^<>]*+>|[^<]*?--\s*+<"
 _RECORD_END = rb"(?i)</(?:[\w.-]+:)?(?:%b)\s*>"
 _BAD_COMMENT = rb"--|[\x00-\x08\x0b\x0c\x0e-\x1f]"
 
@@ -128,14 +128,19 @@ class Unparsed:
         """A comment that lost its end runs on to that of the next, over any entries between."""
         tokens = self._tokens
         start = self._start - tokens.dropped
-        if start < 0 or (second := tokens.buffer.find(b"<!--", start + 4, end)) < 0:
+        if start < 0 or (last := tokens.buffer.rfind(b"<!--", start + 4, end)) < 0:
             return
-        hidden = tokens.buffer[start + 4 : second]
-        # Unless its end was mistyped, a comment around whole records was put there on purpose.
-        meant_to_end = element or re.match(_MISTYPED_END, hidden)
-        if meant_to_end and re.search(_RECORD_END % b"|".join(self._vocabulary.records), hidden):
-            detail = "a comment that is not properly closed hides it"
-            self._context.problem("entry-unreadable", tokens.line(start), detail)
+        # A comment that starts with a whole record was put around it on purpose.
+        if element or not tokens.buffer[start + 4 : last].lstrip().startswith(b"<"):
+            self.report_hidden_records(last)
+
+    def report_hidden_records(self, end: int) -> None:
+        """Say how many records end between the start of the comment and `end`."""
+        tokens, start = self._tokens, self._start - self._tokens.dropped
+        record_end = re.compile(_RECORD_END % b"|".join(self._vocabulary.records))
+        if start >= 0 and (count := len(record_end.findall(tokens.buffer, start, end))):
+            detail = f"{counted(count, 'entry')}, up to line {tokens.line(end - 1)}"
+            self._context.problem("comment-unclosed", tokens.line(start), detail)
 
     def _check(self, ending: bytes, end: re.Match[bytes]) -> None:
         """Between elements, lxml never sees the stretch, so it is checked here."""

@@ -193,7 +193,7 @@ def test_what_only_looks_like_an_entry_is_none(between):
 
 def test_an_unclosed_comment_is_never_resumed_inside():
     read = read_every_way(urlset(A, "<!-- old", url("no"), Z))
-    assert (read.paths, read.codes) == (["a"], {"truncated"})
+    assert (read.paths, read.codes) == (["a"], {"truncated", "comment-unclosed"})
 
 
 @pytest.mark.parametrize(

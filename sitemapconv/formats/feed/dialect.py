@@ -16,7 +16,7 @@ from ...xml.parsing import Element, split_tag, written_name
 from ...xml.scope import Scope
 from .names import LINK, RFC822_DATE, name_of, relation
 from .reader import read_items
-from .text import plain, read_author, read_text
+from .text import mend_title, plain, read_author, read_text
 
 _TEXTS = {
     name: field
@@ -82,6 +82,8 @@ class FeedDialect:
             text, is_html = read_text(element, False, batch)
             if is_html and text and "<" in text:
                 batch.losses.append((f"<markup in {written_name(element)}>", 1))
+            if name == "title" and not is_html:
+                text = mend_title(text, element, batch)
             self._set(field, plain((text, is_html)), element, batch)
         elif name in _DATES:
             dates = (batch.value(_DATES[name], element, element.text or ""), self._known("updated"))

@@ -4,11 +4,19 @@ import re
 from urllib.parse import quote, unquote
 
 _WRAPPER = "urn:x-guid:"
+# RFC 3987. Brackets may only enclose an IPv6 host, and a % must start an escape.
+_CHARACTER = (
+    r'(?:[^\s<>"{}|\\^`%#\[\]\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd-\uffff]|%[0-9A-Fa-f]{2})'
+)
+_IRI = (
+    r"[A-Za-z][A-Za-z0-9+.-]*:(?=.)(?://\[[0-9A-Fa-f:.]+\])?"
+    rf"{_CHARACTER}*+(?:#{_CHARACTER}*+)?"
+)
 
 
 def is_iri(text: str) -> bool:
     """Whether Atom accepts this as an id."""
-    return bool(re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|\\^`\x00-\x1f\x7f]+', text))
+    return bool(re.fullmatch(_IRI, text))
 
 
 def wrap_id(guid: str) -> str:

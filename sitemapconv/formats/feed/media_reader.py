@@ -5,6 +5,7 @@ from typing import Any
 
 from ...model import Extra, Image, Price, Video
 from ...values.kinds import COUNT, DATE, RATING, SECONDS
+from ...values.text import without_cdata
 from ...xml.batch import Batch, as_extra
 from ...xml.parsing import Element, split_tag, written_name
 from .names import LINK
@@ -102,6 +103,19 @@ def read_media(
             images.append(Image(url))
     extra = tuple(as_extra(element, "feed") for element in elements if element not in used)
     return tuple(images), tuple(videos), extra
+
+
+def media_title(elements: list[Element], batch: Batch) -> str | None:
+    """The title among an item's Media RSS elements: its own, or else that of a piece of media."""
+    titles = [title for element in elements for title in element.iter("{*}title")]
+    if not titles:
+        return None
+    element = next((e for e in elements if _name(e) == "title"), titles[0])
+    # What is wrong with the element is reported when it is read as media.
+    text = (element.text or "").strip()
+    if title := plain((without_cdata(text), element.get("type") == "html")):
+        batch.problem(element, "title-missing")
+    return title or None
 
 
 def _video(content: Element | None, url: str | None, details: _Details) -> Video:

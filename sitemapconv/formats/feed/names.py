@@ -33,6 +33,8 @@ def name_of(own_prefix: str, record: str, own: str, tag: str) -> str:
     name = name.lower()
     if (prefix, name) == (own_prefix, record):
         return RECORD
+    if name == "origlink":  # FeedBurner's, which Pheedo and FeedBlitz copied.
+        return name
     name = name if prefix == "rss" else f"{prefix}:{name}"
     if prefix == "media":
         return "media"

@@ -1,6 +1,7 @@
 """RSS items and Atom entries. Each borrows the other's elements, so one reader serves both."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 from ...model import Alternate, Author, Enclosure, Entry
@@ -13,7 +14,15 @@ from ...xml.namespaces import OFFICIAL, XML_BASE, XML_LANG
 from ...xml.parsing import Element, written_name
 from .ids import unwrap_id
 from .names import LINK, PAGE_LINK, RFC822_DATE, is_permalink, relation
-from .text import author_from, has_markup, has_relative_link, read_author, read_text, read_title
+from .text import (
+    author_from,
+    has_markup,
+    has_relative_link,
+    mend_title,
+    read_author,
+    read_text,
+    read_title,
+)
 
 _RDF_ABOUT = f"{{{OFFICIAL['rdf']}}}about"
 
@@ -24,6 +33,7 @@ _TEXTS = {
     "content": ("content:encoded", "atom:content"),
 }
 _HTML_BY_DEFAULT = ("description", "content:encoded")
+_RSS_TITLES = ("title", "dc:title")
 _DATES = {
     "lastmod": ("updated", "dcterms:modified"),
     "published": ("pubdate", "issued", "dcterms:issued", "dc:date"),
@@ -87,15 +97,35 @@ class _Items:
             for name in names:
                 if column := self._take(name, "type", "mode", "src"):
                     values, marked = self._text_column(field, name in _HTML_BY_DEFAULT, column)
+                    if name in _RSS_TITLES:
+                        values = self._mended_titles(column, values, marked)
                     new = column.first(marked) if marked else self.absent
                     if best is not self.absent:
                         new = [old if b else flag for b, old, flag in zip(best, flags, new)]
                     best, flags = self._merge(best, column, values), new
+            if field == "title" and "media" in self.children and not all(best):
+                best = self._with_media_titles(best)
             found[field] = best
             if any(flags):
                 html = [(*names, field) if flag else names for names, flag in zip(html, flags)]
         found["html"] = html
         return found
+
+    def _mended_titles(
+        self, column: Column, titles: Sequence[Any], are_html: Sequence[Any]
+    ) -> Sequence[Any]:
+        if "&" not in "".join(filter(None, titles)):
+            return titles
+        return [
+            title if is_html or element.get("type") else mend_title(title, element, self.batch)
+            for title, element, is_html in zip(titles, column.elements(), are_html or repeat(None))
+        ]
+
+    def _with_media_titles(self, titles: Sequence[Any]) -> Sequence[Any]:
+        from .media_reader import media_title
+
+        media = self.children["media"].by_parent()
+        return [title or media_title(own, self.batch) for title, own in zip(titles, media)]
 
     def _text_column(
         self, field: str, is_html: bool, column: Column
@@ -142,8 +172,9 @@ class _Items:
             if column.nested():
                 found["authors"] = column.grouped(self._people(column))
             else:
-                known = {text: author_from(text) for text in set(column.texts())}
-                found["authors"] = column.grouped(list(map(known.__getitem__, column.texts())))
+                texts = self._leaf(column, TEXT)
+                known = {text: author_from(text or "") for text in set(texts)}
+                found["authors"] = column.grouped(list(map(known.__getitem__, texts)))
         if column := self._take("category", "term"):
             names = self._leaf(column, TEXT)
             if terms := column.attributes().get("term"):
@@ -172,7 +203,7 @@ class _Items:
     def addresses(self) -> Columns:
         """The page's URL, its id, and whatever else the entry links to."""
         found: Columns = {}
-        locs, tried = self.absent, self.absent
+        locs = tried = originals = self._original_links()
         if column := self._take("link", "href"):
             self._check_single(column)
             if hrefs := column.attributes().get("href"):  # Atom's link without its prefix.
@@ -182,8 +213,14 @@ class _Items:
             if column.nested():
                 texts = [t + "\ufffd" if len(e) else t for t, e in zip(texts, column.elements())]
             given = [text if text.strip() else None for text in texts]
+            if originals is not self.absent:
+                rows = column.owners or range(column.size)
+                given = [None if originals[row] else text for row, text in zip(rows, given)]
             locs = column.first(self.batch.values(PAGE_LINK, column, given))
             tried = column.first(given)
+            if originals is not self.absent:
+                locs = [original or loc for original, loc in zip(originals, locs)]
+                tried = [original or text for original, text in zip(originals, tried)]
         if column := self._take("enclosure", "url", "type", "length"):
             found["enclosures"] = column.grouped(
                 [self._enclosure(e, "url") for e in column.elements()]
@@ -202,20 +239,52 @@ class _Items:
             if not all(locs):
                 marked = [g if is_permalink(e) else None for g, e in zip(guids, column.elements())]
                 permalinks = [m or p for m, p in zip(column.first(marked), permalinks)]
+        atom_ids = self.absent
         if column := self._take("atom:id"):
-            ids = self._merge(
-                ids, column, [text and unwrap_id(text) for text in self._leaf(column, TEXT)]
-            )
+            atom_ids = column.first(iris := self._leaf(column, TEXT))
+            ids = self._merge(ids, column, [iri and unwrap_id(iri) for iri in iris])
         if not all(locs):
-            locs = list(locs)
-            for row, record in enumerate(self.records.elements()):
-                if locs[row] or tried[row]:
-                    continue
-                if is_absolute((permalinks[row] or "").strip()):
-                    locs[row] = self.batch.value(PAGE_LINK, record, permalinks[row], "guid")
-                else:
-                    self.batch.problem(record, "url-missing")
+            enclosures = found.get("enclosures", self.absent)
+            others = zip(self.records.elements(), permalinks, atom_ids, enclosures)
+            locs = [
+                loc if loc or link else self._address_without_link(*other)
+                for loc, link, other in zip(locs, tried, others)
+            ]
         return found | {"loc": locs, "id": ids}
+
+    def _original_links(self) -> Sequence[Any]:
+        """A service that puts its own redirector into each link keeps the page's URL beside it."""
+        if not (column := self._take("origlink")):
+            return self.absent
+        urls = [url if url and is_absolute(url) else None for url in self._leaf(column, LINK)]
+        for url, element in zip(urls, column.elements()):
+            if url:
+                self.batch.problem(element, "link-redirector", written_name(element))
+        return column.first(urls)
+
+    def _address_without_link(
+        self,
+        record: Element,
+        permalink: str | None,
+        atom_id: str | None,
+        enclosures: tuple[Enclosure, ...] | None,
+    ) -> Any:
+        web_id = atom_id if (atom_id or "").lower().startswith("http") else None
+        files = [("enclosure", enclosure.url) for enclosure in enclosures or ()]
+        for name, text in (("guid", permalink), ("id", web_id), *files):
+            if text and is_absolute(text.strip()):
+                if name != "guid":  # RSS itself says that a permalink is the item's address.
+                    self.batch.problem(record, "link-missing", name)
+                return self.batch.value(PAGE_LINK, record, text, name)
+        self.batch.problem(record, "url-missing")
+        return None
+
+    def _target(self, element: Element, attribute: str) -> str:
+        """The URL in an attribute, which some generators write as the element's text."""
+        if (url := element.get(attribute)) or not (element.text or "").strip():
+            return url or ""
+        self.batch.problem(element, "value-form", f"<{written_name(element)}> without {attribute}")
+        return element.text or ""
 
     def _check_single(self, links: Column) -> None:
         """An item with two links and two titles is two items, less the tags between them."""
@@ -231,7 +300,7 @@ class _Items:
                 self.batch.problem(link, "element-repeated", written_name(link))
 
     def _enclosure(self, element: Element, attribute: str) -> Enclosure | None:
-        if not (url := self.batch.value(LINK, element, element.get(attribute) or "")):
+        if not (url := self.batch.value(LINK, element, self._target(element, attribute))):
             return None
         length = self.batch.value(COUNT, element, element.get("length") or None, "length")
         return Enclosure(url, (element.get("type") or "").strip() or None, length or None)
@@ -252,7 +321,8 @@ class _Items:
             page = None if tried[row] else _page_link(links)
             others = []
             for link in links:
-                rel, href = relation(link), link.get("href") or link.text or ""
+                rel = relation(link)
+                href = self._target(link, "href") if rel == "alternate" else ""
                 language, url = link.get("hreflang"), None
                 if link is page:
                     tried[row] = href.strip()

@@ -5,9 +5,10 @@ from typing import Any
 
 from ...model import Author, Enclosure, Entry, FeedInfo
 from ...values.dates import format_rfc822, format_w3c
-from ...values.text import html_to_text
+from ...values.text import html_to_text, without_cdata
 from ...wording import option
 from .media_writer import MediaWriter
+from .text import without_references
 from .writer import FeedWriter, declarations
 
 _CHANNEL = "    "
@@ -29,7 +30,7 @@ class RssWriter(FeedWriter):
             guid = f'<guid isPermaLink="false">{self.text("id", entry.id or "")}</guid>'
         parts = [
             "    <item>\n",
-            self.element("title", "title", title, _ITEM),
+            self.element("title", "title", _protected(title), _ITEM),
             self.alternates(entry, "atom:link", _ITEM) if entry.alternates else "",
             f"{_ITEM}<link>{link}</link>\n{_ITEM}{guid}\n",
             self._dates(entry),
@@ -98,7 +99,7 @@ class RssWriter(FeedWriter):
             f"<link>{self.url('feed.link', self.site(feed)) or 'https://example.invalid/'}</link>"
         )
         updated = format_rfc822(feed.updated) if feed.updated else ""
-        title = self.element("title", "feed.title", feed.title, _CHANNEL)
+        title = self.element("title", "feed.title", _protected(feed.title or ""), _CHANNEL)
         self_url, logo = self.url("feed.self_url", feed.self_url), self.url("feed.logo", feed.logo)
         parts = [
             f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n',
@@ -119,6 +120,12 @@ class RssWriter(FeedWriter):
             self.foreign(feed.extra, "feed", _CHANNEL),
         ]
         return "".join(parts), "", "  </channel>\n</rss>\n"
+
+
+def _protected(title: str) -> str:
+    """A title that readers would take for escaped HTML is escaped as HTML, so that it survives."""
+    is_safe = without_references(without_cdata(title)) == title
+    return title if is_safe else title.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def _media_type(url: str) -> str:

@@ -5,12 +5,14 @@ import re
 from lxml import etree
 
 from ...model import Author
+from ...values.kinds import TEXT
 from ...values.text import html_to_text
 from ...xml.batch import Batch
 from ...xml.namespaces import OFFICIAL
 from ...xml.parsing import Element, split_tag, written_name
 
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_REFERENCE = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));"
 _EMAIL = r"[^\s<>()@]{1,64}@[^\s<>()@]+"
 
 
@@ -44,8 +46,8 @@ def read_text(element: Element, html_by_default: bool, batch: Batch) -> tuple[st
             return None, False
     elif "xhtml" in kind and "<" not in text and element.get("mode") != "escaped":
         is_html = False
-    text = text.strip()
-    return text or None, is_html and has_markup(text)
+    value = batch.value(TEXT, element, text)
+    return value, is_html and has_markup(value or "")
 
 
 def read_title(element: Element, batch: Batch) -> tuple[str | None, bool]:
@@ -54,6 +56,26 @@ def read_title(element: Element, batch: Batch) -> tuple[str | None, bool]:
     if text and is_html and "<" not in text:
         return html_to_text(text) or None, False
     return text, is_html
+
+
+def without_references(title: str) -> str:
+    """An RSS title as feed readers show it. Many generators escape it as if it were HTML."""
+    if ";" not in title:
+        return title
+    from html import entities, unescape
+
+    def character(match: re.Match[str]) -> str:
+        return match[0] if match[1] and f"{match[1]};" not in entities.html5 else unescape(match[0])
+
+    return re.sub(_REFERENCE, character, title)
+
+
+def mend_title(title: str | None, element: Element, batch: Batch) -> str | None:
+    """`without_references`, with a report of any change."""
+    if not title or (mended := without_references(title)) == title:
+        return title
+    batch.problem(element, "title-escaped", title)
+    return mended.strip() or None
 
 
 def plain(text: tuple[str | None, bool]) -> str | None:

@@ -15,7 +15,14 @@ from ...model import Entry, FeedInfo
 from ...values.columns import Columns
 from ...values.dates import is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
-from ...values.text import DECLARATION, escape, escape_attribute, escape_urls, has_forbidden
+from ...values.text import (
+    CONTROLS_REMOVED,
+    DECLARATION,
+    escape,
+    escape_attribute,
+    escape_urls,
+    has_forbidden,
+)
 from ...values.urls import encode_urls, split_origin
 from ...wording import option
 from ...xml.namespaces import OFFICIAL
@@ -113,7 +120,7 @@ class FeedWriter(Writer):
     def text(self, name: str, text: str, attribute: bool = False) -> str:
         """Escaped text of the field `name`."""
         if has_forbidden(text):
-            self.complain(name)("characters that XML forbids were removed")
+            self.complain(name)(CONTROLS_REMOVED)
         return escape_attribute(text) if attribute else escape(text)
 
     def element(self, tag: str, name: str, text: str | None, indent: str) -> str:

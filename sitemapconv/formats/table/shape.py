@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container
 
+from ...errors import FormatError
+from ...wording import option, shown
 from ..detect import URL_START, Candidate
 
 DELIMITERS = "\t;,|"
@@ -10,9 +12,14 @@ URL_HEADINGS = ("loc", "url", "address", "link", "page", "urls", "pages", "page 
 
 # A comma or semicolon is legal in a URL, so it ends a cell only before what no URL goes on with.
 _ROW = (
-    rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z"""
-    rb"""|%b)|.*[,;|] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}""" % URL_START
+    rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z)|.*[,;|] ?"?%b"""
+    rb"""|.*[,;|] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}"""
+    rb"""|[^,;|]*+[,;|] ?(?:20[04]|30[123478]|40[0134]|410|429|50[0234])(?:[,;|]|\Z)""" % URL_START
 )
+# Numbers and such words could as well be cells as the end of a URL.
+_CELL = rb"[\d.]++%?|[A-Z][A-Za-z]*+|always|never|(?:hour|dai|week|month|year)ly|true|false|yes|no"
+_DOUBTFUL = rb"[^?#,;|]++(?:[,;|](?:%b))++\Z" % _CELL
+_TABLE_NAME = r"(?i)\.[ct]sv(?:\.gz)?(?:\?|\Z)"
 # A line like this is a row only if some line has a phrase in that cell.
 _MAYBE_ROW = rb"[^?#,;\s]*+[,;][^/]*+\Z"
 _URL_IN_A_LATER_CELL = rb'(?:[,;|]|\t *|[,;] ")"?' + URL_START
@@ -36,11 +43,64 @@ def is_header(line: str) -> bool:
 
 def recognises(first: Candidate) -> bool | None:
     """Whether a line is a table's. One that could be a URL is a row only if the next are too."""
-    line = first.line
+    line, context = first.line, first.context
+    if context.url_column:
+        return True
     if not re.match(rb'(?:"|\xe2\x80\x9c)?' + URL_START, line):
-        return is_header(line.decode(errors="replace")) or bool(
-            re.search(_URL_IN_A_LATER_CELL, line)
-        )
+        if is_header(line.decode(errors="replace")) or re.search(_URL_IN_A_LATER_CELL, line):
+            return True
+        if not line.startswith((b"/", b"www.")):
+            return _heads_rows(first)
+    if re.search(_TABLE_NAME, context.source or "") and (answer := _has_cells(first)) is not False:
+        return answer
+    return _refuse_if_doubtful(first) if (answer := _starts_rows(first)) is False else answer
+
+
+def _heads_rows(first: Candidate) -> bool | None:
+    """Whether the lines below have URLs, and as many cells as this line, whatever it calls them."""
+    if not (delimiters := [d for d in DELIMITERS.encode() if d in first.line]):
+        return False
+    if b"://" in first.line:
+        return False
+    lines, more_may_come = first.lines(4)
+    rows = lines[1:]
+    if not all(b"://" in row for row in rows):
+        return False
+    if more_may_come:
+        return None
+    return bool(rows) and any(
+        all(row.count(d) >= first.line.count(d) for row in rows) for d in delimiters
+    )
+
+
+def _has_cells(first: Candidate) -> bool | None:
+    """A file with a table's name is one, unless only some lines of a single column hold commas."""
+    lines, more_may_come = first.lines(3)
+    if more_may_come:
+        return None
+    return any(all(d in line for line in lines) for d in DELIMITERS.encode()) or any(
+        re.match(_ROW, line) or re.match(_DOUBTFUL, line) for line in lines
+    )
+
+
+def _refuse_if_doubtful(first: Candidate) -> bool | None:
+    if not re.match(_DOUBTFUL, first.line):
+        return False
+    lines, more_may_come = first.lines(10)
+    if not all(re.match(_DOUBTFUL, line) for line in lines):
+        return False
+    if more_may_come:
+        return None
+    if len(lines) < 2:
+        return False
+    raise FormatError(
+        f"lines such as '{shown(first.line.decode(errors='replace'))}' may be whole URLs, or rows "
+        f"without a header; give {option('source_format=txt')} or {option('source_format=csv')}"
+    )
+
+
+def _starts_rows(first: Candidate) -> bool | None:
+    line = first.line
     if not (re.match(_ROW, line) or re.match(_MAYBE_ROW, line)):
         return False
     if re.match(_ROW, line) and re.search(rb'[\s"]', line):

@@ -1,0 +1,168 @@
+"""Finds the header of a table among its first rows, and says which field each column fills."""
+
+import re
+from collections.abc import Callable
+
+from ...context import ReadContext
+from ...errors import FormatError
+from ...model import Entry
+from ...values.urls import is_absolute
+from ...wording import option, shown
+from .shape import URL_HEADINGS, heading
+
+#: The cells of a row as text, and the line that it starts on.
+NumberedRow = tuple[list[str], int]
+
+_DATE_HEADINGS = "lastmod|last modified|modified|updated|last updated|date modified".split("|")
+_SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq"}
+_POOR_URL = r"\s*(?:\Z|\S*/|www\.)"
+_MOST_TITLE_ROWS, _MOST_TITLE_URLS = 100, 2
+
+
+def is_address(cell: str) -> bool:
+    """Whether a cell holds an absolute URL."""
+    return is_absolute(cell.strip())
+
+
+def is_url_like(cell: str) -> bool:
+    """Whether a cell holds a URL, though that may lack its scheme or its host."""
+    return is_address(cell) or bool(re.fullmatch(r"(?:/|www\.)\S*", cell.strip()))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+class HeaderSearch:
+    """Gathers the first rows. A title row may name the site, so even the first URLs wait."""
+
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
+        self._headings = (heading(context.url_column),) if context.url_column else URL_HEADINGS
+        #: The rows so far that are not empty.
+        self.rows: list[NumberedRow] = []
+        #: Which of them has a heading that names the column of URLs.
+        self.named: int | None = None
+        self._with_urls = 0
+
+    def names_the_urls(self, cells: list[str]) -> bool:
+        """Whether one of the cells is a heading for the column of URLs."""
+        return any(heading(cell) in self._headings for cell in cells)
+
+    def add(self, cells: list[str], line: int) -> bool:
+        """Keep a row, and say whether enough rows have been seen."""
+        if len(cells) > (limits := self._context.limits).entry_elements:
+            raise limits.refusal("entry_elements", "a row", line)
+        if not _filled(cells):
+            return False
+        self.rows.append((cells, line))
+        has_url = any("://" in cell for cell in cells)
+        # A heading that stands alone may be a title, with the real header still to come.
+        if self.named is not None and (has_url or _filled(self.rows[self.named][0]) > 1):
+            return True
+        self._with_urls += has_url
+        if not has_url and self.names_the_urls(cells):
+            self.named = len(self.rows) - 1
+        return self._with_urls > _MOST_TITLE_URLS or len(self.rows) > _MOST_TITLE_ROWS
+
+    def result(self) -> tuple[list[str], list[NumberedRow]]:
+        """The header, or [] if there is none, and the rows below it. Title rows are reported."""
+        rows, context, header = self.rows, self._context, self.named
+        if header is not None:
+            start = header + 1
+        else:
+            with_urls = [i for i, (cells, _) in enumerate(rows) if any(map(is_url_like, cells))]
+            # From a site, some words and a single URL are more likely an error text.
+            is_doubtful = context.is_from_a_site and not (
+                context.given_format or context.url_column
+            )
+            if len(with_urls) < (2 if is_doubtful else 1):
+                raise _no_column(rows[0][0] if rows else [])
+            start = with_urls[0]
+            if start and len(rows[start - 1][0]) == len(rows[start][0]):
+                header = start - 1
+            else:
+                context.problem("header-missing", rows[start][1])
+        for cells, line in rows[: start if header is None else header]:
+            title = ", ".join(cell.strip() for cell in cells if cell.strip())
+            if not (title.lower().startswith("sep=") or context.notice_failure(title, line)):
+                context.problem("line-ignored", line, title)
+        return [] if header is None else rows[header][0], rows[start:]
+
+
+def _no_column(first_row: list[str]) -> FormatError:
+    return FormatError(
+        f"no column of URLs was found in the table that starts '{shown(', '.join(first_row))}'; "
+        f"name one with {option('url_column')}"
+    )
+
+
+def column_labels(header: list[str], rows: list[NumberedRow]) -> list[str]:
+    """What the columns are called. Without a header, they are numbered."""
+    if header:
+        return [cell.strip() for cell in header]
+    width = next((len(cells) for cells, _ in rows if len(cells) > 1), 1)
+    return [f"column {number}" for number in range(1, width + 1)]
+
+
+def map_columns(header: list[str], rows: list[NumberedRow], context: ReadContext) -> list[str]:
+    """The field that each column fills, or else its label in angle brackets."""
+    labels = column_labels(header, rows)
+    headings = list(map(heading, labels))
+    fields = [f"<{label or 'unnamed column'}>" for label in labels]
+    ours = "loc" in headings
+    # In someone else's export, "id" or "source" means something else.
+    known = (*Entry.__struct_fields__, "error") if ours else ("changefreq", "priority", "title")
+    for index, label in enumerate(headings):
+        name = _SYNONYMS.get(label, label)
+        if name in known and name not in (*fields, "loc", "lastmod"):
+            fields[index] = name
+
+    def columns_with(test: Callable[[str], object]) -> list[int]:
+        return sorted(
+            {i for cells, _ in rows for i, c in enumerate(cells[: len(labels)]) if test(c)}
+        )
+
+    with_urls, first = columns_with(is_address), rows[0][0] if rows else []
+    named = [i for i, label in enumerate(headings) if label in URL_HEADINGS]
+    # A column called "Page" may hold titles. An empty or relative URL does not disqualify it.
+    plausible = [i for i in named if i >= len(first) or re.match(_POOR_URL, first[i])]
+    candidates = [i for i in named if i in with_urls] or plausible
+    candidates = candidates or columns_with(is_url_like) or named
+    if ours:
+        candidates = [headings.index("loc")]
+    dated = [i for i, label in enumerate(headings) if label in _DATE_HEADINGS]
+    if "lastmod" in headings:
+        dated = [headings.index("lastmod")]
+    elif not header:
+        dated = columns_with(re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d").match)
+
+    line = rows[0][1] if rows else None
+    if (url := _choose("url_column", context.url_column, candidates, labels, line)) is None:
+        raise _no_column(labels)
+    if (date := _choose("date_column", context.date_column, dated, labels, line)) is not None:
+        fields[date] = "lastmod"
+    fields[url] = "loc"
+    return fields
+
+
+def find_column(chosen: str, labels: list[str]) -> int:
+    """The index of the column that a user named, by its heading or its number."""
+    if chosen.isdecimal() and 0 < int(chosen) <= len(labels):
+        return int(chosen) - 1
+    if heading(chosen) not in (headings := list(map(heading, labels))):
+        there_are = shown(", ".join(labels), 300)
+        raise FormatError(f"no column is called '{chosen}'; there are: {there_are}")
+    return headings.index(heading(chosen))
+
+
+def _choose(
+    keyword: str, chosen: str | None, candidates: list[int], labels: list[str], line: int | None
+) -> int | None:
+    if chosen:
+        return find_column(chosen, labels)
+    if len(candidates) > 1:
+        names = shown(" and ".join(f"'{labels[i]}'" for i in candidates), 300)
+        reason = f"columns {names} could each be meant; choose one with {option(keyword)}"
+        raise FormatError(reason, line=line)
+    return candidates[0] if candidates else None
