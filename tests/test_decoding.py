@@ -67,3 +67,14 @@ def test_a_byte_order_mark_beats_http_which_beats_the_declaration(site, codec, c
 
 def test_a_replacement_character_that_the_document_holds_is_no_bad_byte():
     assert Read(rss(item("a", "<title>\ufffd</title>"))).codes == set()
+
+
+@pytest.mark.parametrize("label", [' encoding="UTF-8"', ' encoding="ISO-8859-1"', ""])
+@pytest.mark.parametrize(
+    ("emoji", "shown"),
+    [(b"\xed\xa0\xbd\xed\xb8\x89", "😉"), (b"\xed\xa0\xbd", "\ufffd"), (b"\xf0\x9f\x98", "\ufffd")],
+)
+def test_one_bad_emoji_garbles_no_letters(label, emoji, shown):
+    data = rss(item("a", "<title>Grüße * 한국</title>")).replace(b"*", emoji)
+    title = read_every_way(data.replace(b' encoding="UTF-8"', label.encode())).entries[0].title
+    assert title.startswith(f"Grüße {shown}") and title.endswith(f"{shown} 한국")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from ..context import Found
 from ..errors import FormatError
@@ -22,7 +23,7 @@ _MEANT_BREAK = r"(?i)<br ?/?>|(?:\\r)?\\n(?=https?://|\Z)"
 _JOINED = r"(\w+://[^/?#]{1,300}+/)[^?#]*?[^\W_]\1"
 _URL_LINE = rb'(?:"|\xe2\x80\x9c)?%b|(?:/|www\.)[\w/][^\s<>]*\Z' % URL_START
 # Comments, and the messages of PHP, stand in real lists too.
-_NO_PROSE = r"#|<!--|<br ?/?>\Z|(?:<b>|PHP )?(?:Warning|Notice|Deprecated|Fatal error)(?:</b>)?:"
+_NO_PROSE = r"#|<!--|<br ?/?>\Z|.* on line (?:<b>)?\d"
 _SENTENCE = r"\A[^\s/]+ +\S|\s[^\W\d]+ [^\W\d]+\W*\Z"
 _MOST_QUOTED_URLS = 3
 
@@ -42,7 +43,8 @@ def recognises(first: Candidate) -> bool | None:
         return True
     if more_may_come:
         return None
-    if words := above or [line for line in _prose(lines) if re.search(_SENTENCE, line)]:
+    below = list(takewhile(lambda line: b"Fatal error" not in line, lines))
+    if words := above or [line for line in _prose(below) if re.search(_SENTENCE, line)]:
         raise FormatError(
             f"not a sitemap: it looks like a message that quotes a URL, and says "
             f"'{shown(words[0])}'; if it is a list, give {option('source_format=txt')}"

@@ -93,7 +93,8 @@ _FORMS = [
         rf"{_WEEKDAY}(?P<m>[a-z]+)\.? {_DAY},? (?P<y>\d{{4}}){_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<m>[a-z]+) {_DAY}{_TIME}{_ZONE} (?P<y>\d{{4}})",
         rf"{_WEEKDAY}(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
-        rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d)(?:[t ]?(?P<H>\d\d):?(?P<M>\d\d):?(?P<S>\d\d){_ZONE})?",
+        rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d)"
+        rf"(?:[t ]?(?P<H>\d\d):?(?P<M>\d\d):?(?P<S>\d\d){_ZONE})?",
         r"(?P<y>\d{4})(?:-(?P<m>\d\d))?",
     )
 ]

@@ -7,7 +7,7 @@ from ..values.kinds import ValueContext
 from .batch import RECORD, Batch
 from .columns import Column
 from .dialect import Dialect, UntidyError
-from .parsing import Element, parse
+from .parsing import Element, parse, split_tag
 from .scope import CLOSER, Scope
 from .selector import Selector
 
@@ -49,7 +49,12 @@ class Extractor:
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
         between = "" if top.selected else "".join(filter(None, map(_tail, records.elements())))
-        return not between.strip(" \t\r\n") and RECORD not in records.children(name_of)
+        fields = records.children(name_of)
+        tags = (split_tag(tag) for field in fields.values() for tag in field.tags)
+        has_root = any(
+            self.scope.is_container(namespace, name.encode()) for namespace, name in tags
+        )
+        return not (between.strip(" \t\r\n") or RECORD in fields or has_root)
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
         """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""

@@ -19,7 +19,7 @@ _VOID = frozenset(b"br hr img input wbr meta".split())
 # What is over a limit is passed over in search of the next record, up to this multiple of it.
 _SEARCH_FACTOR = 3
 # Real files hold long runs of commented-out records, so a comment counts for less than a tag.
-# So does a CDATA section.
+# A CDATA section has the same weight, as every element may hold one.
 _COMMENT_WEIGHT = 0.25
 
 

@@ -53,10 +53,14 @@ class Scope:
     def bounds_a_record(self, name: bytes, attributes: bytes) -> bool:
         """Whether a tag is that of a record or a container of this format."""
         prefix, _, local = name.rpartition(b":")
-        if syntax := self.vocabulary.containers.get(local.lower()):
-            namespace = self.namespaces.get(prefix.decode() or None, "")
-            return syntax.prefix == self.syntax.prefix and self.is_own(namespace)
+        if local.lower() in self.vocabulary.containers:
+            return self.is_container(self._namespace(prefix, attributes) or "", local)
         return self.is_record(name, attributes)
+
+    def is_container(self, namespace: str, local: bytes) -> bool:
+        """Whether an element is a root or a channel of this format."""
+        syntax = self.vocabulary.containers.get(local.lower())
+        return bool(syntax and syntax.prefix == self.syntax.prefix and self.is_own(namespace))
 
     def is_record(self, name: bytes, attributes: bytes = b"") -> bool:
         """Whether a start tag opens a record."""
@@ -64,9 +68,12 @@ class Scope:
         syntax = self.vocabulary.records.get(local.lower())
         if syntax is None or syntax.prefix != self.syntax.prefix:
             return False
+        namespace = self._namespace(prefix, attributes)
+        return not prefix if namespace is None else self.is_own(namespace)
+
+    def _namespace(self, prefix: bytes, attributes: bytes) -> str | None:
         if b"xmlns" in attributes:
             declaration = b"xmlns:" + re.escape(prefix) if prefix else b"xmlns"
             if found := re.search(rb"""\s%b\s*=\s*["']([^"']*)""" % declaration, attributes):
-                return self.is_own(found[1].decode())
-        namespace = self.namespaces.get(prefix.decode() or None)
-        return not prefix if namespace is None else self.is_own(namespace)
+                return found[1].decode()
+        return self.namespaces.get(prefix.decode() or None)

@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from helpers import SAMPLES, E, Read, chunked, converted, outcome, written
+from helpers import SAMPLES, E, Read, chunked, converted, outcome, read_every_way, written
 
 import sitemapconv
 from sitemapconv import Entry
@@ -131,7 +131,83 @@ def test_the_named_column_wins_even_if_its_first_cell_is_poor(first, paths):
     assert Read(data, base_url=E).paths == paths
 
 
-def test_rows_that_could_be_urls_are_told_by_a_phrase_or_else_noted():
-    assert Read(f"{E}/a,Home\n{E}/z,About us\n".encode()).paths == ["a", "z"]
-    read = Read(f"{E}/a,200\n{E}/z,404\n".encode())
-    assert (read.paths, read.codes) == (["a,200", "z,404"], {"list-like-table"})
+@pytest.mark.parametrize("cells", [(",Home", ",About us"), (",200", ",404"), (";301;x", ";200;y")])
+def test_rows_that_could_be_urls_are_told_by_their_cells(cells):
+    read = read_every_way(f"{E}/a{cells[0]}\n{E}/z{cells[1]}\n".encode())
+    assert read.paths == ["a", "z"] and "header-missing" in read.codes
+
+
+@pytest.mark.parametrize("cell", ["17", "0.5,daily", "Home"])
+def test_lines_that_may_be_rows_or_urls_need_a_name_or_an_option(folder, cell):
+    data = f"{E}/a,{cell}\n{E}/z,{cell}\n".encode()
+    with pytest.raises(sitemapconv.FormatError, match=r'format="txt".* or format="csv"'):
+        Read(data)
+    (folder / "pages.CSV").write_bytes(data)
+    assert Read("pages.CSV").paths == Read(data, url_column="1").paths == ["a", "z"]
+    assert Read(data, format="txt").paths == [f"a,{cell}", f"z,{cell}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ("{0}/a,red\n{0}/z,blue\n", ["a", "z"]),
+        ("/a,red\n/z,blue\n", ["a", "z"]),
+        ("{0}/a\n{0}/z,200\n", ["a", "z"]),
+        ("{0}/a,1,b.html\n{0}/z\n", ["a,1,b.html", "z"]),
+    ],
+)
+def test_a_file_with_the_name_of_a_table(folder, text, paths):
+    (folder / "pages.csv").write_text(text.format(E))
+    assert Read("pages.csv", base_url=E).paths == paths
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Von;Nach\n{0}/?p=1;{0}/a\n{0}/?p=2;{0}/z\n",
+        "{0}/?p=1,{0}/a,301\n{0}/?p=2,{0}/z,301\n",
+        "Old,New\n/one,{0}/a\n/two,{0}/z\n",
+    ],
+)
+def test_a_sheet_of_redirects_needs_its_column_named(text):
+    with pytest.raises(sitemapconv.FormatError, match="could each be meant"):
+        Read(data := text.format(E).encode())
+    assert read_every_way(data, url_column="2").paths == ["a", "z"]
+
+
+@pytest.mark.parametrize(
+    ("others", "month"),
+    [
+        (["25/04/2024"], 4),
+        (["4/25/2024 9:00 PM"], 3),
+        (["04/25/24"], 3),
+        (["25/04/24"], None),
+        (["25/04/2024", "04/25/2024"], None),
+        (["99/04/2024", "2024-04-25"], None),
+    ],
+)
+def test_the_order_of_day_and_month_comes_from_the_whole_column(others, month):
+    for dates in (["03/04/2024", *others], [*others, "03/04/2024"]):
+        rows = "".join(f"{E}/{n},{date}\n" for n, date in enumerate(dates))
+        read = read_every_way(f"URL,Modified\n{rows}".encode())
+        lastmod = read.entries[dates.index("03/04/2024")].lastmod
+        assert read.paths == [str(n) for n in range(len(dates))]
+        assert (lastmod and lastmod.month, "date-order" in read.codes) == (month, bool(month))
+
+
+def test_a_row_that_shows_the_order_may_come_after_many(monkeypatch):
+    monkeypatch.setattr("sitemapconv.formats.table.date_order._HELD_IN_MEMORY", 1000)
+    rows = "".join(f'{E}/{n},03/04/2024,"a\nb"\n' for n in range(6000))
+    read = Read(f"URL,Modified,Title\n{rows}{E}/z,25/04/2024,\n".encode())
+    assert len(read.entries) == 6001 and {e.lastmod.month for e in read.entries} == {4}
+
+
+def test_rows_that_wait_for_the_order_outlive_a_limit():
+    data = f"URL,Modified\n{E}/a,03/04/2024\n{E}/b,25/04/2024\n{'x' * 2000}\n".encode()
+    read = Read(data, limits=sitemapconv.Limits(entry_bytes=1000))
+    assert (read.paths, read.complete) == (["a", "b"], False)
+
+
+def test_only_quotes_keep_a_space_after_the_separator():
+    read = Read(f'URL, Title\n{E}/a, One\n{E}/z, " Two"\n'.encode())
+    assert ([e.title for e in read.entries], read.codes) == (["One", " Two"], {"cell-padded"})

@@ -5,9 +5,23 @@ from datetime import UTC, datetime
 
 import feedparser
 import pytest
-from helpers import SAMPLES, E, Read, atom, converted, item, pages, rss, run, url, urlset
+from helpers import (
+    SAMPLES,
+    E,
+    Read,
+    atom,
+    converted,
+    item,
+    pages,
+    read_every_way,
+    rss,
+    run,
+    url,
+    urlset,
+    written,
+)
 
-from sitemapconv import Alternate, Author, Enclosure, FeedInfo, Image
+from sitemapconv import Alternate, Author, Enclosure, Entry, Extra, FeedInfo, Image, validate
 
 VIDEO = f"""<media:group><media:content url="{E}/lo.mp4" type="video/mp4"/>
 <media:content url="{E}/hi.mp4" type="video/mp4" isDefault="true" duration="61"/>
@@ -250,3 +264,90 @@ def test_a_base_that_html_needs_and_markup_in_a_subtitle_are_reported():
 def test_an_empty_category_is_not_written():
     data, _ = converted(f'{{"loc":"{E}/a","categories":["","c"]}}'.encode(), "atom")
     assert data.count(b"<category") == 1
+
+
+ADDRESSES = {
+    "original": f'<f:origLink xmlns:f="urn:f">{E}/original</f:origLink>',
+    "link": f"<link>{E}/link</link>",
+    "guid": f"<guid>{E}/guid</guid>",
+    "id": f"<atom:id>{E}/id</atom:id>",
+    "enclosure": f'<enclosure url="{E}/enclosure"/>',
+}
+
+
+def test_the_order_in_which_an_address_is_chosen():
+    parts = list(ADDRESSES.values())
+    items = (f"<item>{''.join(reversed(parts[n:]))}</item>" for n in range(len(parts)))
+    read = read_every_way(rss(*items))
+    assert (read.paths, read.complete) == (list(ADDRESSES), True)
+    assert [p.line for p in read.problems if p.code.startswith("link-")] == [3, 6, 7]
+
+
+def test_what_is_no_address_of_an_entry():
+    entries = (
+        "<id>tag:example.com,2024:1</id>",
+        "<id>urn:x-guid:https%3A%2F%2Fexample.com%2F</id>",
+    )
+    read = Read(atom(*(f"<entry>{e}</entry>" for e in (*entries, f"<id>{E}/z</id>"))))
+    assert (read.paths, read.complete) == (["z"], False)
+    assert Read(rss(item("a", "<feedburner:origLink>none</feedburner:origLink>"))).paths == ["a"]
+
+
+def test_a_podcast_without_links_is_valid():
+    episode = f'<item><title>1</title><enclosure url="{E}/1.mp3" length="1" type="a/b"/></item>'
+    assert validate(rss(episode)).ok
+
+
+@pytest.mark.parametrize(
+    ("markup", "title", "code"),
+    [
+        ("<title>&#x93;a&#x94; &#128;</title>", "“a” €", "reference-windows"),
+        (
+            "<title>a&amp;#146;s &amp;eacute; &amp;copy=1 &amp;x;</title>",
+            "a’s é &copy=1 &x;",
+            "title-escaped",
+        ),
+        ("<title>&lt;![CDATA[ a ]]&gt;</title>", "a", "cdata-escaped"),
+        ("<title><![CDATA[a[b[0]]> & c]]></title>", "a[b[0]]> & c", "markup-malformed"),
+        ("<title>é &#xD83D;&#xDE09;</title>", "é 😉", "markup-malformed"),
+        ("<title/><media:title>a</media:title>", "a", "title-missing"),
+        ("<media:group><media:title>a</media:title></media:group>", "a", "title-missing"),
+        ("<title>a</title><media:title>b</media:title>", "a", None),
+        ("<atom:title>&amp;amp;</atom:title>", "&amp;", None),
+    ],
+)
+def test_titles_as_generators_write_them(markup, title, code):
+    read = read_every_way(rss(item("a", markup), item("z")))
+    assert (read.entries[0].title, read.codes) == (title, {code} - {None})
+
+
+@pytest.mark.parametrize("title", ["Write &amp; or &#38;", "<![CDATA[a]]>", "R&D; a < b"])
+def test_an_rss_title_about_escaping_survives(title):
+    read = Read(written([Entry(f"{E}/a", title=title)], "rss")[0])
+    assert (read.entries[0].title, read.codes) == (title, set())
+
+
+@pytest.mark.parametrize("format", ["rss", "atom", "xml"])
+def test_no_c1_control_is_written(format):
+    text = "a\x9b31m\x85"
+    extra = tuple(
+        Extra("v:x", f'<v:x xmlns:v="urn:v" a="{text}">&#155;</v:x>', family)
+        for family in ("feed", "sitemap")
+    )
+    entry = Entry(
+        f"{E}/a",
+        title=text,
+        id=f"x:{text}",
+        categories=(text,),
+        images=(Image(f"{E}/i", text),),
+        extra=extra,
+    )
+    data, report = written([entry], format, feed=FeedInfo(title=text) if format != "xml" else None)
+    assert not {"\x9b", "\x85"} & set(data.decode()) and b"a31m" in data
+    assert any("image" in name for name in report.losses)
+
+
+@pytest.mark.parametrize("guid", ["id:100%", "id:%zz", "id:a[1]", "id:a#b#c", "id:\x9b"])
+def test_a_guid_that_only_looks_like_an_iri_is_wrapped(guid):
+    data = written([Entry(f"{E}/a", id=guid)], "atom")[0]
+    assert b"<id>urn:x-guid:id%3A" in data and Read(data).entries[0].id == guid

@@ -1,7 +1,10 @@
 """Lists of URLs, and robots.txt."""
 
 import pytest
-from helpers import E, Read, chunked, read_every_way
+from helpers import E, Read, chunked, index, pages, read_every_way
+
+from sitemapconv.context import ReadContext
+from sitemapconv.formats import FORMATS
 
 
 @pytest.mark.parametrize(
@@ -58,3 +61,52 @@ def test_lists_as_people_save_them(text, complete):
 )
 def test_a_list_keeps_what_a_url_may_hold(path):
     assert Read(f"{E}/{path}\n{E}/z\n".encode()).paths == [path, "z"]
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ("Service unavailable. See\n{0}/status\n", None),
+        ("Maintenance\n{0}/status\n{0}/help\nThank you\n", None),
+        ("{0}/status\nWe are down, sorry.\n", None),
+        ("{0}/sitemap.xml was not found\n", None),
+        ("Error\t{0}/status\n", None),
+        ("{0}/a\n", "a"),
+        ("# Pages\nURL\n{0}/a\n", "a"),
+        ("<br />\n<b>Warning</b>: slow in <b>a.php</b> on line <b>3</b><br />\n{0}/a\n", "a"),
+        ("Warning: we are down. See\n{0}/status\n", None),
+        ("Our pages\n{0}/a\n{0}/b\n{0}/c\n{0}/d\n", "a b c d"),
+    ],
+)
+def test_an_error_text_from_a_site_gives_no_page(site, text, paths):
+    site.routes["/index.xml"] = index(site.url + "/child", site.url + "/good")
+    site.routes["/child"], site.routes["/good"] = text.format(E).encode(), pages("z")
+    read = Read(site.url + "/index.xml")
+    assert (read.paths, read.complete) == ([*(paths or "").split(), "z"], bool(paths))
+
+
+@pytest.mark.parametrize("head", ["{0}/a", "URL,Title\n{0}/a,A", "Sitemap: {0}/a"])
+@pytest.mark.parametrize("error", ["Fatal error: Out of memory", "<b>Fatal error</b>: Uncaught"])
+def test_a_list_that_ends_in_a_fatal_error_is_unread_in_part(head, error):
+    read = Read(chunked(f"{head}\n{error}\n".format(E).encode(), 1))
+    assert (read.paths, [p.effect for p in read.problems]) == (["a"], ["unread"])
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "count", "codes"),
+    [
+        ("txt", "{0}/a\n{0}/b", 1, ["end-unsure"]),
+        ("txt", "{0}/a\n{0}/b\n ", 2, []),
+        ("csv", "id,url\n1,{0}/a\n2,{0}/b", 1, ["end-unsure"]),
+        ("robots", "Sitemap: {0}/a.xml\nSitemap: {0}/site", 1, ["end-unsure"]),
+        ("robots", "Sitemap: {0}/a.xml", 1, []),
+        ("robots", "Sitemap: {0}/a\nDisallow: /", 1, []),
+        ("jsonl", '{{"loc": "{0}/a"}}', 1, []),
+    ],
+)
+def test_a_last_line_that_may_be_cut_off_is_not_read(format, text, count, codes):
+    context = ReadContext(has_sure_end=False)
+    reader = FORMATS[format].reader(context)
+    batches = [*reader.feed(text.format(E).encode()), *reader.close(False)]
+    assert sum(len(found.entries) for found in batches) == count
+    assert [d.code for d in context.diagnostics if d.meaning.effect != "loss"] == codes

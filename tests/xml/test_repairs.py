@@ -7,14 +7,18 @@ from helpers import (
     E,
     Read,
     atom,
+    chunked,
     encoded,
     item,
+    outcome,
     pages,
     read_every_way,
     rss,
     url,
     urlset,
 )
+
+from sitemapconv import Limits
 
 A, Z = url("a"), url("z")
 
@@ -148,7 +152,6 @@ def test_a_mended_entry(record, paths, code):
         url(f"https://{E}/b"),
         item("b"),
         url("b").replace("<", "&lt;").replace(">", "&gt;"),
-        f"<!-- blog ->{url('b')}<!-- shop -->",
         "<url><lastmod>2024-01-01</lastmod></url>",
         *(
             f"<url><loc>{text}</loc></url>"
@@ -339,3 +342,81 @@ def test_atom_links_that_are_not_closed_or_quoted():
         )
     )
     assert (read.paths, read.complete) == (["a?x&y", "b"], False)
+
+
+@pytest.mark.parametrize("opener", ["<!-- posts ->", "<!-- posts", "<!-- posts --"])
+def test_a_mistyped_comment_says_how_many_entries_it_hides(opener):
+    data = urlset(A, opener, *(url(str(n)) for n in range(999)), "<!-- pages -->", Z)
+    read = Read(data)
+    (problem,) = (p for p in read.problems if p.effect != "repaired")
+    assert (read.paths, problem.effect, problem.line) == (["a", "z"], "unread", 4)
+    assert "hides 999 entries, up to line 1003" in problem.message
+    assert outcome(chunked(data, 100)) == outcome(data)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "<br />\n<b>Fatal error</b>:  Out of memory in <b>a.php</b> on line <b>9</b><br />",
+        "PHP Parse error:  syntax error in a.php on line 9",
+        "<font><table><tr><th>Fatal error: Uncaught TypeError</th></tr></table></font>",
+        "<p>There has been a critical error on this website.</p>",
+        "Traceback (most recent call last):",
+    ],
+)
+def test_a_generator_that_died_leaves_the_document_unread_in_part(error):
+    inside_an_entry = urlset(A, f"<url><loc>{E}/b</loc>{error}")
+    for data in (urlset(A, error), rss(item("a"), error), inside_an_entry, encoded(A + error)):
+        read = read_every_way(data)
+        assert (read.paths[0], read.complete) == ("a", False) and "generator-failed" in read.codes
+    assert Read(urlset(A) + error.encode()).complete
+
+
+def test_a_warning_or_an_article_about_errors_is_no_failure():
+    assert Read(urlset(A, "<b>Warning</b>: slow", Z)).complete
+    title = "<title>Fatal error: & you</title>"
+    assert read_every_way(rss(item("a", title), head=title)).complete
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        rss(item("a", "<?x </item> <?y ?>"), item("b"), item("z")),
+        rss(item("a"), "<?x & &#146; ?>", item("b", "<title>R&D</title>")),
+        urlset(A, url("b", BODY.decode()), Z),
+        rss(item("a", '<channel xmlns="urn:shop">web</channel>'), item("z")),
+        urlset("<url><lastmod><x>", A, url("b" + BODY.decode()), Z),
+    ],
+    ids=lambda data: f"{len(data)} bytes",
+)
+def test_batches_agree_with_the_scanner(data):
+    assert outcome(chunked(data, 1)) == outcome(data)
+
+
+@pytest.mark.parametrize("tag", ["<category>c</category>", "<category><![CDATA[c]]></category>"])
+@pytest.mark.parametrize(("count", "paths"), [(998, ["a", "z"]), (999, ["z"])])
+def test_an_element_counts_once_against_the_limit(tag, count, paths):
+    data = rss(item("a", tag * count), item("z"))
+    assert Read(data, limits=Limits(entry_elements=1000)).paths == paths
+
+
+@pytest.mark.parametrize("space", ["\n", "\r\n   ", "\t"])
+@pytest.mark.parametrize("fault", ["", "<title>a < b</title>"])
+def test_a_line_break_in_an_attribute_does_not_become_a_space(space, fault):
+    links = (f"{E}/long-{space}path?a&amp;b", f"{space}{E}/padded{space}", f"{E}/my file")
+    read = read_every_way(atom(*(f'<entry><link href="{link}"/>{fault}</entry>' for link in links)))
+    assert (read.paths, read.complete) == (["padded", "my file"], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "code"),
+    [
+        (E + r"\a\b?c\d", r"a/b?c\d", "url-backslash"),
+        (E + r"/größe\b", "größe/b", "url-backslash"),
+        (r"\a\b", "a/b", "url-relative"),
+        (f"&lt;![CDATA[{E}/a]]&gt;", "a", "cdata-escaped"),
+    ],
+)
+def test_urls_that_have_one_meaning(text, path, code):
+    read = Read(urlset(f"<url><loc>{text}</loc></url>"), base_url=E)
+    assert (read.paths, read.codes) == ([path], {code})

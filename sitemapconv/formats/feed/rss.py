@@ -5,10 +5,10 @@ from typing import Any
 
 from ...model import Author, Enclosure, Entry, FeedInfo
 from ...values.dates import format_rfc822, format_w3c
-from ...values.text import html_to_text, without_cdata
+from ...values.text import html_to_text
 from ...wording import option
 from .media_writer import MediaWriter
-from .text import without_references
+from .text import protect_title
 from .writer import FeedWriter, declarations
 
 _CHANNEL = "    "
@@ -19,7 +19,9 @@ class RssWriter(FeedWriter):
     """Writes RSS 2.0."""
 
     def entry(self, entry: Entry, link: str) -> str:
-        title = self.title(entry) if not entry.summary or entry.title or entry.news else ""
+        # A summary can stand in for the title, unless readers would take that of some media.
+        is_titled = entry.title or entry.news or entry.images or entry.videos
+        title = self.title(entry) if is_titled or not entry.summary else ""
         if entry.title and "title" in entry.html:
             self.complain("title")("an RSS title is plain text, so its markup was removed")
             title = html_to_text(title) or entry.loc
@@ -30,7 +32,7 @@ class RssWriter(FeedWriter):
             guid = f'<guid isPermaLink="false">{self.text("id", entry.id or "")}</guid>'
         parts = [
             "    <item>\n",
-            self.element("title", "title", _protected(title), _ITEM),
+            self.element("title", "title", protect_title(title), _ITEM),
             self.alternates(entry, "atom:link", _ITEM) if entry.alternates else "",
             f"{_ITEM}<link>{link}</link>\n{_ITEM}{guid}\n",
             self._dates(entry),
@@ -99,7 +101,7 @@ class RssWriter(FeedWriter):
             f"<link>{self.url('feed.link', self.site(feed)) or 'https://example.invalid/'}</link>"
         )
         updated = format_rfc822(feed.updated) if feed.updated else ""
-        title = self.element("title", "feed.title", _protected(feed.title or ""), _CHANNEL)
+        title = self.element("title", "feed.title", protect_title(feed.title or ""), _CHANNEL)
         self_url, logo = self.url("feed.self_url", feed.self_url), self.url("feed.logo", feed.logo)
         parts = [
             f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n',
@@ -120,12 +122,6 @@ class RssWriter(FeedWriter):
             self.foreign(feed.extra, "feed", _CHANNEL),
         ]
         return "".join(parts), "", "  </channel>\n</rss>\n"
-
-
-def _protected(title: str) -> str:
-    """A title that readers would take for escaped HTML is escaped as HTML, so that it survives."""
-    is_safe = without_references(without_cdata(title)) == title
-    return title if is_safe else title.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def _media_type(url: str) -> str:

@@ -6,7 +6,7 @@ from lxml import etree
 
 from ...model import Author
 from ...values.kinds import TEXT
-from ...values.text import html_to_text
+from ...values.text import html_to_text, without_cdata
 from ...xml.batch import Batch
 from ...xml.namespaces import OFFICIAL
 from ...xml.parsing import Element, split_tag, written_name
@@ -70,11 +70,18 @@ def without_references(title: str) -> str:
     return re.sub(_REFERENCE, character, title)
 
 
+def protect_title(title: str) -> str:
+    """A title that readers would take for escaped HTML is escaped as HTML, so that it survives."""
+    is_safe = without_references(without_cdata(title)) == title
+    return title if is_safe else title.replace("&", "&amp;").replace("<", "&lt;")
+
+
 def mend_title(title: str | None, element: Element, batch: Batch) -> str | None:
-    """`without_references`, with a report of any change."""
+    """`without_references`, with a report unless the title had to be escaped."""
     if not title or (mended := without_references(title)) == title:
         return title
-    batch.problem(element, "title-escaped", title)
+    if protect_title(mended) != title:
+        batch.problem(element, "title-escaped", title)
     return mended.strip() or None
 
 

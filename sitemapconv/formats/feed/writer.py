@@ -99,7 +99,8 @@ class FeedWriter(Writer):
 
     def title(self, entry: Entry) -> str:
         """The entry's title, or that of its article or video, or one made from its URL."""
-        if title := entry.title or (entry.news and entry.news.title):
+        title = entry.title or (entry.news and entry.news.title)
+        if title and (title.isprintable() or escape(title).strip()):
             return title
         if title := next((video.title for video in entry.videos if video.title), None):
             self.made_up("title", "from a video's")
