@@ -121,7 +121,8 @@ class Cutter:
         data = bytes(tokens.buffer[start:end])
         if b"]" in data and data.count(b"<![CDATA[") != data.count(b"]]>"):
             return None  # One section may have swallowed the next record.
-        if b"?" in data and b"<?" in data:  # The scanner alone decides where an instruction ends.
+        # The scanner alone decides where an instruction ends. Its "?" is the quickest to look for.
+        if b"?" in data and re.search(rb"\?(?<=<\?)", data):
             for match in re.finditer(_INSTRUCTION, data):
                 if match["instruction"]:
                     return match.start()

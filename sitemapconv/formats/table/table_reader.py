@@ -14,6 +14,8 @@ from .date_order import DateOrder
 from .header import HeaderSearch, NumberedRow, is_address, map_columns
 from .rows import Row, entries_from
 
+_SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
+
 
 class TableReader:
     """Finds the header below any title rows, and then reads one entry a row."""
@@ -81,7 +83,7 @@ class TableReader:
                 continue
             if field[0] == "<":
                 context.lose("column", f"column '{field[1:-1]}'")
-            elif field == "lastmod" and re.fullmatch(r"[2-6]\d{4}(?:[.,]\d+)?", cell):
+            elif field == "lastmod" and _SERIAL_DATE.fullmatch(cell):
                 row[field] = _serial_date(cell)
             elif field in JSON_FIELDS:
                 row[field] = _structure(cell)
