@@ -1,6 +1,7 @@
 """Finds the first line of a document that shows its format, and asks the formats about it."""
 
 import re
+from itertools import islice
 
 from ..context import FormatReader, ReadContext
 from ..model import Record
@@ -36,7 +37,8 @@ class Candidate(Record, frozen=True):
     def lines(self, count: int) -> tuple[list[bytes], bool]:
         """The first whole lines from this one on, and whether waiting may bring more of them."""
         text = self.head[self.start : self.start + _LOOK_AHEAD] + (b"\n" if self.is_final else b"")
-        lines = [line.rstrip() for line in re.findall(rb"\S[^\r\n]*+(?=[\r\n])", text)[:count]]
+        whole = text[: max(text.rfind(b"\n"), text.rfind(b"\r"), 0)]
+        lines = [m[0].rstrip() for m in islice(re.finditer(rb"\S[^\r\n]*+", whole), count)]
         return lines, len(lines) < count and not self.is_final and len(text) < _LOOK_AHEAD
 
 

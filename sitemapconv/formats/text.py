@@ -26,6 +26,7 @@ _URL_LINE = rb'(?:"|\xe2\x80\x9c)?%b|(?:/|www\.)[\w/][^\s<>]*\Z' % URL_START
 _NO_PROSE = r"#|<!--|<br ?/?>\Z|.* on line (?:<b>)?\d"
 _SENTENCE = r"\A[^\s/]+ +\S|\s[^\W\d]+ [^\W\d]+\W*\Z"
 _MOST_QUOTED_URLS = 3
+_MOST_PROSE_BYTES = 2**13
 
 
 def recognises(first: Candidate) -> bool | None:
@@ -36,9 +37,8 @@ def recognises(first: Candidate) -> bool | None:
         return True
     # A site's error text may quote a few URLs below its words, or one above them.
     lines, more_may_come = first.lines(10)
-    above = [
-        line for line in _prose(first.head[: first.start].splitlines()) if not has_heading(line)
-    ]
+    start = first.head[: min(first.start, _MOST_PROSE_BYTES)]
+    above = [line for line in _prose(start.splitlines()) if not has_heading(line)]
     if sum(1 for line in lines if re.match(_URL_LINE, line)) > (_MOST_QUOTED_URLS if above else 1):
         return True
     if more_may_come:
