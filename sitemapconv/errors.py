@@ -1,8 +1,10 @@
 """The exceptions and the warning that callers see."""
 
-from typing import Any
+from typing import Any, Literal
 
 from .wording import placed, printable
+
+FailureKind = Literal["absent", "blocked", "rate-limited", "unreachable", "server-error", "refused"]
 
 
 class SitemapError(Exception):
@@ -19,9 +21,13 @@ class SitemapError(Exception):
 
 
 class SourceError(SitemapError):
-    """A file could not be opened, or a URL could not be fetched. `status` is the HTTP status."""
+    """A file could not be opened, or a URL could not be fetched."""
 
+    #: Why a URL could not be fetched. It is None for a file.
+    kind: FailureKind | None = None
+    #: The HTTP status, and the seconds that the server asked us to wait.
     status: int | None = None
+    retry_after: float | None = None
 
 
 class FormatError(SitemapError):
@@ -50,7 +56,13 @@ class SitemapWarning(UserWarning):
     """Entries or fields were lost."""
 
 
-def is_outage(error: SitemapError) -> bool:
-    """Whether a failed fetch leaves it open that the document exists."""
-    status = getattr(error, "status", None)
-    return status is None or status >= 500 or status == 429
+def fetch_error(kind: FailureKind, reason: str, status: int | None = None) -> SourceError:
+    """The error for a URL that could not be fetched."""
+    error = SourceError(reason)
+    error.kind, error.status = kind, status
+    return error
+
+
+def kind_of(error: SitemapError | None) -> FailureKind | None:
+    """Why a fetch failed. It is None if there is no error, or if one of the `Limits` ended it."""
+    return error.kind if isinstance(error, SourceError) else None

@@ -70,6 +70,7 @@ class CrawlOptions(TypedDict, total=False):
     skip_old_sitemaps: Annotated[
         bool, _switch("Trust the index's dates, and skip children from before the period.")
     ]
+    feeds: Annotated[bool, _switch("Read a site's feeds even when it has sitemaps.")]
     on_progress: Annotated[
         OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)
     ]
@@ -104,13 +105,17 @@ class FetchOptions(TypedDict, total=False):
     timeout: Annotated[
         float | None, Help("The longest wait to connect (10) or for more bytes (30).", "SECONDS")
     ]
-    concurrency: Annotated[int, Help("Downloads at once.", default=8)]
+    concurrency: Annotated[int, Help("Downloads at once from one host.", default=8)]
     delay: Annotated[float, Help("The least time between requests to one host.", "SECONDS", 0)]
     max_time: Annotated[
         float | None, Help("Stop fetching after this long, and keep what has come.", "SECONDS")
     ]
     retries: Annotated[int, Help("Further tries after a failure that may pass.", default=2)]
     allow_private: Annotated[bool, _switch("Let documents lead to private and loopback addresses.")]
+    mirror: Annotated[
+        Rewrites, Help("Fetch whatever is under LIVE from PREVIEW.", "LIVE PREVIEW", ())
+    ]
+    insecure: Annotated[bool, _switch("Accept any certificate from the hosts that you named.")]
     fetch: Annotated[Fetch | None, Help("Your own client, which is given each URL.", None)]
 
 

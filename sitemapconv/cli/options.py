@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 import click
 
 from ..limits import DEFAULT_LIMITS, UNITS, Limits
-from ..options import described
+from ..options import Rewrites, described
 from ..wording import long_flag
 
 LIMITS = "Limits on input"
@@ -65,7 +65,8 @@ def flags_for(group: type, idle: Container[str] = ()) -> Iterator[Option]:
             text = f"{text[:-1]} ({help.default})." if help.default else text
         elif help.default == () or name == "headers":
             names = "-H --header headers" if name == "headers" else names
-            settings |= {"multiple": True, "nargs": 2 if name == "rewrite" else 1, "default": ()}
+            values = 2 if hint == Rewrites else 1
+            settings |= {"multiple": True, "nargs": values, "default": ()}
             text += " Repeatable."
         yield Option(None if name in idle else group.__doc__, names, text, **settings)
 

@@ -1,13 +1,28 @@
 """Refuses options about the network that cannot work, before anything is fetched."""
 
 import re
+from collections.abc import Mapping
 
 from ..errors import OptionError
 from ..options import FetchOptions
+from ..values.urls import document_key, split_origin, with_encoded_login
+from ..wording import option
+
+
+def mirrors(options: FetchOptions) -> list[tuple[str, str]]:
+    """The live and the preview address of each mirror, the longest live one first."""
+    given, pairs = options["mirror"], []
+    for pair in given.items() if isinstance(given, Mapping) else given:
+        urls = [with_encoded_login(url) for url in pair]
+        if len(urls) != 2 or not all(split_origin(url)[0].startswith("http") for url in urls):
+            raise OptionError(f"{option('mirror')} takes pairs of http or https addresses")
+        pairs.append((document_key(urls[0]).rstrip("/"), urls[1].rstrip("/")))
+    return sorted(pairs, reverse=True)
 
 
 def check_fetch_options(options: FetchOptions) -> None:
-    """Raise an `OptionError` for a number or a header that cannot work."""
+    """Raise an `OptionError` for a number, a header or a mirror that cannot work."""
+    mirrors(options)
     if options["concurrency"] < 1 or options["delay"] < 0 or options["retries"] < 0:
         raise OptionError(
             "the concurrency must be at least 1, and the delay and retries at least 0"

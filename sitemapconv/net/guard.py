@@ -4,10 +4,12 @@ import ipaddress
 import socket
 from base64 import b64encode
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from ..errors import SourceError
-from ..values.urls import encode_url
+from ..errors import SourceError, fetch_error
+from ..values.urls import split_origin
 from ..wording import option
 
 Origin = tuple[str, str, int]
@@ -32,71 +34,62 @@ def is_public(address: str) -> bool:
 
 def origin_of(url: str) -> Origin:
     """The scheme, host and port of an http(s) URL."""
-    try:
-        parts = urlsplit(encode_url(url))
-        if parts.scheme not in ("http", "https"):
-            raise SourceError("only http and https addresses are fetched")
-        if not parts.hostname or "%" in parts.hostname:
-            raise ValueError
-        return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
-    except ValueError:
-        raise SourceError("the address has no valid host and port") from None
+    if not url[:6].lower().startswith(("http:", "https:")):
+        raise fetch_error("refused", "only http and https addresses are fetched")
+    return _parsed_origin(split_origin(url)[0])
+
+
+@lru_cache(maxsize=1024)
+def _parsed_origin(origin: str) -> Origin:
+    with suppress(ValueError):
+        parts = urlsplit(origin)
+        if parts.hostname and "%" not in parts.hostname:
+            return parts.scheme, parts.hostname, parts.port or (443 if origin[4] == "s" else 80)
+    raise fetch_error("refused", "the address has no valid host and port")
 
 
 class Guard:
     """Only a host and port that the user named may be private, or be sent secrets."""
 
-    def __init__(self, allow_private: bool, headers: Mapping[str, str]) -> None:
+    def __init__(self, allow_private: bool) -> None:
         self._allow_private = allow_private
-        self._headers = dict(headers)
-        self._named: dict[Origin, dict[str, str]] = {}
+        #: The origins that the user named, and the headers for each.
+        self.named: dict[Origin, dict[str, str]] = {}
 
-    def trust(self, url: str) -> None:
+    def trust(self, url: str, headers: Mapping[str, str]) -> None:
         """The user named this address. Its https twin is trusted too, but never an http one."""
         scheme, host, port = origin_of(url)
-        headers = dict(self._headers)
+        headers = dict(headers)
         login, at, _ = urlsplit(url).netloc.rpartition("@")
         if at:
             secret = unquote_to_bytes(login if ":" in login else login + ":")
             headers["Authorization"] = "Basic " + b64encode(secret).decode()
-        for origin in (
-            (scheme, host, port),
-            ("https", host, 443 if (scheme, port) == ("http", 80) else port),
-        ):
-            self._named[origin] = self._named.get(origin, {}) | headers
+        twin = ("https", host, 443 if (scheme, port) == ("http", 80) else port)
+        for origin in ((scheme, host, port), twin):
+            self.named[origin] = self.named.get(origin, {}) | headers
 
-    def headers_for(self, origin: Origin) -> dict[str, str]:
-        """The user's headers, if this origin may have them."""
-        return self._named.get(origin, {})
-
-    def _exempt(self, host: str, port: int) -> bool:
-        return self._allow_private or any((s, host, port) in self._named for s in ("http", "https"))
-
-    def addresses(self, host: str, port: int) -> list[str]:
-        """Resolve a host. The caller must connect to these very addresses."""
-        found = [
-            str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        ]
-        if not self._exempt(host, port) and (private := [a for a in found if not is_public(a)]):
-            raise _refusal(private[0])
-        return found
-
-    def check(self, origin: Origin) -> None:
-        """Judge a target that a proxy or the caller's own client will connect to."""
-        _, host, port = origin
-        if self._exempt(host, port):
-            return
-        name = host.rstrip(".")
-        if name == "localhost" or name.endswith(".localhost"):
-            raise _refusal(name)
-        try:
-            self.addresses(name, port)
-        except (OSError, UnicodeError):
-            # Behind a proxy, public names often do not resolve here. Local names are not public.
-            if "." not in name or name.endswith((".internal", ".local", ".home.arpa")):
-                raise _refusal(name) from None
+    def may_be_private(self, origin: Origin) -> bool:
+        """Whether a host and port are exempt from the check of their address."""
+        return self._allow_private or any((s, *origin[1:]) in self.named for s in ("http", "https"))
 
 
-def _refusal(address: str) -> SourceError:
+def check_name(host: str) -> None:
+    """Judge a host that a proxy or the caller's own client will connect to. This blocks."""
+    name = host.rstrip(".")
+    if name == "localhost" or name.endswith(".localhost"):
+        raise refusal(name)
+    try:
+        found = [str(info[4][0]) for info in socket.getaddrinfo(name, 80, type=socket.SOCK_STREAM)]
+    except (OSError, UnicodeError):
+        # Behind a proxy, public names often do not resolve here. Local names are not public.
+        if "." not in name or name.endswith((".internal", ".local", ".home.arpa")):
+            raise refusal(name) from None
+        return
+    if private := [address for address in found if not is_public(address)]:
+        raise refusal(private[0])
+
+
+def refusal(address: str) -> SourceError:
+    """The error for a private address."""
     reason = f"refused: {address} is a private address that you did not name"
-    return SourceError(f"{reason}; {option('allow_private=True')} permits it")
+    return fetch_error("refused", f"{reason}; {option('allow_private=True')} permits it")

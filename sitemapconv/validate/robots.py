@@ -8,7 +8,7 @@ from functools import partial
 from ..crawl.crawler import Crawler, source_list
 from ..crawl.files import check_file, file_chunks
 from ..diagnostics.catalogue import Diagnostic
-from ..errors import SitemapError, is_outage
+from ..errors import SitemapError, kind_of
 from ..events import Document
 from ..output.names import format_of_file
 from ..values.urls import split_origin
@@ -65,7 +65,8 @@ class RobotsRules:
         try:
             return self._crawler.robots_txt(origin, may_fetch)
         except SitemapError as error:
-            if is_outage(error):
+            # Google takes a robots.txt that it may not see for one that allows everything.
+            if kind_of(error) not in ("absent", "blocked"):
                 self._result.record(
                     Diagnostic("robots-unread", error.reason, origin + "/robots.txt")
                 )

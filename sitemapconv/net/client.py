@@ -1,0 +1,229 @@
+"""Sends requests to any number of sites, with our own redirects, retries, pacing and deadlines."""
+
+import asyncio
+import re
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from itertools import count
+from threading import RLock
+from time import monotonic
+from typing import Any, TypeVar
+
+from ..errors import LimitError, SitemapError, SourceError, fetch_error
+from ..limits import Limits
+from ..options import FetchOptions
+from ..streams import chunks_of
+from ..values.urls import document_key, resolve, without_credentials
+from ..wording import option, shown
+from . import hosts, loop
+from .checks import mirrors
+from .curl import SUCCESSES, Curl, needs_decoding
+from .failures import hook_error, may_pass, status_error
+from .guard import Guard, Origin, check_name, origin_of
+from .messages import Request, Response
+
+MOST_AT_ONCE = 100
+Result = TypeVar("Result")
+
+
+class Client:
+    """Any thread may call its plain methods. Its coroutines belong in those given to `run`."""
+
+    def __init__(self, options: FetchOptions, limits: Limits) -> None:
+        self._options, self._limits = options, limits
+        self.guard = Guard(options["allow_private"])
+        self._curl = Curl(options, limits, self.guard)
+        self._mirrors = [(live, document_key(to).rstrip("/")) for live, to in mirrors(options)]
+        # Each call of the caller's own client needs a thread.
+        most = max(options["concurrency"], 0 if options["fetch"] else MOST_AT_ONCE)
+        self._overall = asyncio.Semaphore(most)
+        self._hosts: dict[tuple[str, int], hosts.Host] = {}
+        self._numbers = count()
+        self._deadline = monotonic() + options["max_time"] if options["max_time"] else None
+        self._running: set[asyncio.Task[Any]] = set()
+        self._sent: dict[Response, Future[Response]] = {}
+        self._lock, self._is_closed, self._loop = RLock(), False, loop.acquire()
+
+    def send(self, request: Request) -> Response:
+        """Begin a request, and return at once. Its response must be given to `release`."""
+        response = Response(request)
+        with self._lock:
+            self._sent[response] = self.run(self._fill(response))
+            if self._is_closed:
+                self.release(response)
+        return response
+
+    async def fetch(self, request: Request) -> Response:
+        """The whole response, which the caller closes. A failure is its `error`."""
+        return await self._fill(Response(request))
+
+    def release(self, response: Response) -> None:
+        """Give a response up, whether or not it has ended."""
+        with self._lock:
+            if work := self._sent.pop(response, None):
+                work.cancel()
+        response.close()
+
+    def run(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
+        """Run a coroutine on the client's thread. Closing the client cancels it."""
+        with self._lock:
+            if not self._is_closed:
+                return asyncio.run_coroutine_threadsafe(self._tracked(work), self._loop)
+        work.close()
+        cancelled: Future[Result] = Future()
+        cancelled.cancel()
+        return cancelled
+
+    def host(self, origin: Origin) -> hosts.Host:
+        """The pacing of a host and port."""
+        if (key := origin[1:]) not in self._hosts:
+            options = self._options
+            self._hosts[key] = hosts.Host(options["concurrency"], options["delay"], self._overall)
+        return self._hosts[key]
+
+    def close(self) -> None:
+        """Stop every request at once."""
+        with self._lock:
+            if not self._is_closed:
+                self._is_closed = True
+                asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop)
+        for response in list(self._sent):
+            self.release(response)
+
+    async def _tracked(self, work: Coroutine[Any, Any, Result]) -> Result:
+        task = asyncio.current_task()
+        assert task
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return await work
+
+    async def _shut_down(self) -> None:
+        for task in self._running:
+            task.cancel()
+        for host in self._hosts.values():
+            host.close()
+        await asyncio.gather(*self._running, return_exceptions=True)
+        await self._curl.multi.aclose()
+        self._loop.call_soon(loop.release, self._loop)
+
+    async def _fill(self, response: Response) -> Response:
+        deadline = min(filter(None, (response.request.deadline, self._deadline)), default=None)
+        try:
+            if deadline and deadline <= monotonic():
+                raise TimeoutError
+            async with asyncio.timeout_at(deadline):
+                await self._retry(response)
+            response.end()
+        except SitemapError as error:
+            if response.hops and isinstance(error, SourceError):
+                error.reason = f"redirected to {shown(response.final_url)}: {error.reason}"
+            response.end(error)
+        except TimeoutError:
+            seconds = f"the {self._options['max_time'] or 0:g} seconds of {option('max_time')}"
+            time = seconds if deadline == self._deadline else "its deadline"
+            response.end(LimitError(f"not fetched within {time}"))
+        except Exception as error:  # The reader must never be left waiting.
+            response.end(fetch_error("unreachable", f"the download failed: {error!r}"))
+        return response
+
+    async def _retry(self, response: Response) -> None:
+        request = response.request
+        retries = self._options["retries"] if request.retries is None else request.retries
+        rank = (-request.priority, next(self._numbers))
+        for attempt in count():
+            try:
+                return await self._follow(response, rank)
+            except SourceError as error:
+                if attempt == retries or self._options["fetch"] or not may_pass(error):
+                    error.reason += f" (tried {attempt + 1} times)" if attempt else ""
+                    raise
+                if not _asks_to_wait(error):  # If it does, the whole host waits.
+                    await asyncio.sleep(hosts.FIRST_BACK_OFF * 2 ** min(attempt, 6))
+
+    async def _follow(self, response: Response, rank: tuple[int, int]) -> None:
+        response.final_url, response.hops = response.url, []
+        decode = response.request.decompress
+        while len(response.hops) <= self._limits.redirects:
+            url, mirror = self._mirrored(response.final_url)
+            await self._ask(response, url, rank, decode)
+            if needs_decoding(response) and not decode:
+                decode = True
+            elif location := _location(response):
+                response.hops.append((response.status, response.final_url))
+                response.final_url = _moved(without_credentials(resolve(url, location)), *mirror)
+            else:
+                return
+        raise self._limits.refusal("redirects", "the download, which may be in a redirect loop,")
+
+    def _mirrored(self, url: str) -> tuple[str, tuple[str, str]]:
+        """Where a URL is really fetched from, and the two prefixes that lead back."""
+        for live, preview in self._mirrors:
+            if (moved := _moved(url, live, preview)) != url:
+                return moved, (preview, live)
+        return url, ("", "")
+
+    async def _ask(self, response: Response, url: str, rank: tuple[int, int], decode: bool) -> None:
+        """One exchange, in its host's turn. Raises unless it gives the document or a redirect."""
+        host = self.host(origin := origin_of(url))
+        async with host.turn(rank):
+            if host.refuses_all:
+                raise fetch_error("rate-limited", "not fetched: the site keeps asking us to wait")
+            if self._options["fetch"]:
+                try:
+                    async with asyncio.timeout(self._limits.download_seconds):
+                        return await loop.in_thread(lambda: self._call_hook(response, url))
+                except TimeoutError:
+                    raise self._limits.refusal("download_seconds", "the download") from None
+            sent_at = monotonic()
+            await self._curl.exchange(response, url, origin, decode)
+            is_unchanged = response.status == 304 and any(
+                name.lower().startswith("if-") for name in response.request.headers
+            )
+            is_good = response.status in SUCCESSES or is_unchanged or _location(response)
+            error = None if is_good else status_error(response)
+            if error and _asks_to_wait(error):
+                host.slow_down(sent_at, error.retry_after)
+            else:
+                host.answered()
+            if error:
+                raise error
+
+    def _call_hook(self, response: Response, url: str) -> None:
+        assert self._options["fetch"]
+        self._check(url)
+        try:
+            body = self._options["fetch"](url)
+            if isinstance(body, tuple) and len(body) == 2 and isinstance(body[0], str):
+                self._check(final := without_credentials(body[0]))
+                response.final_url, body = _moved(final, *self._mirrored(response.url)[1]), body[1]
+            response.status = 200
+            for chunk in chunks_of(body):
+                response.add(chunk)
+                if response.size > self._limits.document_bytes:
+                    raise self._limits.refusal("document_bytes", "the document")
+        except SitemapError:
+            raise
+        except Exception as error:
+            raise hook_error(error) from error
+
+    def _check(self, url: str) -> None:
+        if not self.guard.may_be_private(origin := origin_of(url)):
+            check_name(origin[1])
+
+
+def _asks_to_wait(error: SourceError) -> bool:
+    return error.status == 429 or (may_pass(error) and bool(error.retry_after))
+
+
+def _location(response: Response) -> str:
+    """Where a redirect leads. Its bytes were read as Latin-1, and are nearly always UTF-8."""
+    if response.status not in (301, 302, 303, 307, 308):
+        return ""
+    return re.sub("[\x80-\xff]", lambda match: f"%{ord(match[0]):02X}", response.header("location"))
+
+
+def _moved(url: str, old: str, new: str) -> str:
+    """The URL under the prefix `new`, if it is under `old`."""
+    key = document_key(url) if old else ""
+    is_under = old and key.startswith(old) and key[len(old) :][:1] in ("", "/", "?")
+    return new + key[len(old) :] if is_under else url

@@ -1,0 +1,223 @@
+"""One exchange with a server, on libcurl. Redirects and retries are the client's matter."""
+
+import asyncio
+import ipaddress
+import os
+import socket
+import ssl
+from contextlib import suppress
+from functools import cache, lru_cache
+from time import monotonic
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import pycurl
+
+from ..errors import SitemapError
+from ..limits import GZIP_RATIO_FROM, Limits
+from ..options import FetchOptions
+from ..values.urls import document_key
+from ..version import VERSION
+from .failures import curl_error
+from .guard import Guard, Origin, check_name, is_public, refusal
+from .loop import in_thread
+from .messages import Response
+
+USER_AGENT = f"sitemapconv/{VERSION} (sitemap reader)"
+CONNECT_SECONDS, SILENCE_SECONDS = 10, 30
+SUCCESSES = (200, 203)
+# So much of an unwanted body is read, because stopping it would cost the connection.
+_MOST_DRAINED = 2**17
+_MOST_COOKIE_BYTES = 2**22
+_SYSTEM_CERTIFICATES = 16  # CURLSSLOPT_NATIVE_CA
+
+
+class Curl:
+    """The connections and cookies of one client. No other may use them: its guard differs."""
+
+    def __init__(self, options: FetchOptions, limits: Limits, guard: Guard) -> None:
+        self._options, self._limits, self._guard = options, limits, guard
+        self.multi: Any = pycurl.AsyncCurlMulti()
+        self._shared: Any = pycurl.CurlShare()
+        self._shared.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+        self._cookie_bytes = 0
+        self._idle: list[Any] = []
+        self._proxy_for = lru_cache(1024)(_proxy_for)
+        self._certificates = cache(_certificates)
+
+    async def exchange(self, response: Response, url: str, origin: Origin, decode: bool) -> None:
+        """Ask for `url`, and put the answer into `response`. Raises if none came whole."""
+        options, secrets = self._options, self._guard.named.get(origin)
+        proxy, is_guarded = self._proxy_for(origin), not self._guard.may_be_private(origin)
+        if proxy and is_guarded:
+            await in_thread(lambda: check_name(origin[1]))
+        given = {"Accept-Encoding": "gzip", **response.request.headers, **(secrets or {})}
+        headers = {name.lower(): f"{name}: {v}" if v else f"{name};" for name, v in given.items()}
+        cookie = headers.pop("cookie", "")[8:]  # libcurl joins it with those that the site set.
+        silence = options["timeout"] or SILENCE_SECONDS
+        transfer = _Transfer(response, self._limits, decode)
+        handle = self._idle.pop() if self._idle else self._new_handle()
+        # The URL is in our normal form, so libcurl cannot see another host in it than we did.
+        handle.setopt(pycurl.URL, document_key(url))
+        handle.setopt(pycurl.HTTPHEADER, [line.encode("latin-1") for line in headers.values()])
+        handle.setopt(pycurl.COOKIE, cookie.encode("latin-1") or None)
+        handle.setopt(pycurl.PROXY, proxy)
+        handle.setopt(pycurl.HTTP_CONTENT_DECODING, decode)
+        handle.setopt(pycurl.HEADERFUNCTION, transfer.lines.append)
+        handle.setopt(pycurl.WRITEFUNCTION, transfer.write)
+        handle.setopt(pycurl.OPENSOCKETFUNCTION, transfer.open if is_guarded and not proxy else None)
+        is_verified = not options["insecure"] or secrets is None
+        handle.setopt(pycurl.SSL_VERIFYPEER, is_verified)
+        handle.setopt(pycurl.SSL_VERIFYHOST, 2 if is_verified else 0)
+        try:
+            await transfer.run(self.multi.add_handle(handle), silence, bool(proxy))
+        finally:
+            with suppress(RuntimeError):  # It is only still there if the request was cancelled.
+                self.multi.remove_handle(handle)
+            self._cookie_bytes += sum(map(len, response.headers.get("set-cookie", ())))
+            if self._cookie_bytes > _MOST_COOKIE_BYTES:
+                self._cookie_bytes = 0
+                handle.setopt(pycurl.COOKIELIST, "ALL")
+            self._idle.append(handle)
+
+    def _new_handle(self) -> Any:
+        options, handle = self._options, pycurl.Curl()
+        settings = {
+            pycurl.SHARE: self._shared,
+            pycurl.COOKIEFILE: "",
+            pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
+            pycurl.NOPROXY: "",
+            pycurl.NOSIGNAL: True,
+            pycurl.USERAGENT: (options["user_agent"] or USER_AGENT).encode("latin-1"),
+            pycurl.ACCEPT_ENCODING: "gzip",
+            pycurl.TRANSFER_ENCODING: True,
+            pycurl.BUFFERSIZE: 2**16,
+            pycurl.CONNECTTIMEOUT_MS: int(min(options["timeout"] or CONNECT_SECONDS, 1e6) * 1000),
+        }
+        for name, value in (settings | self._certificates()).items():
+            handle.setopt(name, value)
+        return handle
+
+
+def _proxy_for(origin: Origin) -> str:
+    """The proxy, or an empty string. libcurl must not choose, since the guard has to know."""
+    scheme, host, port = origin
+    proxies = getproxies()
+    for network in proxies.get("no", "").split(","):
+        with suppress(ValueError):
+            if ipaddress.ip_address(host) in ipaddress.ip_network(network.strip(), strict=False):
+                return ""
+    proxy = proxies.get(scheme) or proxies.get("all")
+    return proxy if proxy and not proxy_bypass(f"{host}:{port}") else ""
+
+
+def _certificates() -> dict[int, object]:
+    """The options that name the trusted certificates. A folder is slow, so it is named last."""
+    system, folder = ssl.get_default_verify_paths(), os.environ.get("SSL_CERT_DIR")
+    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
+    settings: dict[int, object] = {}
+    for path in filter(None, [bundle] if bundle else [system.cafile or system.capath, folder]):
+        files, folders = (pycurl.CAINFO, pycurl.PROXY_CAINFO), (pycurl.CAPATH, pycurl.PROXY_CAPATH)
+        settings |= dict.fromkeys(folders if os.path.isdir(path) else files, os.fsencode(path))
+    return settings or {pycurl.SSL_OPTIONS: _SYSTEM_CERTIFICATES}
+
+
+def needs_decoding(response: Response) -> bool:
+    """Whether the body has a compression that we did not ask for, and only libcurl can undo."""
+    return response.status in SUCCESSES and (
+        response.header("content-encoding").lower() in ("br", "deflate")
+    )
+
+
+class _Transfer:
+    """Takes what libcurl hands over, and ends a transfer that is silent or takes too long."""
+
+    def __init__(self, response: Response, limits: Limits, decode: bool) -> None:
+        self._response, self._limits, self._decode = response, limits, decode
+        self.lines: list[bytes] = []
+        self._began = self._heard = monotonic()
+        self._has_headers = self._is_wanted = self._is_enough = False
+        self._drained = self._length = 0
+        self._error: Exception | None = None
+        self._refusal: SitemapError | None = None
+        response.status, response.headers, response.error_page = 0, {}, b""
+
+    def open(self, _: int, address: Any) -> socket.socket | int:
+        """Make a socket, unless the address that it would be connected to is private."""
+        if is_public(address.addr[0]):
+            return socket.socket(address.family, address.socktype, address.protocol)
+        self._refusal = refusal(address.addr[0])
+        return pycurl.SOCKET_BAD
+
+    async def run(self, done: asyncio.Future[object], silence: float, is_proxied: bool) -> None:
+        def watch() -> None:
+            nonlocal timer
+            end = self._began + self._limits.download_seconds
+            if (wait := min(end, self._heard + silence) - monotonic()) > 0:
+                timer = done.get_loop().call_later(wait, watch)
+            elif not done.done():
+                if end <= monotonic():
+                    self._error = self._limits.refusal("download_seconds", "the download")
+                done.set_exception(pycurl.error(pycurl.E_OPERATION_TIMEDOUT, ""))
+
+        timer = done.get_loop().call_later(min(silence, self._limits.download_seconds), watch)
+        try:
+            await done
+        except pycurl.error as error:
+            if not self._is_enough:
+                code, text = error.args
+                refused = self._refusal if code == pycurl.E_COULDNT_CONNECT else None
+                raise self._error or refused or curl_error(code, text, is_proxied) from None
+        finally:
+            timer.cancel()
+        if not self._has_headers:
+            self._take_headers()
+
+    def _take_headers(self) -> None:
+        response, version = self._response, ""
+        for line in b"".join(self.lines).decode("latin-1").split("\n"):
+            if line.startswith("HTTP/"):  # A proxy's answer or 103 Early Hints may come first.
+                version, status = line.split()[:2]
+                response.status, response.headers = int(status[:3]), {}
+            elif ":" in line:
+                name, _, value = line.partition(":")
+                response.headers.setdefault(name.strip().lower(), []).append(value.strip(" \t\r"))
+        length, codings = response.header("content-length"), response.headers.get("transfer-encoding")
+        self._length = int(length) if length.isdecimal() and len(length) < 19 else 0
+        self._has_headers = True
+        self._is_wanted = response.status in SUCCESSES and (
+            self._decode or not needs_decoding(response)
+        )
+        self._is_enough = not self._is_wanted
+        if self._is_wanted:
+            is_framed = "chunked" in str(codings).lower() if codings else length.isdecimal()
+            response.has_sure_end = is_framed or not version.startswith("HTTP/1")
+            response.begin()
+
+    def write(self, data: bytes) -> int | None:
+        """Take a piece of the body. A result of 0 stops the transfer."""
+        self._heard = monotonic()
+        try:
+            if not self._has_headers:
+                self._take_headers()
+            if not self._is_enough:
+                self._store(data)
+            else:
+                if not self._is_wanted and self._drained < 2**13:
+                    self._response.error_page += data
+                self._drained += len(data)
+        except Exception as error:  # libcurl would only print it.
+            self._error = error
+            return 0
+        rest = max(self._drained, self._length - self._response.size)
+        return 0 if self._is_enough and rest > _MOST_DRAINED else None
+
+    def _store(self, data: bytes) -> None:
+        response, request, limits = self._response, self._response.request, self._limits
+        room = request.max_bytes - response.size
+        response.add(data if len(data) <= room else data[: int(room)])
+        self._is_enough = len(data) >= room or bool(request.until and request.until(data))
+        if response.size > limits.document_bytes:
+            raise limits.refusal("document_bytes", "the document")
+        if self._decode and response.size > max(GZIP_RATIO_FROM, self._length * limits.gzip_ratio):
+            raise limits.refusal("gzip_ratio", "the decompressed size")

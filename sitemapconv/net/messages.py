@@ -1,0 +1,145 @@
+"""A request, and its response, which the client fills while any thread reads it."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from email.message import Message
+from math import inf
+from tempfile import SpooledTemporaryFile
+from threading import RLock
+
+from ..errors import SitemapError, fetch_error
+from ..model import Record
+from ..streams import CHUNK
+
+#: A longer body waits on disk, so a slow reader costs no memory and trips no timeout.
+IN_MEMORY = 2**18
+
+
+class Request(Record, frozen=True):
+    """A GET."""
+
+    url: str
+    #: They are sent at every hop, so they hold no secret. With one of `If-...`, 304 is no error.
+    headers: Mapping[str, str] = {}
+    #: Of the requests that wait for a host, the highest goes first.
+    priority: int = 0
+    retries: int | None = None
+    #: The `time.monotonic()` at which it fails.
+    deadline: float | None = None
+    #: The body stops after so many bytes, or after the first piece for which `until` is true.
+    max_bytes: float = inf
+    until: Callable[[bytes], object] | None = None
+    #: Whether gzip is taken off. By default that is left to the parser, which checks it better.
+    decompress: bool = False
+
+
+class RestartedError(Exception):
+    """The download broke and was begun again. What was read of it is void."""
+
+
+class Response:
+    """What a server has said so far. It is final once `is_done`."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.url = self.final_url = request.url
+        #: The status and the URL of each redirect that led to `final_url`.
+        self.hops: list[tuple[int, str]] = []
+        self.status = self.size = self._attempt = 0
+        #: The values of each header, by its name in lower case.
+        self.headers: dict[str, list[str]] = {}
+        #: False if only the closing of the connection ends the body.
+        self.has_sure_end = True
+        self.error: SitemapError | None = None
+        #: How the body of a failed answer begins. It is no part of the response's own body.
+        self.error_page = b""
+        self.is_done = False
+        self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._lock = RLock()
+        self._waiting: list[tuple[float, Future[None]]] = []
+
+    def header(self, name: str) -> str:
+        """The first value of a header whose name is in lower case, or an empty string."""
+        return self.headers.get(name, [""])[0]
+
+    @property
+    def charset(self) -> str | None:
+        """The encoding that Content-Type names."""
+        label = Message()
+        label["Content-Type"] = self.header("content-type")
+        return label.get_content_charset()
+
+    def begin(self) -> None:
+        """A body is about to come, in place of any earlier one."""
+        with self._lock:
+            if self.size and not self.is_done:
+                self._attempt += 1
+                self.size = self._file.truncate(0)
+
+    def add(self, data: bytes) -> None:
+        """More of the body has come."""
+        with self._lock:
+            if self.is_done:
+                raise fetch_error("unreachable", "the download was stopped")
+            self._file.seek(self.size)
+            self.size += self._file.write(data)
+            self._wake()
+
+    def end(self, error: SitemapError | None = None) -> None:
+        """No more will come. Only the first call counts."""
+        with self._lock:
+            if not self.is_done:
+                self.error, self.is_done = error, True
+                self._wake()
+
+    def close(self) -> None:
+        """Free the body."""
+        with self._lock:
+            self.end(fetch_error("unreachable", "the download was stopped"))
+            self._file.close()
+
+    def _wake(self) -> None:
+        for waiter in [w for w in self._waiting if self.is_done or w[0] <= self.size]:
+            self._waiting.remove(waiter)
+            waiter[1].set_result(None)
+
+    def ready(self, size: float = inf) -> Future[None]:
+        """A future that is done when so many bytes have come, or the response has ended."""
+        future: Future[None] = Future()
+        future.set_running_or_notify_cancel()
+        with self._lock:
+            self._waiting.append((size, future))
+            self._wake()
+        return future
+
+    def read(self, size: int = -1, start: int = 0) -> bytes:
+        """Bytes of the body that have come already."""
+        with self._lock:
+            if self._file.closed:
+                raise fetch_error("unreachable", "the download was stopped")
+            self._file.seek(start)
+            return self._file.read(size)
+
+    async def head(self, size: int) -> bytes:
+        """Wait for the first bytes. There are fewer if the response has ended or failed."""
+        while self.size < size and not self.is_done:
+            await asyncio.wrap_future(self.ready(size))
+        return self.read(size)
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the body as it comes, and then raise its error if it broke off. This blocks."""
+        position, attempt = 0, self._attempt
+        while True:
+            self.ready(position + 1).result()
+            with self._lock:
+                if position and attempt != self._attempt:
+                    raise RestartedError
+                attempt, data, is_done = self._attempt, self.read(CHUNK, position), self.is_done
+            if data:
+                position += len(data)
+                yield data
+            elif self.error and is_done:
+                raise self.error
+            elif is_done:
+                return
