@@ -29,7 +29,7 @@ def no_proxy(monkeypatch):
 @pytest.fixture
 def sites(monkeypatch):
     """Makes servers, and closes them after the test. Retries come sooner than they really do."""
-    monkeypatch.setattr("sitemapconv.net.http._FIRST_BACK_OFF", 0.02)
+    monkeypatch.setattr("sitemapconv.net.hosts.FIRST_BACK_OFF", 0.02)
     made = []
 
     def make(*arguments, **options):

@@ -105,6 +105,16 @@ def drip(head):
     return answer
 
 
+def raw(data):
+    """Send these very bytes, and hang up."""
+
+    def answer(handler):
+        handler.wfile.write(data)
+        handler.close_connection = True
+
+    return answer
+
+
 def broken(body, after):
     """Promise all of `body`, and hang up after some of it."""
 

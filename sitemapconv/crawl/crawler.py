@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from ..diagnostics.catalogue import Diagnostic
@@ -14,14 +15,18 @@ from ..parser import Inspect, check_parse_options
 from ..streams import chunks_of
 from ..values.seen import Seen
 from ..values.urls import document_key, normalise_all, with_encoded_login, without_credentials
-from ..wording import counted
+from ..wording import counted, option
 from .downloads import Downloads
 from .files import Stdin, check_file, file_chunks
 from .walk import Place, Walk
 
 if TYPE_CHECKING:
-    from ..net.download import Download
+    from ..net.messages import Response
+    from .ahead import Search
     from .site import Site
+
+# So many sources are searched while an earlier one is being read.
+_SOURCES_AHEAD = 32
 
 
 def is_url(source: object) -> bool:
@@ -57,18 +62,20 @@ class Crawler:
                 check_file(source)
         self.name = ", ".join(map(_name_of, self._sources))
         self._format = format
+        self._options = options
         self._follow = options["follow"]
         named = filter(is_url, (*self._sources, options["base_url"] or ""))
         self._downloads = Downloads(options, named)
         self._walk = Walk(options, self._downloads, inspect)
         self._robots: dict[str, bytes] = {}
+        self._searches: dict[int, Search] = {}
 
     def events(self) -> Iterator[Event]:
         """Every source's events. Raises only if nothing in any of them is usable."""
         walk = self._walk
-        for source in self._sources:
+        for number, source in enumerate(self._sources):
             try:
-                yield from self._site(source) if is_url(source) else self._local(source)
+                yield from self._site(number) if is_url(source) else self._local(source)
             except SitemapError as error:
                 if len(self._sources) == 1 and not walk.usable:
                     raise
@@ -81,7 +88,11 @@ class Crawler:
     def notes(self) -> list[str]:
         """What is worth saying, once the events have ended."""
         count = self._walk.choice.passed_over
-        return [f"the filters passed over {counted(count, 'sitemap')}"] if count else []
+        notes = [f"the filters passed over {counted(count, 'sitemap')}"] if count else []
+        if self._options["insecure"] and self._downloads.is_used:
+            unchecked = "the certificates of the hosts that you named were not checked"
+            notes.append(f"{unchecked}, because of {option('insecure=True')}")
+        return notes
 
     def close(self) -> None:
         """Stop all downloads. Any thread may call this."""
@@ -94,7 +105,10 @@ class Crawler:
 
             download = self._downloads.start(origin + "/robots.txt", depth=2**20)
             try:
-                return download.head(ROBOTS_BYTES)
+                download.ready(ROBOTS_BYTES).result()
+                if download.error:
+                    raise download.error
+                return download.read(ROBOTS_BYTES)
             finally:
                 self._downloads.release(download)
         return self._robots.get(origin, b"")
@@ -124,40 +138,51 @@ class Crawler:
         document = Document(name, walk.base_url, is_served=bool(walk.base_url))
         return walk.tree(walk.parse(document, chunks, self._format), place, is_named=True)
 
-    def _site(self, address: str) -> Iterator[Event]:
-        """The document at an address, or else the sitemaps of the site that is there."""
-        from .site import Site
+    def _site(self, number: int) -> Iterator[Event]:
+        """The document at a source's address, or else the sitemaps of the site that is there."""
+        from .ahead import Search
 
-        walk, url = self._walk, without_credentials(address)
-        try:
-            with Site(self._downloads, url, self._robots) as site:
-                if page := site.named_document():
-                    yield from self._fetched(page, self._format)
-                    return
-                if robots := site.robots_with_sitemaps():
-                    before = walk.usable
-                    yield from self._fetched(robots, "robots")
-                    if walk.usable > before or not walk.failures:
-                        return
-                yield from self._guessed(site)
-        except SitemapError as error:
-            error.source = error.source or url
-            raise
+        for later, source in enumerate(self._sources[number : number + _SOURCES_AHEAD], number):
+            if is_url(source) and later not in self._searches:
+                url = without_credentials(source)
+                self._searches[later] = Search(self._downloads, url, self._options, later > number)
+        with closing(self._searches.pop(number)) as search:
+            try:
+                yield from self._searched(search)
+            except SitemapError as error:
+                error.source = error.source or search.site.url
+                raise
+
+    def _searched(self, search: "Search") -> Iterator[Event]:
+        walk, site, before = self._walk, search.site, self._walk.usable
+        search.wait()
+        if site.robots_text:
+            self._robots[site.origin] = site.robots_text
+        if site.document:
+            yield from self._fetched(site.document, self._format)
+            return
+        if site.robots:
+            yield from self._fetched(site.robots, "robots")
+            if walk.usable == before and walk.failures:
+                search.run(site.guess(walk.visited))
+        yield from self._guessed(site, site.guesses)
+        if self._options["feeds"]:
+            feeds = search.run(site.feeds())
+            yield from self._guessed(site, [feed for feed in feeds if feed not in site.guesses])
 
     def _fetched(
-        self, download: "Download", format: str | None, is_guess: bool = False
+        self, download: "Response", format: str | None, is_guess: bool = False
     ) -> Iterator[Event]:
         walk = self._walk
         events = walk.parse_download(Document(download.url, walk.base_url), download, format)
         place = Place(is_chosen=not is_guess or walk.choice.matches(download.url))
         return walk.tree(events, place, is_named=not is_guess)
 
-    def _guessed(self, site: "Site") -> Iterator[Event]:
+    def _guessed(self, site: "Site", found: list["Response"]) -> Iterator[Event]:
         """Several guesses are often one list in several forms, so each page is given once."""
         walk = self._walk
-        found = site.guess(walk.visited)
-        for url, error in site.failures.items():
-            yield from walk.lose(Document(url), error)
+        for url in list(site.failures):
+            yield from walk.lose(Document(url), site.failures.pop(url))
         if self._follow is False and found:
             walk.usable += 1
             index = Document(site.url, format=FORMATS["index"], entries=len(found))

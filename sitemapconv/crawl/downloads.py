@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..errors import SourceError
-from ..net.checks import check_fetch_options
+from ..net.checks import check_fetch_options, mirrors
 from ..options import ReadOptions
 
 if TYPE_CHECKING:
-    from ..net.download import Download
-    from ..net.fetcher import Fetcher
+    from ..net.client import Client
+    from ..net.messages import Response
 
 
 class Downloads:
@@ -19,30 +19,45 @@ class Downloads:
     def __init__(self, options: ReadOptions, named: Iterable[str]) -> None:
         check_fetch_options(options)
         self._options = options
-        self._named = list(named)
-        self._fetcher: Fetcher | None = None
+        self._named = [*named, *(preview for _, preview in mirrors(options))]
+        self._client: Client | None = None
+        #: Downloads that were begun before the reader asked for them, by their URL.
+        self.early: dict[str, Response] = {}
         self.is_closed = False
 
-    def start(self, url: str, depth: int = 0) -> "Download":
-        """Begin a download. Deeper documents are needed sooner, and go first."""
-        if self._fetcher is None:
-            from ..net.fetcher import Fetcher
+    @property
+    def client(self) -> "Client":
+        """The client, which the reader's thread makes when it is first needed."""
+        if self._client is None:
+            from ..net.client import Client
 
-            self._fetcher = Fetcher(self._options, self._options["limits"])
+            self._client = Client(self._options, self._options["limits"])
             for address in self._named:
                 with suppress(SourceError):  # A malformed address fails when its turn comes.
-                    self._fetcher.guard.trust(address)
+                    self._client.guard.trust(address, self._options["headers"] or {})
             if self.is_closed:
-                self._fetcher.close()
-        return self._fetcher.start(url, depth)
+                self._client.close()
+        return self._client
 
-    def release(self, download: "Download | None") -> None:
+    @property
+    def is_used(self) -> bool:
+        """Whether anything has been fetched."""
+        return self._client is not None
+
+    def start(self, url: str, depth: int = 0, retries: int | None = None) -> "Response":
+        """Begin a download. Deeper documents are needed sooner, and go first."""
+        from ..net.messages import Request
+
+        request = Request(url, priority=depth, retries=retries)
+        return self.early.pop(url, None) or self.client.send(request)
+
+    def release(self, response: "Response | None") -> None:
         """Give a download up, whether or not it has ended."""
-        if download and self._fetcher:
-            self._fetcher.release(download)
+        if response:
+            self.client.release(response)
 
     def close(self) -> None:
         """Stop all downloads. Any thread may call this."""
         self.is_closed = True
-        if self._fetcher:
-            self._fetcher.close()
+        if self._client:
+            self._client.close()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..diagnostics.catalogue import Diagnostic
 from ..events import Document, Entries, Event, Reported, Started
-from ..net.download import Download, RestartedError
+from ..net.messages import Response, RestartedError
 
 Key = TypeVar("Key")
 _loc = attrgetter("loc")
@@ -18,7 +18,7 @@ _loc = attrgetter("loc")
 
 def parse_download(
     document: Document,
-    download: Download,
+    download: Response,
     parse: Callable[[Document, Iterable[bytes]], Iterator[Event]],
 ) -> Iterator[Event]:
     """The events of a download whose first bytes have come."""
@@ -26,13 +26,16 @@ def parse_download(
     given, reported = array("q"), Counter[tuple[str, str]]()
     while True:
         old_entries, old_diagnostics = Counter(given), reported.copy()
+        download.ready(2).result()
         attempt = replace(
             document,
             address=document.address or download.final_url,
             is_served=True,
             is_fetched=True,
             charset=download.charset,
-            is_compressed_in_transit=download.gzipped,
+            is_compressed_in_transit="gzip" in download.header("content-encoding").lower(),
+            # Gzip marks its own end.
+            has_sure_end=download.has_sure_end or download.read(2) == b"\x1f\x8b",
         )
         try:
             for event in parse(attempt, download.chunks()):

@@ -10,20 +10,23 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from ..diagnostics.catalogue import Diagnostic
-from ..errors import SitemapError, SourceError
+from ..errors import SitemapError, SourceError, fetch_error
 from ..events import Children, Document, Entries, Event, Failed, Finished, Reported, Started
 from ..model import Entry, Record
 from ..options import ReadOptions
 from ..parser import Inspect, failure, parse
 from ..values.urls import document_key, without_credentials
-from ..wording import option
+from ..wording import option, shown
 from .choice import SitemapChoice
 from .downloads import Downloads
 from .files import file_chunks
 from .folder import Folder
 
 if TYPE_CHECKING:
-    from ..net.download import Download
+    from ..net.messages import Response
+
+# Servers refuse longer ones, and keeping them would only cost memory.
+_LONGEST_URL, _CUT_MARK = 2**14, "\0"
 
 
 class Place(Record, frozen=True):
@@ -51,6 +54,7 @@ class Walk:
         self.choice = SitemapChoice(options)
         #: The real paths and the URLs, by `document_key`, that have been read or tried.
         self.visited: set[str] = set()
+        self._redirected: dict[str, str] = {}
         #: How many documents gave pages, or were whole and empty.
         self.usable = 0
         self.failures = self._listed = 0
@@ -63,20 +67,29 @@ class Walk:
         return parse(document, chunks, format, self._options, self._inspect)
 
     def parse_download(
-        self, document: Document, download: "Download", format: str | None = None
+        self, document: Document, download: "Response", format: str | None = None
     ) -> Iterator[Event]:
         """The events of a fetched document. A child that redirects to a known one has none."""
         from .remote import parse_download
 
-        try:
-            download.head(1)
-        except SitemapError as error:
+        download.ready(1).result()
+        asked, final = _key(download.url), _key(download.final_url)
+        error = download.error if download.is_done and not download.size else None
+        if not error and final != asked and final in self._keys_above(document):
+            reason = f"redirected to {shown(download.final_url)}, the index that lists it"
+            error = fetch_error("absent", reason)
+        if error:
             yield from (Started(document), Failed(document, error))
-            return
-        asked, final = document_key(download.url), document_key(download.final_url)
-        if not (document.parent and final != asked and final in self.visited):
+        elif not (document.parent and final != asked and final in self.visited):
             self.visited |= {asked, final}
+            self._redirected |= {asked: final} if final != asked else {}
             yield from parse_download(document, download, partial(self.parse, format=format))
+
+    def _keys_above(self, document: Document) -> Iterator[str]:
+        while parent := document.parent:
+            key = _key((parent.source if parent.is_fetched else parent.address) or "")
+            yield from (key, self._redirected.get(key, key))
+            document = parent
 
     def lose(self, document: Document, error: SitemapError) -> Iterator[Event]:
         """Report a document that is lost, while the run goes on."""
@@ -98,7 +111,7 @@ class Walk:
                 if document.lists_sitemaps:
                     event, listed = self._take_children(event, place)
                     room = self._options["limits"].documents + 1 - self._listed - len(children)
-                    children += listed.entries[: max(room, 0)]
+                    children += map(_shortened, listed.entries[: max(room, 0)])
                     yield from (listed,) if listed.entries else ()
                 event = self.choice.pages_of(event)
                 if event.entries and place.is_chosen:
@@ -163,7 +176,7 @@ class Walk:
         wanted = self.choice.children_to_open(children, parent, all_chosen)
         self._listed += len(wanted)
         waiting, started = iter(wanted), set[str]()
-        ahead: deque[tuple[Entry, str | None, Download | None]] = deque()
+        ahead: deque[tuple[Entry, str | None, Response | None]] = deque()
         try:
             while not self._downloads.is_closed:
                 while len(ahead) < 2 * self._options["concurrency"] and (
@@ -171,7 +184,8 @@ class Walk:
                 ):
                     path = place.path and self.folder.find(child.loc, place.path, place.root)
                     may_fetch = not path and (parent.is_fetched or self._options["follow"])
-                    key, download = document_key(child.loc), None
+                    key, download = _key(child.loc), None
+                    may_fetch = may_fetch and not child.loc.endswith(_CUT_MARK)
                     if may_fetch and key not in self.visited and key not in started:
                         url = without_credentials(child.loc)
                         download = self._downloads.start(url, parent.depth + 1)
@@ -190,10 +204,14 @@ class Walk:
                 self._downloads.release(download)
 
     def _child(
-        self, child: Entry, download: "Download | None", parent: Document, place: Place
+        self, child: Entry, download: "Response | None", parent: Document, place: Place
     ) -> Iterator[Event]:
         url = without_credentials(child.loc)
-        key = os.path.realpath(place.path) if place.path else document_key(url)
+        if url.endswith(_CUT_MARK):
+            document = Document(url[:-1], parent=parent)
+            error = fetch_error("refused", f"its URL is longer than {_LONGEST_URL:,} characters")
+            return self.tree(iter([Started(document), Failed(document, error)]), place)
+        key = os.path.realpath(place.path) if place.path else _key(url)
         if key in self.visited:
             return iter([Reported(parent, [Diagnostic("document-repeated", url, parent.source)])])
         self.visited.add(key)
@@ -203,6 +221,18 @@ class Walk:
         document = replace(document, address=url, is_served=bool(self.base_url))
         chunks = file_chunks(place.path) if place.path else _missing(parent)
         return self.tree(self.parse(document, chunks), place)
+
+
+def _key(url: str) -> str:
+    """A URL's `document_key`. Most URLs are their own, and are then not held twice."""
+    return url if (key := document_key(url)) == url else key
+
+
+def _shortened(child: Entry) -> Entry:
+    """Of a URL that is too long only the start is kept, with a mark that no URL can have."""
+    if len(child.loc) <= _LONGEST_URL:
+        return child
+    return replace(child, loc=shown(without_credentials(child.loc), 200) + _CUT_MARK)
 
 
 def _missing(index: Document) -> Iterator[bytes]:

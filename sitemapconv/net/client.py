@@ -132,7 +132,8 @@ class Client:
         rank = (-request.priority, next(self._numbers))
         for attempt in count():
             try:
-                return await self._follow(response, rank)
+                await self._follow(response, rank)
+                return
             except SourceError as error:
                 if attempt == retries or self._options["fetch"] or not may_pass(error):
                     error.reason += f" (tried {attempt + 1} times)" if attempt else ""
@@ -171,7 +172,8 @@ class Client:
             if self._options["fetch"]:
                 try:
                     async with asyncio.timeout(self._limits.download_seconds):
-                        return await loop.in_thread(lambda: self._call_hook(response, url))
+                        await loop.in_thread(lambda: self._call_hook(response, url))
+                        return
                 except TimeoutError:
                     raise self._limits.refusal("download_seconds", "the download") from None
             sent_at = monotonic()

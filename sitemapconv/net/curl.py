@@ -65,7 +65,9 @@ class Curl:
         handle.setopt(pycurl.HTTP_CONTENT_DECODING, decode)
         handle.setopt(pycurl.HEADERFUNCTION, transfer.lines.append)
         handle.setopt(pycurl.WRITEFUNCTION, transfer.write)
-        handle.setopt(pycurl.OPENSOCKETFUNCTION, transfer.open if is_guarded and not proxy else None)
+        handle.setopt(
+            pycurl.OPENSOCKETFUNCTION, transfer.open if is_guarded and not proxy else None
+        )
         is_verified = not options["insecure"] or secrets is None
         handle.setopt(pycurl.SSL_VERIFYPEER, is_verified)
         handle.setopt(pycurl.SSL_VERIFYHOST, 2 if is_verified else 0)
@@ -150,6 +152,8 @@ class _Transfer:
         return pycurl.SOCKET_BAD
 
     async def run(self, done: asyncio.Future[object], silence: float, is_proxied: bool) -> None:
+        timer: asyncio.TimerHandle
+
         def watch() -> None:
             nonlocal timer
             end = self._began + self._limits.download_seconds
@@ -165,7 +169,7 @@ class _Transfer:
             await done
         except pycurl.error as error:
             if not self._is_enough:
-                code, text = error.args
+                code, text = error.args[0], str(error.args[-1])
                 refused = self._refusal if code == pycurl.E_COULDNT_CONNECT else None
                 raise self._error or refused or curl_error(code, text, is_proxied) from None
         finally:
@@ -182,7 +186,10 @@ class _Transfer:
             elif ":" in line:
                 name, _, value = line.partition(":")
                 response.headers.setdefault(name.strip().lower(), []).append(value.strip(" \t\r"))
-        length, codings = response.header("content-length"), response.headers.get("transfer-encoding")
+        length, codings = (
+            response.header("content-length"),
+            response.headers.get("transfer-encoding"),
+        )
         self._length = int(length) if length.isdecimal() and len(length) < 19 else 0
         self._has_headers = True
         self._is_wanted = response.status in SUCCESSES and (

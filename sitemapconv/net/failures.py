@@ -67,7 +67,9 @@ def curl_error(code: int, text: str, is_proxied: bool) -> SourceError:
         reason = "the host name was not found"
     elif code == pycurl.E_PEER_FAILED_VERIFICATION:
         ways = f"SSL_CERT_FILE can name your own CA, and {option('insecure=True')} skips the check"
-        return fetch_error("unreachable", f"{via}the TLS certificate is not trusted ({text}); {ways}")
+        return fetch_error(
+            "unreachable", f"{via}the TLS certificate is not trusted ({text}); {ways}"
+        )
     else:
         reason = f"the download failed: {text}"
         if code != pycurl.E_SSL_CONNECT_ERROR:

@@ -37,9 +37,9 @@ def _run(loop: asyncio.AbstractEventLoop) -> None:
         loop.run_forever()
 
 
-async def in_thread(call: Callable[[], None]) -> None:
+async def in_thread(call: Callable[[], object]) -> None:
     """Make a call that blocks. Unlike an executor's thread, this one cannot hold up the exit."""
-    future: Future[None] = Future()
+    future: Future[object] = Future()
 
     def work() -> None:
         try:

@@ -1,11 +1,12 @@
 """Finding a site's sitemaps."""
 
 import gzip
+import re
 
 import httpx
 import pytest
 from helpers import E, Read, index, item, pages, rss, run
-from server import HTML, redirect, reply
+from server import HTML, broken, redirect, reply, stall
 
 import sitemapconv
 
@@ -122,3 +123,108 @@ def test_an_index_of_a_site_whose_robots_is_down(site):
     site.routes |= {"/robots.txt": 500, "/sitemap.xml": pages("a")}
     done = run(site.url, "-t", "index", "--retries", 0)
     assert (done.returncode, Read(done.stdout).locs) == (3, [site.url + "/sitemap.xml"])
+
+
+CHALLENGE = b"<!doctype html><html><title>Just a moment...</title></html>"
+WITH_A_FORM = b"<html><title>Shop</title><script src='/recaptcha.js'></script></html>"
+
+
+@pytest.mark.parametrize("name", ["robots.txt", "sitemap.xml"])
+@pytest.mark.parametrize(
+    ("answer", "missing"),
+    [
+        (403, 404),
+        (403, HTML),
+        (CHALLENGE, 404),
+        (CHALLENGE, HTML),
+        (CHALLENGE, CHALLENGE),
+        (reply(CHALLENGE, 403), 403),
+        (reply(b"no", 403, cf_mitigated="challenge"), 403),
+        (HTML, 404),
+        (redirect("#again"), 404),
+        (broken(b"User-agent: *\nSitemap: /all.xml", 14), 404),
+    ],
+)
+def test_a_file_that_is_kept_from_us_is_not_absent(site, name, answer, missing):
+    site.routes, site.default = {f"/{name}": answer, "/sitemap.txt": pages("a")}, missing
+    read = Read(site.url, retries=0)
+    assert read.paths == ["a"] and f"{site.url}/{name}" in read.reader.report.unread
+
+
+@pytest.mark.parametrize("missing", [403, HTML, WITH_A_FORM, b"", redirect("#again")])
+def test_one_made_up_name_shows_how_a_host_says_absent(site, missing):
+    site.routes, site.default = {"/sitemap.xml": pages("a")}, missing
+    assert Read(site.url).problems == []
+    asked = {path for path, *_ in site.requests if not re.search("sitemap|robots", path)}
+    assert len(asked) == 1
+
+
+def test_a_host_may_refuse_every_file_of_one_suffix(site):
+    site.routes["/sitemap.xml"] = pages("a")
+    site.default = lambda handler: handler.reply(b"no", 403 if ".gz" in handler.path else 404)
+    assert Read(site.url).problems == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "path", "kind", "most"),
+    [
+        (stall, "", "unreachable", 4),
+        (stall, "/docs/", "unreachable", 4),
+        (429, "", "rate-limited", 3),
+        (CHALLENGE, "", "blocked", 10),
+    ],
+)
+def test_a_host_that_cannot_be_read_is_not_said_to_have_no_sitemap(site, answer, path, kind, most):
+    site.default = answer
+    with pytest.raises(sitemapconv.SourceError) as caught:
+        Read(site.url + path, timeout=0.1 if answer is stall else None)
+    assert (caught.value.kind, "was found" in str(caught.value)) == (kind, False)
+    assert len(site.requests) <= most
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        b'<html><link rel="alternate" type="application/xml" href="/f">',
+        b'<html><link rel="alternate" type="text/xml; charset=utf-8" href="/f">',
+        reply(
+            HTML, Link='</a.css>; rel=preload, </f>; rel="alternate"; type="application/rss+xml"'
+        ),
+    ],
+)
+def test_other_ways_to_announce_a_feed(site, home):
+    site.routes = {"/": home, "/f": rss(item("a"))}
+    read = Read(site.url)
+    assert (read.paths, read.problems) == (["a"], [])
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        redirect("/en/"),
+        redirect("/en"),
+        redirect("/en/home?from=/"),
+        b"""<html><meta http-equiv="Refresh" content="0; URL='en/index.html'">""",
+    ],
+)
+def test_the_folder_that_the_home_page_leads_to_is_searched(site, home):
+    site.routes = {"/": home, "/en/sitemap.xml": pages("a")}
+    site.routes |= dict.fromkeys(["/en/", "/en", "/en/home?from=/"], HTML)
+    read = Read(site.url)
+    assert (read.paths, read.problems) == (["a"], [])
+
+
+@pytest.mark.parametrize(
+    ("routes", "paths"),
+    [
+        ({"/robots.txt": b"Sitemap: /s.xml", "/s.xml": pages("a")}, ["a", "post"]),
+        ({"/sitemap.xml": pages("a")}, ["a", "post"]),
+        ({}, ["post"]),
+    ],
+)
+def test_feeds_can_be_read_beside_the_sitemaps(site, routes, paths):
+    site.routes = routes | {
+        "/": b'<html><link rel="alternate" type="application/rss+xml" href="/f">',
+        "/f": rss(item("post")),
+    }
+    assert (Read(site.url).paths, Read(site.url, feeds=True).paths) == (paths[:1], paths)

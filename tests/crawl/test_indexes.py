@@ -4,6 +4,8 @@ import asyncio
 import os
 import pty
 import subprocess
+import threading
+import tracemalloc
 from contextlib import suppress
 from itertools import pairwise
 
@@ -17,11 +19,7 @@ from sitemapconv import Limits
 
 def test_each_document_is_read_once_so_loops_end(site):
     loop = index(f"{site.url}/index.xml", f"{site.url}/%61", f"{site.url}/a#top")
-    read = Read(
-        with_children(
-            site, a=pages("a"), loop=loop, alias=redirect("/a"), back=redirect("/index.xml")
-        )
-    )
+    read = Read(with_children(site, a=pages("a"), loop=loop, alias=redirect("/a")))
     assert (read.paths, read.complete) == (["a"], True)
 
 
@@ -133,3 +131,49 @@ def test_the_pages_of_a_half_read_site_replace_no_file(site, folder):
     (folder / "urls.txt").write_text(f"{E}/old\n")
     reader = sitemapconv.read(with_children(site, a=pages("a"), b=404))
     assert sitemapconv.write(reader.pages(), "urls.txt").files == ["urls.partial.txt"]
+
+
+@pytest.mark.parametrize("target", ["/inner", "/index.xml", "/moved.xml"])
+def test_a_child_that_redirects_to_an_index_above_it_is_unread(site, target):
+    with_children(site, a=pages("a"), inner=index(f"{site.url}/b"))
+    site.routes |= {"/moved.xml": redirect("/index.xml"), "/b": redirect(target)}
+    read = Read(site.url + "/moved.xml")
+    assert (read.paths, list(read.reader.report.unread)) == (["a"], [f"{site.url}/b"])
+
+
+@pytest.mark.slow
+def test_enormous_child_urls_are_refused_and_not_kept(site):
+    long = (f"{site.url}/{n}/{'x' * 100_000}" for n in range(300))
+    site.routes = {"/i.xml": index(f"{site.url}/a", *long), "/a": pages("a")}
+    tracemalloc.start()
+    try:
+        read = Read(site.url + "/i.xml")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (read.paths, len(read.reader.report.unread), len(site.requests)) == (["a"], 300, 2)
+    assert peak < len(site.routes["/i.xml"]) / 2
+
+
+def test_sources_are_fetched_side_by_side_and_keep_their_order(sites):
+    """The first site answers only when the others have been asked for their last sitemap."""
+    servers, all_asked = [sites() for _ in range(5)], threading.Barrier(5, timeout=10)
+
+    def last(handler):
+        all_asked.wait()
+        handler.reply(pages("last"))
+
+    for number, server in enumerate(servers):
+        with_children(server, a=pages(str(number)), b=last)
+        server.routes["/robots.txt"] = b"Sitemap: /index.xml"
+    read = Read([server.url for server in servers], retries=0)
+    assert read.paths == [path for number in "01234" for path in (number, "last")]
+    assert [len(server.requests) for server in servers] == [4] * 5
+
+
+@pytest.mark.parametrize("options", [{"follow": False}, {"sitemaps": "/a"}])
+def test_a_later_source_is_asked_only_for_what_is_wanted(sites, options):
+    first, second = sites(), sites()
+    first.latency = 0.1
+    Read([with_children(s, a=pages("a"), b=pages("b")) for s in (first, second)], **options)
+    assert second.hits("/b") == []

@@ -68,15 +68,14 @@ def test_allow_private_lifts_the_guard_but_secrets_stay_with_their_host(sites):
 
 
 def test_secrets_go_up_to_https_but_never_down_to_http():
-    guard = Guard(False, {"X-Key": "k"})
-    guard.trust("http://up.example/")
-    guard.trust("https://down.example:8443/")
-    assert guard.headers_for(("https", "up.example", 443)) == {"X-Key": "k"}
-    assert (
-        guard.headers_for(("http", "down.example", 8443))
-        == guard.headers_for(("http", "down.example", 80))
-        == {}
-    )
+    guard = Guard(False)
+    guard.trust("http://up.example/", {"X-Key": "up"})
+    guard.trust("https://down.example:8443/", {"X-Key": "down"})
+    assert guard.named == {
+        ("http", "up.example", 80): {"X-Key": "up"},
+        ("https", "up.example", 443): {"X-Key": "up"},
+        ("https", "down.example", 8443): {"X-Key": "down"},
+    }
 
 
 def test_a_proxy_is_used_and_is_not_handed_a_private_target(sites, monkeypatch):
@@ -101,3 +100,13 @@ def test_a_password_may_be_typed_as_it_is(site, password):
     assert done.returncode == 3 and "cret" not in done.out + done.err
     sent = site.hits("/a")[0][1]["Authorization"]
     assert sent == "Basic " + b64encode(f"me:{password}".encode()).decode()
+
+
+@pytest.mark.parametrize(("no_proxy", "way"), [("127.0.0.0/8", "direct"), ("10.0.0.0/8", "proxy")])
+def test_no_proxy_may_name_a_network_and_the_guard_still_holds(sites, monkeypatch, no_proxy, way):
+    site, proxy, other = sites(), sites(), sites("127.0.0.2")
+    site.default, proxy.default, other.default = pages("direct"), pages("proxy"), pages("secret")
+    source = with_children(site, a=pages("direct"), hop=redirect(other.url + "/s"))
+    monkeypatch.setenv("http_proxy", proxy.url)
+    monkeypatch.setenv("no_proxy", f"localhost, {no_proxy}")
+    assert (Read(source).paths, other.requests) == ([way], [])

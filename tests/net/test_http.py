@@ -2,19 +2,21 @@
 
 import gzip
 import json
+import shutil
 import ssl
+import subprocess
 import threading
 import time
 import zlib
 
 import pytest
 import trustme
-from helpers import E, Read, index, item, pages, rss, run
+from helpers import ROOT, E, Read, index, item, pages, rss, run, urlset
 from server import HTML, broken, drip, redirect, reply, stall, with_children
 
 import sitemapconv
 from sitemapconv import Limits
-from sitemapconv.net import http
+from sitemapconv.net import hosts
 
 
 def eventually(condition):
@@ -81,11 +83,12 @@ def test_a_bad_child_costs_only_itself(site, answer, words, tries):
     read = Read(source, timeout=0.4, limits=Limits(download_seconds=1, document_bytes=2000))
     assert (read.paths, read.complete) == (["a", "z"], False)
     assert words in read.reader.report.unread[f"{site.url}/bad"]
-    assert len(site.hits("/bad")) == tries
+    # libcurl asks again by itself when a kept connection turns out to be closed.
+    assert tries <= len(site.hits("/bad")) <= tries + (3 if words == "dropped" else 0)
 
 
 def test_retry_after_slows_the_whole_host_and_is_capped(site, monkeypatch):
-    monkeypatch.setattr(http, "LONGEST_RETRY_AFTER", 0.5)
+    monkeypatch.setattr(hosts, "LONGEST_RETRY_AFTER", 0.5)
 
     def late(handler):
         time.sleep(0.2)
@@ -188,3 +191,28 @@ def test_a_malformed_address_costs_only_itself(site):
         ["a"],
         ["http://127.0.0.1:99999/b.xml"],
     )
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+@pytest.mark.parametrize("variable", ["SSL_CERT_DIR", "CURL_CA_BUNDLE"])
+def test_the_users_ca_may_be_in_a_folder(sites, tmp_path, monkeypatch, variable):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    subprocess.run(["openssl", "rehash", tmp_path], check=True)
+    monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
+    monkeypatch.delenv("CURL_CA_BUNDLE", raising=False)
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert Read(with_children(sites(tls=context), a=pages("a"))).paths == ["a"]
+
+
+def test_the_httpx_recipe_follows_a_redirect(site):
+    site.routes = {
+        "/sitemap.xml": redirect("/new/s.xml"),
+        "/new/s.xml": urlset("<url><loc>./a</loc></url>"),
+    }
+    blocks = (ROOT / "docs" / "library.md").read_text("utf-8").split("```")
+    (recipe,) = (block for block in blocks if "httpx.Client(" in block)
+    names = {}
+    exec(recipe.removeprefix("python").replace("https://example.org", site.url), names)
+    assert [entry.loc for entry in names["entries"]] == [f"{site.url}/new/a"]
