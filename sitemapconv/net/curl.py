@@ -169,7 +169,7 @@ class _Transfer:
             await done
         except pycurl.error as error:
             if not self._is_enough:
-                code, text = error.args[0], str(error.args[-1])
+                code, text = int(error.args[0]), str(error.args[-1])
                 refused = self._refusal if code == pycurl.E_COULDNT_CONNECT else None
                 raise self._error or refused or curl_error(code, text, is_proxied) from None
         finally:
