@@ -45,7 +45,7 @@ class Search:
         self.site.close()
         for response in self._early:
             if self._downloads.early.get(response.url) is response:
-                self._downloads.release(self._downloads.early.pop(response.url))
+                self._downloads.release(self._downloads.early.pop(response.url, None))
 
     async def _find(self) -> None:
         await (site := self.site).find()

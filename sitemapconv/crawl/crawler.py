@@ -17,7 +17,7 @@ from ..values.seen import Seen
 from ..values.urls import document_key, normalise_all, with_encoded_login, without_credentials
 from ..wording import counted, option
 from .downloads import Downloads
-from .files import Stdin, check_file, file_chunks
+from .files import Stdin, check_file, file_chunks, is_live
 from .walk import Place, Walk
 
 if TYPE_CHECKING:
@@ -135,7 +135,9 @@ class Crawler:
                 n if isinstance(n := getattr(source, "name", 0), str) else None
             )
             chunks, place = iter(chunks_of(source)), Place(follows=bool(self._follow))
-        document = Document(name, walk.base_url, is_served=bool(walk.base_url))
+        document = Document(
+            name, walk.base_url, is_served=bool(walk.base_url), is_live=is_live(source)
+        )
         return walk.tree(walk.parse(document, chunks, self._format), place, is_named=True)
 
     def _site(self, number: int) -> Iterator[Event]:

@@ -1,7 +1,7 @@
 """Local files and streams."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import IO
 
 from ..errors import SourceError
@@ -13,6 +13,12 @@ class Stdin:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.stream = stream
+
+
+def is_live(source: object) -> bool:
+    """Whether a source is a pipe or the like, whose bytes may still be being made."""
+    stream = source.stream if isinstance(source, Stdin) else source
+    return not (isinstance(stream, Sized) or getattr(stream, "seekable", bool)())
 
 
 def check_file(path: str) -> None:

@@ -29,11 +29,11 @@ def parse_download(
         download.ready(2).result()
         attempt = replace(
             document,
-            address=document.address or download.final_url,
+            address=document.address or download.body_url,
             is_served=True,
             is_fetched=True,
             charset=download.charset,
-            is_compressed_in_transit="gzip" in download.header("content-encoding").lower(),
+            is_compressed_in_transit="gzip" in str(download.body_headers.get("content-encoding")),
             # Gzip marks its own end.
             has_sure_end=download.has_sure_end or download.read(2) == b"\x1f\x8b",
         )

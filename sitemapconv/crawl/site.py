@@ -92,10 +92,9 @@ class Site:
     async def _check_host(self, first: str, second: str) -> None:
         """Raise if the host is silent or wants a rest, since guessing would then only cost time."""
         await (response := self._start(first)).head(1)
-        error = response.error
-        if error and not response.status and kind_of(error) not in ("absent", "blocked"):
+        if error := _silence(response):
             await (response := self._start(second, retries=0)).head(1)
-            if response.error and not response.status:
+            if _silence(response):
                 raise error
         if response.error and kind_of(response.error) == "rate-limited":
             raise response.error
@@ -196,7 +195,7 @@ class Site:
             response = self._responses[url]
             if url == self.url or not await self._is_like_a_missing_file(response):
                 self.failures[url] = error
-            elif response.status in (401, 403) and not self._has_served_a_file:
+            elif kind_of(error) == "blocked" and not self._has_served_a_file:
                 refusals.append((url, error))
         self.failures.update(refusals[:1])  # A host that refuses every file may be hiding them.
         self._doubts.clear()
@@ -225,6 +224,12 @@ class Site:
         error = fetch_error(kind_of(failure) or "unreachable", "")
         vars(error).update(vars(failure), reason=f"no sitemap could be read. Tried {tried}")
         return error
+
+
+def _silence(response: Response) -> SitemapError | None:
+    """The error, if the server gave no answer at all."""
+    is_silent = not response.status and kind_of(response.error) in ("unreachable", "refused", None)
+    return response.error if is_silent else None
 
 
 async def _sort_of_answer(response: Response) -> object:

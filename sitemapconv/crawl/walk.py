@@ -73,10 +73,10 @@ class Walk:
         from .remote import parse_download
 
         download.ready(1).result()
-        asked, final = _key(download.url), _key(download.final_url)
+        asked, final = _key(download.url), _key(download.body_url)
         error = download.error if download.is_done and not download.size else None
         if not error and final != asked and final in self._keys_above(document):
-            reason = f"redirected to {shown(download.final_url)}, the index that lists it"
+            reason = f"redirected to {shown(download.body_url)}, the index that lists it"
             error = fetch_error("absent", reason)
         if error:
             yield from (Started(document), Failed(document, error))

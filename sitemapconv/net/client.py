@@ -4,10 +4,12 @@ import asyncio
 import re
 from collections.abc import Coroutine
 from concurrent.futures import Future
+from contextlib import nullcontext
 from itertools import count
 from threading import RLock
 from time import monotonic
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from ..errors import LimitError, SitemapError, SourceError, fetch_error
 from ..limits import Limits
@@ -40,7 +42,7 @@ class Client:
         self._hosts: dict[tuple[str, int], hosts.Host] = {}
         self._numbers = count()
         self._deadline = monotonic() + options["max_time"] if options["max_time"] else None
-        self._running: set[asyncio.Task[Any]] = set()
+        self._work: WeakSet[object] = WeakSet()
         self._sent: dict[Response, Future[Response]] = {}
         self._lock, self._is_closed, self._loop = RLock(), False, loop.acquire()
 
@@ -68,7 +70,8 @@ class Client:
         """Run a coroutine on the client's thread. Closing the client cancels it."""
         with self._lock:
             if not self._is_closed:
-                return asyncio.run_coroutine_threadsafe(self._tracked(work), self._loop)
+                self._work.add(work)
+                return asyncio.run_coroutine_threadsafe(work, self._loop)
         work.close()
         cancelled: Future[Result] = Future()
         cancelled.cancel()
@@ -90,19 +93,12 @@ class Client:
         for response in list(self._sent):
             self.release(response)
 
-    async def _tracked(self, work: Coroutine[Any, Any, Result]) -> Result:
-        task = asyncio.current_task()
-        assert task
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
-        return await work
-
     async def _shut_down(self) -> None:
-        for task in self._running:
-            task.cancel()
-        for host in self._hosts.values():
-            host.close()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        tasks = [task for task in asyncio.all_tasks() if task.get_coro() in self._work]
+        for task in (*tasks, *(host.dispatcher for host in self._hosts.values())):
+            if task:
+                task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
         await self._curl.multi.aclose()
         self._loop.call_soon(loop.release, self._loop)
 
@@ -111,7 +107,7 @@ class Client:
         try:
             if deadline and deadline <= monotonic():
                 raise TimeoutError
-            async with asyncio.timeout_at(deadline):
+            async with asyncio.timeout_at(deadline) if deadline else nullcontext():
                 await self._retry(response)
             response.end()
         except SitemapError as error:
@@ -199,6 +195,7 @@ class Client:
                 self._check(final := without_credentials(body[0]))
                 response.final_url, body = _moved(final, *self._mirrored(response.url)[1]), body[1]
             response.status = 200
+            response.begin()
             for chunk in chunks_of(body):
                 response.add(chunk)
                 if response.size > self._limits.document_bytes:

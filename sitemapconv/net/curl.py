@@ -16,7 +16,7 @@ import pycurl
 from ..errors import SitemapError
 from ..limits import GZIP_RATIO_FROM, Limits
 from ..options import FetchOptions
-from ..values.urls import document_key
+from ..values.urls import encode_url, is_encoded, split_origin
 from ..version import VERSION
 from .failures import curl_error
 from .guard import Guard, Origin, check_name, is_public, refusal
@@ -28,7 +28,7 @@ CONNECT_SECONDS, SILENCE_SECONDS = 10, 30
 SUCCESSES = (200, 203)
 # So much of an unwanted body is read, because stopping it would cost the connection.
 _MOST_DRAINED = 2**17
-_MOST_COOKIE_BYTES = 2**22
+_MOST_COOKIE_BYTES, _MOST_KEPT_OPEN = 2**22, 64
 _SYSTEM_CERTIFICATES = 16  # CURLSSLOPT_NATIVE_CA
 
 
@@ -38,6 +38,7 @@ class Curl:
     def __init__(self, options: FetchOptions, limits: Limits, guard: Guard) -> None:
         self._options, self._limits, self._guard = options, limits, guard
         self.multi: Any = pycurl.AsyncCurlMulti()
+        self.multi.setopt(pycurl.M_MAXCONNECTS, max(options["concurrency"], _MOST_KEPT_OPEN))
         self._shared: Any = pycurl.CurlShare()
         self._shared.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
         self._cookie_bytes = 0
@@ -57,8 +58,10 @@ class Curl:
         silence = options["timeout"] or SILENCE_SECONDS
         transfer = _Transfer(response, self._limits, decode)
         handle = self._idle.pop() if self._idle else self._new_handle()
-        # The URL is in our normal form, so libcurl cannot see another host in it than we did.
-        handle.setopt(pycurl.URL, document_key(url))
+        # The origin is in our normal form, so libcurl cannot see another host in it than we did.
+        handle.setopt(
+            pycurl.URL, "".join(split_origin(url if is_encoded(url) else encode_url(url)))
+        )
         handle.setopt(pycurl.HTTPHEADER, [line.encode("latin-1") for line in headers.values()])
         handle.setopt(pycurl.COOKIE, cookie.encode("latin-1") or None)
         handle.setopt(pycurl.PROXY, proxy)
@@ -74,7 +77,7 @@ class Curl:
         try:
             await transfer.run(self.multi.add_handle(handle), silence, bool(proxy))
         finally:
-            with suppress(RuntimeError):  # It is only still there if the request was cancelled.
+            with suppress(RuntimeError):  # Only a transfer that we ended is still there.
                 self.multi.remove_handle(handle)
             self._cookie_bytes += sum(map(len, response.headers.get("set-cookie", ())))
             if self._cookie_bytes > _MOST_COOKIE_BYTES:

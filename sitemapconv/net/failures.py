@@ -85,5 +85,5 @@ def hook_error(error: Exception) -> SourceError:
             if isinstance(status := getattr(holder, name, None), int):
                 return fetch_error(_kind(status), reason, status)
     classes = " ".join(kind.__name__ for kind in type(error).__mro__)
-    is_down = re.search("Timeout|Connect|Transport|URLError", classes)
+    is_down = re.search("Timeout|Connect|Transport|URLError|Redirect", classes)
     return fetch_error("unreachable" if is_down else "absent", reason)

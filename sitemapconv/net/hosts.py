@@ -20,7 +20,7 @@ class Host:
         self.delay = delay
         self._slots, self._overall = asyncio.Semaphore(concurrency), overall
         self._waiting: list[tuple[tuple[int, int], asyncio.Future[None]]] = []
-        self._dispatcher: asyncio.Task[None] | None = None
+        self.dispatcher: asyncio.Task[None] | None = None
         self._not_before = self._interval = self._slowed_at = 0.0
         self._refusals = self._answers = 0
 
@@ -34,8 +34,8 @@ class Host:
         """Wait until a request may be sent. The lowest rank goes first."""
         granted = asyncio.get_running_loop().create_future()
         heappush(self._waiting, (rank, granted))
-        if not self._dispatcher or self._dispatcher.done():
-            self._dispatcher = asyncio.create_task(self._dispatch())
+        if not self.dispatcher or self.dispatcher.done():
+            self.dispatcher = asyncio.create_task(self._dispatch())
         try:
             await granted
             yield
@@ -54,17 +54,16 @@ class Host:
                 self._slots.release()
                 self._overall.release()
             else:
-                self._not_before = max(self._not_before, monotonic() + self._pause())
+                pause = max(self.delay, self._interval)
+                self._not_before = max(self._not_before, monotonic() + pause)
                 granted.set_result(None)
-
-    def _pause(self) -> float:
-        return max(self.delay, self._interval)
 
     def slow_down(self, sent_at: float, retry_after: float | None) -> None:
         """The host refused a request for now. Those that were sent together count once."""
         wait = min(retry_after or 0, LONGEST_RETRY_AFTER)
         if sent_at > self._slowed_at:
             self._slowed_at, self._refusals, self._answers = monotonic(), self._refusals + 1, 0
+            # The margins keep a request from arriving just before the host's own second is up.
             interval = max(self._interval * 1.5, min(wait, 1) * 1.05, FIRST_BACK_OFF * 1.4)
             self._interval = min(interval, FIRST_BACK_OFF * 16)
         self._not_before = max(self._not_before, monotonic() + max(wait, self._interval))
@@ -74,8 +73,3 @@ class Host:
         self._refusals, self._answers = 0, self._answers + 1
         if self._answers % _STREAK == 0:
             self._interval = self._interval / 2 if self._interval > 0.01 else 0
-
-    def close(self) -> None:
-        """Give out no more turns."""
-        if self._dispatcher:
-            self._dispatcher.cancel()

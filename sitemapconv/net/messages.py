@@ -44,6 +44,8 @@ class Response:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.url = self.final_url = request.url
+        #: Where the body came from, and its headers. A later try that fails does not change them.
+        self.body_url, self.body_headers = request.url, dict[str, list[str]]()
         #: The status and the URL of each redirect that led to `final_url`.
         self.hops: list[tuple[int, str]] = []
         self.status = self.size = self._attempt = 0
@@ -67,12 +69,13 @@ class Response:
     def charset(self) -> str | None:
         """The encoding that Content-Type names."""
         label = Message()
-        label["Content-Type"] = self.header("content-type")
+        label["Content-Type"] = self.body_headers.get("content-type", [""])[0]
         return label.get_content_charset()
 
     def begin(self) -> None:
         """A body is about to come, in place of any earlier one."""
         with self._lock:
+            self.body_url, self.body_headers = self.final_url, self.headers
             if self.size and not self.is_done:
                 self._attempt += 1
                 self.size = self._file.truncate(0)
@@ -84,7 +87,8 @@ class Response:
                 raise fetch_error("unreachable", "the download was stopped")
             self._file.seek(self.size)
             self.size += self._file.write(data)
-            self._wake()
+            if self._waiting:
+                self._wake()
 
     def end(self, error: SitemapError | None = None) -> None:
         """No more will come. Only the first call counts."""

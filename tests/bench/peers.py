@@ -184,3 +184,11 @@ def whole_site(folder):
             theirs, peak = process(command, 2)
             row(work, name, shown(theirs), f"{peak:.0f} MB", f"{theirs / time:.1f}x")
         site.close()
+    sites = [serve(2, 20) for _ in range(100)]
+    time, peak = process([*COMMAND, *(site.url for site in sites), "-o", out], 3)
+    with open(out, "rb") as file:
+        assert sum(1 for _ in file) == 100 * 2 * 20
+    work = "100 sites, each with robots.txt, an index and 2 small sitemaps"
+    row(work, "sitemapconv, to JSON Lines", shown(time), f"{peak:.0f} MB", "")
+    for site in sites:
+        site.close()

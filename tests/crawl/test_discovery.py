@@ -113,7 +113,7 @@ def test_a_refusal_is_reported_when_only_a_feed_is_left(site):
 
 @pytest.mark.parametrize(("robots", "complete"), [(404, True), (503, False)])
 def test_the_callers_client_can_tell_absent_from_down(site, robots, complete):
-    site.routes |= {"/robots.txt": robots, "/sitemap.xml": pages("a")}
+    site.routes |= {"/robots.txt": robots, "/sitemap_index.xml": pages("a")}
     with httpx.Client() as client:
         read = Read(site.url, fetch=lambda url: client.get(url).raise_for_status().content)
     assert (read.paths, read.complete) == (["a"], complete)

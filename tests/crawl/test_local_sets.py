@@ -1,9 +1,10 @@
 """Indexes on disk and on standard input."""
 
+import gzip
 import json
 
 import pytest
-from helpers import E, index, pages, run
+from helpers import E, Read, index, pages, run
 
 
 @pytest.fixture
@@ -59,3 +60,13 @@ def test_a_child_that_is_not_in_the_folder_is_reported(local_set, child):
 def test_an_index_on_stdin_cannot_be_followed():
     done = run(input=index(f"{E}/a.xml", f"{E}/b.xml"))
     assert (done.returncode, done.err.count("\n")) == (2, 1) and "--no-follow" in done.err
+
+
+def test_gzip_from_a_pipe_is_read_as_it_comes():
+    packed = gzip.compress(pages(*map(str, range(100))))
+
+    def pipe():
+        yield packed[:-8]
+        raise AssertionError("the end was waited for")
+
+    assert Read(pipe(), limit=1).paths == ["0"]

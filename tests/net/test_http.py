@@ -216,3 +216,16 @@ def test_the_httpx_recipe_follows_a_redirect(site):
     names = {}
     exec(recipe.removeprefix("python").replace("https://example.org", site.url), names)
     assert [entry.loc for entry in names["entries"]] == [f"{site.url}/new/a"]
+
+
+def test_what_came_before_a_failed_retry_keeps_its_address(site):
+    body = urlset("<url><loc>./a</loc></url>", "<url><loc>./b</loc></url>")
+    site.routes = {"/s.xml": [redirect("/new/s"), 404], "/new/s": broken(body, len(body) - 20)}
+
+    def slow(handler):
+        assert eventually(lambda: len(site.hits("/s.xml")) == 2)
+        handler.reply(pages("z"))
+
+    site.routes["/slow.xml"] = slow
+    read = Read([site.url + "/slow.xml", site.url + "/s.xml"])
+    assert (read.locs, read.complete) == ([f"{E}/z", f"{site.url}/new/a"], False)
