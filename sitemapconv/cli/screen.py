@@ -2,15 +2,18 @@
 
 import shutil
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from textwrap import wrap
 from typing import Any
 from urllib.parse import unquote
 
 import click
 from rich.cells import cell_len, set_cell_size
 
-from ..html.charts import timeline
-from ..stats.figures import Section, Stats, site_names
+from ..html.charts import periods_for, totals_in
+from ..stats.figures import Figures
+from ..stats.gaps import site_names
+from ..stats.result import Comparison
 from ..values.urls import split_origin
 from ..wording import counted, share, shown
 from .terminal import coloured
@@ -31,7 +34,9 @@ def _fit(text: str, width: int) -> str:
 
 
 def _heading(text: str, width: int) -> str:
-    return coloured(_fit(text, width), "note")
+    """The padding stays outside the colour, where it can be stripped from the end of a line."""
+    words = (padded := _fit(text, width)).rstrip()
+    return coloured(words, "note") + padded[len(words) :]
 
 
 def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
@@ -50,40 +55,33 @@ def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
     return lines
 
 
-def _sections(
-    title: str, field: str, sections: list[Section], site: Stats, width: int
-) -> list[str]:
+def _largest(title: str, field: str, items: Sequence[Any], site: Figures, width: int) -> list[str]:
     title += " (approximate)" if field in site.approximate else ""
-    return _bars(title, ((s.name, s.urls, s.newest or "") for s in sections[:_ROWS]), width)
+    rows = [(item.name, item.urls, getattr(item, "newest", None) or "") for item in items[:_ROWS]]
+    return _bars(title, rows, width) if len(rows) > 1 else []
 
 
-def _shares(title: str, counts: Iterable[tuple[object, int]], site: Stats, width: int) -> list[str]:
-    return _bars(
-        title, [(str(name), n, share(n, site.urls)) for name, n in counts if n][:_ROWS], width
-    )
-
-
-def _activity(site: Stats, width: int) -> list[str]:
-    if not (months := site.activity_by_month):
-        return [_heading("Last changed, by month", width), _fit("no usable dates", width)]
-    periods = timeline(months, min(months), max(months), width)
-    peak, wide = max(periods, key=lambda period: period.urls), width // len(periods)
-    levels = [max(round(24 * p.urls / peak.urls), 1) if p.urls else 0 for p in periods]
-    lines = [_heading("Last changed, by month", width)]
+def _activity(site: Figures, width: int) -> list[str]:
+    if not (periods := periods_for([site.published_by_month], width - 1)):
+        return []
+    counts, wide = totals_in(periods, site.published_by_month), width // len(periods)
+    peak = max(counts)
+    levels = [max(round(24 * count / peak), 1) if count else 0 for count in counts]
+    lines = [_heading(f"Published (peak: {peak:,} in {periods[counts.index(peak)].label})", width)]
     for floor in (16, 8, 0):
         cells = (
             _HEIGHTS[min(level - floor, 8) - 1] if level > floor else " " if floor else "·"
             for level in levels
         )
         lines.append(_fit("".join(cell * wide for cell in cells), width))
-    axis = periods[0].label + periods[-1].label.rjust(wide * len(periods) - len(periods[0].label))
-    return [*lines, _fit(axis, width), _fit(f"peak: {peak.urls:,} in {peak.label}", width)]
+    first, last = (period.label[-8:].lstrip() for period in (periods[0], periods[-1]))
+    return [*lines, _fit(first + last.rjust(wide * len(periods) - len(first)), width)]
 
 
-def _facts(site: Stats, width: int) -> list[str]:
+def _facts(site: Figures, width: int) -> list[str]:
     facts: dict[str, dict[Any, int]] = {
         "hosts": site.hosts if len(site.hosts) > 1 else {},
-        "languages": site.languages,
+        "languages": site.languages if len(site.languages) > 1 else {},
         "with": site.coverage,
         "depth": site.depth,
         "changefreq": site.changefreq,
@@ -92,15 +90,13 @@ def _facts(site: Stats, width: int) -> list[str]:
     lines = []
     for name, counts in facts.items():
         about = "~" if name in site.approximate else ""
-        parts = [f"{key} {about}{share(n, site.urls)}" for key, n in counts.items() if n]
-        if name == "depth":
-            parts = [f"{key}: {share(n, site.urls)}" for key, n in counts.items()]
+        parts = [f"{key}: {about}{share(n, site.urls)}" for key, n in counts.items() if n]
         if parts:
             lines.append(_heading(name, 11) + _fit(", ".join(parts[:20]), width - 11))
     return lines
 
 
-def _headline(site: Stats, name: str, width: int) -> list[str]:
+def _headline(site: Figures, name: str, width: int) -> list[str]:
     totals = (
         f"{counted(site.urls, 'URL')}, {site.unique_urls:,} "
         f"unique, {counted(site.sitemaps, 'sitemap')}"
@@ -110,18 +106,16 @@ def _headline(site: Stats, name: str, width: int) -> list[str]:
         dates += f", {site.changed_in_30_days:,} changed in 30 days"
     lines = [f"{totals}; {dates}"] if len(totals + dates) + 2 <= width else [totals, dates]
     if site.stamped:
-        lines += [
-            f"{counted(site.stamped_urls, 'page')} stamped with one time",
-            "by their sitemap: not counted as activity",
-        ]
-        lines[-2:] = [" ".join(lines[-2:])] if len(" ".join(lines[-2:])) <= width else lines[-2:]
+        lines.append(f"{counted(site.stamped_urls, 'page')} stamped with one time")
+    if site.bursts:
+        lines.append(f"{counted(site.burst_urls, 'page')} saved in bulk")
     if site.problems:
         warning = "" if site.complete else ", and the figures are incomplete"
         lines.append(counted(sum(site.problems.values()), "problem") + warning)
     return [_heading(name, width), *(_fit(line, width) for line in lines)]
 
 
-def _newest(site: Stats, width: int) -> list[str]:
+def _newest(site: Figures, width: int) -> list[str]:
     pages = [
         _fit(f"{p.date[:10]} {unquote(split_origin(p.loc)[1]) or '/'}", width)
         for p in site.newest[:3]
@@ -136,32 +130,43 @@ def _beside(panels: Sequence[list[str]], width: int) -> None:
         click.echo()
 
 
-def show(sites: Sequence[Stats]) -> None:
-    """Print the figures."""
+def _panels(site: Figures, width: int) -> list[list[str]]:
+    by_sitemap = site.sections_by_sitemap
+    return [
+        _largest("Topics", "topics", site.topics, site, width),
+        _largest("Sections by path", "sections", site.main_sections, site, width),
+        _largest("Sections by sitemap", "sections_by_sitemap", by_sitemap, site, width),
+        _largest("URL templates", "templates", site.templates, site, width),
+        _activity(site, width),
+    ]
+
+
+def show(comparison: Comparison) -> None:
+    """Print the findings, the gaps, and each site's figures."""
+    sites, names = comparison.sites, site_names(comparison.sites)
     columns = min(max(shutil.get_terminal_size((100, 24)).columns, 60), 60 * max(len(sites), 2))
     across = max(min(len(sites), (columns + _GAP) // 36), 2)
-    width = (columns - _GAP * (across - 1)) // across
-    panels = [
+    width, wide = (columns - _GAP * (across - 1)) // across, min(columns, 100)
+    sentences = (wrap(text, wide, subsequent_indent="  ") for text in comparison.findings)
+    gaps = [
         (
-            _sections("Sections by path", "sections", site.main_sections, site, width),
-            _sections(
-                "Sections by sitemap", "sections_by_sitemap", site.sections_by_sitemap, site, width
-            ),
-            _activity(site, width),
-            _shares("Freshness", site.freshness.items(), site, width),
+            gap.name,
+            gap.urls,
+            f"at {len(gap.competitors)} of {len(sites) - 1}, against {gap.own_urls:,}",
         )
-        for site in sites
+        for gap in comparison.gaps[: _ROWS * 2]
     ]
-    names = site_names(sites)
+    _beside([list(chain.from_iterable(sentences))], wide)
+    _beside([_bars(f"Gaps of {names[0]}, in competitors' pages", gaps, min(wide, 72))], wide)
     if len(sites) == 1:
-        site = sites[0]
-        foot = _facts(site, columns) + _newest(site, columns)
-        for row in ([_headline(site, names[0], columns)], panels[0][:2], panels[0][2:], [foot]):
-            _beside(row, width)
+        site, panels = sites[0], list(filter(None, _panels(sites[0], width)))
+        _beside([_headline(site, names[0], columns)], columns)
+        for start in range(0, len(panels), 2):
+            _beside(panels[start : start + 2], width)
+        _beside([_facts(site, columns) + _newest(site, columns)], columns)
         return
     whole = [
-        (_headline(s, n, width), *p, _facts(s, width), _newest(s, width))
-        for s, n, p in zip(sites, names, panels)
+        (_headline(s, n, width), *_panels(s, width), _facts(s, width)) for s, n in zip(sites, names)
     ]
     for start in range(0, len(sites), across):
         for rows in zip(*whole[start : start + across]):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..errors import FormatError, LimitError, SourceError
-from ..output.files import check_writable, replace_file
-from ..stats import counting as library
+import click
+
+from ..errors import SitemapError
+from ..stats.comparison import compare
 from .command import command, sources_argument
 from .options import Option, file_option
 from .sources import as_sources
@@ -16,6 +17,7 @@ _AS_JSON = "Print the figures as JSON: an object, or a list for several sources.
 @command(
     sources_argument(),
     Option("Output", "--json as_json", _AS_JSON, is_flag=True),
+    file_option("Output", "-o --output", "Also write the tables, as an .xlsx workbook."),
     file_option("Output", "--html", "Also write a self-contained report."),
     idle="sort",
 )
@@ -24,41 +26,47 @@ def stats(
     options: dict[str, Any],
     sources: tuple[str, ...],
     as_json: bool,
+    output: str | None,
     html: str | None,
 ) -> int:
-    """Show how a site is built and how fast it publishes. Several are shown side by side.
+    """Show what a site covers, how it is built and how fast it publishes.
+
+    With several sources, each is a site: the first is yours, and the others are its competitors.
 
     \b
     Examples:
       sitemapconv stats example.com
-      sitemapconv stats example.com example.org --html report.html
+      sitemapconv stats example.com example.org example.net --html report.html -o tables.xlsx
     """
-    if html:
-        check_writable(html)
-    format = options.pop("source_format", None)
-    sites, failures = [], []
-    with console.progress() as on_progress:
-        for source in as_sources(sources):
-            try:
-                sites.append(
-                    library.stats(source, format=format, on_progress=on_progress, **options)
-                )
-            except (FormatError, LimitError, SourceError) as error:
-                failures.append(error)
-    for failure in failures if sites else failures[:-1]:
+    if output and not output.lower().endswith(".xlsx"):
+        raise click.UsageError("-o writes a workbook, so its name must end in .xlsx")
+    given, format = as_sources(sources), options.pop("source_format", None)
+    try:
+        with console.progress() as on_progress:
+            result = compare(given, format=format, on_progress=on_progress, **options)
+    except SitemapError as error:
+        for other in getattr(error, "__notes__", ()):
+            print_message("error", other)
+        raise
+    for failure in result.failures.values():
         print_message("error", str(failure))
-    if not sites:
-        raise failures[-1]
     if as_json:
-        figures = [site.as_dict() for site in sites]
-        print_json(figures if len(sources) > 1 else figures[0], indent=True)
+        figures = [site.as_dict() for site in result.sites]
+        print_json(figures if len(given) > 1 else figures[0], indent=True)
     else:
         from .screen import show
 
-        show(sites)
-    status = console.print_reports(*(site.report for site in sites), losses=False)
-    if html:
-        replace_file(html, [sites[0].html(*sites[1:]).encode(errors="replace")])
+        show(result)
+    reports = [site.report for site in result.sites]
+    status = console.print_reports(*reports, losses=False)
+
+    def save(what: str, path: str, data: bytes) -> None:
+        path = console.save(path, [data], *reports, complete=not result.failures)
         if not console.quiet:
-            print_message(None, f"wrote the report to {html}")
-    return EXIT_INCOMPLETE if failures else status
+            print_message(None, f"wrote the {what} to {path}")
+
+    if html:
+        save("report", html, result.html().encode(errors="replace"))
+    if output:
+        save("tables", output, result.workbook())
+    return EXIT_INCOMPLETE if result.failures else status

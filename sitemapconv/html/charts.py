@@ -1,64 +1,55 @@
-"""The geometry of the report's charts, in percent, so that they fit any width."""
+"""The time axis of the reports' charts."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..values.dates import MONTHS
 
 
-class Box(NamedTuple):
-    """A rectangle of a treemap."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-def treemap(sizes: Sequence[int], aspect: float = 2.0) -> list[Box]:
-    """Tile a rectangle, `aspect` times as wide as it is high, with areas in descending order."""
-
-    def tile(part: Sequence[int], box: Box) -> list[Box]:
-        if len(part) == 1:
-            return [box]
-        total = sum(part)
-        cut = min(range(1, len(part)), key=lambda n: abs(sum(part[:n]) * 2 - total))
-        share = sum(part[:cut]) / total
-        x, y, width, height = box
-        if width * aspect >= height:
-            first = box._replace(width=width * share)
-            rest = box._replace(x=x + first.width, width=width - first.width)
-        else:
-            first = box._replace(height=height * share)
-            rest = box._replace(y=y + first.height, height=height - first.height)
-        return tile(part[:cut], first) + tile(part[cut:], rest)
-
-    return tile(sizes, Box(0, 0, 100, 100)) if sizes else []
-
-
 class Period(NamedTuple):
-    """One column of a timeline."""
+    """One column of a timeline: the months from `first` up to `end`, counted from the year 0."""
 
+    first: int
+    end: int
     label: str
-    urls: int
     #: What to write under it, if anything.
     tick: str
 
 
-def months_until(last: str, count: int) -> list[str]:
-    """The `count` months that end with `last`, as YYYY-MM."""
-    end = int(last[:4]) * 12 + int(last[5:7])
-    return [f"{n // 12:04}-{n % 12 + 1:02}" for n in range(max(end - count, 12), end)]
+def _number(month: str) -> int:
+    return int(month[:4]) * 12 + int(month[5:7]) - 1
 
 
-def timeline(by_month: Mapping[str, int], first: str, last: str, most: int) -> list[Period]:
-    """Every month from `first` to `last`, empty ones too: at least 12, and at most `most`."""
-    span = (int(last[:4]) - int(first[:4])) * 12 + int(last[5:7]) - int(first[5:7]) + 1
-    months = months_until(last, min(max(span, 12), most))
-    every = 3 if len(months) <= 18 else 6 if len(months) <= 30 else 12
+def periods_for(series: Sequence[Mapping[str, int]], most: int) -> list[Period]:
+    """About `most` months, quarters or years at most, for counts by YYYY-MM.
+
+    They hold all but the oldest 2% of each series, which may be stray dates such as 1970.
+    """
+    starts, ends = [], []
+    for counts in filter(None, series):
+        months, total = sorted(counts), sum(counts.values())
+        so_far = accumulate(map(counts.__getitem__, months))
+        starts.append(_number(next(m for m, n in zip(months, so_far) if n * 50 > total)))
+        ends.append(_number(months[-1]) + 1)
+    if not starts:
+        return []
+    end = max(ends)
+    start = max(min(*starts, end - 12), 12)
+    size = next(n for n in (1, 3, 6, 12, 60, 600, 6000) if end - start <= n * most)
+    every = next(n for n in (3, 6, 12, 24, 60, 120, 600, 6000, 60000) if end - start <= n * 7)
     periods = []
-    for month in months:
-        number = int(month[5:]) - 1
-        tick = "" if number % every else MONTHS[number] if number else month[:4]
-        periods.append(Period(f"{MONTHS[number]} {month[:4]}", by_month.get(month, 0), tick))
+    for first in range(start - start % size, end, size):
+        year, month = divmod(first, 12)
+        last = f" to {MONTHS[(month + size - 1) % 12]}" if size > 1 else ""
+        years = f"{year} to {year + size // 12 - 1}" if size > 12 else str(year)
+        label = f"{MONTHS[month]}{last} {year}" if size < 12 else years
+        tick = "" if first % every else MONTHS[month] if month else str(year)
+        periods.append(Period(first, first + size, label, tick))
     return periods
+
+
+def totals_in(periods: Sequence[Period], by_month: Mapping[str, int]) -> list[int]:
+    """Counts by YYYY-MM, added up for each period."""
+    numbered = {_number(month): count for month, count in by_month.items()}
+    return [sum(numbered.get(month, 0) for month in range(p.first, p.end)) for p in periods]

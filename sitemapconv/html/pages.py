@@ -1,24 +1,13 @@
-"""The HTML reports: single files that make no requests and hold no script."""
+"""The HTML reports: single files that make no requests, and read well without their script."""
 
+from base64 import b64encode
 from functools import cache
-from urllib.parse import unquote
+from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..values.urls import encode_url, split_origin
 from ..wording import counted, share, shown, sized
-
-
-def _href(url: str) -> str | None:
-    return encode_url(url) if split_origin(url)[0].startswith("http") else None
-
-
-def _short(source: str) -> str:
-    """A URL's path, or a file's name: the folders of the analyst's machine are not for clients."""
-    origin, rest = split_origin(source)
-    return shown(
-        unquote(rest) or "/" if origin else source.replace("\\", "/").rpartition("/")[2], 120
-    )
+from .names import address, href, listed, short, source_name
 
 
 @cache
@@ -37,10 +26,16 @@ def _environment() -> Environment:
         "counted": counted,
         "sized": sized,
         "shown": shown,
-        "href": _href,
-        "short": _short,
-        "source_name": lambda source: shown(source) if _href(source) else _short(source),
+        "address": address,
+        "listed": listed,
+        "href": href,
+        "short": short,
+        "source_name": source_name,
     }
+    # The page's policy lets this one script run, by its hash.
+    script = environment.get_template("tables.js").render()
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    environment.globals |= {"script": script, "script_hash": digest, "zip": zip}
     return environment
 
 

@@ -1,19 +1,12 @@
 """The figures that `stats()` gives."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from ..diagnostics.report import Report
-from ..html import charts
 from ..run import Sitemap
-from ..wording import shown
 from .sections import top_level
-
-_MONTHS_SHOWN = 72
-_TILES = 14
-_DOCUMENTS_SHOWN = 60
 
 
 class Section(msgspec.Struct):
@@ -40,7 +33,43 @@ class Stamped(msgspec.Struct):
     lastmod: str
 
 
-class Stats(msgspec.Struct):
+class Burst(msgspec.Struct):
+    """Far more pages than usual that were saved at once, as in a migration or a bulk edit."""
+
+    date: str
+    urls: int
+
+
+class Template(msgspec.Struct):
+    """A shape of path, such as /products/{slug}."""
+
+    name: str
+    urls: int
+
+
+class Topic(msgspec.Struct):
+    """A word or phrase. `recent` is how many of its pages were published in the last 90 days."""
+
+    name: str
+    urls: int
+    newest: str | None
+    recent: int
+    examples: list[str]
+
+
+class Gap(msgspec.Struct):
+    """A topic that competitors cover, and the first site does not, or barely."""
+
+    name: str
+    #: The pages that the competitors have on it, and that the first site has.
+    urls: int
+    own_urls: int
+    #: The pages of each competitor that covers it.
+    competitors: dict[str, int]
+    examples: list[str]
+
+
+class Figures(msgspec.Struct):
     """The figures of one source. `approximate` names any that are not exact."""
 
     source: str
@@ -53,16 +82,27 @@ class Stats(msgspec.Struct):
     sections_by_sitemap: list[Section]
     top_sections: list[Section]
     sections: list[Section]
+    templates: list[Template]
+    topics: list[Topic]
+    rising: list[Topic]
+    #: Only the first site of a comparison has any.
+    gaps: list[Gap]
     depth: dict[int, int]
     #: Every date, by its own calendar month.
     lastmod_by_month: dict[str, int]
-    #: The same, less stamped pages and future dates.
+    #: The same, less stamped pages, bursts and future dates.
     activity_by_month: dict[str, int]
+    #: The same, but by the date of first publication for pages that give one.
+    published_by_month: dict[str, int]
+    published_per_week: float | None
     freshness: dict[str, int]
     undated: int
     undated_share: float
+    dated_by_url: int
     stamped_urls: int
     stamped: list[Stamped]
+    burst_urls: int
+    bursts: list[Burst]
     languages: dict[str, int]
     hreflang: dict[str, int]
     #: The pages that have images, videos, news or alternates.
@@ -76,12 +116,19 @@ class Stats(msgspec.Struct):
     problems: dict[str, int]
     approximate: list[str]
     report: Report
+    #: What comparisons look topics up in. It is for the package's own use.
+    topic_index: Any
 
     @property
     def changed_in_30_days(self) -> int | None:
         """The pages with a date that recent; None if the source has no usable dates."""
         recent = self.freshness["last 7 days"] + self.freshness["8 to 30 days"]
         return recent if self.activity_by_month else None
+
+    @property
+    def language_count(self) -> int:
+        """How many languages the pages are in. en-us and en-gb are one."""
+        return len({code.partition("-")[0] for code in self.languages})
 
     @property
     def main_sections(self) -> list[Section]:
@@ -95,52 +142,7 @@ class Stats(msgspec.Struct):
 
     def as_dict(self) -> dict[str, Any]:
         """The figures as plain data, as `--json` prints them."""
-        figures: dict[str, Any] = msgspec.to_builtins(self, str_keys=True, enc_hook=Report.as_dict)
-        return figures
-
-    def html(self, *others: "Stats") -> str:
-        """A self-contained page about this source, or one that compares it with others."""
-        from ..html.pages import render
-
-        sites = [self, *others]
-        months = [month for site in sites for month in site.activity_by_month]
-        views = [_view(site, name, months) for site, name in zip(sites, site_names(sites))]
-        return render("stats.html", sites=views)
-
-
-def site_names(sites: Sequence[Stats]) -> list[str]:
-    """Each site's main host, or its source where that would not tell them apart."""
-    hosts = [next(iter(site.hosts), "") for site in sites]
-    return [
-        shown(host if host and hosts.count(host) == 1 else site.source)
-        for host, site in zip(hosts, sites)
-    ]
-
-
-def _view(site: Stats, name: str, months: list[str]) -> dict[str, Any]:
-    """What the page shows of a site. The timelines of all sites cover the same `months`."""
-    activity, periods = site.activity_by_month, []
-    if activity:
-        periods = charts.timeline(activity, min(months), max(months), _MONTHS_SHOWN)
-    failed = [sitemap for sitemap in site.tree[_DOCUMENTS_SHOWN:] if sitemap.error]
-    return {
-        "name": name,
-        "s": site,
-        "recent": site.changed_in_30_days,
-        "tiles": _tiles(site),
-        "periods": periods,
-        "earlier": sum(activity.values()) - sum(period.urls for period in periods),
-        "tree": site.tree[:_DOCUMENTS_SHOWN] + failed[:_DOCUMENTS_SHOWN],
-    }
-
-
-def _tiles(site: Stats) -> list[tuple[str, int, charts.Box]]:
-    """One folder that holds nearly everything says little, so its subfolders are shown."""
-    sections = site.top_sections
-    if sections and sections[0].urls > 0.8 * site.urls:
-        sections = site.main_sections
-    sizes = [(s.name, s.urls) for s in sections[:_TILES] if s.urls * 200 >= site.urls]
-    if rest := site.urls - sum(size for _, size in sizes):
-        sizes.append(("other", rest))
-    boxes = charts.treemap([size for _, size in sizes])
-    return [(name, size, box) for (name, size), box in zip(sizes, boxes)]
+        fields = msgspec.structs.asdict(self)
+        del fields["topic_index"]
+        plain: dict[str, Any] = msgspec.to_builtins(fields, str_keys=True, enc_hook=Report.as_dict)
+        return plain

@@ -4,46 +4,90 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from heapq import nlargest
+from itertools import repeat
 from urllib.parse import unquote
 
+from ..values.dates import MONTHS
 from ..values.locales import is_language
 
-# The host, and up to three folders. A folder is followed by more of the path, except that a
-# language's home page, such as /en/, counts as inside that language.
-_FOLDERS = re.compile(
-    r"^\w+://(?:[^/\n@]*+@)?+([^/\n]*+"
-    r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2,4})?(?=/?(?:[?#]|$))|/(?:/*+[^/?#\n]++/(?=/*+[^/?#\n])){0,3})).*",
-    re.MULTILINE,
+#: A folder that has the form of a language or a country, such as de, us or pt-BR.
+CODE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?")
+#: A number, a date, a hash or a code such as GSE80767, but not a name such as office365.
+ID = re.compile(
+    r"\d[\d_.-]*|(?=\D*\d)[\da-f-]{12,}|(?![a-z]{3,}\d{1,3}$)(?=\D*\d\D*\d)[a-z\d]{5,}", re.I
 )
+MONTH_NAME = "|".join(MONTHS).lower()
+_MONTH_OR_PAGING = re.compile(rf"/\d{{4}}/(?:{MONTH_NAME})(?=/|$)|/page$")
+# These language codes are as often words, or short for a department or a country.
+_AMBIGUOUS = frozenset("am an as be ca hr id is it ml my no or os pa ps so to uk".split())
 _MOST_KEYS = 20_000
 
 
+def paths_of(urls: Sequence[str]) -> list[str]:
+    """Normalised URLs without their query, their fragment and their last slash."""
+    joined = "\n".join(urls) + "\n"
+    if "?" in joined or "#" in joined:
+        joined = re.sub(r"[?#].*", "", joined)
+    while "/\n" in joined:
+        joined = joined.replace("/\n", "\n")
+    return joined.split("\n")[:-1]
+
+
 def places(urls: Sequence[str]) -> list[str]:
-    """For each normalised URL, its host and leading folders. Many URLs share one."""
-    return _FOLDERS.findall("\n".join(urls))
+    """For each normalised URL, its host and the folders that matter. Many URLs share one."""
+    return places_of(paths_of(urls))
+
+
+def places_of(paths: Sequence[str]) -> list[str]:
+    """The same, for what `paths_of` gave."""
+    folders = [
+        # The home page of a site or of a language is inside its own folder.
+        f"{head}/{last}"
+        if head[-1:] == "/" or (last[2:3] in "-_" and _is_home(head, last))
+        else head
+        for head, _, last in map(str.rpartition, paths, repeat("/"))
+    ]
+    return list(map(_place, folders))
+
+
+def _is_home(head: str, last: str) -> bool:
+    return head.count("/") == 2 and is_language(last.replace("_", "-"))
 
 
 @lru_cache(maxsize=4096)
-def locate(place: str) -> tuple[str, str | None, str]:
-    """The host, the language prefix and the section, such as /blog/2024/, of a place."""
-    host, _, path = place.partition("/")
-    folders = [folder for folder in path.split("/") if folder]
-    language = None
-    if (
-        folders
-        and len(folders[0]) <= 10
-        and is_language(code := folders[0].replace("_", "-").lower())
-    ):
-        language, folders = code, folders[1:]
-    elif not path.endswith("/"):  # A short page name that is no language.
-        folders = []
-    section = "".join(f"/{folder[:100]}" for folder in folders[:2]) + "/"
+def _place(folder: str) -> str:
+    host, *names = _MONTH_OR_PAGING.sub("", folder).split("/")[2:]
+    kept = [name[:100] for name in names[:12] if name and not ID.fullmatch(name)]
+    has_code = bool(kept) and kept[0] == names[0] and CODE.fullmatch(kept[0])
+    return "/".join([host.rpartition("@")[2], *kept[: 3 if has_code else 2]])
+
+
+def code_of(place: str) -> str:
+    """The first folder of a place if it has the form of a language, and otherwise ""."""
+    first = place.partition("/")[2].partition("/")[0]
+    return first if CODE.fullmatch(first) else ""
+
+
+def likely_language(code: str) -> str | None:
+    """The language that a folder's name suggests, unless it is as likely to mean something else."""
+    language = code.replace("_", "-").lower()
+    return language if is_language(language) and language not in _AMBIGUOUS else None
+
+
+def locate(place: str, languages: Mapping[str, str] | None = None) -> tuple[str, str | None, str]:
+    """The host, the language and the section, such as /blog/tips/, of a place.
+
+    `languages` gives the folders that are known to be languages. Without it, the name decides.
+    """
+    host, *folders = place.split("/")
+    code = code_of(place)
+    language = likely_language(code) if languages is None else languages.get(code)
+    section = "".join(f"/{name}" for name in (folders[1:] if language else folders)[:2]) + "/"
     return host, language, unquote(section.replace("%2F", "%252F"))
 
 
 def top_level(section: str) -> str:
-    """/blog/ for /blog/2024/."""
+    """/blog/ for /blog/tips/."""
     return section[: section.find("/", 1) + 1] or "/"
 
 
@@ -55,7 +99,7 @@ def sitemap_section(source: str) -> str:
 
 
 class Tally:
-    """Counts by key, with each key's newest day. Past 20,000 keys, the rarest are forgotten."""
+    """Counts by key, with each key's newest time. Past 20,000 keys, the rarest are forgotten."""
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
@@ -66,23 +110,39 @@ class Tally:
     def add(
         self, counts: Iterable[str] | Mapping[str, int], newest: Mapping[str, int] | None = None
     ) -> None:
-        """Count keys. Days are ordinals."""
+        """Count keys. A time is any number that grows with it."""
         self.counts.update(counts)
-        for key, day in (newest or {}).items():
-            if day > self.newest.get(key, 0):
-                self.newest[key] = day
+        for key, time in (newest or {}).items():
+            if time > self.newest.get(key, 0):
+                self.newest[key] = time
         if len(self.counts) > _MOST_KEYS:
             self.approximate = True
-            self.counts = Counter(
-                dict(nlargest(_MOST_KEYS // 4, self.counts.items(), key=lambda item: item[1]))
-            )
-            self.newest = {key: self.newest[key] for key in self.counts if key in self.newest}
+            self._shrink()
 
-    def merge(self, other: "Tally", dated: bool = True) -> None:
-        """Take in another tally, with its dates or without."""
-        self.add(other.counts, other.newest if dated else None)
+    def _shrink(self) -> None:
+        self.counts = Counter(dict(self.counts.most_common(_MOST_KEYS // 4)))
+        self.newest = {key: self.newest[key] for key in self.counts if key in self.newest}
+
+    def merge(self, other: "Tally") -> None:
+        """Take in another tally."""
+        self.add(other.counts, other.newest)
         self.approximate |= other.approximate
 
     def largest(self, most: int | None = None) -> dict[str, int]:
         """The counts, largest first."""
         return dict(sorted(self.counts.items(), key=lambda item: (-item[1], item[0]))[:most])
+
+
+class PlaceTally(Tally):
+    """Past 20,000 places, the deepest rare ones are counted in the folder above them."""
+
+    def _shrink(self) -> None:
+        for depth in (3, 2, 1):
+            for place, _ in self.counts.most_common()[_MOST_KEYS // 10 :]:
+                if place.count("/") == depth:
+                    above, time = place.rpartition("/")[0], self.newest.pop(place, 0)
+                    self.counts[above] += self.counts.pop(place)
+                    self.newest[above] = max(self.newest.get(above, 0), time)
+            if len(self.counts) <= _MOST_KEYS // 2:
+                return
+        super()._shrink()

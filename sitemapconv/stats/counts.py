@@ -1,0 +1,191 @@
+"""The counts of one document, which merge into those of its site. All of them can be pickled."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import date, datetime
+from functools import partial
+from heapq import nlargest
+from itertools import compress, repeat
+from operator import attrgetter
+from zlib import crc32
+
+from ..model import Entry
+from ..values.text import html_to_text
+from ..values.urls import normalise_all
+from .activity import Dates, dates_in, hours_of, is_a_day
+from .generated_dates import GeneratedDate
+from .sample import Sample, SampledPage, group_of
+from .sections import PlaceTally, Tally, code_of, paths_of, places_of, sitemap_section
+
+NEWEST = 20
+_MOST_SOURCES = 200_000
+_LONGEST_TEXT = 200
+# Older dates, and those in the future, are counted by the month, which bounds the memory.
+_HOURS_KEPT = 30 * 365 * 24
+
+
+class Counts:
+    """Everything that is counted, in bounded memory but for eight bytes a URL."""
+
+    def __init__(self) -> None:
+        self.totals: Counter[str] = Counter()
+        self.slashes: Counter[int] = Counter()
+        self.tallies: defaultdict[str, Tally] = defaultdict(Tally, places=PlaceTally())
+        self.dates: defaultdict[str, Dates] = defaultdict(Dates)
+        self.sources: Counter[str] = Counter()
+        #: The sitemaps that give nearly all their pages one time, with the number of those.
+        self.stamps: dict[str, tuple[datetime, int]] = {}
+        self.newest: list[SampledPage] = []
+        self.sample = Sample()
+        self.digests: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
+
+    def merge(self, other: "Counts") -> None:
+        """Take in the counts of a document that has ended, or of several."""
+        self.totals.update(other.totals)
+        self.slashes.update(other.slashes)
+        for name, tally in other.tallies.items():
+            self.tallies[name].merge(tally)
+        for kind, dates in other.dates.items():
+            self.dates[kind].merge(dates)
+        if len(self.sources) < _MOST_SOURCES:
+            self.sources.update(other.sources)
+            for source, (stamp, urls) in other.stamps.items():
+                self.stamps[source] = stamp, urls + self.stamps.get(source, (stamp, 0))[1]
+        self.newest = newest_of(self.newest + other.newest)
+        self.sample.merge(other.sample)
+        while other.digests:
+            bucket, digests = other.digests.popitem()
+            self.digests[bucket] += digests
+
+
+def newest_of(pages: Sequence[SampledPage]) -> list[SampledPage]:
+    """The newest of some dated pages, with each URL once."""
+    latest: dict[str, SampledPage] = {}
+    for page in nlargest(NEWEST * 5, pages, key=attrgetter("date", "loc")):
+        latest.setdefault(page.loc, page)
+    return list(latest.values())[:NEWEST]
+
+
+class DocumentCounter:
+    """Counts the batches of one sitemap. `mask` is that of the site's sample so far."""
+
+    def __init__(self, source: str, today: int, mask: int = 0) -> None:
+        self.source = source
+        self._today, self._mask, self._group = today, mask, group_of(source)
+        self._counts, self._dates, self._stamp = Counts(), Dates(), GeneratedDate()
+
+    def add(self, entries: list[Entry]) -> None:
+        """Count more entries."""
+        counts, future = self._counts, (self._today + 2) * 24
+        urls = normalise_all([entry.loc for entry in entries])
+        where = places_of(paths := paths_of(urls))
+        counts.totals["urls"] += len(urls)
+        counts.slashes.update(map(str.count, paths, repeat("/")))
+        self._add_details(entries, where)
+        dates, hours, published = self._add_dates(entries, urls)
+        if max(hours) >= future:
+            hours = [hour if hour < future else 0 for hour in hours]
+        order = sorted(range(len(urls)), key=hours.__getitem__)
+        counts.tallies["places"].add(where, {where[index]: hours[index] for index in order})
+
+        def kept(index: int) -> SampledPage:
+            entry, news = entries[index], entries[index].news
+            about = paths[index], where[index], self.source, dates[index], hours[index]
+            keywords = news.keywords[:_LONGEST_TEXT] if news and news.keywords else None
+            return SampledPage(entry.loc, *about, published[index], _title(entry), keywords)
+
+        # Offsets can put a later instant in an earlier hour, hence the margin.
+        floor = max(counts.newest[-1].hour - 26 if len(counts.newest) == NEWEST else 0, 1)
+        if newer := [kept(index) for index in order[-NEWEST * 2 :] if hours[index] >= floor]:
+            counts.newest = newest_of(counts.newest + newer)
+
+        # Unlike hash(), these 64 bits are the same in every process.
+        encoded = "\n".join(urls).encode(errors="replace")
+        backwards = map(crc32, reversed(encoded[::-1].split(b"\n")))
+        digests = [a << 32 | b for a, b in zip(map(crc32, encoded.split(b"\n")), backwards)]
+        buckets, mask = counts.digests, self._mask | counts.sample.masks[self._group]
+        for digest in digests:
+            buckets[digest >> 58].append(digest)
+        chosen = {digest: kept(index) for index, digest in enumerate(digests) if not digest & mask}
+        counts.sample.add(self._group, chosen, len(urls), mask)
+
+    def _add_dates(
+        self, entries: list[Entry], urls: Sequence[str]
+    ) -> tuple[list[datetime | None], list[int], list[int]]:
+        """Give each page's date, its hour, and the hour of an earlier publication."""
+        dates = [e.lastmod or e.date for e in entries]
+        self._stamp.add(list(filter(None, dates)))
+        first = [e.published or (e.news.publication_date if e.news else None) for e in entries]
+        if in_urls := dates_in(urls, self._today):
+            self._counts.totals["dated by URL"] += sum(not d for d in compress(dates, in_urls))
+            first = [stated or in_url for stated, in_url in zip(first, in_urls)]
+            dates = [stated or in_url for stated, in_url in zip(dates, in_urls)]
+        hours, published = hours_of(dates), [0] * len(dates)
+        self._dates.changed.update(self._bounded(hours))
+        if any(first):
+            published = [p if p < hour else 0 for p, hour in zip(hours_of(first), hours)]
+            published = [p if p // 24 <= self._today + 1 else 0 for p in published]
+            self._dates.republished.update(self._bounded(list(compress(hours, published))))
+            self._dates.published.update(self._bounded(published))
+        return dates, hours, published
+
+    def _bounded(self, hours: list[int]) -> list[int]:
+        hours, end = list(filter(None, hours)), (self._today + 400) * 24
+        if not hours or end - _HOURS_KEPT < min(hours) <= max(hours) < end:
+            return hours
+        return [
+            hour
+            if end - _HOURS_KEPT < hour < end
+            else date.fromordinal(hour // 24).replace(day=1).toordinal() * 24
+            for hour in hours
+        ]
+
+    def _add_details(self, entries: list[Entry], where: list[str]) -> None:
+        totals, tallies = self._counts.totals, self._counts.tallies
+        tallies["changefreq"].add([e.changefreq for e in entries if e.changefreq])
+        priorities = Counter([e.priority for e in entries])
+        tallies["priority"].add({str(p): n for p, n in priorities.items() if p is not None})
+        if not [e for e in entries if e.images or e.videos or e.alternates or e.news]:
+            return
+        for name in ("images", "videos", "alternates", "news"):
+            present = list(filter(None, map(attrgetter(name), entries)))
+            totals[f"with {name}"] += len(present)
+            totals[name] += sum(map(len, present)) if name != "news" else 0
+        codes = Counter([a.hreflang for e in entries for a in e.alternates])
+        for code, count in codes.items():
+            tallies["hreflang"].add({code.lower()[:20]: count} if code else {})
+        for (place, language), count in Counter(zip(where, map(_language, entries))).items():
+            if language:
+                tallies["stated"].add({f"{code_of(place)} {language.lower()[:20]}": count})
+
+    def end(self) -> Counts:
+        """The counts, now that it is known whether the sitemap stamps its pages."""
+        counts, stamp, kind = self._counts, self._stamp.date, "true"
+        by_place, name = counts.tallies["places"], sitemap_section(self.source)
+        digits = "".join(filter(str.isdigit, self.source))
+        if stamp and not (is_a_day(stamp) and f"{stamp:%Y%m%d}" in digits):
+            kind = "one day" if is_a_day(stamp) else "stamped"
+            counts.stamps[self.source] = stamp, self._stamp.count
+            by_place.newest.clear()
+            counts.newest = counts.newest if is_a_day(stamp) else []
+        counts.dates[kind] = self._dates
+        counts.sources[self.source] = urls = counts.totals["urls"]
+        latest = max(by_place.newest.values(), default=0)
+        counts.tallies["sections_by_sitemap"].add({name: urls}, {name: latest})
+        return counts
+
+
+def _title(entry: Entry) -> str | None:
+    title = entry.title or (entry.news.title if entry.news else None)
+    if title and "title" in entry.html:
+        title = html_to_text(title)
+    return title and title[: _LONGEST_TEXT * 2]
+
+
+def _language(entry: Entry) -> str | None:
+    """What the page's link to itself says, or else its article."""
+    for alternate in entry.alternates:
+        if alternate.href == entry.loc and alternate.hreflang not in (None, "x-default"):
+            return alternate.hreflang
+    return entry.news.publication_language if entry.news else None

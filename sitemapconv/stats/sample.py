@@ -1,0 +1,74 @@
+"""The pages that topics and templates are found in: all of a site's, or a sample of a large one."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from zlib import crc32
+
+from msgspec import Struct
+
+from .sections import sitemap_section
+
+MOST_PAGES = 80_000
+_GROUPS = 61
+
+
+class SampledPage(Struct, gc=False):
+    """What is kept of a page."""
+
+    loc: str
+    #: The normalised URL, without its query.
+    path: str
+    place: str
+    source: str
+    date: datetime | None
+    hour: int
+    #: The hour of its first publication, or 0 if it does not say.
+    published: int
+    title: str | None
+    keywords: str | None
+    #: How many of the site's pages it stands for.
+    weight: float = 1
+
+
+def group_of(source: str) -> int:
+    """Sitemaps of one kind are sampled together, so that a shop's blog stays whole."""
+    return crc32(sitemap_section(source).encode(errors="replace")) % _GROUPS
+
+
+class Sample:
+    """Keeps pages by their digest. When there are too many, the largest group is halved."""
+
+    def __init__(self) -> None:
+        self._pages: defaultdict[int, dict[int, SampledPage]] = defaultdict(dict)
+        self._offered: Counter[int] = Counter()
+        #: For each group, the bits that are zero in the digests of the pages that it keeps.
+        self.masks: Counter[int] = Counter()
+
+    def add(self, group: int, pages: dict[int, SampledPage], offered: int, mask: int) -> None:
+        """Take the pages that `mask` chose from `offered` ones."""
+        self._offered[group] += offered
+        self._thin(group, mask)
+        kept, mask = self._pages[group], self.masks[group]
+        for digest, page in pages.items():
+            if not digest & mask and (digest not in kept or kept[digest].hour < page.hour):
+                kept[digest] = page
+        while sum(map(len, self._pages.values())) > MOST_PAGES:
+            largest = max(self._pages, key=lambda group: len(self._pages[group]))
+            self._thin(largest, self.masks[largest] * 2 + 1)
+
+    def _thin(self, group: int, mask: int) -> None:
+        if mask > self.masks[group]:
+            self.masks[group] = mask
+            self._pages[group] = {d: page for d, page in self._pages[group].items() if not d & mask}
+
+    def merge(self, other: "Sample") -> None:
+        """Take in another sample."""
+        for group, pages in other._pages.items():
+            self.add(group, pages, other._offered[group], other.masks[group])
+
+    def pages(self) -> list[SampledPage]:
+        """The pages, each with its weight."""
+        for group in self.masks:
+            for page in self._pages[group].values():
+                page.weight = self._offered[group] / len(self._pages[group])
+        return [page for pages in self._pages.values() for page in pages.values()]
