@@ -21,8 +21,9 @@ def short(source: str) -> str:
 
 
 def address(url: str) -> str:
-    """A URL as people write it, without its scheme."""
-    return unquote(url.partition("://")[2]).removeprefix("www.")
+    """A URL in one short line: its host and the last part of its path."""
+    host, *folders = url.partition("://")[2].removeprefix("www.").rstrip("/").split("/")
+    return shown("/".join([host, *(["…"] if folders[1:] else []), *map(unquote, folders[-1:])]), 64)
 
 
 def listed(words: Iterable[str]) -> str:

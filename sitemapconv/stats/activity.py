@@ -133,7 +133,7 @@ class Activity:
             return None
         days = self.future // 24 - 1 - max(min(self.published), self.recent) // 24
         pages = sum(n for hour, n in self.published.items() if hour >= self.recent)
-        return round(7 * pages / max(days, 1), 1)
+        return round(7 * pages / max(days, 1 if pages >= 20 else 7), 1)
 
 
 def _bursts(counts: Mapping[int, int]) -> list[list[int]]:
@@ -142,18 +142,18 @@ def _bursts(counts: Mapping[int, int]) -> list[list[int]]:
     for hour in hours:
         by_clock[hour % 24].append(hour)
 
-    def around(hour: int, others: list[int]) -> list[int]:
+    def usual(hour: int, others: list[int], quiet: list[int]) -> int:
         before, after = bisect_left(others, hour - 3), bisect_right(others, hour + 3)
-        return [
-            counts[h] for h in others[max(before - 12, 0) : before] + others[after : after + 12]
-        ]
+        sides = others[max(before - 12, 0) : before], others[after : after + 12]
+        return max(median_low([*quiet, *map(counts.__getitem__, side)] or [1]) for side in sides)
 
-    def is_busy(hour: int) -> bool:
+    busy = enumerate(
+        hour
+        for hour in hours
+        if (most := counts[hour] // _TIMES_USUAL)
+        and usual(hour, hours, []) <= most
         # The ones stand for quiet days, so that only a habit makes a busy hour usual.
-        at_that_time = median_low([1, 1, 1, *around(hour, by_clock[hour % 24])])
-        usual = max(median_low(around(hour, hours) or [1]), at_that_time)
-        return counts[hour] >= usual * _TIMES_USUAL
-
-    busy = enumerate(hour for hour in hours if counts[hour] >= _TIMES_USUAL and is_busy(hour))
+        and usual(hour, by_clock[hour % 24], [1, 1, 1]) <= most
+    )
     runs = ([hour for _, hour in run] for _, run in groupby(busy, lambda pair: pair[1] - pair[0]))
     return [run for run in runs if sum(counts[hour] for hour in run) >= _FEWEST_IN_BURST]

@@ -1,9 +1,8 @@
 """`compare()`: reads several sites side by side."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from datetime import UTC, datetime
-from itertools import takewhile
 from os import PathLike
 from threading import Event
 from typing import Unpack
@@ -13,7 +12,6 @@ from ..formats import FormatName
 from ..options import ReadOptions, SourcesOrEntries, with_options
 from ..run import Run
 from .counting import count, start, sum_up
-from .gaps import find_gaps
 from .result import Comparison, Stats
 
 _AT_ONCE = 4
@@ -39,14 +37,15 @@ def compare(
 
     def read(position: int, source: SourcesOrEntries) -> Stats | SitemapError:
         def add_up(begun: int, known: int, entries: int) -> None:
+            if stopped.is_set():
+                raise CancelledError
             progress[position] = begun, known, entries
             if on_progress := options["on_progress"]:
                 on_progress(*map(sum, zip(*progress)))
 
         try:
             runs.append(run := start(source, format, options | {"on_progress": add_up}))
-            events = takewhile(lambda _: not stopped.is_set(), run.checked_events())
-            return sum_up(count(events, today), run, today)
+            return sum_up(count(run.checked_events(), today), run, today)
         except (FormatError, LimitError, SourceError) as error:
             return error
 
@@ -65,6 +64,4 @@ def compare(
         for other in list(failures.values())[1:]:
             failures[0].add_note(str(other))
         raise failures[0]
-    if 0 not in failures:
-        found[0].gaps = find_gaps(found)
     return Comparison(found, failures)

@@ -90,10 +90,19 @@ class DocumentCounter:
         counts.tallies["places"].add(where, {where[index]: hours[index] for index in order})
 
         def kept(index: int) -> SampledPage:
-            entry, news = entries[index], entries[index].news
-            about = paths[index], where[index], self.source, dates[index], hours[index]
-            keywords = news.keywords[:_LONGEST_TEXT] if news and news.keywords else None
-            return SampledPage(entry.loc, *about, published[index], _title(entry), keywords)
+            entry = entries[index]
+            page = SampledPage(
+                entry.loc,
+                paths[index],
+                where[index],
+                self.source,
+                dates[index],
+                hours[index],
+                published[index],
+            )
+            if entry.title or entry.news:
+                page.title, page.keywords = _title(entry), _keywords(entry)
+            return page
 
         # Offsets can put a later instant in an earlier hour, hence the margin.
         floor = max(counts.newest[-1].hour - 26 if len(counts.newest) == NEWEST else 0, 1)
@@ -181,6 +190,10 @@ def _title(entry: Entry) -> str | None:
     if title and "title" in entry.html:
         title = html_to_text(title)
     return title and title[: _LONGEST_TEXT * 2]
+
+
+def _keywords(entry: Entry) -> str | None:
+    return entry.news.keywords[:_LONGEST_TEXT] if entry.news and entry.news.keywords else None
 
 
 def _language(entry: Entry) -> str | None:

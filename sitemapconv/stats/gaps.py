@@ -21,6 +21,26 @@ def site_names(sites: Sequence[Figures]) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 
+def _covering(
+    phrase: Phrase, pages: dict[str, set[int]], rivals: dict[str, TopicIndex]
+) -> Counter[str]:
+    """The pages of each competitor that does more than mention a topic in passing."""
+    counts = {
+        name: rivals[name].count(found)
+        for name, found in pages.items()
+        if len(found) >= FEWEST_PAGES and phrase[0] in rivals[name].meaningful
+    }
+    shares = {name: count / rivals[name].size for name, count in counts.items()}
+    most, largest_share = max(counts.values()), max(shares.values())
+    return Counter(
+        {
+            name: n
+            for name, n in counts.items()
+            if n * 10 >= most or shares[name] * 5 >= largest_share
+        }
+    )
+
+
 def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
     """The first site's gaps, ranked by how many competitors cover them, and then by how much."""
     own: TopicIndex = sites[0].topic_index
@@ -32,15 +52,13 @@ def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
         p for index in rivals.values() for p in index.phrases[:_CANDIDATES]
     ):
         pages = {name: index.pages(phrase) for name, index in rivals.items()}
-        counts = Counter(
-            {n: rivals[n].count(p) for n, p in pages.items() if len(p) >= FEWEST_PAGES}
-        )
+        counts = _covering(phrase, pages, rivals)
         own_urls = own.count(own.pages(phrase))
-        at_most = own_urls + own.unseen
+        usual = counts.total() / len(counts)
         # A small site is not asked for as many pages as a large one.
-        their_share = counts.total() / sum(rivals[name].size for name in counts)
-        is_barely = at_most * 5 <= counts.total() / len(counts)
-        if is_barely and (at_most < FEWEST_PAGES or at_most * 3 <= their_share * own.size):
+        in_proportion = own.size * counts.total() / sum(rivals[name].size for name in counts)
+        is_few = own_urls < FEWEST_PAGES or own_urls * 3 <= in_proportion
+        if is_few and own_urls * 5 + own.unseen <= usual:
             covering = dict(counts.most_common())
             name = rivals[next(iter(covering))].name(phrase)
             in_turn = zip_longest(*(rivals[n].examples(pages[n]) for n in covering))

@@ -14,16 +14,26 @@ class Stats(Figures):
 
     def html(self, *others: "Stats") -> str:
         """A self-contained page about this site, or one that compares it with others."""
-        first = replace(self, gaps=find_gaps([self, *others]))
-        return Comparison([first, *others]).html()
+        return Comparison([self, *others]).html()
 
 
 class Comparison(Struct):
-    """Several sites. The first is the client, and the others are its competitors."""
+    """Several sites. The first is the client, and the others are its competitors.
+
+    Making one finds the gaps, and gives them to a copy of the first site.
+    """
 
     sites: list[Stats]
     #: The error of each site that could not be read, by its position among the sources.
     failures: dict[int, SitemapError] = {}
+
+    def __post_init__(self) -> None:
+        if len(self.sites) > 1 and 0 not in self.failures:
+            first = self.sites[0]
+            estimated = ["gaps"] if any("topics" in site.approximate for site in self.sites) else []
+            approximate = list(dict.fromkeys(first.approximate + estimated))
+            first = replace(first, gaps=find_gaps(self.sites), approximate=approximate)
+            self.sites = [first, *self.sites[1:]]
 
     @property
     def gaps(self) -> list[Gap]:

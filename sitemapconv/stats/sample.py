@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from .sections import sitemap_section
 
-MOST_PAGES = 80_000
+MOST_PAGES = 50_000
 _GROUPS = 61
 
 
@@ -24,8 +24,8 @@ class SampledPage(Struct, gc=False):
     hour: int
     #: The hour of its first publication, or 0 if it does not say.
     published: int
-    title: str | None
-    keywords: str | None
+    title: str | None = None
+    keywords: str | None = None
     #: How many of the site's pages it stands for.
     weight: float = 1
 

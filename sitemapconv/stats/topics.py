@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate, chain, islice
+from statistics import mode
 from urllib.parse import unquote
 
 from . import words as w
@@ -23,6 +24,7 @@ _LISTING = re.compile(
     r"/(?:(?:tags?|tagged|[a-z]+[-_]tag|category|categories|authors?|label)/|page[/-]?\d+\b)"
     r"|[?&](?:paged?|tag)="
 )
+_DASH = re.compile(" [-|–—·] ")
 _EXTENSION = re.compile(r"\.(?:[a-z]{3,4}|md)$")
 
 
@@ -55,10 +57,13 @@ def text_of(pages: Iterable[SampledPage]) -> str:
     )
 
 
-def brand_pattern(host: str) -> re.Pattern[str]:
-    """Finds the names in a host as spaced text has them: "blue bottle" for bluebottle.com."""
+def brand_pattern(host: str, titles: list[str]) -> re.Pattern[str]:
+    """Finds a site's name in spaced text: "blue bottle" for bluebottle.com, or how titles end."""
     labels = re.sub(r"[^a-z\d.]", "", host.partition(":")[0]).split(".")[:-1]
-    names = [" ?".join(label) for label in labels if label not in ("www", "co", "com", "")]
+    endings = Counter(parts[-1] for title in titles if (parts := _DASH.split(title))[1:])
+    usual = [end for end, count in endings.items() if count > max(len(titles) / 2, FEWEST_PAGES)]
+    labels += ["".join(filter(str.isalnum, w.spaced(end[:60]))) for end in usual]
+    names = [" *".join(label) for label in labels if label not in ("www", "co", "com", "")]
     return re.compile("|".join(rf"{n[0]}(?<!\S.){n[1:]}(?!\S)" for n in names) or "(?!)")
 
 
@@ -72,15 +77,15 @@ class TopicIndex:
             return page.hour if activity.counts(page.hour, page.source) else page.published
 
         pages = sorted((p for p in pages if not _LISTING.search(p.loc)), key=hour, reverse=True)
-        self.brand = brand_pattern(host)
+        self.brand = brand_pattern(host, [page.title for page in pages if page.title])
         self._locs, self._hours = [page.loc for page in pages], list(map(hour, pages))
         self._weights = [page.weight for page in pages]
         published = [page.published or hour for page, hour in zip(pages, self._hours)]
         self._recent = {n for n, hour in enumerate(published) if hour >= activity.recent}
         self._earlier = {n for n, hour in enumerate(published) if 0 < hour < activity.recent}
         self.size = self.count(range(len(pages)))
-        #: How many pages a topic may have and yet be missing from a sample.
-        self.unseen = 2 * (max(self._weights, default=1) - 1)
+        #: A topic with more pages than this is in the sample 19 times out of 20.
+        self.unseen = 3 * (max(self._weights, default=1) - 1)
 
         self._words = w.split(self.brand.sub(w.BREAK, text_of(pages))) + [w.BREAK] * _LONGEST
         stems = {word: w.stem(word) for word in set(self._words)}
@@ -93,14 +98,15 @@ class TopicIndex:
         stop = w.GRAMMAR if language[:2] == "en" else w.GRAMMAR | w.stop_words(language)
         self._filler = set(map(w.stem, w.FILLER)) | {w.BREAK, w.PAGE_END}
         meaningful = {stems[word] for word in stems.keys() - stop if w.is_wordlike(word)}
-        self._meaningful = meaningful - self._filler - stop
+        #: The stems that can begin a topic.
+        self.meaningful = meaningful - self._filler - stop
         #: The topics, largest first.
         self.phrases = self._choose()
 
     def _choose(self) -> list[Phrase]:
         """Keep the phrases whose parts belong together, and the parts that have other uses."""
         found: dict[Phrase, array[int]] = {}
-        for stem in sorted(self._meaningful):
+        for stem in sorted(self.meaningful):
             self._grow((stem,), self._positions[stem], found)
 
         def belong_together(parts: list[Phrase], pages: int) -> bool:
@@ -143,10 +149,10 @@ class TopicIndex:
                     self._grow((*phrase, stem), longer, found)
 
     def _ends_name(self, stem: str) -> bool:
-        return stem in self._meaningful or stem in w.PARTICLES
+        return stem in self.meaningful or stem in w.PARTICLES
 
     def _trim(self, phrase: Phrase) -> Phrase:
-        if phrase and phrase[0] not in self._meaningful:
+        if phrase and phrase[0] not in self.meaningful:
             return self._trim(phrase[1:])
         return self._trim(phrase[:-1]) if phrase and not self._ends_name(phrase[-1]) else phrase
 
@@ -172,7 +178,7 @@ class TopicIndex:
         spellings = (
             self._words[start : start + len(phrase)] for start in self._starts(phrase)[:50]
         )
-        return Counter(map(" ".join, spellings)).most_common(1)[0][0]
+        return mode([*map(" ".join, spellings), " ".join(phrase)])
 
     def examples(self, pages: set[int]) -> list[str]:
         """The URLs of the newest of these pages."""
@@ -197,7 +203,7 @@ class TopicIndex:
             recent = len(pages & self._recent)
             usual = len(pages & self._earlier) * len(self._recent) / len(self._earlier)
             # The last test keeps out what chance alone would give among thousands of topics.
-            if recent >= max(FEWEST_PAGES, 2 * usual, usual + 4 * usual**0.5):
+            if recent >= max(FEWEST_PAGES, 2 * usual, usual + 4 * (usual + 0.5) ** 0.5):
                 gains[phrase] = recent - usual
         ranked = sorted(gains, key=lambda phrase: -gains[phrase])
         return list(map(self.topic, islice(distinct(ranked, [self], is_brief=True), most)))

@@ -27,7 +27,8 @@ GRAMMAR = frozenset(
     have having he her here him his how if in into is isn it its just let ll me more most must my
     no nor not now of off on only or other our out over own re she should so some such than that
     the their them then there these they this those through to too under until up us using ve very
-    via was we were what whats when where which while who why will with without would you your""".split()
+    via was we were what whats when where which while who why will with without would you
+    your""".split()
 )
 # The library's English list is wide. Like these, its words are no topic by themselves, but may be
 # part of one, as in "open source" or "day trading".
@@ -45,6 +46,7 @@ _HAN, _KATAKANA, _OTHERS = (
 )
 #: A run of a script that is written without spaces.
 UNSPACED = re.compile(f"[{_HAN}]+|[{_KATAKANA}]+|[{_OTHERS}]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _NAME_LIKE = re.compile(f"[{_HAN}]{{2,6}}|[{_KATAKANA}]{{2,14}}|[{_OTHERS}]{{3,16}}")
 
 
@@ -99,7 +101,7 @@ def stem(word: str) -> str:
 def _unaccented(word: str) -> str:
     if word.isascii():
         return word
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
     return plain if plain.isascii() else word
 
 
@@ -114,9 +116,10 @@ def stop_words(language: str) -> frozenset[str]:
     listed = " ".join(
         safe_get_stop_words(_LISTED_AS.get(code := language.partition("-")[0], code))
     ).lower()
-    german = listed.translate({ord("ä"): "ae", ord("ö"): "oe", ord("ü"): "ue", ord("ß"): "ss"})
-    words = f"{listed} {german} {listed.replace(chr(39), '')}".replace("'", " ").split()
-    return frozenset(words + list(map(_unaccented, words)))
+    german = listed.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue").replace("ß", "ss")
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", listed))
+    words = f"{listed} {plain} {german} {listed.replace(chr(39), '')}".replace("'", " ").split()
+    return frozenset(words)
 
 
 @cache
@@ -128,6 +131,8 @@ def vague_stems() -> frozenset[str]:
 def guess_language(words: Iterable[str]) -> str | None:
     """The language whose stop words are most used, if enough of them are."""
     counts = Counter(word for word in words if len(word) > 1 and not word.isdigit())
+    if sum(counts[word] for word in ("the", "and", "with", "how", "your")) * 30 > counts.total():
+        return "en"  # This spares loading the other lists.
     codes = sorted(code for code in LANGUAGE_MAPPING if len(code) == 2)
     found = {
         code: counts.keys() & (GRAMMAR if code == "en" else stop_words(code))
