@@ -58,7 +58,8 @@ def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
 def _largest(title: str, field: str, items: Sequence[Any], site: Figures, width: int) -> list[str]:
     title += " (approximate)" if field in site.approximate else ""
     rows = [(item.name, item.urls, getattr(item, "newest", None) or "") for item in items[:_ROWS]]
-    return _bars(title, rows, width) if len(rows) > 1 else []
+    is_whole_site = field.startswith("sections") and len(rows) == 1
+    return [] if is_whole_site else _bars(title, rows, width)
 
 
 def _activity(site: Figures, width: int) -> list[str]:
