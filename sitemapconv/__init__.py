@@ -27,24 +27,27 @@ _MODULES = {
     "parser": "Parser",
     "reader": "Reader",
     "run": "Sitemap",
+    "stats.comparison": "compare",
     "stats.counting": "stats",
-    "stats.figures": "Page Section Stamped Stats",
+    "stats.figures": "Burst Gap Page Section Stamped Template Topic",
+    "stats.result": "Comparison Stats",
     "validate.findings": "Finding OnFinding Validation",
     "validate.validator": "validate",
     "values.dates": "is_date_only",
     "values.patterns": "Moment Patterns",
 }
 __all__ = [
-    "Alternate", "AsyncReader", "Author", "Change", "ChangeFrequency", "ChangeKind",
-    "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry", "EntryKind", "Extra",
-    "FeedInfo", "Fetch", "Finding", "FormatError", "FormatName", "Image", "LimitError", "Limits",
-    "Loss", "LossKind", "Losses", "Moment", "News", "OnFinding", "OnProblem", "OnProgress",
-    "OptionError", "Page", "Parser", "ParserOptions", "Patterns", "Price", "Problem", "Problems",
-    "ReadOptions", "Reader", "Report", "Rewrites", "Section", "SectionChange", "Segment",
-    "Severity", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source", "SourceError",
-    "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError", "Target", "TvShow",
-    "Validation", "Video", "VideoId", "WriteError", "WriteOptions", "__version__", "aread",
-    "convert", "diff", "discover", "is_date_only", "read", "stats", "validate", "write",
+    "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
+    "Comparison", "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry",
+    "EntryKind", "Extra", "FeedInfo", "Fetch", "Finding", "FormatError", "FormatName", "Gap",
+    "Image", "LimitError", "Limits", "Loss", "LossKind", "Losses", "Moment", "News", "OnFinding",
+    "OnProblem", "OnProgress", "OptionError", "Page", "Parser", "ParserOptions", "Patterns",
+    "Price", "Problem", "Problems", "ReadOptions", "Reader", "Report", "Rewrites", "Section",
+    "SectionChange", "Segment", "Severity", "Sitemap", "SitemapError", "SitemapWarning", "SortKey",
+    "Source", "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError",
+    "Target", "Template", "Topic", "TvShow", "Validation", "Video", "VideoId", "WriteError",
+    "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
+    "is_date_only", "read", "stats", "validate", "write",
 ]
 
 if TYPE_CHECKING:
@@ -74,8 +77,10 @@ if TYPE_CHECKING:
     from .parser import Parser
     from .reader import Reader
     from .run import Sitemap
+    from .stats.comparison import compare
     from .stats.counting import stats
-    from .stats.figures import Page, Section, Stamped, Stats
+    from .stats.figures import Burst, Gap, Page, Section, Stamped, Template, Topic
+    from .stats.result import Comparison, Stats
     from .validate.findings import Finding, OnFinding, Validation
     from .validate.validator import validate
     from .values.dates import is_date_only

@@ -95,7 +95,7 @@ def test_every_name_keyword_and_field_is_documented():
     assert [
         name
         for name in sitemapconv.Stats.__struct_fields__
-        if f"`{name}`" not in TEXT["analysis.md"]
+        if f"`{name}`" not in TEXT["competitors.md"]
     ] == []
     assert ",".join(COLUMNS) in TEXT["formats.md"]
 
