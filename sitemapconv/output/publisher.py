@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from itertools import chain
 from typing import IO, cast
 
@@ -76,20 +78,26 @@ class Publisher:
         self, batches: Iterator[list[Entry]], feed: Callable[[], FeedInfo], report: Report
     ) -> None:
         """Write everything. On any error, existing files are as they were."""
+        deque(self.steps(batches, feed, report), maxlen=0)
+
+    def steps(
+        self, batches: Iterator[list[Entry]], feed: Callable[[], FeedInfo], report: Report
+    ) -> Iterator[None]:
+        """The same, with a pause after each piece that is written."""
         report.format = self.format.name
         # Nothing is written for a source that turns out to be unusable.
         prepared = self._prepared(batches, report)
         first = next(prepared, None)
-        prepared = chain([first], prepared) if first else prepared
+        write = partial(self._write, chain([first], prepared) if first else prepared, feed, report)
         try:
             if self._stream is not None:
-                self._write(prepared, feed, report, Output(self._stream, self._gzip), None)
+                yield from write(Output(self._stream, self._gzip), None)
             elif is_device(self._path):
                 with open(self._path, "ab") as device:
-                    self._write(prepared, feed, report, Output(device, self._gzip), None)
+                    yield from write(Output(device, self._gzip), None)
             else:
                 with Stage(self._path) as stage:
-                    parts = self._write(prepared, feed, report, stage.open(self._gzip), stage)
+                    parts = yield from write(stage.open(self._gzip), stage)
                     with locked(self._path):
                         self._commit(stage, parts, report)
         except BrokenPipeError:
@@ -126,7 +134,7 @@ class Publisher:
         report: Report,
         output: Output,
         stage: Stage | None,
-    ) -> list[Part]:
+    ) -> Generator[None, None, list[Part]]:
         assert self.format.writer
         writer: Writer = self.format.writer(report)
 
@@ -148,16 +156,19 @@ class Publisher:
             splitter = Splitter(writer, max_urls, max_bytes, output, another)
             for entries, columns in batches:
                 splitter.write(entries, columns)
+                yield
             parts, output = splitter.parts, splitter.parts[-1].output
         else:
             parts = [Part(output, 0)]
             output.write(writer.head)
             for entries, columns in batches:
                 output.write(writer.write(entries, columns))
+                yield
         count_feed_losses(self.format, details := feed(), report.losses)
         for chunk in writer.end(details):
             report.check()
             output.write(chunk)
+            yield
         report.check()
         (stage.seal if stage else Output.finish)(output)
         if not report.entries:
