@@ -27,6 +27,7 @@ _MODULES = {
     "parser": "Parser",
     "reader": "Reader",
     "run": "Sitemap",
+    "serving": "iter_bytes",
     "stats.comparison": "compare",
     "stats.counting": "stats",
     "stats.figures": "Burst Gap Page Section Stamped Template Topic",
@@ -47,7 +48,7 @@ __all__ = [
     "Source", "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError",
     "Target", "Template", "Topic", "TvShow", "Validation", "Video", "VideoId", "WriteError",
     "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
-    "is_date_only", "read", "stats", "validate", "write",
+    "is_date_only", "iter_bytes", "read", "stats", "validate", "write",
 ]
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from .parser import Parser
     from .reader import Reader
     from .run import Sitemap
+    from .serving import iter_bytes
     from .stats.comparison import compare
     from .stats.counting import stats
     from .stats.figures import Burst, Gap, Page, Section, Stamped, Template, Topic

@@ -1,9 +1,12 @@
 """`aread()`: the same reading, on a thread of its own, for asyncio."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self, Unpack
+from contextlib import aclosing, closing
+from contextvars import copy_context
+from functools import partial
+from typing import Any, Generic, Self, TypeVar, Unpack
 
 from .crawl.crawler import Crawler
 from .formats import FormatName
@@ -12,55 +15,82 @@ from .options import ReadOptions, Sources, with_options
 from .reader import Outcome, batches_of, is_page
 from .run import Run
 
+T = TypeVar("T")
+_END: Any = object()
+_BATCH = 1000
 
-class _Chunks:
-    """An async stream as a plain iterator, for a thread that is not the loop's."""
 
-    def __init__(self, stream: AsyncIterable[bytes]) -> None:
+class Bridge(Generic[T]):
+    """An async iterable as a plain one, for a thread that is not the loop's."""
+
+    def __init__(self, stream: AsyncIterable[T]) -> None:
         self._stream = aiter(stream)
         self.loop: asyncio.AbstractEventLoop
-        self._waiting: Future[bytes | None] | None = None
+        self._waiting: Future[T] | None = None
         self._cancelled = False
 
-    async def _next(self) -> bytes | None:
-        return None if self._cancelled else await anext(self._stream, None)
+    async def _next(self) -> Any:
+        return _END if self._cancelled else await anext(self._stream, _END)
 
-    def __iter__(self) -> Iterator[bytes]:
+    def __iter__(self) -> Iterator[T]:
         while not self._cancelled:
             self._waiting = asyncio.run_coroutine_threadsafe(self._next(), self.loop)
-            if (chunk := self._waiting.result()) is None and not self._cancelled:
+            if (item := self._waiting.result()) is not _END:
+                yield item
+            elif not self._cancelled:
                 return
-            yield chunk or b""
         raise asyncio.CancelledError
 
     def cancel(self) -> None:
+        """Make the thread stop waiting."""
         self._cancelled = True
         if self._waiting:
             self._waiting.cancel()
 
 
-async def _entries(run: Run, chunks: _Chunks | None) -> AsyncGenerator[Entry, None]:
-    loop, batches = asyncio.get_running_loop(), batches_of(run)
-    if chunks:
-        chunks.loop = loop
+async def in_async_batches(items: AsyncIterable[T]) -> AsyncIterator[list[T]]:
+    """Group items into lists, as each crossing to a thread takes time."""
+    batch: list[T] = []
+    async for item in items:
+        batch.append(item)
+        if len(batch) == _BATCH:
+            yield batch
+            batch = []
+    yield batch
+
+
+async def on_a_thread(
+    items: Generator[T, None, None], bridge: Bridge[Any] | None
+) -> AsyncGenerator[T, None]:
+    """The items of a generator that blocks, and that may itself draw on `bridge`."""
+    loop = asyncio.get_running_loop()
+    take: Any = partial(copy_context().run, next, items, _END)
+    if bridge:
+        bridge.loop = loop
     # Not the loop's own executor: readers waiting there could starve the streams they wait for.
     thread = ThreadPoolExecutor(1, "sitemapconv-aread")
     try:
-        while batch := await loop.run_in_executor(thread, next, batches, None):
-            for entry in batch:
-                yield entry
+        while (item := await loop.run_in_executor(thread, take)) is not _END:
+            yield item
     finally:
-        run.source.close()
-        if chunks:
-            chunks.cancel()
-        thread.submit(batches.close)
+        if bridge:
+            bridge.cancel()
+        thread.submit(items.close)
         thread.shutdown(wait=False)
+
+
+async def _entries(run: Run, chunks: Bridge[bytes] | None) -> AsyncGenerator[Entry, None]:
+    async with aclosing(on_a_thread(batches_of(run), chunks)) as batches:
+        with closing(run.source):
+            async for batch in batches:
+                for entry in batch:
+                    yield entry
 
 
 class AsyncReader(Outcome):
     """An async iterator of entries, and an async context manager that stops its downloads."""
 
-    def __init__(self, run: Run, chunks: _Chunks | None) -> None:
+    def __init__(self, run: Run, chunks: Bridge[bytes] | None) -> None:
         super().__init__(run)
         self._entries = _entries(run, chunks)
 
@@ -96,5 +126,5 @@ def aread(
 
     `on_problem` and `fetch` are called on other threads than the loop's.
     """
-    chunks = _Chunks(source) if isinstance(source, AsyncIterable) else None
+    chunks = Bridge(source) if isinstance(source, AsyncIterable) else None
     return AsyncReader(Run(Crawler(chunks or source, format, options), options), chunks)

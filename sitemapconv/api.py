@@ -1,7 +1,7 @@
 """`read()`, `discover()`, `write()` and `convert()`."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from functools import partial
 from typing import Unpack, cast
@@ -59,16 +59,17 @@ def write(
     entries: Iterable[Entry | str],
     target: Target,
     format: FormatName | None = None,
+    *,
+    base_url: str | None = None,
     **options: Unpack[WriteOptions],
 ) -> Report:
     """Write entries or URL strings to a path or a binary file, and say what could not be kept.
 
     A path's name gives the format and gzip, and the file is replaced whole or not at all. An XML
-    sitemap that passes the protocol's limits becomes a set of parts with an index.
+    sitemap that passes the protocol's limits becomes a set of parts with an index. Relative URLs
+    resolve against `base_url`.
     """
-    if isinstance(entries, str | bytes):
-        raise TypeError("write() takes an iterable of entries; to read a source, use convert()")
-    return _publish(UserEntries(entries), target, format, cast(ConvertOptions, options))
+    return _publish(UserEntries(entries, base_url), target, format, cast(ConvertOptions, options))
 
 
 @with_options
@@ -89,22 +90,36 @@ def convert(
 def _publish(
     source: EventSource, target: Target, format: str | None, options: ConvertOptions
 ) -> Report:
+    report, steps = publishing(source, target, format, options)
+    deque(steps, maxlen=0)
+    return report
+
+
+def publishing(
+    source: EventSource, target: Target, format: str | None, options: ConvertOptions
+) -> tuple[Report, Generator[None, None, None]]:
+    """Check the options of a write. Each of the steps then writes one piece of it."""
     publisher = Publisher(target, format, options)
     run = Run(source, options, keeps_ids="id" in publisher.format.holds)
     feed = partial(_feed_for, publisher.format, run, options["feed"] or FeedInfo())
-    with closing(run.events()) as events:
-        publisher.publish(run.batches(events), feed, run.report)
-    run.report.warn()
-    return run.report
+
+    def steps() -> Generator[None, None, None]:
+        with closing(run.events()) as events:
+            yield from publisher.publish(run.batches(events), feed, run.report)
+        run.report.warn()
+
+    return run.report, steps()
 
 
 def _feed_for(format: Format, run: Run, given: FeedInfo) -> FeedInfo:
     """The source's details, less those that would be untrue of the new document."""
-    feed, losses = run.feed or FeedInfo(), run.report.losses
+    feed, losses = replace(run.feed or FeedInfo(), next_url=None), run.report.losses
     chosen = {name: values[0] for name, values in to_columns([given]).items()}
     if format.is_feed:
-        feeds = sum(bool(document.feed) for document in run.documents.values())
-        if feeds and len(run.documents) > 1:  # One feed's author did not write all the entries.
+        # The older pages of a feed are that same feed.
+        documents = [d for d in run.documents.values() if not (d.parent and d.parent.feed)]
+        feeds = sum(bool(document.feed) for document in documents)
+        if feeds and len(documents) > 1:  # One feed's author did not write all the entries.
             losses.add("minor", "feed.authors", len(feed.authors))
             losses.add("minor", "feed.others", feeds - 1)
             feed = replace(feed, authors=(), updated=None)

@@ -10,6 +10,7 @@ from .diagnostics.losses import LossKind, loss
 from .limits import DEFAULT_LIMITS, Limits
 from .model import Entry, FeedInfo, Record
 from .values.kinds import Kind, ValueContext
+from .values.patterns import Condition
 from .wording import shown
 
 _SKIP_CODES = INCOMPLETE_CODES | {"line-ignored"}
@@ -54,6 +55,7 @@ class ReadContext:
         date_order: str | None = None,
         url_column: str | None = None,
         date_column: str | None = None,
+        where: Sequence[Condition] = (),
         limits: Limits = DEFAULT_LIMITS,
         is_from_a_site: bool = False,
         has_sure_end: bool = True,
@@ -64,6 +66,7 @@ class ReadContext:
         self.values = ValueContext(base_url, date_order)
         self.given_format = format
         self.url_column, self.date_column, self.limits = url_column, date_column, limits
+        self.where = where
         #: Whether it was fetched or listed by an index. If not, it is the user's own file.
         self.is_from_a_site = is_from_a_site
         #: If not, the bytes may have stopped early without any sign of it.

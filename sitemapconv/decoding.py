@@ -7,7 +7,11 @@ from typing import Any, cast
 from .context import ReadContext
 from .errors import FormatError, OptionError
 
-_DECLARATION = re.compile(rb"""<\?xml\s[^<>]*?encoding\s*=\s*["']([\w.:-]{1,40})""")
+_DECLARATION = re.compile(
+    rb"""(?:<\?xml\s[^<>]*?encoding\s*=\s*["']"""
+    rb"""|(?is:\A\s*<(?:!doctype html|html|head).*?<meta\s[^<>]*?charset\s*=\s*["']?))"""
+    rb"([\w.:-]{1,40})"
+)
 _DECLARED_WITHIN = 8192
 # Up to the first of these bytes, every encoding gives the same text. ESC starts ISO-2022.
 _NOT_ASCII = rb"[\x1b\x80-\xff]"
@@ -30,6 +34,12 @@ def check_encoding(name: str) -> None:
         "a".encode(name)
     except (LookupError, ValueError):
         raise OptionError(f"unknown encoding '{name}'") from None
+
+
+def as_utf8(data: bytes, charset: str | None = None) -> bytes:
+    """A whole document, such as a web page, by the rules of `Decoder`."""
+    text = Decoder(ReadContext(), None, charset).feed(data, final=True)
+    return text.replace(UNDECODABLE, "\ufffd".encode())
 
 
 def _codec_for(label: str) -> str | None:
@@ -69,7 +79,7 @@ class Decoder:
     """Feed it bytes in any pieces; what it returns joins up to the same UTF-8.
 
     The caller's encoding beats a byte order mark, which beats the HTTP charset, which beats the
-    XML declaration. Text that is valid UTF-8 is read as that, whatever its label.
+    document's own declaration. Text that is valid UTF-8 is read as that, whatever its label.
     """
 
     def __init__(self, context: ReadContext, encoding: str | None, charset: str | None) -> None:

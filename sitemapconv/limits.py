@@ -29,6 +29,7 @@ class Limits(Record, frozen=True):
     documents: int = 200_000
     redirects: int = 10
     download_seconds: float = 600
+    whole_bytes: int = 64 * 2**20
 
     def passed(self, name: str, what: str) -> str:
         """Say that `what` passed a limit, and how to raise it."""
@@ -46,6 +47,7 @@ UNITS = {
     "document_bytes": "bytes in one document",
     "gzip_layers": "gzip layers",
     "gzip_ratio": "times the compressed size",
+    "whole_bytes": "bytes in a JSON Feed or an HTML page",
     "entry_bytes": "bytes in one entry, line, comment or prolog",
     "entry_elements": "elements in one entry",
     "depth": "nested elements",

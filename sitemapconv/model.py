@@ -186,6 +186,8 @@ class FeedInfo(Record, frozen=True):
     rights: str | None = None
     logo: str | None = None
     extra: tuple[Extra, ...] = ()
+    #: Where its older entries are.
+    next_url: str | None = None
 
 
 # The fields that say something about a page, and that a format may therefore lose.

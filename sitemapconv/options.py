@@ -57,6 +57,10 @@ class ParseOptions(TypedDict, total=False):
     date_order: Annotated[DateOrder | None, Help("How to read a date such as 03/04/2024.")]
     url_column: Annotated[str | None, Help("The column of URLs, by heading or number.", "NAME")]
     date_column: Annotated[str | None, Help("The column of dates, by heading or number.", "NAME")]
+    where: Annotated[
+        str | Sequence[str],
+        Help("Keep a table's rows where COLUMN=VALUE, COLUMN!=VALUE or COLUMN~TEXT.", "TEST", ()),
+    ]
     limits: Annotated[Limits, Help("The bounds on untrusted input.", None, DEFAULT_LIMITS)]
 
 
@@ -70,6 +74,7 @@ class CrawlOptions(TypedDict, total=False):
     skip_old_sitemaps: Annotated[
         bool, _switch("Trust the index's dates, and skip children from before the period.")
     ]
+    archive: Annotated[bool, _switch("Fetch the older pages of a feed too.")]
     feeds: Annotated[bool, _switch("Read a site's feeds even when it has sitemaps.")]
     on_progress: Annotated[
         OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)
@@ -93,6 +98,7 @@ class FilterOptions(TypedDict, total=False):
     drop: Annotated[
         str | Sequence[str], Help("Remove a field, which is then no loss.", "FIELD", ())
     ]
+    clean_html: Annotated[bool, _switch("Sanitise summaries and content, and resolve their links.")]
 
 
 class FetchOptions(TypedDict, total=False):

@@ -20,10 +20,12 @@ from .gunzip import DamagedError, Gunzip, checked_first
 from .limits import DEFAULT_LIMITS
 from .model import Entry, FeedInfo
 from .options import DateOrder, ParserOptions, defaults, with_options
+from .values.patterns import conditions
 from .values.urls import is_absolute, without_credentials
 from .wording import option
 
 _HEAD_BYTES = 4096
+_BINARY = {format.magic: format for format in FORMATS.values() if format.magic}
 # No Western word looks like this: it is UTF-8, or another script, read as Windows-1252.
 _GARBLED = r"[ÂÃÐÑ][^\0-\x7fÀ-ÿ]|[^\0-\x7f]{4}|ÿ"
 
@@ -34,11 +36,17 @@ def check_parse_options(format: str | None, options: ParserOptions) -> None:
     """Refuse options that cannot work, before anything is read."""
     if format is not None:
         format_named(format)
+    conditions(options["where"])
     if options["encoding"] is not None:
         check_encoding(options["encoding"])
     if options["date_order"] not in (None, *get_args(DateOrder)):
         raise OptionError(f"{option('date_order')} must be 'dmy' or 'mdy'")
-    if options["base_url"] is not None and not is_absolute(options["base_url"]):
+    check_base_url(options["base_url"])
+
+
+def check_base_url(url: str | None) -> None:
+    """Refuse a base URL that nothing can be resolved against."""
+    if url is not None and not is_absolute(url):
         raise OptionError(f"{option('base_url')} must be absolute, such as https://example.com/")
 
 
@@ -60,6 +68,7 @@ class DocumentParser:
             date_order=options["date_order"],
             url_column=options["url_column"],
             date_column=options["date_column"],
+            where=conditions(options["where"]),
             limits=options["limits"],
             is_from_a_site=document.is_fetched or document.parent is not None,
             has_sure_end=document.has_sure_end,
@@ -71,6 +80,7 @@ class DocumentParser:
         self._detector = Detector(context)
         self._reader: FormatReader | None = new_reader(FORMATS[format], context) if format else None
         self._raw_head = self._head = b""
+        self._is_binary = bool(format and FORMATS[format].magic)
         self._count = self._size = self._last_invalid_line = 0
         self._unread: str | None = None
 
@@ -160,11 +170,20 @@ class DocumentParser:
         for plain in self._gunzip.feed(chunk, final):
             room = limits.document_bytes - self._size if is_limited else len(plain)
             self._size += len(plain)
-            self._raw_head = (self._raw_head + plain[:8])[:8]
-            yield from self._read(self._decoder.feed(plain[:room]), final=False)
+            yield from self._decode(plain[:room])
             yield Found([])  # Diagnostics are handed on even while no entry comes.
             if room < len(plain):
                 raise limits.refusal("document_bytes", "the document")
+
+    def _decode(self, data: bytes) -> Iterator[Found]:
+        before, self._raw_head = self._raw_head, (self._raw_head + data[:8])[:8]
+        # The decoder gives nothing of the first three bytes, so no text has been read yet.
+        if len(before) < 4 and not self._reader and (format := _BINARY.get(self._raw_head[:4])):
+            self._reader, self._is_binary = new_reader(format, self._context), True
+            data = before + data
+        if self._reader and self._is_binary:
+            return self._reader.feed(data)
+        return self._read(self._decoder.feed(data), final=False)
 
     def _read(self, text: bytes, final: bool) -> Iterator[Found]:
         context, detector = self._context, self._detector
@@ -206,7 +225,8 @@ class DocumentParser:
             cut_off = True
             context.problem("truncated", None, "the gzip data ends early")
         try:
-            yield from self._read(decoder.feed(b"", final=True), final=True)
+            if not self._is_binary:
+                yield from self._read(decoder.feed(b"", final=True), final=True)
             assert self._reader
             yield from self._reader.close(cut_off)
             if context.format is None:

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from copy import copy
 from functools import partial
 from itertools import chain
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from .diagnostics.catalogue import Diagnostic
 from .diagnostics.losses import Losses
@@ -15,6 +15,9 @@ from .diagnostics.report import Report
 from .formats import FormatName
 from .model import Entry, FeedInfo
 from .run import Run, Sitemap
+from .values.columns import in_batches
+
+_FRAME_BATCH = 8192
 
 #: While a call such as `write()` takes items from an iterable, this collects the runs of the
 #: readers that the iterable draws on. That is how their documents get through a generator.
@@ -111,6 +114,26 @@ class Reader(Outcome):
         pages = copy(self)
         pages._entries = filter(partial(is_page, self.report), self._entries)
         return pages
+
+    def __arrow_c_schema__(self) -> object:
+        """The columns of a data frame, which are the same for every source."""
+        from .formats.table import arrow
+
+        return arrow.schema(False).__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The entries that have not been taken yet, for polars, DuckDB and pyarrow."""
+        return self._arrow().__arrow_c_stream__(requested_schema)
+
+    def to_pandas(self) -> Any:
+        """The entries that have not been taken yet, as a pandas data frame."""
+        return self._arrow().read_all().to_pandas()
+
+    def _arrow(self) -> Any:
+        from .formats.table import arrow
+
+        self._begin()  # An unusable source raises here, and not inside the other library.
+        return arrow.stream(in_batches(self._entries, _FRAME_BATCH))
 
     def close(self) -> None:
         """Stop reading, and stop all downloads."""

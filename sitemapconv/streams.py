@@ -1,5 +1,6 @@
 """The bytes of whatever a caller hands over, a piece at a time."""
 
+import io
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,3 +16,14 @@ def chunks_of(content: Any) -> Iterable[bytes]:
         return iter(lambda: read(CHUNK) or b"", b"")
     pieces: Iterable[bytes] = content
     return pieces
+
+
+class Sink(io.BytesIO):
+    """A binary file whose bytes are taken away as they come."""
+
+    def take(self) -> bytes:
+        """What has been written since the last call."""
+        data = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return data

@@ -16,7 +16,7 @@ from .errors import FormatError
 from .events import Document, Entries, Event, Finished, Reported, Started
 from .model import Entry
 from .options import ReadOptions
-from .parser import Inspect
+from .parser import Inspect, check_base_url
 from .reader import Reader, runs_drawn_on
 from .run import Run
 
@@ -51,6 +51,9 @@ class UserEntries:
     """
 
     def __init__(self, items: Iterable[Entry | str], base_url: str | None = None) -> None:
+        if isinstance(items, str | bytes):
+            raise TypeError("this takes an iterable of entries; to read a source, use convert()")
+        check_base_url(base_url)
         self.items = iter(items)
         self._own = Document(address=base_url, is_served=bool(base_url))
         self._context = ReadContext(base_url=base_url)

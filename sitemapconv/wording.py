@@ -33,9 +33,15 @@ def long_flag(keyword: str) -> str:
     return "--" + keyword.replace("limits.", "max-").removeprefix("feed.").replace("_", "-")
 
 
-def option(setting: str) -> str:
-    """Name an option as the user would type it. `setting` is a keyword, perhaps with `=value`."""
+def option(setting: str, *values: str) -> str:
+    """Name an option as the user would type it. `setting` is a keyword, perhaps with `=value`.
+
+    `values` are for an option that is given several times.
+    """
     keyword, _, value = setting.partition("=")
+    if values:
+        flags = " ".join(f"{long_flag(keyword)} {text!r}" for text in values)
+        return flags if _in_command else f"{keyword}={list(values)}"
     if _in_command:
         flag = _IRREGULAR_FLAGS.get(keyword) or long_flag(keyword)
         if value == "False":

@@ -14,9 +14,16 @@ from ..wording import counted
 from .command import command, sources_argument
 from .options import Option, as_keywords, file_option, flags_for, format_option
 from .sources import as_sources
-from .terminal import EXIT_CHECK_FAILED, EXIT_INCOMPLETE, Console, print_kept, print_message
+from .terminal import (
+    EXIT_CHECK_FAILED,
+    EXIT_INCOMPLETE,
+    Console,
+    print_kept,
+    print_message,
+    refuse_binary_on_a_terminal,
+)
 
-_FEED = "For RSS and Atom"
+_FEED = "For feeds, llms.txt and HTML"
 _FORMATS = f"One of {', '.join(WRITABLE)}. By default txt, or what the name of -o says."
 
 
@@ -45,8 +52,8 @@ def convert(
 ) -> int:
     """Convert sitemaps and feeds, and say what the new format cannot hold.
 
-    A SOURCE is a file, a URL, a domain, or - for stdin. Its format (XML sitemap, index, text,
-    RSS, Atom, robots.txt, JSON Lines or CSV) and gzip are recognised from its bytes.
+    A SOURCE is a file, a URL, a domain, a folder of HTML files, or - for stdin. Its format (a
+    sitemap, a feed, robots.txt, llms.txt, OPML or a table) and gzip are recognised from its bytes.
 
     \b
     Examples:
@@ -68,8 +75,8 @@ def convert(
             raise OptionError(f"{name} must be an absolute URL, such as https://example.com/")
     feed = FeedInfo(title, link, description, self_url, authors=(Author(author),) if author else ())
     to_stdout = output in (None, "-")
-    if to_stdout and publishing["gzip"] and sys.stdout.isatty():
-        raise OptionError("gzip is not for a terminal; use -o or a pipe")
+    if to_stdout:
+        refuse_binary_on_a_terminal(options.get("format"), publishing["gzip"])
     target = sys.stdout.buffer if to_stdout else str(output)
     try:
         with console.progress(not (to_stdout and sys.stdout.isatty())) as on_progress:

@@ -13,7 +13,13 @@ from ..wording import counted, printable, shown
 from .command import command
 from .options import file_option, format_option
 from .sources import as_source
-from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, Console, print_message
+from .terminal import (
+    EXIT_CHECK_FAILED,
+    EXIT_DONE,
+    Console,
+    print_message,
+    refuse_binary_on_a_terminal,
+)
 
 _ON_A_TERMINAL = 15
 
@@ -21,7 +27,7 @@ _ON_A_TERMINAL = 15
 @command(
     click.Argument(["old"], type=click.Path(readable=False)),
     click.Argument(["new"], type=click.Path(readable=False)),
-    format_option("Output", "-t --to format", "txt (the default), jsonl or csv.", ENCODERS),
+    format_option("Output", "-t --to format", "txt (the default), jsonl, csv or xlsx.", ENCODERS),
     file_option("Output", "-o --output", "The file for the changes. Its name gives the format."),
     file_option("Output", "--html", "Also write a self-contained report."),
     idle="skip_old_sitemaps unique sort",
@@ -47,6 +53,8 @@ def diff(
     """
     is_for_a_person = not (format or output or console.verbose) and sys.stdout.isatty()
     format = format or (rows_format(output) if output else "txt")
+    if not output:
+        refuse_binary_on_a_terminal(format)
     with console.progress() as on_progress:
         options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
         result = library.diff(as_source(old), as_source(new), **options)

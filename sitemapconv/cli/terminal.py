@@ -14,7 +14,8 @@ from msgspec import json
 
 from ..diagnostics.problems import LOSING
 from ..diagnostics.report import Report
-from ..errors import WriteError
+from ..errors import OptionError, WriteError
+from ..formats import FORMATS
 from ..options import OnProgress
 from ..output.files import is_device, replace_file
 from ..output.names import name_for_result, split_name
@@ -179,3 +180,9 @@ class Console:
             timer.join()
             for live in shown:
                 live.stop()
+
+
+def refuse_binary_on_a_terminal(format: str | None, gzip: bool = False) -> None:
+    """Stop before any work, if stdout is a terminal and the output is no text."""
+    if (gzip or (format and FORMATS[format].magic)) and sys.stdout.isatty():
+        raise OptionError(f"{'gzip' if gzip else format} is not for a terminal; use -o or a pipe")

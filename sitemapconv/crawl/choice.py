@@ -24,13 +24,20 @@ class SitemapChoice:
         """Whether the patterns choose a sitemap. Without any, every one is chosen."""
         return not self._matches or self._matches(url)
 
+    def lists(self, child: Entry) -> bool:
+        """Whether a child that is not followed stays in the result."""
+        return self.matches(child.loc) and not self._is_old(child)
+
+    def _is_old(self, child: Entry) -> bool:
+        return bool(self._since and child.lastmod and precedes(child.lastmod, self._since))
+
     def children_to_open(
         self, children: list[Entry], index: Document, all_chosen: bool
     ) -> list[Entry]:
         """Those that are chosen, and those that may be indexes and so lead to chosen ones."""
 
         def is_wanted(child: Entry) -> bool:
-            if self._since and child.lastmod and precedes(child.lastmod, self._since):
+            if self._is_old(child):
                 return False
             name = child.loc.rpartition("/")[2].lower()
             may_be_index = index.format.family == "robots" or "index" in name

@@ -16,6 +16,7 @@ from ..streams import chunks_of
 from ..values.seen import Seen
 from ..values.urls import document_key, normalise_all, with_encoded_login, without_credentials
 from ..wording import counted, option
+from .archive import Archive
 from .downloads import Downloads
 from .files import Stdin, check_file, file_chunks, is_live
 from .walk import Place, Walk
@@ -59,7 +60,7 @@ class Crawler:
         self._sources = source_list(sources)
         for source in self._sources:
             if isinstance(source, str) and not is_url(source):
-                check_file(source)
+                check_file(source, may_be_folder=bool(options["base_url"]))
         self.name = ", ".join(map(_name_of, self._sources))
         self._format = format
         self._options = options
@@ -67,6 +68,8 @@ class Crawler:
         named = filter(is_url, (*self._sources, options["base_url"] or ""))
         self._downloads = Downloads(options, named)
         self._walk = Walk(options, self._downloads, inspect)
+        self._archive = Archive(options, self._walk, self._downloads)
+        self._notes: list[str] = []
         self._robots: dict[str, bytes] = {}
         self._searches: dict[int, Search] = {}
 
@@ -75,7 +78,8 @@ class Crawler:
         walk = self._walk
         for number, source in enumerate(self._sources):
             try:
-                yield from self._site(number) if is_url(source) else self._local(source)
+                events = self._site(number) if is_url(source) else self._local(source)
+                yield from self._archive.added_to(events)
             except SitemapError as error:
                 if len(self._sources) == 1 and not walk.usable:
                     raise
@@ -92,7 +96,7 @@ class Crawler:
         if self._options["insecure"] and self._downloads.is_used:
             unchecked = "the certificates of the hosts that you named were not checked"
             notes.append(f"{unchecked}, because of {option('insecure=True')}")
-        return notes
+        return notes + self._archive.notes + self._notes
 
     def close(self) -> None:
         """Stop all downloads. Any thread may call this."""
@@ -116,6 +120,8 @@ class Crawler:
     def _local(self, source: Any) -> Iterator[Event]:
         walk = self._walk
         name: str | None
+        if isinstance(source, str) and os.path.isdir(source):
+            return walk.tree(self._built_site(source), Place(), is_named=True)
         if isinstance(source, str):
             real = os.path.realpath(source)
             if real in walk.visited and real not in walk.folder.named:
@@ -139,6 +145,13 @@ class Crawler:
             name, walk.base_url, is_served=bool(walk.base_url), is_live=is_live(source)
         )
         return walk.tree(walk.parse(document, chunks, self._format), place, is_named=True)
+
+    def _built_site(self, folder: str) -> Iterator[Event]:
+        from .built_site import BuiltSite
+
+        site = BuiltSite(folder, self._walk.base_url or "", self._options["limits"])
+        yield from site.events()
+        self._notes += site.notes()
 
     def _site(self, number: int) -> Iterator[Event]:
         """The document at a source's address, or else the sitemaps of the site that is there."""

@@ -11,7 +11,9 @@ WELL_KNOWN = (
     *("sitemap.xml", "sitemap_index.xml", "sitemap-index.xml", "wp-sitemap.xml"),
     *("sitemap.xml.gz", "sitemap_index.xml.gz", "sitemap-index.xml.gz", "sitemap.txt"),
 )
-_FEED_TYPES = r"(?i)\s*(?:application/(?:(?:rss|atom|rdf)\+)?xml|text/xml)\s*(?:;|\Z)"
+_FEED_TYPES = (
+    r"(?i)\s*(?:application/(?:(?:(?:rss|atom|rdf)\+)?xml|(?:feed\+)?json)|text/xml)\s*(?:;|\Z)"
+)
 _SITEMAP_NAME = r"(?i)sitemap[\w-]{0,50}\.(?:xml|txt)"
 _MOST_LINKS = 20
 
@@ -80,8 +82,8 @@ def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
             targets += re.findall(r"""(?i)url\s*=\s*['"]?([^'"\s]+)""", link.get("content", ""))
         elif "sitemap" in rel or (link.tag == "a" and re.search(_SITEMAP_NAME, href)):
             documents.append(href)
-        # WordPress also announces a feed of comments, whose links are not the site's pages.
-        elif is_feed and "/comments/" not in href:
+        # WordPress also announces a feed of comments and its API, which list no pages.
+        elif is_feed and not re.search("/comments/|/wp-json/|rest_route=", href):
             documents.append(href)
             feeds.append(href)
 

@@ -6,6 +6,7 @@ from typing import IO
 
 from ..errors import SourceError
 from ..streams import chunks_of
+from ..wording import option
 
 
 class Stdin:
@@ -21,10 +22,11 @@ def is_live(source: object) -> bool:
     return not (isinstance(stream, Sized) or getattr(stream, "seekable", bool)())
 
 
-def check_file(path: str) -> None:
+def check_file(path: str, may_be_folder: bool = False) -> None:
     """Fail early, and clearly, if `path` cannot be read."""
-    if os.path.isdir(path):
-        raise SourceError("this is a folder; name the sitemap or feed in it", path)
+    if os.path.isdir(path) and not may_be_folder:
+        ways = f"name the sitemap or feed in it, or list its pages with {option('base_url')}"
+        raise SourceError(f"this is a folder; {ways}", path)
     if not os.path.exists(path):
         if path.lstrip().startswith("<") or "\n" in path:
             raise SourceError("a str is a path or a URL; pass a document itself as bytes")

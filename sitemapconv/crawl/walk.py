@@ -156,7 +156,7 @@ class Walk:
             listed = event.only(entry.kind == "sitemap" for entry in event.entries)
             pages = event.only(entry.kind == "page" for entry in event.entries)
             return pages, Children(event.document, listed.entries, listed.lines)
-        kept = event.only(e.kind == "page" or self.choice.matches(e.loc) for e in event.entries)
+        kept = event.only(e.kind == "page" or self.choice.lists(e) for e in event.entries)
         return kept, Children(event.document, [])
 
     def _over_a_limit(self, index: Document, children: list[Entry]) -> SitemapError | None:

@@ -124,6 +124,9 @@ CATALOGUE: dict[str, Code] = {
     "list-like-table": Code(
         "note", "every URL holds '{}'; if that ends a cell, give {option}",
         "list nothing but the URLs", "source_format=csv", "warning"),
+    "table-unfiltered": Code(
+        "note", "a crawl also lists errors, scripts and images; keep only its pages with {}",
+        "leave out the rows that are no pages", severity="warning"),
     "document-repeated": Code(
         "note", "'{}' is listed again, and was read only once", "list each sitemap once",
         severity="warning"),
@@ -152,6 +155,9 @@ CATALOGUE: dict[str, Code] = {
         "unread", "the program that wrote the document failed with '{}'", _SERVE),
     "comment-unclosed": Code(
         "unread", "a comment that is not properly closed hides {}", "end the comment with -->"),
+    "sheet-ignored": Code(
+        "unread", "the sheet '{}' lists URLs too, but only the first such sheet is read",
+        "save each sheet as a workbook of its own"),
     "limit": Code("unread", "{}", _SERVE),
     "unreadable": Code("unread", "{}", _SERVE),
     "snapshot-hole": Code("unread", "not read in full when the snapshot was made: {}", _SERVE),

@@ -1,4 +1,4 @@
-"""The filters of one run, in their order: rewrite, select, unique, sort, limit and drop."""
+"""The filters of one run, in their order: rewrite, select, unique, sort, limit, drop and clean."""
 
 from collections.abc import Callable, Iterator, Mapping
 from operator import not_
@@ -47,6 +47,7 @@ class Filters:
 
             enough = None if self._sort else self._limit
             self._unique = Unique(keeps_ids and "id" not in self._dropped, enough)
+        self._cleans_html = options["clean_html"]
         self._undated = 0
 
     def feed(self, feed: FeedInfo) -> FeedInfo:
@@ -75,6 +76,11 @@ class Filters:
                 room -= len(event.entries)
             if self._dropped and isinstance(event, Entries | OutsidePeriod):
                 event = replace(event, entries=self._without_dropped(event.entries))
+            if self._cleans_html and isinstance(event, Entries):
+                from .clean_html import cleaned
+
+                losses = self._report.losses
+                event = replace(event, entries=[cleaned(e, losses) for e in event.entries])
             yield event
             if room == 0:
                 break

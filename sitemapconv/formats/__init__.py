@@ -6,12 +6,15 @@ from importlib import import_module
 from typing import Any, Literal
 
 from ..errors import OptionError
-from ..model import CONTENT_FIELDS, Record
+from ..model import CONTENT_FIELDS, FeedInfo, Record
 from ..xml.namespaces import OFFICIAL
 from ..xml.syntax import Syntax
 
 # Type checkers cannot read the table, so they are given its names.
-FormatName = Literal["xml", "index", "rss", "atom", "jsonl", "robots", "csv", "txt"]
+FormatName = Literal[
+    "xml", "index", "rss", "atom", "opml", "xlsx", "parquet", "html",
+    "jsonfeed", "jsonl", "llms", "robots", "csv", "txt",
+]  # fmt: skip
 
 
 class Format(Record, frozen=True):
@@ -20,18 +23,24 @@ class Format(Record, frozen=True):
     name: str
     #: A "sitemap" is bound by the sitemap protocol. A "snapshot" is a format of our own, which
     #: holds every field, and remembers each page's sitemap and the documents that were not read.
-    family: Literal["sitemap", "feed", "robots", "snapshot", "unknown"]
+    family: Literal["sitemap", "feed", "links", "robots", "snapshot", "unknown"]
     #: The endings of file names that ask for it.
     suffixes: tuple[str, ...] = ()
     #: The fields that it has a place for, beside `loc`.
     holds: tuple[str, ...] = ()
-    #: An XML format has a syntax. Any other has a reader, and a test of its first line.
+    #: The fields of `FeedInfo` that it has a place for.
+    details: tuple[str, ...] = ()
+    #: An XML format has a syntax. Any other has a reader, and is known by its first bytes if it is
+    #: binary, or else by a test of its first line.
     syntax: Syntax | None = None
+    magic: bytes = b""
     reader: Callable[..., Any] | None = None
     recognises: Callable[..., Any] | None = None
     writer: Callable[..., Any] | None = None
     #: Whether it lists other documents, and not pages.
     is_index: bool = False
+    #: Whether it has rows and named columns.
+    is_table: bool = False
     #: Whether it can be published as parts with an index.
     can_split: bool = False
     #: Whether a feed in this format must have an id of its own.
@@ -55,7 +64,12 @@ class Format(Record, frozen=True):
     @property
     def can_list_sitemaps(self) -> bool:
         """Whether child sitemaps can be written in it."""
-        return self.is_index or self.syntax is None
+        return self.is_index or self.is_snapshot or not self.holds
+
+    @property
+    def is_submitted(self) -> bool:
+        """Whether search engines take it as a sitemap."""
+        return self.family == "sitemap" or (self.is_feed and self.syntax is not None)
 
 
 @cache
@@ -75,6 +89,7 @@ def _lazy(path: str) -> Callable[..., Any]:
 
 _MEDIA = ("images", "videos", "alternates", "extra")
 _FEED = (*"lastmod title summary content published id authors categories enclosures".split(),)
+_ALL_DETAILS = FeedInfo.__struct_fields__
 _SITEMAP_TAGS = partial(
     Syntax, _lazy("sitemap.reader:SitemapDialect"), "sitemap", OFFICIAL["sitemap"], address=b"loc"
 )
@@ -84,32 +99,57 @@ _FEED_TAGS = partial(Syntax, _lazy("feed.dialect:FeedDialect"), holds_prose=True
 _ROWS = (
     Format(
         "xml", "sitemap", (".xml",), ("lastmod", "changefreq", "priority", "news", *_MEDIA),
-        _SITEMAP_TAGS(root=b"urlset", record=b"url"),
+        syntax=_SITEMAP_TAGS(root=b"urlset", record=b"url"),
         writer=_lazy("sitemap.writer:UrlsetWriter"), can_split=True, replaces=("index",)),
     Format(
         "index", "sitemap", (), ("lastmod",),
-        _SITEMAP_TAGS(root=b"sitemapindex", record=b"sitemap"),
+        syntax=_SITEMAP_TAGS(root=b"sitemapindex", record=b"sitemap"),
         writer=_lazy("sitemap.writer:IndexWriter"), is_index=True),
     Format(
-        "rss", "feed", (".rss", "rss.xml"), (*_FEED, *_MEDIA),
+        "rss", "feed", (".rss", "rss.xml"), (*_FEED, *_MEDIA), _ALL_DETAILS,
         _FEED_TAGS("rss", "", b"rss", b"item", inner=b"channel", shared_root=b"rdf"),
         writer=_lazy("feed.rss:RssWriter")),
     Format(
-        "atom", "feed", (".atom", "atom.xml"), (*_FEED, *_MEDIA),
+        "atom", "feed", (".atom", "atom.xml"), (*_FEED, *_MEDIA), _ALL_DETAILS,
         _FEED_TAGS("atom", OFFICIAL["atom"], b"feed", b"entry", lone_records=True, relative=True),
         writer=_lazy("feed.atom:AtomWriter"), needs_id=True),
+    Format(
+        "opml", "links", (), ("title",), is_index=True,
+        syntax=Syntax(
+            _lazy("links.opml:OpmlDialect"), "opml", "", b"opml", b"body", holds_prose=True)),
+    Format(
+        "xlsx", "snapshot", (".xlsx",), CONTENT_FIELDS, magic=b"PK\x03\x04", is_table=True,
+        reader=_lazy("table.xlsx:XlsxReader"), writer=_lazy("table.xlsx:XlsxWriter")),
+    Format(
+        "parquet", "snapshot", (".parquet",), CONTENT_FIELDS, magic=b"PAR1", is_table=True,
+        reader=_lazy("table.parquet:ParquetReader"), writer=_lazy("table.parquet:ParquetWriter")),
+    # Any error page is HTML too, so this is read only when it is asked for.
+    Format(
+        "html", "links", (".html", ".htm"), ("title", "categories"),
+        ("title", "description", "language"),
+        reader=_lazy("links.html_page:HtmlReader"), writer=_lazy("links.html_page:HtmlWriter")),
     # The first of the following that recognises a document's first line reads it.
+    Format(
+        "jsonfeed", "feed", ("feed.json",), (*_FEED, "images"),
+        ("title", "description", "language", "link", "self_url", "logo", "authors"),
+        reader=_lazy("feed.json_feed:JsonFeedReader"), recognises=_lazy("detect:is_json_feed"),
+        writer=_lazy("feed.json_feed:JsonFeedWriter")),
     Format(
         "jsonl", "snapshot", (".jsonl", ".ndjson"), CONTENT_FIELDS,
         reader=_lazy("table.jsonl:JsonLinesReader"), recognises=_lazy("table.jsonl:recognises"),
         writer=_lazy("table.jsonl:JsonLinesWriter")),
+    Format(
+        "llms", "links", ("llms.txt",), ("title", "summary", "categories"),
+        ("title", "description"),
+        reader=_lazy("links.llms:LlmsReader"), writer=_lazy("links.llms:LlmsWriter"),
+        recognises=_lazy("detect:is_markdown_list")),
     Format(
         "robots", "robots",
         reader=_lazy("robots:RobotsReader"), recognises=_lazy("robots:recognises"), is_index=True),
     Format(
         "csv", "snapshot", (".csv",), CONTENT_FIELDS,
         reader=_lazy("table.csv_reader:CsvReader"), recognises=_lazy("table.shape:recognises"),
-        writer=_lazy("table.csv_writer:CsvWriter"), replaces=("txt",)),
+        writer=_lazy("table.csv_writer:CsvWriter"), is_table=True, replaces=("txt",)),
     Format(
         "txt", "sitemap", (".txt",),
         reader=_lazy("text:TextReader"), recognises=_lazy("text:recognises"),

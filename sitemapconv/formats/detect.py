@@ -4,7 +4,9 @@ import re
 from itertools import islice
 
 from ..context import FormatReader, ReadContext
+from ..errors import FormatError
 from ..model import Record
+from ..wording import option
 from . import FORMATS, UNKNOWN, Format
 
 URL_START = rb"(?i:https?|ftp)://"
@@ -17,12 +19,15 @@ ERROR_PAGE = (
 _MARKUP = rb"<(?:[?!]|(?!br?[ />]|https?:)[A-Za-z][\w:.-]*[\s/>])"
 _LINE = rb"(?:\s|\xef\xbb\xbf|\xc2\xa0|\xe2\x80\x8b)*+([^\r\n]*)"
 # A line that starts like this is data, whatever markup it holds.
-_DATA = rb'#|[{\[]|"?' + URL_START
+_DATA = rb'#|[{\[]|> |[-*+] \[|"?' + URL_START
+_MARKDOWN_LINK = rb"(?:[-*+]|\d{1,9}[.)])\s+(?:\*\*)?\[.*\]\("
 # It stands for all the XML formats, which the engine tells apart by the root.
 _ANY_XML = next(format for format in FORMATS.values() if format.syntax)
 # The search ends after this much text that shows no format. Short lines count for more.
 _MOST_SEARCHED = 2**20
 _LOOK_AHEAD = 2**16
+# JSON may be all on one line, so it is judged by this much of its start.
+_JSON_HEAD = 4096
 
 
 class Candidate(Record, frozen=True):
@@ -40,6 +45,35 @@ class Candidate(Record, frozen=True):
         whole = text[: max(text.rfind(b"\n"), text.rfind(b"\r"), 0)]
         lines = [m[0].rstrip() for m in islice(re.finditer(rb"\S[^\r\n]*+", whole), count)]
         return lines, len(lines) < count and not self.is_final and len(text) < _LOOK_AHEAD
+
+
+# These two are asked about every list and table, so they stand here and not with their readers.
+def is_json_feed(first: Candidate) -> bool | None:
+    """Whether a JSON document starts here that gives JSON Feed's version, or its items."""
+    if not first.line.startswith(b"{"):
+        return False
+    head = first.head[first.start : first.start + _JSON_HEAD]
+    if re.search(rb'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org', first.line[:_JSON_HEAD]):
+        return True
+    if re.search(rb'"(?:loc|kind)"\s*:', first.line[:_JSON_HEAD]):  # A row of JSON Lines.
+        return False
+    if re.search(rb'"items"\s*:\s*\[|"https?:[\\/]+jsonfeed\.org/', head):
+        return True
+    return None if len(head) < _JSON_HEAD and not first.is_final else False
+
+
+def is_markdown_list(first: Candidate) -> bool | None:
+    """Whether a line is a link in a Markdown list, or stands between a heading and such links."""
+    if first.line[:1] in b"-*+1" and re.match(_MARKDOWN_LINK, first.line):
+        return True
+    if not first.head[: first.start].lstrip().startswith(b"#"):
+        return False
+    if re.match(rb'"?(?:\w+://|/|www\.)|(?i:user-agent|sitemap|(?:dis)?allow)\s*:', first.line):
+        return False
+    lines, more_may_come = first.lines(200)
+    if any(re.match(_MARKDOWN_LINK, line) for line in lines):
+        return True
+    return None if more_may_come else first.line.startswith(b"> ")
 
 
 class Detector:
@@ -73,7 +107,8 @@ class Detector:
             self._is_data = re.match(_DATA, line)
             if not self._is_data and markup.search(head, self._at, match.end() + 1):
                 return _ANY_XML
-            if not line or not (final or match.end() < len(head)):
+            is_long_json = line.startswith(b"{") and len(line) >= _JSON_HEAD
+            if not line or not (final or match.end() < len(head) or is_long_json):
                 self._searched_until = len(head)
                 return UNKNOWN if final else None
             self._effort += 10
@@ -93,6 +128,10 @@ class Detector:
 
 def new_reader(format: Format, context: ReadContext) -> FormatReader:
     """A reader for one document."""
+    if context.where and not format.is_table:
+        raise FormatError(
+            f"{option('where')} chooses rows of a table, and this is none; use {option('include')}"
+        )
     if format.reader is None:
         from .markup import xml_reader
 

@@ -7,7 +7,7 @@ from . import FORMATS
 from .detect import ERROR_PAGE
 
 _BINARY = {
-    b"PK\x03\x04": "a ZIP archive or an Excel workbook; unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as xlsx, with no password",
     b"%PDF": "a PDF file",
     b"\x89PNG": "a PNG image",
     b"\xff\xd8\xff": "a JPEG image",
@@ -37,13 +37,13 @@ def looks_like(raw: bytes, head: bytes) -> str:
     roots = [format.syntax.root.decode() for format in FORMATS.values() if format.syntax]
     if first and first[1].lower() in roots and ">" not in text[first.start() :]:
         return f"the document is cut off: it ends inside its <{first[1]}> tag"
-    if first and first[1].lower() == "opml":
-        return "not a sitemap or a feed: it is OPML, a list of feeds"
     if re.search(_HTML, text):
         title = re.search(r"(?i)<(?:title|h1)[^<>]*>([^<]+)", text)
         named = f" titled '{shown(' '.join(title[1].split()))}'" if title else ""
         challenge = "a bot challenge, " if re.search(CHALLENGE, text, re.IGNORECASE) else ""
-        return f"not a sitemap: it looks like {challenge}an HTML page{named}"
+        is_list = not challenge and re.search(r"(?i)site ?map", named)
+        hint = f"; {option('source_format=html')} reads its links" if is_list else ""
+        return f"not a sitemap: it looks like {challenge}an HTML page{named}{hint}"
     if first and "error" in first[1].lower():
         said = " ".join(re.sub(r"<[^<>]*>", " ", text).split())
         return f"not a sitemap: it looks like an XML error document that says '{shown(said)}'"

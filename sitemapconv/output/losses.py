@@ -39,8 +39,9 @@ def _not_implied(format: Format, field: str, columns: Columns) -> Sequence[Any]:
 
 
 def count_feed_losses(format: Format, feed: FeedInfo, losses: Losses) -> None:
-    """Count a feed's own details, unless `format` is a feed too."""
-    if not format.is_feed:
-        fields = [f"feed.{field}" for field in to_columns([feed]) if field != "extra"]
-        for name in (*fields, *(f"<{extra.name}>" for extra in feed.extra)):
-            losses.add("minor", name)
+    """Count the details of a feed that `format` has no place for."""
+    for field in to_columns([feed]):
+        if field not in format.details:
+            names = [f"<{e.name}>" for e in feed.extra] if field == "extra" else [f"feed.{field}"]
+            for name in names:
+                losses.add("minor", name)

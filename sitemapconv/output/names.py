@@ -42,17 +42,14 @@ def format_for(path: str) -> str:
     stem, suffix, _ = split_name(path)
     words, say_which = re.split(r"[\W_]+", os.path.basename(stem).lower()), option("format")
     by_ending = {ending: format for format in FORMATS.values() for ending in format.suffixes}
-    if (format := by_ending.get(suffix.lower())) is None:
+    named = None if "sitemap" in words else by_ending.get(words[-1] + suffix.lower())
+    if (format := named or by_ending.get(suffix.lower())) is None:
         choices = ", ".join(WRITABLE)
         raise OptionError(
             f"the name gives no format; choose one of {choices} with {say_which}", path
         )
-    if "sitemap" not in words:
-        format = by_ending.get(words[-1] + suffix.lower(), format)
-        if format.is_xml_sitemap and "feed" in words:
-            raise OptionError(
-                f"the name could mean rss, atom or xml; say which with {say_which}", path
-            )
+    if format.is_xml_sitemap and "feed" in words and "sitemap" not in words:
+        raise OptionError(f"the name could mean rss, atom or xml; say which with {say_which}", path)
     held = format_of_file(path) if os.path.isfile(path) else UNKNOWN
     if held.name not in ("", format.name, *format.replaces):
         conflict = f"the file holds {held.name} but its name means {format.name}"

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from itertools import chain
@@ -76,14 +75,8 @@ class Publisher:
 
     def publish(
         self, batches: Iterator[list[Entry]], feed: Callable[[], FeedInfo], report: Report
-    ) -> None:
-        """Write everything. On any error, existing files are as they were."""
-        deque(self.steps(batches, feed, report), maxlen=0)
-
-    def steps(
-        self, batches: Iterator[list[Entry]], feed: Callable[[], FeedInfo], report: Report
     ) -> Iterator[None]:
-        """The same, with a pause after each piece that is written."""
+        """Write everything, and pause after each piece. On any error, files are as they were."""
         report.format = self.format.name
         # Nothing is written for a source that turns out to be unusable.
         prepared = self._prepared(batches, report)

@@ -49,7 +49,7 @@ class ContentRules:
         self._shared = shared
         family = document.format.family
         #: Whether it is a file that search engines read, and whether the protocol binds its URLs.
-        self._is_published = family in ("sitemap", "feed")
+        self._is_published = document.format.is_submitted
         self._is_sitemap = family in ("sitemap", "unknown")
         self._has_extensions = self._is_sitemap and "news" in document.format.holds
         self._count = self._news = 0
@@ -91,7 +91,7 @@ class ContentRules:
     def finish(self, document: Document, is_whole: bool) -> None:
         """The document has ended, at its end or with an error."""
         format, parent = document.format, document.parent
-        if parent and format.is_snapshot:
+        if parent and format.name and not (format.is_submitted or format.is_index):
             self.flag("sitemap-format", 1, format.name)
         if parent and all(f.is_index and f.is_xml_sitemap for f in (format, parent.format)):
             self.flag("index-nested", 1)

@@ -21,8 +21,10 @@ from .robots import RobotsRules, given_rules
 from .schema import SchemaRules
 
 
-def _inspector(context: ReadContext) -> Inspector:
-    return FeedRules(context) if FORMATS[context.format or ""].is_feed else SchemaRules(context)
+def _inspector(context: ReadContext) -> Inspector | None:
+    format = FORMATS[context.format or ""]
+    rules = FeedRules if format.is_feed else SchemaRules
+    return rules(context) if format.is_submitted else None
 
 
 class _Validator:

@@ -23,11 +23,11 @@ _TYPE_NAMES = {str: "text", datetime: "a date", float: "a number", int: "a whole
 
 
 @cache
-def _item_type(hint: Any) -> Any:
+def item_type(hint: Any) -> Any:
     """The type inside `X | None` or `tuple[X, ...]`. A choice of words counts as text."""
     if get_origin(hint) is Literal:
         return str
-    return _item_type(get_args(hint)[0]) if get_args(hint) else hint
+    return item_type(get_args(hint)[0]) if get_args(hint) else hint
 
 
 def needs_nothing(records: Sequence[Any]) -> bool:
@@ -42,7 +42,7 @@ def needs_nothing(records: Sequence[Any]) -> bool:
             if getattr(records[0], name) != field.default:
                 return False
             continue
-        types, wanted = set(map(type, column)), _item_type(field.type)
+        types, wanted = set(map(type, column)), item_type(field.type)
         if field.default == ():
             column = list(chain.from_iterable(column)) if types == {tuple} else [()]
             types = set(map(type, column))
@@ -72,7 +72,7 @@ def coerced(record: Any, read: Read, path: str = "") -> Any:
     """A copy of a record whose fields have their proper types. Raises `TypeError` for the rest."""
     values = {}
     for name, field in fields_of(cast(Any, type(record))).items():
-        value, wanted, label = getattr(record, name), _item_type(field.type), path + name
+        value, wanted, label = getattr(record, name), item_type(field.type), path + name
         if _is_absent(value):
             value = field.default if field.default in (None, (), "page") else ""
         elif field.default == ():

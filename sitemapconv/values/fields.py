@@ -21,7 +21,7 @@ KINDS: dict[str, Kind] = {
 # These name fields of any record. An id is a name and no address, even when it looks like one.
 URL_FIELDS = frozenset(
     "loc href url license thumbnail_loc content_loc player_loc gallery_loc uploader_info "
-    "link self_url logo".split()
+    "link self_url logo next_url".split()
 )
 DATE_FIELDS = frozenset("lastmod published publication_date expiration_date premier_date".split())
 

@@ -347,3 +347,6 @@ RATING = Decimal(5)
 LANGUAGE_TAG = Pattern(
     r"[a-zA-Z]{1,8}(?:-[a-zA-Z0-9]{1,8})*", "a code such as fr-CA", lambda t: t.replace("_", "-")
 )
+# Feeds and pages may have any relative link.
+PAGE_LINK = Url(page=True, any_relative=True)
+LINK = Url(any_relative=True)

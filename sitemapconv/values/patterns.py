@@ -1,8 +1,9 @@
-"""The values that filters are given: URL patterns and moments."""
+"""The values that filters are given: URL patterns, moments, and conditions on columns."""
 
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..errors import OptionError
@@ -88,3 +89,30 @@ def precedes(first: datetime, second: datetime) -> bool:
     if is_date_only(first) or is_date_only(second):
         return first.date() < second.date()
     return first < second
+
+
+class Condition(NamedTuple):
+    """A test of one column of a table. Case and the white space around a cell do not count."""
+
+    column: str
+    sign: str
+    value: str
+
+    def holds(self, cell: str) -> bool:
+        """Whether a cell passes."""
+        text = cell.strip().casefold()
+        return (
+            self.value in text if self.sign == "~" else (text == self.value) == (self.sign == "=")
+        )
+
+
+def conditions(given: str | Sequence[str]) -> list[Condition]:
+    """Read conditions such as `Status Code=200`, `Indexability!=Non-Indexable` or `Type~html`."""
+    found = []
+    for text in [given] if isinstance(given, str) else given:
+        if not (match := re.fullmatch(r"(?s)(.+?)(!=|==?|~)(.*)", text)):
+            ways = "COLUMN=VALUE, COLUMN!=VALUE or COLUMN~TEXT"
+            raise OptionError(f"{option('where')} takes {ways}, not '{text}'")
+        sign = match[2].replace("==", "=")
+        found.append(Condition(match[1].strip(), sign, match[3].strip().casefold()))
+    return found

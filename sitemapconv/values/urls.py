@@ -101,6 +101,10 @@ def resolve(base: str, reference: str) -> str:
         return reference
 
 
+#: How WordPress numbers the pages of a feed.
+WORDPRESS_PAGE = r"[?&]paged=([0-9]{1,9})"
+
+
 def is_absolute(url: str) -> bool:
     """Whether this is an http, https or ftp URL with a host."""
     return bool(_ORIGIN.match(url))

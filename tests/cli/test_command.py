@@ -220,7 +220,7 @@ def test_help_lists_only_what_does_something_and_keeps_the_limits_apart():
     texts = {name: run(name, "--help").out for name in ("convert", "diff", "tree")}
     assert ["--unique" in text for text in texts.values()] == [True, False, False]
     assert all("Network:" in text and "--max-depth" not in text for text in texts.values())
-    assert run("diff", "--help-limits").out.count("--max-") == 10
+    assert run("diff", "--help-limits").out.count("--max-") == 11
     assert run("tree", FEED, "--unique", "--max-depth", 99).returncode == 0
 
 

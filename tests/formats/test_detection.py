@@ -30,7 +30,6 @@ CLEAN = pages("a", "b", "z")
         (b"Hello", "text without URLs"),
         (b"Access Denied\nReference 18\nhttps://example.com/help\n", "error page"),
         (b"<html><title>How to</title><textarea>" + CLEAN + b"</textarea>", "HTML page"),
-        (b"<opml><body><outline/></body></opml>", "OPML"),
         (CLEAN[:70], "cut off"),
         (b'{"error": "gone"}', "JSON"),
         (b'{\n "version": "https://jsonfeed.org/version/1.1"\n}', "JSON"),

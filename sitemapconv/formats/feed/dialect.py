@@ -1,5 +1,6 @@
 """The dialect of RSS and Atom. Its own work is what a feed says about itself."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -8,13 +9,14 @@ from msgspec.structs import replace
 
 from ...context import ReadContext
 from ...model import Entry, FeedInfo
-from ...values.kinds import DATE
+from ...values.kinds import DATE, LINK
+from ...values.urls import WORDPRESS_PAGE
 from ...xml.batch import FOREIGN, Batch, as_extra
 from ...xml.columns import Column
 from ...xml.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
 from ...xml.parsing import Element, split_tag, written_name
 from ...xml.scope import Scope
-from .names import LINK, RFC822_DATE, name_of, relation
+from .names import RFC822_DATE, name_of, relation
 from .reader import read_items
 from .text import mend_title, plain, read_author, read_text
 
@@ -30,6 +32,8 @@ _TEXTS = {
     for name in names.split()
 }
 _DATES = {"lastbuilddate": RFC822_DATE, "pubdate": RFC822_DATE, "updated": DATE, "dc:date": DATE}
+# RFC 5005 has two names for the link to older entries.
+_LINKS = {"self": "self_url", "alternate": "link", "next": "next_url", "prev-archive": "next_url"}
 _MOST_KEPT = 200
 
 
@@ -91,11 +95,13 @@ class FeedDialect:
         elif name == "link" and element.get("href") is None:
             self._link("link", element, element.text, batch)
         elif name in ("atom:link", "link"):
-            field = {"self": "self_url", "alternate": "link"}.get(rel := relation(element))
-            if field:
+            if field := _LINKS.get(rel := relation(element)):
                 self._link(field, element, element.get("href"), batch)
             else:
                 batch.losses.append((f"<link rel={rel}>", 1))
+        elif name.endswith("generator") and "wordpress" in (element.text or "").lower():
+            self._update(next_url=self._known("next_url") or self._next_wordpress_page())
+            batch.unknown([element])
         elif name in ("image", "atom:logo"):
             self._link("logo", element, element.findtext("{*}url", element.text), batch)
         elif name in ("author", "managingeditor"):
@@ -110,6 +116,15 @@ class FeedDialect:
             )
         elif name != "items":  # RSS 1.0's table of contents says nothing of its own.
             batch.unknown([element])
+
+    def _next_wordpress_page(self) -> str | None:
+        """WordPress has older pages at `?paged=2` and so on, but does not link to them."""
+        address = self._context.values.base if self._context.is_from_a_site else None
+        if not (address := address or self._known("self_url")):
+            return None
+        if page := re.search(WORDPRESS_PAGE, address):
+            return f"{address[: page.start(1)]}{int(page[1]) + 1}{address[page.end(1) :]}"
+        return address + ("&" if "?" in address else "?") + "paged=2"
 
     def _link(self, field: str, element: Element, text: str | None, batch: Batch) -> None:
         if text and text.strip():

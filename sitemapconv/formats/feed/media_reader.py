@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 from ...model import Extra, Image, Price, Video
-from ...values.kinds import COUNT, DATE, RATING, SECONDS
+from ...values.kinds import COUNT, DATE, LINK, RATING, SECONDS
 from ...values.text import without_cdata
 from ...xml.batch import Batch, as_extra
 from ...xml.parsing import Element, split_tag, written_name
-from .names import LINK
 from .text import plain, read_text
 
 _SUFFIXES = {"image": r"jpe?g|png|gif|webp|avif|svg", "video": r"mp4|m4v|webm|mov|ogv|m3u8|flv|wmv"}

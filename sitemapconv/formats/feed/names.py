@@ -2,13 +2,11 @@
 
 from functools import lru_cache
 
-from ...values.kinds import Date, Url
+from ...values.kinds import Date
 from ...xml.batch import FOREIGN, RECORD
 from ...xml.namespaces import meant_as
 from ...xml.parsing import Element, split_tag
 
-PAGE_LINK = Url(page=True, any_relative=True)
-LINK = Url(any_relative=True)
 RFC822_DATE = Date(rfc822=True)
 
 # Spellings of one thing share a name, and so a column in document order.

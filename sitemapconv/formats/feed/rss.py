@@ -1,11 +1,7 @@
 """RSS 2.0, with the modules that hold what its own elements cannot."""
 
-from functools import cache
-from typing import Any
-
 from ...model import Author, Enclosure, Entry, FeedInfo
 from ...values.dates import format_rfc822, format_w3c
-from ...values.text import html_to_text
 from ...wording import option
 from .media_writer import MediaWriter
 from .text import protect_title
@@ -23,8 +19,7 @@ class RssWriter(FeedWriter):
         is_titled = entry.title or entry.news or entry.images or entry.videos
         title = self.title(entry) if is_titled or not entry.summary else ""
         if entry.title and "title" in entry.html:
-            self.complain("title")("an RSS title is plain text, so its markup was removed")
-            title = html_to_text(title) or entry.loc
+            title = self.plain(entry, "title") or entry.loc
         if entry.id in (None, entry.loc):
             # A guid is compared as a string, so the source's own is never percent-encoded.
             guid = f"<guid>{link if entry.id is None else self.text('id', entry.loc)}</guid>"
@@ -81,10 +76,7 @@ class RssWriter(FeedWriter):
     def _enclosure(self, enclosure: Enclosure) -> str:
         if not (url := self.url("enclosures", enclosure.url)):
             return ""
-        if not (kind := enclosure.type):
-            self.made_up("enclosures.type", "from the file's name")
-            kind = _media_type(enclosure.url)
-        kind = self.text("enclosures", kind, attribute=True)
+        kind = self.text("enclosures", self.media_type(enclosure), attribute=True)
         return (
             f'{_ITEM}<enclosure url="{url}" '
             f'length="{max(enclosure.length or 0, 0)}" type="{kind}"/>\n'
@@ -122,15 +114,3 @@ class RssWriter(FeedWriter):
             self.foreign(feed.extra, "feed", _CHANNEL),
         ]
         return "".join(parts), "", "  </channel>\n</rss>\n"
-
-
-def _media_type(url: str) -> str:
-    return _media_types().guess_type(url.partition("?")[0])[0] or "application/octet-stream"
-
-
-@cache
-def _media_types() -> Any:
-    """Python's own table, which unlike the machine's is the same everywhere."""
-    from mimetypes import MimeTypes
-
-    return MimeTypes()

@@ -1,17 +1,19 @@
-"""What RSS and Atom share: they require titles and dates that a source may lack."""
+"""What feeds and lists of links share: they require titles and dates that a source may lack."""
 
 import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 from tempfile import SpooledTemporaryFile
+from typing import Any
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
 from ...diagnostics.report import Report
 from ...errors import OptionError
-from ...model import Entry, FeedInfo
+from ...model import Enclosure, Entry, FeedInfo
 from ...values.columns import Columns
 from ...values.dates import is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
@@ -22,8 +24,9 @@ from ...values.text import (
     escape_attribute,
     escape_urls,
     has_forbidden,
+    html_to_text,
 )
-from ...values.urls import encode_urls, split_origin
+from ...values.urls import encode_url, encode_urls, is_absolute, split_origin
 from ...wording import option
 from ...xml.namespaces import OFFICIAL
 from ..writer import Writer
@@ -35,13 +38,91 @@ _SEPARATORS = dict.fromkeys((*b"-_+", *range(32)), " ")
 _BODY_IN_MEMORY = 2**22
 
 
-class FeedWriter(Writer):
-    """A feed's head depends on all its entries, so these wait, on disk if they are many."""
+def words_of(slug: str) -> str:
+    """A segment of a URL's path as a title."""
+    words = " ".join(unquote(slug).translate(_SEPARATORS).split())
+    return words[:1].upper() + words[1:]
+
+
+@cache
+def _media_types() -> Any:
+    """Python's own table, which unlike the machine's is the same everywhere."""
+    from mimetypes import MimeTypes
+
+    return MimeTypes()
+
+
+class FeedLikeWriter(Writer):
+    """Makes up what such a format requires, and counts it."""
+
+    first_url: str | None = None
+
+    def titled(self, feed: FeedInfo) -> FeedInfo:
+        """The feed's details, with a title."""
+        if not feed.title:
+            self.made_up("feed.title", f"from the site's name; set {option('feed.title')}")
+        return replace(feed, title=feed.title or self.site_name(feed))
+
+    def site(self, feed: FeedInfo) -> str | None:
+        """The feed's link, or else the root of the first URL's site."""
+        known = self.first_url or feed.self_url
+        return feed.link or (known and split_origin(known)[0] + "/")
+
+    def site_name(self, feed: FeedInfo) -> str:
+        """The site's host."""
+        return split_origin(self.site(feed) or "")[0].partition("//")[2] or "Untitled"
+
+    def title(self, entry: Entry) -> str:
+        """The entry's title, or that of its article or video, or one made from its URL."""
+        title = entry.title or (entry.news and entry.news.title)
+        if title and (title.isprintable() or escape(title).strip()):
+            return title
+        if title := next((video.title for video in entry.videos if video.title), None):
+            self.made_up("title", "from a video's")
+            return title
+        self.made_up("title", "from the URL")
+        origin, rest = split_origin(entry.loc)
+        path, _, query = rest.partition("#")[0].partition("?")
+        slug = (_PAGE_ENDING.sub("", path) if "." in path else path).rstrip("/").rpartition("/")[2]
+        title = words_of(slug) or origin.partition("//")[2]
+        return f"{title} ({query})" if query else title
+
+    def note_midnight(self, date: datetime) -> None:
+        """Feeds cannot give a day without a time."""
+        if is_date_only(date):
+            self.made_up("time of day", "midnight UTC")
+
+    def plain(self, entry: Entry, field: str) -> str | None:
+        """A field's text, for a place that cannot hold markup."""
+        text: str | None = getattr(entry, field)
+        if not text or field not in entry.html:
+            return text
+        if "<" in text:
+            self.complain(field)("it must be plain text here, so its markup was removed")
+        return html_to_text(text)
+
+    def link(self, field: str, url: str | None) -> str | None:
+        """A percent-encoded URL, if it is a valid one."""
+        if url and not is_absolute(url):
+            self.complain(field)("not an absolute URL, left out")
+            return None
+        return url and encode_url(url)
+
+    def media_type(self, enclosure: Enclosure) -> str:
+        """An enclosure's type."""
+        if enclosure.type:
+            return enclosure.type
+        self.made_up("enclosures.type", "from the file's name")
+        guess = _media_types().guess_type(enclosure.url.partition("?")[0])[0]
+        return guess or "application/octet-stream"
+
+
+class FeedWriter(FeedLikeWriter):
+    """The head of RSS and Atom depends on all the entries, so these wait, on disk if many."""
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self._body = SpooledTemporaryFile(_BODY_IN_MEMORY)  # noqa: SIM115
-        self._first_url: str | None = None
         self._newest: datetime | None = None
 
     def entry(self, entry: Entry, link: str) -> str:
@@ -53,7 +134,7 @@ class FeedWriter(Writer):
         raise NotImplementedError
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        self._first_url = self._first_url or entries[0].loc
+        self.first_url = self.first_url or entries[0].loc
         dates = filter(None, (self._newest, *(entry.date for entry in entries)))
         self._newest = max(dates, default=None)
         links = escape_urls(encode_urls(columns["loc"]))
@@ -61,25 +142,13 @@ class FeedWriter(Writer):
         return b""
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
-        if not feed.title:
-            self.made_up("feed.title", f"from the site's name; set {option('feed.title')}")
-            feed = replace(feed, title=self.site_name(feed))
-        head, date, tail = self.around(feed)
+        head, date, tail = self.around(self.titled(feed))
         yield (DECLARATION + head).encode()
         with self._body as body:
             body.seek(0)
             while chunk := body.read(2**20):
                 yield chunk.replace(FEED_DATE.encode(), date.encode())
         yield tail.encode()
-
-    def site(self, feed: FeedInfo) -> str | None:
-        """The feed's link, or else the root of the first URL's site."""
-        known = self._first_url or feed.self_url
-        return feed.link or (known and split_origin(known)[0] + "/")
-
-    def site_name(self, feed: FeedInfo) -> str:
-        """The site's host."""
-        return split_origin(self.site(feed) or "")[0].partition("//")[2] or "Untitled"
 
     def updated(self, feed: FeedInfo) -> datetime:
         """The feed's date. The clock is the last resort."""
@@ -96,27 +165,6 @@ class FeedWriter(Writer):
             return datetime.fromtimestamp(int(epoch), UTC)
         except (ValueError, OverflowError, OSError):
             raise OptionError("SOURCE_DATE_EPOCH must be a number of seconds") from None
-
-    def title(self, entry: Entry) -> str:
-        """The entry's title, or that of its article or video, or one made from its URL."""
-        title = entry.title or (entry.news and entry.news.title)
-        if title and (title.isprintable() or escape(title).strip()):
-            return title
-        if title := next((video.title for video in entry.videos if video.title), None):
-            self.made_up("title", "from a video's")
-            return title
-        self.made_up("title", "from the URL")
-        origin, rest = split_origin(entry.loc)
-        path, _, query = rest.partition("#")[0].partition("?")
-        slug = (_PAGE_ENDING.sub("", path) if "." in path else path).rstrip("/").rpartition("/")[2]
-        words = " ".join(unquote(slug).translate(_SEPARATORS).split())
-        title = words[:1].upper() + words[1:] or origin.partition("//")[2]
-        return f"{title} ({query})" if query else title
-
-    def note_midnight(self, date: datetime) -> None:
-        """Feeds cannot give a day without a time."""
-        if is_date_only(date):
-            self.made_up("time of day", "midnight UTC")
 
     def text(self, name: str, text: str, attribute: bool = False) -> str:
         """Escaped text of the field `name`."""

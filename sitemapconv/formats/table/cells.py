@@ -1,6 +1,11 @@
-"""How entries lie in the cells of a CSV file."""
+"""How entries lie in the cells of a table."""
+
+from datetime import date
+
+from msgspec import json
 
 from ...values.fields import fields_of
+from .json_text import encode_lines, with_days
 
 # Every field, with the ones that analysts want first. The order is part of the stored format.
 COLUMNS = (
@@ -28,3 +33,23 @@ def guard(text: str) -> str:
 def unguard(cell: str) -> str:
     """The text that `guard` was given."""
     return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell
+
+
+def json_cell(value: object) -> str:
+    """The cell for a list or a record."""
+    return encode_lines([with_days(value)])[:-1].decode() if value else ""
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as CSV would hold it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, list | dict):
+        return json.encode(value, enc_hook=str).decode() if value else ""
+    return "" if value is None else str(value)

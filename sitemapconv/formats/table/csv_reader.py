@@ -18,7 +18,7 @@ class CsvReader(LineReader):
     def __init__(self, context: ReadContext) -> None:
         super().__init__(context)
         self._records = Records(context)
-        self._table = TableReader(context)
+        self._table = TableReader(context, is_guarded=True)
         #: The first records, by their line. The search sees them split at every delimiter.
         self._waiting: dict[int, str] = {}
         self._search = HeaderSearch(context)

@@ -12,8 +12,7 @@ from ...values.columns import Columns, convert_present
 from ...values.dates import format_w3c_all
 from ...values.fields import DATE_FIELDS
 from ..writer import Writer
-from .cells import COLUMNS, JSON_FIELDS, guard
-from .json_text import encode_lines, with_days
+from .cells import COLUMNS, JSON_FIELDS, guard, json_cell
 from .rows import unread_rows
 
 BOM = "\ufeff".encode()
@@ -58,7 +57,7 @@ class CsvWriter(Writer):
         if name in DATE_FIELDS:
             return convert_present(format_w3c_all, values) or ()
         if name in JSON_FIELDS:
-            cells = [encode_lines([with_days(v)])[:-1].decode() if v else "" for v in values]
+            cells = list(map(json_cell, values))
         else:
             clean = {text: self._text(name, text) for text in set(values) if text}
             cells = list(map(clean.get, values, repeat("")))

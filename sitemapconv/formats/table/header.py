@@ -1,7 +1,7 @@
 """Finds the header of a table among its first rows, and says which field each column fills."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from ...context import ReadContext
 from ...errors import FormatError
@@ -105,8 +105,13 @@ def column_labels(header: list[str], rows: list[NumberedRow]) -> list[str]:
     return [f"column {number}" for number in range(1, width + 1)]
 
 
-def map_columns(header: list[str], rows: list[NumberedRow], context: ReadContext) -> list[str]:
-    """The field that each column fills, or else its label in angle brackets."""
+def map_columns(
+    header: list[str], rows: list[NumberedRow], context: ReadContext, taken: Collection[int] = ()
+) -> list[str]:
+    """The field that each column fills, or else its label in angle brackets.
+
+    The `taken` columns hold hreflang, and fill none. Beside them, no column of URLs is needed.
+    """
     labels = column_labels(header, rows)
     headings = list(map(heading, labels))
     fields = [f"<{label or 'unnamed column'}>" for label in labels]
@@ -128,7 +133,7 @@ def map_columns(header: list[str], rows: list[NumberedRow], context: ReadContext
     # A column called "Page" may hold titles. An empty or relative URL does not disqualify it.
     plausible = [i for i in named if i >= len(first) or re.match(_POOR_URL, first[i])]
     candidates = [i for i in named if i in with_urls] or plausible
-    candidates = candidates or columns_with(is_url_like) or named
+    candidates = candidates or [i for i in columns_with(is_url_like) if i not in taken] or named
     if ours:
         candidates = [headings.index("loc")]
     dated = [i for i, label in enumerate(headings) if label in _DATE_HEADINGS]
@@ -138,11 +143,14 @@ def map_columns(header: list[str], rows: list[NumberedRow], context: ReadContext
         dated = columns_with(re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d").match)
 
     line = rows[0][1] if rows else None
-    if (url := _choose("url_column", context.url_column, candidates, labels, line)) is None:
+    fields = ["" if index in taken else field for index, field in enumerate(fields)]
+    url = _choose("url_column", context.url_column, candidates, labels, line)
+    if url is None and not taken:
         raise _no_column(labels)
     if (date := _choose("date_column", context.date_column, dated, labels, line)) is not None:
         fields[date] = "lastmod"
-    fields[url] = "loc"
+    if url is not None:
+        fields[url] = "loc"
     return fields
 
 

@@ -36,13 +36,19 @@ def encode_lines(values: list[Any]) -> bytes:
     return re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", data.decode()).encode()
 
 
+def with_days_in(columns: Columns) -> Columns:
+    """Those columns that may hold a day without a time, with such days made `date`s."""
+    dated = (name for name in ("lastmod", "published", "news", "videos") if name in columns)
+    return {
+        name: list(map(with_days, columns[name]))
+        for name in dated
+        if b'T00:00:00Z"' in _encoder.encode(columns[name])
+    }
+
+
 def encode_entries(entries: list[Entry], columns: Columns) -> bytes:
     """One line of JSON for each entry."""
-    changed: Columns = {}
-    for field in ("lastmod", "published", "news", "videos"):
-        column = columns.get(field)
-        if column and b'T00:00:00Z"' in _encoder.encode(column):
-            changed[field] = list(map(with_days, column))
+    changed = with_days_in(columns)
     return encode_lines(
         from_columns(Entry, columns | changed, len(entries)) if changed else entries
     )

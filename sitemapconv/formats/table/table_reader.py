@@ -1,7 +1,7 @@
 """Turns the rows of cells of any table into entries, whichever kind of file they came from."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,7 +11,8 @@ from ...context import Found, ReadContext
 from ...values.fields import DATE_FIELDS
 from .cells import JSON_FIELDS, unguard
 from .date_order import DateOrder
-from .header import HeaderSearch, NumberedRow, is_address, map_columns
+from .exports import Languages, row_filter
+from .header import HeaderSearch, NumberedRow, column_labels, is_address, map_columns
 from .rows import Row, entries_from
 
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
@@ -20,8 +21,12 @@ _SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
 class TableReader:
     """Finds the header below any title rows, and then reads one entry a row."""
 
-    def __init__(self, context: ReadContext) -> None:
+    def __init__(self, context: ReadContext, is_guarded: bool = False) -> None:
+        """With `is_guarded`, an apostrophe stands before text that would be a formula."""
         self._context = context
+        self._unguard: Callable[[str], str] = unguard if is_guarded else str
+        self._keeps: Callable[[list[str]], bool] | None = None
+        self._languages = Languages([], [])
         self._search = HeaderSearch(context)
         self._header: list[str] = []
         #: The field that each column fills, or its heading in angle brackets.
@@ -49,8 +54,10 @@ class TableReader:
     def _begin(self) -> list[NumberedRow]:
         context = self._context
         self._header, rows = self._search.result()
-        self._fields = map_columns(self._header, rows, context)
-        context.fields = frozenset(self._fields)
+        labels = column_labels(self._header, rows)
+        self._keeps, self._languages = row_filter(labels, context), Languages(labels, rows)
+        self._fields = map_columns(self._header, rows, context, self._languages.used)
+        context.fields = frozenset(field or "alternates" for field in self._fields)
         dated = [index for index, field in enumerate(self._fields) if field in DATE_FIELDS]
         self._dates = DateOrder(context, dated)
         return rows
@@ -59,9 +66,17 @@ class TableReader:
         found, lines = [], []
         for cells, line in rows:
             if row := self._row(cells, line):
-                found.append(row)
-                lines.append(line)
+                pages = self._pages(row, cells, line) if self._languages.used else [row]
+                found += pages
+                lines += [line] * len(pages)
         return entries_from(found, lines, self._context)
+
+    def _pages(self, row: Row, cells: list[str], line: int) -> list[Row]:
+        """The row with its hreflang. In a table of nothing but languages, each URL is a page."""
+        links = row["alternates"] = self._languages.alternates(cells, line, self._context)
+        if "loc" in self._fields or not links:
+            return [row]
+        return [row | {"loc": href} for href in dict.fromkeys(link["href"] for link in links)]
 
     def _row(self, cells: list[str], line: int) -> Row | None:
         if cells == self._header:  # Exports that were joined end to end.
@@ -77,9 +92,12 @@ class TableReader:
                     "entry-unreadable", line, f"{sizes}; quote cells that hold the separator"
                 )
                 return None
+        if self._keeps and not self._keeps(cells):
+            return None
         row: dict[str, Any] = {}
+        unguard = self._unguard
         for field, cell in zip(fields, cells):
-            if not cell or cell.isspace():
+            if not cell or not field or cell.isspace():
                 continue
             if field[0] == "<":
                 context.lose("column", f"column '{field[1:-1]}'")

@@ -1,0 +1,203 @@
+"""JSON Feed: versions 1.0 and 1.1 are read, and 1.1 is written."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from ...context import Found
+from ...errors import FormatError
+from ...model import Author, Enclosure, Entry, FeedInfo, Image
+from ...values.columns import Columns, in_batches
+from ...values.dates import format_w3c
+from ...values.kinds import COUNT, DATE, LINK, PAGE_LINK, TEXT, Kind, ValueContext
+from ...values.urls import encode_url, is_absolute
+from ...wording import shown
+from ..table.json_text import encode_lines
+from ..whole import WholeReader
+from .writer import FeedLikeWriter
+
+_VERSION = "https://jsonfeed.org/version/1.1"
+# For each field of `FeedInfo`, its key.
+_TEXTS = {"title": "title", "description": "description", "language": "language"}
+_LINKS = {"link": "home_page_url", "self_url": "feed_url", "logo": "icon"}
+_IMAGE_KEYS = ("image", "banner_image")
+_BAD_JSON = (msgspec.MsgspecError, RecursionError)
+
+Object = dict[str, Any]
+
+
+class JsonFeedReader(WholeReader):
+    """An item has no line of its own, so a problem's line is the item's number."""
+
+    separator = b","
+
+    def read(self, data: bytearray) -> Iterator[Found]:
+        try:
+            parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+            if b"jsonfeed.org" not in bytes(parts.pop("version", b"")) or "items" not in parts:
+                raise FormatError(
+                    f"not a sitemap: it is JSON with the keys {shown(', '.join(parts))}"
+                )
+            items = msgspec.json.decode(parts.pop("items"), type=list[msgspec.Raw])
+        except _BAD_JSON as error:
+            raise FormatError(f"the JSON Feed is damaged or cut off: {error}") from None
+        self._number = 1
+        self._details({key: self._decoded(raw) for key, raw in parts.items()})
+        for batch in in_batches(enumerate(items, 1)):
+            found = [(entry, n) for n, raw in batch if (entry := self._entry(raw, n))]
+            yield Found([entry for entry, _ in found], [n for _, n in found])
+
+    def _decoded(self, raw: msgspec.Raw) -> Any:
+        limits, text = self.context.limits, bytes(raw)
+        if len(text) > limits.entry_bytes:
+            return limits.refusal("entry_bytes", "an item")
+        if text.count(b"{") + text.count(b"[") > limits.entry_elements:
+            return limits.refusal("entry_elements", "an item")
+        try:
+            return msgspec.json.decode(text)
+        except _BAD_JSON:  # A number that is out of range.
+            return None
+
+    def _take(self, holder: Object, key: str, kind: Kind = TEXT) -> Any:
+        if (value := holder.pop(key, None)) is None or value == "":
+            return None
+        if isinstance(value, str | int | float):
+            return self.context.value(kind, key, str(value), self._number)
+        self.context.problem("value-invalid", self._number, key)
+        return None
+
+    def _objects(self, holder: Object, *keys: str) -> Iterator[Object]:
+        """The objects under the first of these keys that is there. Their unused keys are losses."""
+        values = [value for key in keys if (value := holder.pop(key, None))]
+        for value in values[0] if values and isinstance(values[0], list) else values[:1]:
+            if isinstance(value, dict):
+                yield value
+                self._lose(value, keys[0] + ".")
+            else:
+                self.context.problem("value-invalid", self._number, keys[0])
+
+    def _lose(self, holder: Object, prefix: str = "") -> None:
+        for key in (key for key, value in holder.items() if value not in (None, "", [], {})):
+            self.context.lose("minor", f"<{prefix}{key}>")
+
+    def _authors(self, holder: Object) -> tuple[Author, ...]:
+        authors = []
+        for author in self._objects(holder, "authors", "author"):
+            name, url = self._take(author, "name"), self._take(author, "url") or ""
+            email = url.removeprefix("mailto:") if url.startswith("mailto:") else None
+            authors.append(Author(name, email, None if email else url or None))
+        return tuple(filter(Author().__ne__, authors))
+
+    def _details(self, feed: Object) -> None:
+        fields = {field: self._take(feed, key) for field, key in _TEXTS.items()}
+        links = _LINKS | {"next_url": "next_url"}
+        fields |= {field: self._take(feed, key, LINK) for field, key in links.items()}
+        context = self.context
+        context.feed = FeedInfo(**fields, authors=self._authors(feed))
+        base = context.values.base or fields["self_url"] or fields["link"]
+        context.values = ValueContext(base, context.values.date_order)
+        self._lose(feed)
+
+    def _entry(self, raw: msgspec.Raw, number: int) -> Entry | None:
+        self._number, take = number, self._take
+        if not isinstance(item := self._decoded(raw), dict):
+            code = "entry-too-large" if isinstance(item, Exception) else "entry-unreadable"
+            self.context.problem(code, number, getattr(item, "reason", "it is not an object"))
+            return None
+        id, enclosures = take(item, "id"), []
+        for file in self._objects(item, "attachments"):
+            if url := take(file, "url", LINK):
+                size = take(file, "size_in_bytes", COUNT)
+                enclosures.append(Enclosure(url, take(file, "mime_type"), size or None))
+        if not item.get("url"):
+            item["url"] = id if is_absolute(id or "") else enclosures and enclosures[0].url
+            code = "link-missing" if item["url"] else "url-missing"
+            self.context.problem(code, number, "id" if item["url"] == id else "attachment")
+        if not item["url"] or not (loc := take(item, "url", PAGE_LINK)):
+            return None
+        tags = item.pop("tags", None) or []
+        html, published = take(item, "content_html"), take(item, "date_published", DATE)
+        images = dict.fromkeys(filter(None, (take(item, key, LINK) for key in _IMAGE_KEYS)))
+        entry = Entry(
+            loc,
+            lastmod=take(item, "date_modified", DATE) or published,
+            title=take(item, "title"),
+            summary=take(item, "summary"),
+            content=html or take(item, "content_text"),
+            html=("content",) if html else (),
+            published=published,
+            id=id,
+            authors=self._authors(item),
+            categories=tuple(filter(None, (take({"tags": t}, "tags") for t in _as_list(tags)))),
+            enclosures=tuple(enclosures),
+            images=tuple(map(Image, images)),
+            source=self.context.source,
+        )
+        self._lose(item)
+        return entry
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _present(fields: Object) -> Object:
+    return {key: value for key, value in fields.items() if value}
+
+
+class JsonFeedWriter(FeedLikeWriter):
+    """Writes one item a line. The feed's details come last, when they are certain."""
+
+    head = b'{"version": "%b", "items": [' % _VERSION.encode()
+    _separator = b"\n"
+
+    def write(self, entries: list[Entry], columns: Columns) -> bytes:
+        self.first_url = self.first_url or entries[0].loc
+        lines = encode_lines(list(map(self._item, entries)))
+        separator, self._separator = self._separator, b",\n"
+        return separator + lines[:-1].replace(b"\n", b",\n")
+
+    def _item(self, entry: Entry) -> Object:
+        if not entry.id:
+            self.made_up("id", "from the URL")
+        dates = {"date_published": entry.published, "date_modified": entry.date}
+        for date in set(filter(None, dates.values())):
+            self.note_midnight(date)
+        if len(entry.images) > len(_IMAGE_KEYS) or any(i != Image(i.loc) for i in entry.images):
+            self.complain("images")("only the addresses of the first two are kept")
+        item = {
+            "id": entry.id or encode_url(entry.loc),
+            "url": encode_url(entry.loc),
+            "title": self.plain(entry, "title"),
+            "summary": self.plain(entry, "summary"),
+            **{key: date and format_w3c(date, with_time=True) for key, date in dates.items()},
+            **{key: self.link("images", i.loc) for key, i in zip(_IMAGE_KEYS, entry.images)},
+            "authors": [self._author(author, "authors") for author in entry.authors],
+            "tags": entry.categories,
+            "attachments": list(filter(None, map(self._attachment, entry.enclosures))),
+        }
+        # An item must have one of the two, though it may be empty.
+        content = "content_html" if "content" in entry.html else "content_text"
+        return _present(item) | {content: entry.content or ""}
+
+    def _author(self, author: Author, field: str) -> Object:
+        if author.uri and author.email:
+            self.complain(field)("an author has one link, so the e-mail address was left out")
+        url = author.uri or (author.email and f"mailto:{author.email}")
+        return _present({"name": author.name, "url": url})
+
+    def _attachment(self, enclosure: Enclosure) -> Object | None:
+        if not (url := self.link("enclosures", enclosure.url)):
+            return None
+        size = max(enclosure.length or 0, 0)
+        return _present(
+            {"url": url, "mime_type": self.media_type(enclosure), "size_in_bytes": size}
+        )
+
+    def end(self, feed: FeedInfo) -> Iterator[bytes]:
+        feed = self.titled(feed)
+        details = {key: getattr(feed, field) for field, key in _TEXTS.items()}
+        details |= {key: self.link(f"feed.{f}", getattr(feed, f)) for f, key in _LINKS.items()}
+        details["authors"] = [self._author(author, "feed.authors") for author in feed.authors]
+        yield b"\n], " + encode_lines([_present(details)])[1:]

@@ -1,0 +1,1 @@
+"""Lists of links that people read: OPML, llms.txt and HTML pages."""

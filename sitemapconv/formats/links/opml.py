@@ -1,0 +1,60 @@
+"""OPML: a list of feeds, which is followed as an index is."""
+
+from collections.abc import Callable, Sequence
+
+from ...context import ReadContext
+from ...errors import FormatError
+from ...model import Entry
+from ...values.kinds import PAGE_LINK, TEXT
+from ...xml.batch import RECORD, Batch
+from ...xml.columns import Column
+from ...xml.parsing import Element, split_tag
+from ...xml.scope import Scope
+
+
+class OpmlDialect:
+    """Outlines nest to any depth, so the whole <body> is taken as one record."""
+
+    keep_blanks = False
+
+    def __init__(self, scope: Scope, context: ReadContext) -> None:
+        if not scope.name:
+            raise FormatError("not a sitemap: it looks like a part of an HTML page")
+        context.lists_sitemaps = True
+
+    def name_of(self, tag: str) -> str:
+        name = split_tag(tag)[1].lower()
+        return RECORD if name == "body" else name
+
+    def own_address(self) -> None:
+        """OPML does not say where it is."""
+
+    def enter(self, container: Element, line: int) -> None:
+        """The root says nothing that matters."""
+
+    def tidy(self, root: Element, batch: Batch) -> None:
+        """Nothing has to be moved."""
+
+    def read_other(
+        self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
+    ) -> bool:
+        if b"xmlurl" in data.lower():
+            batch.problems.append((1, "entry-unreadable", "a feed stands outside <body>"))
+        return name.lower() == "head"
+
+    def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
+        entries = []
+        for outline in (inner for body in records.elements() for inner in body.iterdescendants()):
+            given = {name.lower(): value for name, value in outline.items()}
+            # An outline of the type "include" names a further list.
+            url = given.get("xmlurl") or (
+                given.get("url") if given.get("type") == "include" else None
+            )
+            if url is None and not len(outline):
+                batch.losses.append(("<outline without a feed>", 1))
+            elif loc := batch.value(
+                PAGE_LINK, outline, url and url.replace("feed://", "http://", 1)
+            ):
+                title = TEXT.read(given.get("title") or given.get("text") or "")[0]
+                entries.append(Entry(loc, "sitemap", title=title, source=batch.source))
+        return entries

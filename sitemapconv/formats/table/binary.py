@@ -1,0 +1,49 @@
+"""The base of the tables that are binary files, which can be read only when they are whole."""
+
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from ...context import Found, ReadContext
+from ...errors import FormatError, SitemapError
+from ...limits import GZIP_RATIO_FROM
+from ...wording import shown
+
+
+class BinaryReader:
+    """Keeps the bytes in a temporary file, and bounds what they may expand to."""
+
+    #: What to call the file in a message.
+    noun: str
+
+    def __init__(self, context: ReadContext) -> None:
+        self.context = context
+        self._file = SpooledTemporaryFile(2**22)  # noqa: SIM115
+        self._size = 0
+
+    def read(self, file: IO[bytes]) -> Iterator[Found]:
+        """Yield the entries of the whole file."""
+        raise NotImplementedError
+
+    def feed(self, data: bytes) -> Iterator[Found]:
+        self._size += self._file.write(data)
+        return iter(())
+
+    def line_reached(self) -> int:
+        return 1
+
+    def check_ratio(self, expanded: int) -> None:
+        """Refuse a file that expands to more than its own size can justify."""
+        limits = self.context.limits
+        if expanded > max(GZIP_RATIO_FROM, self._size * limits.gzip_ratio):
+            raise limits.refusal("gzip_ratio", f"the content of the {self.noun}")
+
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        with self._file as file:
+            file.seek(0)
+            try:
+                yield from self.read(file)
+            except (SitemapError, GeneratorExit, KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException as error:  # The libraries raise many kinds, and Rust's panics.
+                raise FormatError(f"the {self.noun} is damaged: {shown(error, 200)}") from error

@@ -1,0 +1,67 @@
+"""What the exports of crawlers have beside URLs: columns to choose rows by, and hreflang."""
+
+import re
+from collections.abc import Callable
+
+from ...context import ReadContext
+from ...values.kinds import LINK
+from ...values.locales import is_language
+from ...wording import option
+from .header import NumberedRow, find_column, is_url_like
+from .shape import heading
+
+# For the columns that show which rows are no pages, the condition that keeps the pages.
+_PAGES = {"status code": "=200", "content type": "~html", "indexability": "=Indexable"}
+
+
+def row_filter(labels: list[str], context: ReadContext) -> Callable[[list[str]], bool] | None:
+    """The test for the rows that the user wants. With none, a crawler's export gets advice."""
+    if not context.where:
+        known = [label + _PAGES[heading(label)] for label in labels if heading(label) in _PAGES]
+        if known:
+            context.problem("table-unfiltered", None, option("where", *known))
+        return None
+    tests = [(find_column(c.column, labels), c.holds) for c in context.where]
+    # A snapshot's rows for what was unread always count.
+    kind = labels.index("kind") if "kind" in labels else len(labels)
+
+    def keeps(cells: list[str]) -> bool:
+        is_unread = cells[kind : kind + 1] == ["unread"]
+        return is_unread or all(holds(cells[i] if i < len(cells) else "") for i, holds in tests)
+
+    return keeps
+
+
+class Languages:
+    """Columns of URLs that are headed by a language, or that have their language beside them."""
+
+    def __init__(self, labels: list[str], rows: list[NumberedRow]) -> None:
+        headings = list(map(heading, labels))
+        #: For each column of URLs, its language or the column that gives it.
+        self._columns: dict[int, str | int] = {}
+        for index, (label, name) in enumerate(zip(labels, headings)):
+            code = label.replace("_", "-")
+            if re.fullmatch(r".*hreflang \d+ url", name) and name[:-4] in headings:
+                self._columns[index] = headings.index(name[:-4])
+            elif name == "x default" or (is_language(code) and name != "to"):
+                cells = (cell for row, _ in rows for cell in row[index : index + 1] if cell.strip())
+                # An empty column is taken for a language, unless it may be that of ids.
+                if is_url_like(next(cells, "" if name == "id" else "/")):
+                    self._columns[index] = code
+        # Our own column of ids may hold URLs.
+        if "alternates" in headings:
+            self._columns.clear()
+        self.used = {*self._columns, *(c for c in self._columns.values() if isinstance(c, int))}
+
+    def alternates(self, cells: list[str], line: int, context: ReadContext) -> list[dict[str, str]]:
+        """The links of one row, each once."""
+        links = {}
+        for index, language in self._columns.items():
+            if index < len(cells) and cells[index].strip():
+                code = language if isinstance(language, str) else "".join(cells[language:][:1])
+                href = context.value(LINK, "hreflang", cells[index], line)
+                if href and (code := code.strip()):
+                    links[href, code] = {"href": href, "hreflang": code}
+                elif href:
+                    context.problem("value-invalid", line, "hreflang without a language")
+        return list(links.values())
