@@ -17,8 +17,6 @@ from .model import Entry, FeedInfo
 from .run import Run, Sitemap
 from .values.columns import in_batches
 
-_FRAME_BATCH = 8192
-
 #: While a call such as `write()` takes items from an iterable, this collects the runs of the
 #: readers that the iterable draws on. That is how their documents get through a generator.
 runs_drawn_on: ContextVar[dict[Run, None] | None] = ContextVar("runs_drawn_on", default=None)
@@ -133,7 +131,7 @@ class Reader(Outcome):
         from .formats.table import arrow
 
         self._begin()  # An unusable source raises here, and not inside the other library.
-        return arrow.stream(in_batches(self._entries, _FRAME_BATCH))
+        return arrow.stream(in_batches(self._entries))
 
     def close(self) -> None:
         """Stop reading, and stop all downloads."""

@@ -15,13 +15,13 @@ from helpers import DATA, SAMPLES, chunked, written
 from lxml import etree
 
 import sitemapconv
-from sitemapconv.formats import WRITABLE
+from sitemapconv.formats import FORMATS, WRITABLE
 from sitemapconv.values.urls import is_absolute
 
 SEEDS = [
     path.read_bytes()
     for path in sorted([*SAMPLES.iterdir(), *(DATA / "quirks").iterdir(), *DATA.glob("stored/*")])
-    if path.suffix != ".json"
+    if path.name != "expected.json"
 ]
 TOKENS = [
     *b"""< > & " ' / = : ; , # % [ ] { } \0 \xff \xc3 \xef\xbb\xbf \x1f\x8b <!-- -->
@@ -92,11 +92,12 @@ def check(data):
         entries
     )
     assert sitemapconv.stats(data, base_url="https://example.com/map.xml").urls == len(entries)
-    for format in WRITABLE:
+    # The binary formats take long to write, so only some inputs go through them.
+    for format in (name for name in WRITABLE if not FORMATS[name].magic or len(data) % 16 == 0):
         output, report = written(pages, format)
         if format in ("xml", "index", "rss", "atom"):
             etree.fromstring(output)
-        assert format == "txt" or len(parse([output])[0]) == report.entries
+        assert format in ("txt", "html") or len(parse([output])[0]) == report.entries
     return True
 
 

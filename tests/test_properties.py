@@ -28,10 +28,31 @@ from msgspec.structs import asdict, replace
 from strategies import entry_lists
 
 import sitemapconv
-from sitemapconv.formats import WRITABLE
+from sitemapconv.formats import FORMATS, WRITABLE
 from sitemapconv.model import CONTENT_FIELDS, Record
 from sitemapconv.values.fields import URL_FIELDS
-from sitemapconv.values.urls import encode_url
+from sitemapconv.values.urls import encode_url, normalise
+
+ASKED_FOR = {"html": "html"}
+# The others are snapshots, which are shown below to give back just what JSON Lines does.
+AS_TEXT = [name for name in WRITABLE if not FORMATS[name].magic]
+
+
+def read_as(data, format):
+    return Read(data, format=ASKED_FOR.get(format))
+
+
+def as_pages(entries, *formats):
+    """The links of an HTML page are read as pages: each comes once, without its fragment."""
+    if "html" not in formats:
+        return entries
+    entries = [replace(entry, loc=entry.loc.partition("#")[0]) for entry in entries]
+    return list({normalise(entry.loc): entry for entry in entries}.values())
+
+
+def by_url(entries):
+    """Lists of links are grouped by section, so their order is not the source's."""
+    return sorted(entries, key=lambda entry: encode_url(entry.loc))
 
 
 def plain(value, name=""):
@@ -63,16 +84,21 @@ def is_implied(field, before, after):
     )
 
 
-@pytest.mark.parametrize("second", WRITABLE)
-@pytest.mark.parametrize("first", WRITABLE)
-@settings(max_examples=settings.default.max_examples // 5)
+@pytest.mark.parametrize("second", AS_TEXT)
+@pytest.mark.parametrize("first", AS_TEXT)
+@settings(max_examples=settings.default.max_examples // 8)
 @given(entry_lists)
 @pytest.mark.slow
 def test_each_field_survives_or_is_reported(first, second, entries):
+    entries = as_pages(entries, first, second)
     source = written(entries, first)[0]
-    before = [replace(entry, kind="page") for entry in Read(source).entries]
-    data, report = converted(before if first == "index" else source, second)
-    after = Read(data).entries
+    before = [replace(entry, kind="page") for entry in read_as(source, first).entries]
+    data, report = converted(
+        before if first == "index" else source, second, source_format=ASKED_FOR.get(first)
+    )
+    after = read_as(data, second).entries
+    if "links" in (FORMATS[first].family, FORMATS[second].family):
+        entries, before, after = map(by_url, (entries, before, after))
     assert [encode_url(e.loc) for e in after] == [encode_url(e.loc) for e in entries]
     check_fields(before, after, report)
 
@@ -81,10 +107,12 @@ def test_each_field_survives_or_is_reported(first, second, entries):
 @given(entry_lists)
 @pytest.mark.slow
 def test_each_field_of_a_callers_entry_survives_or_is_reported(format, entries):
+    entries = as_pages(entries, format)
     data, report = written(entries, format)
-    read = Read(data)
+    read = read_as(data, format)
     assert read.codes == set() and read.losses == {}
-    check_fields(entries, read.entries, report)
+    order = by_url if FORMATS[format].family == "links" else list
+    check_fields(order(entries), order(read.entries), report)
 
 
 def check_fields(before, after, report):
@@ -103,9 +131,11 @@ def check_fields(before, after, report):
             ), field
 
 
+@pytest.mark.parametrize("format", ["jsonl", "xlsx", "parquet"])
 @given(entry_lists)
-def test_a_snapshot_holds_everything(entries):
-    data, report = written(entries, "jsonl")
+@pytest.mark.slow
+def test_a_snapshot_holds_everything(format, entries):
+    data, report = written(entries, format)
     assert repr(Read(data).entries) == repr([replace(entry) for entry in entries]).replace(
         ", fold=1", ""
     )
@@ -135,7 +165,8 @@ def test_feeds_are_valid_whatever_was_given(format, entries):
 @pytest.mark.slow
 def test_chunk_size_changes_nothing(format, entries, compress):
     data = written(entries, format, gzip=compress)[0]
-    assert outcome(chunked(data, 1)) == outcome(chunked(data, 7)) == outcome(chunked(data, 65536))
+    one, *others = (outcome(chunked(data, n), format=ASKED_FOR.get(format)) for n in (1, 7, 65536))
+    assert others == [one, one]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -155,9 +155,6 @@ CATALOGUE: dict[str, Code] = {
         "unread", "the program that wrote the document failed with '{}'", _SERVE),
     "comment-unclosed": Code(
         "unread", "a comment that is not properly closed hides {}", "end the comment with -->"),
-    "sheet-ignored": Code(
-        "unread", "the sheet '{}' lists URLs too, but only the first such sheet is read",
-        "save each sheet as a workbook of its own"),
     "limit": Code("unread", "{}", _SERVE),
     "unreadable": Code("unread", "{}", _SERVE),
     "snapshot-hole": Code("unread", "not read in full when the snapshot was made: {}", _SERVE),

@@ -1,7 +1,9 @@
 """Makes a feed's HTML safe to show, and its links absolute, with feedparser's sanitiser."""
 
 import io
+import re
 from collections import Counter
+from html import unescape
 
 import feedparser
 from msgspec.structs import replace
@@ -27,15 +29,28 @@ def cleaned(entry: Entry, losses: Losses) -> Entry:
             document = _FEED.format(escape_attribute(encode_url(entry.loc)), escape(html))
             # Given bytes or text, it would first try them as the name of a file.
             feed = feedparser.parse(io.BytesIO(document.encode()), **_SETTINGS)
-            clean = changes[field] = feed.entries[0].get("summary", "").strip() or None
-            for name, count in (_markup(html) - _markup(clean or "")).items():
-                losses.add("value", field, count, f"{name} was removed as unsafe")
+            clean = re.sub(r"<[^<>]*>", _without_scripts, feed.entries[0].get("summary", ""))
+            changes[field] = clean.strip() or None
+            for (kind, _), count in (_markup(html) - _markup(clean)).items():
+                losses.add("value", field, count, f"{kind} was removed as unsafe")
     html_fields = tuple(name for name in entry.html if changes.get(name, True))
     return replace(entry, **changes, html=html_fields) if changes else entry
 
 
-def _markup(html: str) -> Counter[str]:
-    """How many elements and attributes some HTML has."""
+def _without_scripts(tag: re.Match[str]) -> str:
+    """feedparser checks the scheme of a link, but not of a form's action or an SVG value."""
+
+    def checked(attribute: re.Match[str]) -> str:
+        value = re.sub(r"[\x00-\x20]", "", unescape(attribute[2]))
+        is_script = re.search(r"(?i)(?:\A|;)(?:(?:java|vb)script:|data:(?!image/))", value)
+        return "" if is_script and attribute[1] not in ("title", "alt") else attribute[0]
+
+    return re.sub(r'\s([\w:-]+)="([^"]*)"', checked, tag[0])
+
+
+def _markup(html: str) -> Counter[tuple[str, str]]:
+    """The elements and the attributes of some HTML, by name."""
     elements = list(parse_html(html.encode(errors="replace")).iter())
-    attributes = sum(bool(value) for element in elements for value in element.values())
-    return Counter({"an element": len(elements), "an attribute": attributes})
+    found = Counter(("an element", str(element.tag)) for element in elements)
+    found.update(("an attribute", name) for e in elements for name, value in e.items() if value)
+    return found

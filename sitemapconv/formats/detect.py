@@ -98,7 +98,7 @@ class Detector:
         markup = re.compile(_MARKUP)
         # A long unfinished line is looked at again only when there is something new to see.
         is_long = len(head) - self._at > 4096 and self._searched_until and not final
-        goes_on = is_long and not re.search(rb"[\r\n]", data)
+        goes_on = is_long and head[self._at] != ord("{") and not re.search(rb"[\r\n]", data)
         if goes_on and (self._is_data or not markup.search(head, self._searched_until - 64)):
             self._searched_until = len(head)
             return None

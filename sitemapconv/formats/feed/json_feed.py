@@ -164,7 +164,8 @@ class JsonFeedWriter(FeedLikeWriter):
         dates = {"date_published": entry.published, "date_modified": entry.date}
         for date in set(filter(None, dates.values())):
             self.note_midnight(date)
-        if len(entry.images) > len(_IMAGE_KEYS) or any(i != Image(i.loc) for i in entry.images):
+        images = [*dict.fromkeys(image.loc for image in entry.images)][: len(_IMAGE_KEYS)]
+        if tuple(map(Image, images)) != entry.images:
             self.complain("images")("only the addresses of the first two are kept")
         item = {
             "id": entry.id or encode_url(entry.loc),
@@ -172,7 +173,7 @@ class JsonFeedWriter(FeedLikeWriter):
             "title": self.plain(entry, "title"),
             "summary": self.plain(entry, "summary"),
             **{key: date and format_w3c(date, with_time=True) for key, date in dates.items()},
-            **{key: self.link("images", i.loc) for key, i in zip(_IMAGE_KEYS, entry.images)},
+            **{key: self.link("images", url) for key, url in zip(_IMAGE_KEYS, images)},
             "authors": [self._author(author, "authors") for author in entry.authors],
             "tags": entry.categories,
             "attachments": list(filter(None, map(self._attachment, entry.enclosures))),

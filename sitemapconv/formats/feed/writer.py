@@ -44,6 +44,10 @@ def words_of(slug: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def _if_visible(text: Any) -> str | None:
+    return text if text and (text.isprintable() or escape(text).strip()) else None
+
+
 @cache
 def _media_types() -> Any:
     """Python's own table, which unlike the machine's is the same everywhere."""
@@ -74,10 +78,9 @@ class FeedLikeWriter(Writer):
 
     def title(self, entry: Entry) -> str:
         """The entry's title, or that of its article or video, or one made from its URL."""
-        title = entry.title or (entry.news and entry.news.title)
-        if title and (title.isprintable() or escape(title).strip()):
+        if title := _if_visible(entry.title or (entry.news and entry.news.title)):
             return title
-        if title := next((video.title for video in entry.videos if video.title), None):
+        if title := next(filter(_if_visible, (video.title for video in entry.videos)), None):
             self.made_up("title", "from a video's")
             return title
         self.made_up("title", "from the URL")

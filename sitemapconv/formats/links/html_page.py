@@ -50,17 +50,20 @@ class HtmlReader(WholeReader):
     def _links(self, root: Element) -> Iterator[tuple[Entry, int]]:
         context, seen, section = self.context, set[str](), None
         for element in root.iter("a", "h2", "h3"):
-            href, line = element.get("href", "").strip().partition("#")[0], element.sourceline or 1
+            # A fragment names a place in a page, unless it is the route of a single-page app.
+            href, fragments = re.subn(r"(?s)#(?![!/]).*", "", element.get("href", "").strip())
+            line = element.sourceline or 1
             if element.tag != "a":
                 section = _text(element)
             elif re.match(r"(?i)(?!https?:|ftp:)[a-z][\w+.-]*:", href):
                 context.lose("minor", "<link to no page>")
             elif href:
-                whole = element.get("href", "").strip()
-                url = resolve(context.values.base, whole) if context.values.base else whole
+                url = resolve(context.values.base, href) if context.values.base else href
                 loc = context.value(PAGE_LINK, "the link", url, line)
                 if loc and (key := normalise(loc)) not in seen:
                     seen.add(key)
+                    if fragments:
+                        context.lose("minor", "<fragment of a link>")
                     categories = (section,) if section else ()
                     title, source = _text(element), context.source
                     yield Entry(loc, title=title, categories=categories, source=source), line

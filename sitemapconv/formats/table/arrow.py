@@ -1,6 +1,6 @@
 """Entries as Arrow tables, for Parquet and for data frames. The columns are always the same."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -26,7 +26,10 @@ except ImportError:
 #: Arrow's times are all in UTC, so in a snapshot a column with this ending is beside each. It holds
 #: the offset that the document gave, such as +02:00, or nothing for a day without a time.
 OFFSET = "_offset"
+#: So much JSON makes one record batch.
+BATCH_BYTES = 2**21
 
+_encode = msgspec.json.Encoder().encode_lines
 _TIME = pa.timestamp("us", "UTC")
 _TYPES = {
     str: pa.string(),
@@ -48,71 +51,95 @@ def _fields(record: type[Record]) -> list[Any]:
     return fields
 
 
-@cache
-def _parse_options() -> Any:
-    fields = [*_fields(Entry), pa.field("date", pa.string()), pa.field("error", pa.string())]
-    return json.ParseOptions(explicit_schema=pa.schema(fields))
+_FIELDS = [*_fields(Entry), pa.field("date", pa.string()), pa.field("error", pa.string())]
 
 
 def _with_times(names: list[str], arrays: list[Any], offsets: bool) -> dict[str, Any]:
     """The same columns, with the dates at any depth turned from text into times."""
     columns = {}
     for name, array in zip(names, arrays):
-        if name in DATE_FIELDS or name == "date":
-            whole = compute.replace_substring_regex(array, r"^(.{10})$", r"\1T00:00:00Z")
-            columns[name] = whole.cast(_TIME)
-            if offsets and name != "date":
-                columns[name + OFFSET] = compute.replace_substring_regex(
-                    array, r"^.{10}(T[\d:.]+)?", ""
-                )
-        else:
+        if name not in (*DATE_FIELDS, "date"):
             columns[name] = _nested(array, offsets)
+            continue
+        has_time, end = compute.match_substring(array, "T"), compute.utf8_slice_codeunits
+        midnight = compute.binary_replace_slice(array, 10, 99, "T00:00:00Z")
+        columns[name] = compute.if_else(has_time, array, midnight).cast(_TIME)
+        if offsets and name != "date":
+            zone = compute.if_else(compute.ends_with(array, "Z"), end(array, -1), end(array, -6))
+            columns[name + OFFSET] = compute.if_else(has_time, zone, end(array, 0, 0))
     return columns
 
 
 def _nested(array: Any, offsets: bool) -> Any:
     if pa.types.is_list(array.type):
-        return pa.ListArray.from_arrays(array.offsets, _nested(array.values, offsets))
+        values = _nested(array.values, offsets)
+        return pa.ListArray.from_arrays(array.offsets, values, mask=array.is_null())
     if pa.types.is_struct(array.type):
         columns = _with_times(array.type.names, array.flatten(), offsets)
-        return pa.StructArray.from_arrays(
-            list(columns.values()), list(columns), mask=array.is_null()
-        )
+        return pa.StructArray.from_arrays([*columns.values()], [*columns], mask=array.is_null())
     return array
 
 
-def _batch(lines: bytes, is_snapshot: bool) -> Any:
+def _parsed(lines: bytes | bytearray, names: Container[str], is_snapshot: bool) -> dict[str, Any]:
     """Going through JSON keeps the loops in C, and spares pyarrow its import of pandas."""
     whole = json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
+    typed = json.ParseOptions(pa.schema(field for field in _FIELDS if field.name in names))
     try:
-        table = json.read_json(pa.BufferReader(lines), whole, _parse_options())
+        table = json.read_json(pa.BufferReader(lines), whole, typed)
+        return _with_times(table.column_names, [c.chunk(0) for c in table.columns], is_snapshot)
     except pa.ArrowInvalid as error:
         raise WriteError(f"a value does not fit its column: {error}") from None
-    names = [name for name in table.column_names if is_snapshot or name != "error"]
-    arrays = [table[name].chunk(0) for name in names]
-    return pa.RecordBatch.from_pydict(_with_times(names, arrays, is_snapshot))
-
-
-def rows_batch(rows: list[Any], is_snapshot: bool) -> Any:
-    """A record batch of plain rows."""
-    return _batch(msgspec.json.Encoder().encode_lines(rows), is_snapshot)
-
-
-def entries_batch(entries: list[Entry], columns: Columns, is_snapshot: bool) -> Any:
-    """A record batch of entries, with their `date`."""
-    has_other_dates = columns.keys() & {"published", "news", "videos"}
-    dates = [entry.date for entry in entries] if has_other_dates else columns.get("lastmod", ())
-    columns = columns | {"date": dates} | (with_days_in(columns) if is_snapshot else {})
-    return rows_batch(from_columns(_Row, columns, len(entries)), is_snapshot)
 
 
 @cache
 def schema(is_snapshot: bool) -> Any:
     """The columns of a data frame or, with the offsets and `error`, of a snapshot."""
-    return rows_batch([{}], is_snapshot).schema
+    names = _NAMES if is_snapshot else set(_NAMES) - {"error"}
+    return pa.RecordBatch.from_pydict(_parsed(b"{}", names, is_snapshot)).schema
+
+
+class Rows:
+    """Gathers rows for one record batch. Each call of pyarrow costs, so they should be many."""
+
+    def __init__(self) -> None:
+        self.lines = bytearray()
+        self._names = {"kind", "lastmod", "date"}
+
+    def add(self, rows: list[Any], names: Iterable[str]) -> None:
+        """Add records or plain rows, which have values only for `names`."""
+        self.lines += _encode(rows)
+        self._names.update(names)
+
+    def add_entries(self, entries: list[Entry], columns: Columns) -> None:
+        """Add entries, given also as their columns."""
+        changed = with_days_in(columns)
+        if columns.keys() & {"published", "news", "videos"}:
+            changed["date"] = [entry.date for entry in entries]
+        self.add(
+            from_columns(_Row, columns | changed, len(entries)) if changed else entries, columns
+        )
+
+    def batch(self, is_snapshot: bool) -> Any:
+        """The rows, with every column of the schema."""
+        found, wanted = _parsed(self.lines, self._names, is_snapshot), schema(is_snapshot)
+        page = _parsed(b'{"kind": "page"}', ["kind"], False)["kind"][0]
+        found["kind"] = compute.coalesce(found["kind"], page)
+        found["date"] = compute.coalesce(found["date"], found["lastmod"])
+        size = len(found["kind"])
+        arrays = [found[f.name] if f.name in found else pa.nulls(size, f.type) for f in wanted]
+        return pa.RecordBatch.from_arrays(arrays, schema=wanted)
 
 
 def stream(batches: Iterator[list[Entry]]) -> Any:
     """An Arrow stream of the entries. Nothing is read until the stream is."""
-    tables = (entries_batch(entries, to_columns(entries), False) for entries in batches)
-    return pa.RecordBatchReader.from_batches(schema(False), tables)
+
+    def tables() -> Iterator[Any]:
+        rows = Rows()
+        for entries in batches:
+            rows.add_entries(entries, to_columns(entries))
+            if len(rows.lines) >= BATCH_BYTES:
+                yield rows.batch(False)
+                rows = Rows()
+        yield from [rows.batch(False)] if rows.lines else ()
+
+    return pa.RecordBatchReader.from_batches(schema(False), tables())

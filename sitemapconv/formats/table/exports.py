@@ -12,6 +12,8 @@ from .shape import heading
 
 # For the columns that show which rows are no pages, the condition that keeps the pages.
 _PAGES = {"status code": "=200", "content type": "~html", "indexability": "=Indexable"}
+# These are far more often words than Indonesian and Tongan.
+_WORDS = ("id", "to")
 
 
 def row_filter(labels: list[str], context: ReadContext) -> Callable[[list[str]], bool] | None:
@@ -43,14 +45,10 @@ class Languages:
             code = label.replace("_", "-")
             if re.fullmatch(r".*hreflang \d+ url", name) and name[:-4] in headings:
                 self._columns[index] = headings.index(name[:-4])
-            elif name == "x default" or (is_language(code) and name != "to"):
+            elif name == "x default" or (is_language(code) and name not in _WORDS):
                 cells = (cell for row, _ in rows for cell in row[index : index + 1] if cell.strip())
-                # An empty column is taken for a language, unless it may be that of ids.
-                if is_url_like(next(cells, "" if name == "id" else "/")):
+                if is_url_like(next(cells, "/")):
                     self._columns[index] = code
-        # Our own column of ids may hold URLs.
-        if "alternates" in headings:
-            self._columns.clear()
         self.used = {*self._columns, *(c for c in self._columns.values() if isinstance(c, int))}
 
     def alternates(self, cells: list[str], line: int, context: ReadContext) -> list[dict[str, str]]:

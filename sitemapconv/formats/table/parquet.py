@@ -1,7 +1,9 @@
 """Parquet: our own files, which are snapshots, and any other that has a column of URLs."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, tzinfo
+from functools import lru_cache
 from itertools import compress
 from typing import IO, Any
 
@@ -10,10 +12,11 @@ from ...diagnostics.report import Report
 from ...model import Entry, FeedInfo
 from ...streams import Sink
 from ...values.columns import Columns
+from ...values.fields import DATE_FIELDS
 from ..writer import Writer
 from . import arrow
 from .binary import BinaryReader
-from .cells import cell_text
+from .cells import JSON_FIELDS, cell_text
 from .exports import row_filter
 from .rows import entries_from, unread_rows
 from .table_reader import TableReader
@@ -24,7 +27,6 @@ import pyarrow as pa
 from pyarrow import compute, parquet
 
 _ROWS_READ = 4096
-_GROUP_BYTES = 2**23
 
 
 def _expanded_size(array: Any) -> int:
@@ -40,26 +42,65 @@ def _expanded_size(array: Any) -> int:
 
 
 def _as_text(batch: Any) -> Iterator[list[str]]:
-    return map(list, zip(*(map(cell_text, column.to_pylist()) for column in batch.columns)))
+    return map(list, zip(*(map(cell_text, _values(column)) for column in batch.columns)))
+
+
+def _plain_type(type: Any) -> Any:
+    """The same type with text for times and for shared texts, which Python gets far sooner."""
+    if pa.types.is_struct(type):
+        return pa.struct([(field.name, _plain_type(field.type)) for field in type])
+    if pa.types.is_list(type):
+        return pa.list_(_plain_type(type.value_type))
+    if pa.types.is_dictionary(type):
+        return type.value_type
+    return pa.string() if pa.types.is_timestamp(type) else type
+
+
+def _values(array: Any) -> list[Any]:
+    if array.null_count == len(array):
+        return [None] * len(array)
+    values: list[Any] = array.cast(_plain_type(array.type)).to_pylist()
+    return values
+
+
+@lru_cache(maxsize=256)
+def _zone(offset: str) -> tzinfo | None:
+    return datetime.strptime(offset, "%z").tzinfo
+
+
+def _as_written(time: str | None, offset: str | None) -> str | None:
+    """A date as its document gave it."""
+    if not time or offset is None:
+        return time
+    return (
+        datetime.fromisoformat(time).astimezone(_zone(offset)).isoformat() if offset else time[:10]
+    )
 
 
 def _exact(value: Any) -> Any:
-    """A row of our own, with each time and its offset joined into the date that was written."""
+    """A nested value of our own, with each time and its offset joined."""
     if isinstance(value, list):
         return list(map(_exact, value))
     if not isinstance(value, dict):
         return value
-    row = {}
-    for name, inner in value.items():
-        if isinstance(inner, datetime):
-            offset = value.get(name + arrow.OFFSET)
-            zone = datetime.strptime(offset or "Z", "%z").tzinfo
-            row[name] = (
-                inner.date().isoformat() if offset == "" else inner.astimezone(zone).isoformat()
-            )
-        elif not name.endswith(arrow.OFFSET):
-            row[name] = _exact(inner) if isinstance(inner, list | dict) else inner
-    return row
+    return {
+        name: _as_written(inner, value.get(name + arrow.OFFSET))
+        if name in DATE_FIELDS
+        else _exact(inner)
+        for name, inner in value.items()
+        if inner is not None and not name.endswith(arrow.OFFSET)
+    }
+
+
+def _own_rows(batch: Any) -> list[dict[str, Any]]:
+    used = (n for n in batch.schema.names if n != "date" and batch[n].null_count < len(batch))
+    columns = {name: _values(batch[name]) for name in used}
+    for name in list(columns):
+        if name in JSON_FIELDS:
+            columns[name] = _exact(columns[name])
+        elif name in DATE_FIELDS and (offsets := columns.pop(name + arrow.OFFSET, None)):
+            columns[name] = list(map(_as_written, columns[name], offsets))
+    return [dict(zip(columns, values)) for values in zip(*columns.values())]
 
 
 class ParquetReader(BinaryReader):
@@ -93,8 +134,7 @@ class ParquetReader(BinaryReader):
                 kept = list(map(keeps, _as_text(batch)))
                 batch, lines = batch.filter(kept), list(compress(lines, kept))
             if len(batch):
-                used = [n for n in names if n != "date" and batch[n].null_count < len(batch)]
-                yield entries_from(_exact(batch.select(used).to_pylist()), lines, context)
+                yield entries_from(_own_rows(batch), lines, context)
         yield from table.close() if table else ()
 
 
@@ -105,24 +145,29 @@ class ParquetWriter(Writer):
         super().__init__(report)
         self._sink = Sink()
         self._file = parquet.ParquetWriter(self._sink, arrow.schema(True), compression="zstd")
-        self._group: list[Any] = []
-        self._group_bytes = 0
+        self._rows = arrow.Rows()
+        # pyarrow needs no interpreter, so it writes one group while the next is being read.
+        self._thread = ThreadPoolExecutor(1)
+        self._writing = self._thread.submit(self._sink.take)
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        self._group.append(batch := arrow.entries_batch(entries, columns, is_snapshot=True))
-        self._group_bytes += batch.get_total_buffer_size()
-        if self._group_bytes >= _GROUP_BYTES:
-            self._write_group()
+        self._rows.add_entries(entries, columns)
+        return self._begin_group() if len(self._rows.lines) >= arrow.BATCH_BYTES else b""
+
+    def _begin_group(self) -> bytes:
+        """Begin to write the rows, and give the bytes of the group before them."""
+        written, rows, self._rows = self._writing.result(), self._rows, arrow.Rows()
+        self._writing = self._thread.submit(self._group, rows)
+        return written
+
+    def _group(self, rows: arrow.Rows) -> bytes:
+        if rows.lines:
+            self._file.write_batch(rows.batch(is_snapshot=True))
         return self._sink.take()
 
-    def _write_group(self) -> None:
-        if self._group:
-            self._file.write_table(pa.Table.from_batches(self._group))
-        self._group, self._group_bytes = [], 0
-
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
-        if rows := unread_rows(self.report):
-            self._group.append(arrow.rows_batch(rows, is_snapshot=True))
-        self._write_group()
+        self._rows.add(unread_rows(self.report), ("source", "error"))
+        with self._thread:
+            yield self._begin_group() + self._writing.result()
         self._file.close()
         yield self._sink.take()

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import WriteError
 from ...streams import chunks_of
-from ...values.dates import format_w3c, is_date_only
+from ...values.dates import is_date_only
 from ...wording import shown
 
 Cell = str | int | float | date | None
@@ -77,7 +77,9 @@ class Workbook:
         if not isinstance(value, datetime):
             self._sheet.write_datetime(self._rows, index, value, self._day)
         elif value.year < _FIRST_YEAR:
-            self._sheet.write_string(self._rows, index, format_w3c(value))
+            self._sheet.write_string(
+                self._rows, index, (value.date() if is_date_only(value) else value).isoformat()
+            )
         else:
             style = self._day if is_date_only(value) else self._time
             self._sheet.write_datetime(self._rows, index, value.replace(tzinfo=None), style)

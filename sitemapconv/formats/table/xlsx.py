@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from copy import copy
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import count, islice
 from typing import IO, Any
 
@@ -13,13 +13,13 @@ from ...diagnostics.report import Report
 from ...errors import FormatError, WriteError
 from ...model import Entry, FeedInfo
 from ...streams import chunks_of
-from ...values.columns import Columns, convert_present, in_batches
-from ...values.dates import format_w3c_all, parse_w3c
+from ...values.columns import Columns, in_batches
 from ...wording import option
 from ..writer import Writer
 from .binary import BinaryReader
 from .cells import COLUMNS, JSON_FIELDS, cell_text, json_cell
 from .header import HeaderSearch, is_address
+from .json_text import with_days
 from .rows import unread_rows
 from .table_reader import TableReader
 from .workbook import Workbook
@@ -36,7 +36,7 @@ _SHARED_TEXT = rb"""t\s*=\s*["']s["'][^<]*<(?:\w+:)?v>\s*(\d{1,10})"""
 
 
 class XlsxReader(BinaryReader):
-    """Reads the first sheet that lists URLs, by the same rules as CSV."""
+    """Reads each sheet that lists URLs, by the same rules as CSV."""
 
     noun = "workbook"
 
@@ -46,19 +46,16 @@ class XlsxReader(BinaryReader):
         self._check_size(file)
         file.seek(0)
         book, context = CalamineWorkbook.from_filelike(file), self.context
-        sheets = ((name, book.get_sheet_by_name(name)) for name in book.sheet_names)
-        listing = ((name, sheet) for name, sheet in sheets if self._lists_urls(sheet))
-        _, sheet = next(listing, ("", None))
-        if sheet is None:
-            raise FormatError(
-                f"no sheet has a column of URLs; name one with {option('url_column')}"
-            )
-        table = TableReader(context)
-        for batch in in_batches(zip(_rows_of(sheet), count(1))):
-            yield from table.feed(batch)
-        yield from table.close()
-        for name, _ in listing:
-            context.problem("sheet-ignored", None, name)
+        sheets = filter(self._lists_urls, map(book.get_sheet_by_name, book.sheet_names))
+        table = None
+        for sheet in sheets:
+            table = TableReader(context)
+            for batch in in_batches(zip(_rows_of(sheet), count(1))):
+                yield from table.feed(batch)
+            yield from table.close()
+        if table is None:
+            name_one = f"name one with {option('url_column')}"
+            raise FormatError(f"no sheet has a column of URLs; {name_one}")
 
     def _lists_urls(self, sheet: Any) -> bool:
         search = HeaderSearch(self.context)
@@ -123,18 +120,19 @@ def _rows_of(sheet: Any) -> Iterator[list[str]]:
         if not number and set(_EXACT.values()) | set(_EXACT) <= set(values):
             exact = [(values.index(shown), values.index(text)) for shown, text in _EXACT.items()]
         for shown, text in exact:
-            if number and _is_same_clock(values[shown], parse_w3c(str(values[text]))):
+            if number and _is_same_clock(values[shown], values[text]):
                 values[shown] = values[text]
             values[text] = ""
         yield list(map(cell_text, values))
 
 
-def _is_same_clock(shown: object, exact: datetime | None) -> bool:
+def _is_same_clock(shown: object, exact: object) -> bool:
     """If not, a person has changed the date, and theirs counts."""
-    if not (exact and isinstance(shown, date)):
+    try:
+        first, second = (datetime.fromisoformat(cell_text(cell)) for cell in (shown, exact))
+    except ValueError:
         return False
-    clock = shown if isinstance(shown, datetime) else datetime(shown.year, shown.month, shown.day)
-    return abs(clock - exact.replace(tzinfo=None)) < timedelta(seconds=1)
+    return abs(first.replace(tzinfo=None) - second.replace(tzinfo=None)) < timedelta(seconds=1)
 
 
 class XlsxWriter(Writer):
@@ -149,7 +147,7 @@ class XlsxWriter(Writer):
         cells: dict[str, Sequence[Any]] = dict(columns)
         cells |= {name: list(map(json_cell, cells[name])) for name in JSON_FIELDS & cells.keys()}
         for name in _EXACT.keys() & cells.keys():
-            cells[_EXACT[name]] = convert_present(format_w3c_all, cells[name]) or ()
+            cells[_EXACT[name]] = [cell_text(with_days(value)) for value in cells[name]]
         self._add(zip(*(cells.get(name) or [None] * len(entries) for name in _HEADER)))
         return b""
 

@@ -1,0 +1,72 @@
+import os
+
+import pytest
+from helpers import E, Read, run
+
+import sitemapconv
+from sitemapconv import Alternate, Image
+
+
+def build(folder, files):
+    for name, head in files.items():
+        (path := folder / "public" / name).parent.mkdir(parents=True, exist_ok=True)
+        page = f"<!doctype html><html><head>{head}</head><body>x" if isinstance(head, str) else None
+        path.write_bytes(page.encode() if page else head)
+
+
+def test_the_pages_are_listed_and_the_others_counted(folder):
+    build(
+        folder,
+        {
+            **dict.fromkeys(["index.html", "blog/index.html", "blog/é #1.htm", "myindex.html"], ""),
+            **dict.fromkeys(["404.html", "de/404/index.html", ".git/a.html", "style.css"], ""),
+            "pretty.html": f'<link rel="canonical" href="{E}/docs/pretty">',
+            "reloads.html": '<meta http-equiv="refresh" content="60">',
+            "copy.html": '<link rel="canonical" href="blog/">',
+            "old.html": '<META HTTP-EQUIV="Refresh" content="0; URL=/new">',
+            "draft.html": '<script>"</head>"</script><meta name=Robots content="follow,NOINDEX">',
+            "long.html": f'<style>{" " * 50_000}</style><meta name="googlebot" content="none">',
+            "google1.html": b"google-site-verification: google1.html",
+        },
+    )
+    read = Read("public", base_url=f"{E}/docs")
+    paths = ["", "blog/", "blog/%C3%A9%20%231.htm", "myindex.html", "pretty", "reloads.html"]
+    assert read.locs == [f"{E}/docs/{path}" for path in paths]
+    assert not any(entry.lastmod for entry in read.entries) and read.complete
+    assert read.reader.report.notes == [
+        "left out of public: 2 for errors (404.html), 1 with another canonical (copy.html), "
+        "2 with noindex (draft.html), 1 without HTML (google1.html), 1 that redirect (old.html)"
+    ]
+
+
+def test_each_head_gives_its_details(folder):
+    head = """<!doctype html><meta charset="iso-8859-2"><title> Łódź &amp;\n more</title>
+        <link rel="alternate" hreflang="de" href="/de/"><meta property="og:image" content="a.png">
+        <link rel="alternate" hreflang="de" type="application/rss+xml" href="/de/feed">
+        <meta property="article:modified_time" content="2024-05-01T09:00:00+02:00"><p>x"""
+    dated = '<script type="application/ld+json">{"dateModified": "2024-06-01"}</script>'
+    build(folder, {"index.html": head.encode("iso-8859-2"), "z.html": dated})
+    first, second = Read("public", base_url=E).entries
+    assert (first.title, first.lastmod.hour, second.lastmod.month) == ("Łódź & more", 9, 6)
+    assert (first.alternates, first.images) == (
+        (Alternate(f"{E}/de/", "de"),),
+        (Image(f"{E}/a.png"),),
+    )
+
+
+def test_no_link_leads_out_of_the_folder(folder):
+    build(folder, {"a.html": "", "../secret/b.html": "<title>Secret</title>"})
+    for name, target in {"out": "../secret", "b.html": "../secret/b.html", "loop": "."}.items():
+        os.symlink(target, folder / "public" / name)
+    read = Read("public", base_url=E)
+    assert read.paths == ["a.html"] and "3 behind a link" in read.reader.report.notes[0]
+
+
+def test_the_command_writes_the_sitemap_into_the_folder(folder):
+    build(folder, {"index.html": ""})
+    assert "--base-url" in run("public/").err
+    assert run("public/", "--base-url", E, "-o", "public/sitemap.xml").returncode == 0
+    assert Read("public/sitemap.xml").locs == [f"{E}/"]
+    os.remove("public/index.html")
+    with pytest.raises(sitemapconv.SourceError, match="no HTML files"):
+        Read("public", base_url=E)

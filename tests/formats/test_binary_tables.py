@@ -1,0 +1,192 @@
+"""xlsx, Parquet and data frames."""
+
+import io
+import sys
+import zipfile
+from datetime import UTC, date, datetime
+
+import duckdb
+import openpyxl
+import polars
+import pyarrow
+import pytest
+import xlsxwriter
+from helpers import DATA, SAMPLES, E, Read, converted, index, pages, read_every_way, run, written
+from pyarrow import parquet
+
+import sitemapconv
+from sitemapconv import Entry
+
+BINARY = ["xlsx", "parquet"]
+
+
+def workbook(**sheets):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+def with_sheet(data, change):
+    """A workbook in which the XML of the first sheet has been changed."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(out, "w", 8) as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if "sheet1" in name else old.read(name))
+    return out.getvalue()
+
+
+def parquet_file(**columns):
+    parquet.write_table(pyarrow.table(columns), out := io.BytesIO(), compression="zstd")
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("format", BINARY)
+def test_stored_files_and_samples_open_whole(format):
+    stored, first = (Read(DATA / "stored" / name) for name in (f"2.0.0.{format}", "1.0.0.jsonl"))
+    assert repr(stored.entries) == repr(first.entries)
+    assert list(stored.reader.report.unread) == list(first.reader.report.unread) != []
+    sample = read_every_way((SAMPLES / f"pages.{format}").read_bytes())
+    assert sample.reader.format == format and not sample.codes
+    assert not sitemapconv.diff(sample.entries, SAMPLES / "sitemap.xml")
+
+
+@pytest.mark.parametrize("format", BINARY)
+def test_an_empty_a_gzipped_and_a_damaged_file(format):
+    assert Read(written([], format)[0]).entries == []
+    assert Read(written([E], format, gzip=True)[0]).locs == [E]
+    with pytest.raises(sitemapconv.FormatError, match="damaged"):
+        Read(written([E], format)[0][:-30])
+
+
+def test_excel_gets_real_dates_a_frozen_header_filters_and_no_formula():
+    entry = Entry(E, lastmod="2024-05-01T09:30:00+02:00", title="=1+1", summary="'=quoted")
+    data = written([entry], "xlsx")[0]
+    sheet = openpyxl.load_workbook(io.BytesIO(data)).active
+    cells = {head.value: cell for head, cell in zip(*sheet.rows)}
+    assert cells["lastmod"].value == datetime(2024, 5, 1, 9, 30)
+    assert (cells["title"].value, cells["title"].data_type) == ("=1+1", "s")
+    assert sheet.freeze_panes == "A2" and sheet.auto_filter.ref.startswith("A1:")
+    assert (Read(data).entries[0].title, Read(data).entries[0].summary) == ("=1+1", "'=quoted")
+
+
+def test_a_date_that_a_person_changes_counts():
+    book = openpyxl.load_workbook(SAMPLES / "pages.xlsx")
+    book.active["B2"] = date(2025, 1, 2)
+    book.save(out := io.BytesIO())
+    edited, sample = Read(out.getvalue()).entries, Read(SAMPLES / "pages.xlsx").entries
+    assert edited[0].lastmod == datetime(2025, 1, 2, tzinfo=UTC)
+    assert repr(edited[1:]) == repr(sample[1:])
+
+
+def test_excels_limits_are_errors_that_keep_the_old_file(folder, monkeypatch):
+    monkeypatch.setattr("sitemapconv.formats.table.workbook.MOST_ROWS", 2)
+    sitemapconv.write([f"{E}/a", f"{E}/b"], "a.xlsx")
+    for entries, limit in ([E] * 3, "2 rows"), ([Entry(E, content="x" * 32_768)], "32,767"):
+        with pytest.raises(sitemapconv.WriteError, match=limit):
+            sitemapconv.write(entries, "a.xlsx")
+    assert Read("a.xlsx").paths == ["a", "b"]
+
+
+def test_a_persons_workbook_is_read_as_csv_is():
+    rows = [["Crawl of May"], [], [None, "Page URL", "Last modified", "Words"]]
+    rows += [[None, f"{E}/a", date(2024, 5, 1), 3], [None, f" {E}/b ", datetime(2024, 5, 2, 8), 4]]
+    read = Read(workbook(Notes=[["Read me"]], Pages=rows))
+    assert read.paths == ["a", "b"] and read.complete and read.losses == {"column 'Words'": 2}
+    assert [sitemapconv.is_date_only(entry.lastmod) for entry in read.entries] == [True, False]
+    assert [p.line for p in read.problems if p.code == "date-no-zone"] == [5]
+
+
+def test_every_sheet_of_urls_is_read():
+    read = Read(workbook(A=[["url"], [f"{E}/a"]], B=[["x", "Address"], [1, f"{E}/b"]], C=[]))
+    assert read.paths == ["a", "b"] and read.complete
+
+
+def test_a_workbook_without_urls_and_another_archive_are_named():
+    with pytest.raises(sitemapconv.FormatError, match="no sheet has a column of URLs"):
+        Read(workbook(A=[["a", "b"], [1, 2]]))
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr("sitemap.xml", pages("a"))
+    with pytest.raises(sitemapconv.FormatError, match="ZIP archive, but no xlsx"):
+        Read(out.getvalue())
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        lambda: b" " * 2**27,
+        lambda: b'<row r="200000"><c r="CV200000"><v>1</v></c></row>',
+        lambda: b"<row>" + b'<c t="s"><v>1</v></c>' * 3000 + b"</row>",
+    ],
+    ids=["bytes", "far-cell", "shared-text"],
+)
+@pytest.mark.slow
+def test_a_workbook_that_expands_without_bound_is_refused(rows):
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        book.add_worksheet().write_column(0, 0, ["url", "a" * 30_000])
+    data = with_sheet(
+        out.getvalue(), lambda xml: xml.replace(b"</sheetData>", rows() + b"</sheetData>")
+    )
+    with pytest.raises(sitemapconv.LimitError, match="gzip_ratio"):
+        Read(data)
+
+
+def test_any_parquet_file_with_a_column_of_urls_is_read():
+    moments = [datetime(2024, 5, 1, 8, tzinfo=UTC), None]
+    data = parquet_file(status=[200, 404], url=[f"{E}/a", f"{E}/b"], updated=moments, x=[[1], []])
+    read = Read(data)
+    assert [(e.loc, e.lastmod) for e in read.entries] == list(zip([f"{E}/a", f"{E}/b"], moments))
+    assert read.losses == {"column 'status'": 2, "column 'x'": 1}
+    assert Read(data, where="status=404").paths == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [(E, 9_000_000), (f"{E}/" + "a" * 100_000, 2000)], ids=["rows", "text"]
+)
+@pytest.mark.slow
+def test_a_parquet_file_that_expands_without_bound_is_refused(text, count):
+    indices = pyarrow.repeat(pyarrow.scalar(0, pyarrow.int8()), count)
+    data = parquet_file(url=pyarrow.DictionaryArray.from_arrays(indices, [text]))
+    with pytest.raises(sitemapconv.LimitError, match="gzip_ratio"):
+        next(sitemapconv.read(data))
+
+
+def test_parquet_has_one_typed_schema():
+    names = ("urls.txt", "sitemap.xml", "feed.rss")
+    files = [io.BytesIO(converted(SAMPLES / name, "parquet")[0]) for name in names]
+    schemas = list(map(parquet.read_schema, files))
+    assert schemas[0] == schemas[1] == schemas[2]
+    assert schemas[0].field("lastmod").type == pyarrow.timestamp("us", "UTC")
+    assert "publication_date" in schemas[0].field("videos").type.value_type.names
+
+
+@pytest.mark.slow
+def test_a_missing_extra_gives_the_command(folder):
+    (folder / "pyarrow.py").write_text("raise ImportError")
+    path = {"PYTHONPATH": ":".join([str(folder), *sys.path])}
+    for arguments in (SAMPLES / "urls.txt", "-o", "a.parquet"), (SAMPLES / "pages.parquet",):
+        done = run(*arguments, env=path)
+        assert done.returncode == 2 and "pip install" in done.err and "[parquet]" in done.err
+
+
+def test_data_frames_take_a_reader(folder):
+    late = [*(f"{E}/{n}" for n in range(21_000)), Entry(E, published="2024-05-01", images=[E])]
+    data = written(late, "jsonl")[0]
+    frame = polars.DataFrame(sitemapconv.read(data))
+    assert (len(frame), frame["date"][-1].day, frame["images"][-1][0]["loc"]) == (21_001, 1, E)
+    entries = sitemapconv.read(data)  # noqa: F841
+    assert duckdb.sql("SELECT count(*), count(date) FROM entries").fetchall() == [(21_001, 1)]
+    for source in (SAMPLES / "sitemap.xml", index(), SAMPLES / "feed.rss"):
+        table = sitemapconv.read(source).to_pandas()
+        table.to_parquet("frame.parquet")
+        assert list(table.columns) == frame.columns
+    assert Read("frame.parquet").locs == Read(SAMPLES / "feed.rss").locs
+
+
+def test_a_frame_of_an_unusable_source_raises_our_own_error():
+    with pytest.raises(sitemapconv.FormatError):
+        sitemapconv.read(b"nothing").to_pandas()
