@@ -123,6 +123,10 @@ class FetchOptions(TypedDict, total=False):
     ]
     insecure: Annotated[bool, _switch("Accept any certificate from the hosts that you named.")]
     fetch: Annotated[Fetch | None, Help("Your own client, which is given each URL.", None)]
+    on_pages: Annotated[
+        Callable[[int, int], object] | None,
+        Help("While pages are fetched, is given how many are done, and of how many.", None),
+    ]
 
 
 class OutputOptions(TypedDict, total=False):
@@ -143,6 +147,14 @@ class OutputOptions(TypedDict, total=False):
     feed: Annotated[FeedInfo | None, Help("Details that replace those of the source's feed.", None)]
 
 
+class LiveOptions(TypedDict, total=False):
+    """Filters"""
+
+    live: Annotated[
+        bool, _switch("Fetch each page, and keep only those that a search engine may index.")
+    ]
+
+
 class ParserOptions(ParseOptions, ReportOptions, total=False):
     """The keywords of `Parser`."""
 
@@ -155,7 +167,7 @@ class WriteOptions(OutputOptions, FilterOptions, ReportOptions, total=False):
     """The keywords of `write()`."""
 
 
-class ConvertOptions(ReadOptions, WriteOptions, total=False):
+class ConvertOptions(ReadOptions, WriteOptions, LiveOptions, total=False):
     """The keywords of `convert()`."""
 
 

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from threading import Timer
 from typing import Any, cast
 
@@ -94,6 +95,11 @@ class Console:
         self.verbose = verbose
         self.allow_incomplete = allow_incomplete
         self._report_path = report_path
+        self._pages: tuple[int, int, float] | None = None
+
+    def count_pages(self, done: int, total: int) -> None:
+        """Make the progress display show the fetching of pages."""
+        self._pages = done, total, self._pages[2] if self._pages and done else time.monotonic()
 
     def save(
         self, path: str, chunks: Iterable[bytes], *reports: Report, complete: bool = True
@@ -159,10 +165,11 @@ class Console:
             def line() -> Spinner:
                 begun, known, entries = figures
                 rate = entries / (time.monotonic() - began)
-                spinner.update(
-                    text=f"{max(begun - 1, 0):,} of {counted(max(known, 1), 'sitemap')} "
+                text = (
+                    f"{max(begun - 1, 0):,} of {counted(max(known, 1), 'sitemap')} "
                     f"done, {counted(entries, 'URL')}, {rate:,.0f} a second"
                 )
+                spinner.update(text=_pages_progress(*self._pages) if self._pages else text)
                 return spinner
 
             settings: Any = {"transient": True, "redirect_stdout": False, "refresh_per_second": 8}
@@ -180,6 +187,15 @@ class Console:
             timer.join()
             for live in shown:
                 live.stop()
+
+
+def _pages_progress(done: int, total: int, began: float) -> str:
+    text = f"{done:,} of {counted(total, 'page')} checked"
+    if not done:
+        return text
+    rate = done / max(time.monotonic() - began, 0.001)
+    left = timedelta(seconds=round((total - done) / rate))
+    return f"{text}, {rate:,.{0 if rate >= 10 else 2}f} a second, {left} left"
 
 
 def refuse_binary_on_a_terminal(format: str | None, gzip: bool = False) -> None:
