@@ -8,7 +8,7 @@ from ..diagnostics.report import Report
 from ..errors import OptionError, StrictError
 from ..formats import WRITABLE
 from ..model import Author, FeedInfo
-from ..options import OutputOptions
+from ..options import LiveOptions, OutputOptions
 from ..values.urls import is_absolute
 from ..wording import counted
 from .command import command, sources_argument
@@ -32,6 +32,7 @@ _FORMATS = f"One of {', '.join(WRITABLE)}. By default txt, or what the name of -
     format_option("Output", "-t --to format", _FORMATS, WRITABLE),
     file_option("Output", "-o --output", "The file to write. A .gz name compresses it."),
     *flags_for(OutputOptions),
+    *flags_for(LiveOptions),
     Option(_FEED, "--title", "The feed's title."),
     Option(_FEED, "--link", "The address of the feed's site.", metavar="URL"),
     Option(_FEED, "--description", "What the feed is about."),
@@ -81,6 +82,7 @@ def convert(
     try:
         with console.progress(not (to_stdout and sys.stdout.isatty())) as on_progress:
             options = as_keywords(publishing) | options | {"feed": feed, "on_progress": on_progress}
+            options["on_pages"] = console.count_pages
             report = api.convert(as_sources(sources), target, **options)
     except StrictError as error:
         console.print_reports(error.report)

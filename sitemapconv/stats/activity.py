@@ -92,6 +92,11 @@ def is_a_day(stamp: datetime) -> bool:
     return stamp.time() == time.min
 
 
+def is_named_for(source: str, stamp: datetime) -> bool:
+    """Whether a sitemap's one date is a day that its name gives too."""
+    return is_a_day(stamp) and f"{stamp:%Y%m%d}" in "".join(filter(str.isdigit, source))
+
+
 class Activity:
     """Judges the dates of a whole site. `dates` has them by the stamp of their sitemap, if any."""
 

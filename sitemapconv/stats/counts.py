@@ -13,7 +13,7 @@ from zlib import crc32
 from ..model import Entry
 from ..values.text import html_to_text
 from ..values.urls import normalise_all
-from .activity import Dates, dates_in, hours_of, is_a_day
+from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
 from .generated_dates import GeneratedDate
 from .sample import Sample, SampledPage, group_of
 from .sections import PlaceTally, Tally, code_of, paths_of, places_of, sitemap_section
@@ -172,8 +172,7 @@ class DocumentCounter:
         """The counts, now that it is known whether the sitemap stamps its pages."""
         counts, stamp, kind = self._counts, self._stamp.date, "true"
         by_place, name = counts.tallies["places"], sitemap_section(self.source)
-        digits = "".join(filter(str.isdigit, self.source))
-        if stamp and not (is_a_day(stamp) and f"{stamp:%Y%m%d}" in digits):
+        if stamp and not is_named_for(self.source, stamp):
             kind = "one day" if is_a_day(stamp) else "stamped"
             counts.stamps[self.source] = stamp, self._stamp.count
             by_place.newest.clear()
