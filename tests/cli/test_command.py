@@ -225,7 +225,12 @@ def test_help_lists_only_what_does_something_and_keeps_the_limits_apart():
 
 
 @pytest.mark.parametrize(
-    "command", [["diff", FEED, "-", "-o", "old.csv"], ["diff", FEED, "-", "--html", "old.html"]]
+    "command",
+    [
+        ["diff", FEED, "-", "-o", "old.csv"],
+        ["diff", FEED, "-", "--html", "old.html"],
+        ["stats", "-", "--html", "old.html"],
+    ],
 )
 def test_no_incomplete_result_replaces_a_file_unless_that_is_allowed(folder, command):
     (old := folder / command[-1]).write_text("kept")
@@ -244,6 +249,7 @@ def test_no_incomplete_result_replaces_a_file_unless_that_is_allowed(folder, com
         ["tree", "i.xml", "--report"],
         ["validate", "i.xml", "--report"],
         ["diff", FEED, "i.xml", "--html"],
+        ["stats", "i.xml", "--html"],
         ["diff", FEED, "i.xml", "-t", "csv", "-o"],
     ],
 )

@@ -101,6 +101,21 @@ def test_a_persons_workbook_is_read_as_csv_is():
     assert [p.line for p in read.problems if p.code == "date-no-zone"] == [5]
 
 
+def test_cells_that_only_have_a_style_do_not_count_against_the_limits():
+    styled = b'<row r="1048576"><c r="XFD1048576" s="0"/></row></sheetData>'
+    data = with_sheet(workbook(A=[["url"], [E]]), lambda xml: xml.replace(b"</sheetData>", styled))
+    assert Read(data).locs == [E]
+
+
+def test_our_workbook_may_be_moved_down_and_its_headings_respelled():
+    book = openpyxl.load_workbook(SAMPLES / "pages.xlsx")
+    for cell in book.active[1]:
+        cell.value = cell.value.replace("_", " ").title()
+    book.active.insert_rows(0, 2)
+    book.save(out := io.BytesIO())
+    assert repr(Read(out.getvalue()).entries) == repr(Read(SAMPLES / "pages.xlsx").entries)
+
+
 def test_every_sheet_of_urls_is_read():
     read = Read(workbook(A=[["url"], [f"{E}/a"]], B=[["x", "Address"], [1, f"{E}/b"]], C=[]))
     assert read.paths == ["a", "b"] and read.complete
@@ -121,8 +136,9 @@ def test_a_workbook_without_urls_and_another_archive_are_named():
         lambda: b" " * 2**27,
         lambda: b'<row r="200000"><c r="CV200000"><v>1</v></c></row>',
         lambda: b"<row>" + b'<c t="s"><v>1</v></c>' * 3000 + b"</row>",
+        lambda: b'<row r="200000"><c r="CV200000" s="0"/><c><v>1</v></c></row>',
     ],
-    ids=["bytes", "far-cell", "shared-text"],
+    ids=["bytes", "far-cell", "shared-text", "cell-without-place"],
 )
 @pytest.mark.slow
 def test_a_workbook_that_expands_without_bound_is_refused(rows):

@@ -32,11 +32,13 @@ class BinaryReader:
     def line_reached(self) -> int:
         return 1
 
-    def check_ratio(self, expanded: int) -> None:
+    def check_size(self, expanded: int) -> None:
         """Refuse a file that expands to more than its own size can justify."""
-        limits = self.context.limits
+        limits, what = self.context.limits, f"the content of the {self.noun}"
         if expanded > max(GZIP_RATIO_FROM, self._size * limits.gzip_ratio):
-            raise limits.refusal("gzip_ratio", f"the content of the {self.noun}")
+            raise limits.refusal("gzip_ratio", what)
+        if self.context.is_from_a_site and expanded > limits.document_bytes:
+            raise limits.refusal("document_bytes", what)
 
     def close(self, cut_off: bool) -> Iterator[Found]:
         with self._file as file:

@@ -113,7 +113,7 @@ class ParquetReader(BinaryReader):
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         # Repeated values take next to no room in the file, but each takes some once it is read.
         values = (g.column(n).num_values for g in groups for n in range(min(g.num_columns, 1)))
-        self.check_ratio(8 * sum(values))
+        self.check_size(8 * sum(values))
         texts = [c.path for c in metadata.schema if c.physical_type == "BYTE_ARRAY"]
         source = parquet.ParquetFile(file, metadata=metadata, read_dictionary=texts)
         names = source.schema_arrow.names
@@ -122,10 +122,7 @@ class ParquetReader(BinaryReader):
         yield from table.feed([(names, 0)]) if table else ()
         size, line = 0, 1
         for batch in source.iter_batches(_ROWS_READ, use_threads=False):
-            batch_size = sum(map(_expanded_size, batch.columns))
-            self.check_ratio(size := size + batch_size)
-            if batch_size > context.limits.document_bytes:
-                raise context.limits.refusal("document_bytes", "a batch of rows")
+            self.check_size(size := size + sum(map(_expanded_size, batch.columns)))
             lines, line = list(range(line, line + len(batch))), line + len(batch)
             if table:
                 yield from table.feed(zip(_as_text(batch), lines))

@@ -1,9 +1,7 @@
 """Excel workbooks: our own, which are snapshots, and those that people and crawlers make."""
 
-import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from copy import copy
 from datetime import datetime, timedelta
 from itertools import count, islice
 from typing import IO, Any
@@ -12,7 +10,6 @@ from ...context import Found
 from ...diagnostics.report import Report
 from ...errors import FormatError, WriteError
 from ...model import Entry, FeedInfo
-from ...streams import chunks_of
 from ...values.columns import Columns, in_batches
 from ...wording import option
 from ..writer import Writer
@@ -21,18 +18,15 @@ from .cells import COLUMNS, JSON_FIELDS, cell_text, json_cell
 from .header import HeaderSearch, is_address
 from .json_text import with_days
 from .rows import unread_rows
+from .shape import heading
 from .table_reader import TableReader
 from .workbook import Workbook
+from .workbook_size import growing_size
 
 # Excel's dates have no zone, and cannot tell a day from midnight, so each is also kept as text.
 _EXACT = {"lastmod": "lastmod_exact", "published": "published_exact"}
 _HEADER = (*COLUMNS, *_EXACT.values())
 _SEARCHED_ROWS = 120
-# What the library takes in memory for each cell, whether that is empty or not.
-_CELL_BYTES = 16
-_COLUMN = rb"""\sr\s*=\s*["']([A-Za-z]{1,7})\d"""
-_ROW = rb"""\sr\s*=\s*["'][A-Za-z]*0*(\d{1,10})"""
-_SHARED_TEXT = rb"""t\s*=\s*["']s["'][^<]*<(?:\w+:)?v>\s*(\d{1,10})"""
 
 
 class XlsxReader(BinaryReader):
@@ -60,76 +54,40 @@ class XlsxReader(BinaryReader):
     def _lists_urls(self, sheet: Any) -> bool:
         search = HeaderSearch(self.context)
         rows = [cells for cells in islice(_rows_of(sheet), _SEARCHED_ROWS) if any(cells)]
-        return any(map(search.names_the_urls, rows)) or sum(
-            any(map(is_address, r)) for r in rows
-        ) * 2 > len(rows)
+        with_urls = sum(any(map(is_address, cells)) for cells in rows)
+        return any(map(search.names_the_urls, rows)) or with_urls * 2 > len(rows)
 
     def _check_size(self, file: IO[bytes]) -> None:
-        """Bound what the library would hold: the parts, the cells, and their shared texts."""
-        limits, unpacked, lengths, shared, cells = self.context.limits, 0, [0], 0, 0
         if not zipfile.is_zipfile(file):
             raise FormatError("the workbook or ZIP archive is damaged or cut off")
         with zipfile.ZipFile(file) as archive:
             if not any(name.endswith("workbook.xml") for name in archive.namelist()):
-                raise FormatError(
-                    "not a sitemap: it is a ZIP archive, but no xlsx workbook; unpack it"
-                )
-            for part in sorted(
-                archive.infolist(), key=lambda p: "shared" not in p.filename.lower()
-            ):
-                widest, highest, is_shared = 0, 0, "shared" in part.filename.lower()
-                for text in _pieces(archive, part):
-                    unpacked += len(text)
-                    if is_shared:
-                        first, *others = map(len, re.split(rb"<(?:\w+:)?si[\s>/]", text))
-                        lengths[-1] += first
-                        lengths += others
-                    elif "sheet" in part.filename.lower():
-                        uses = re.findall(_SHARED_TEXT, text)
-                        shared += sum(lengths[min(int(n) + 1, len(lengths) - 1)] for n in uses)
-                        widest = max([widest, *map(_column, set(re.findall(_COLUMN, text)))])
-                        highest = max([highest, *map(int, set(re.findall(_ROW, text)))])
-                    largest = max(unpacked + shared, cells + widest * highest * _CELL_BYTES)
-                    self.check_ratio(largest)
-                    if largest > limits.document_bytes:
-                        raise limits.refusal("document_bytes", "the content of the workbook")
-                cells += widest * highest * _CELL_BYTES
-
-
-def _pieces(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
-    """All that a part really holds, whatever size it claims, in pieces that end between cells."""
-    part, rest = copy(part), b""
-    part.file_size = 2**62
-    with archive.open(part) as content:
-        for chunk in chunks_of(content):
-            whole, end, rest = (rest + chunk).rpartition(b"c>")
-            if not end and len(rest) > 2**20:
-                whole, rest = rest, b""
-            yield whole + end
-    yield rest
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters.upper())))
+                raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx; unpack it")
+            for size in growing_size(archive):
+                self.check_size(size)
 
 
 def _rows_of(sheet: Any) -> Iterator[list[str]]:
     """The rows of a sheet as text. In our own, each date is in its exact form."""
     exact: list[tuple[int, int]] = []
     for number, values in enumerate(sheet.iter_rows() if sheet.height else ()):
-        if not number and set(_EXACT.values()) | set(_EXACT) <= set(values):
-            exact = [(values.index(shown), values.index(text)) for shown, text in _EXACT.items()]
+        cells = list(map(cell_text, values))
         for shown, text in exact:
-            if number and _is_same_clock(values[shown], values[text]):
-                values[shown] = values[text]
-            values[text] = ""
-        yield list(map(cell_text, values))
+            if _is_same_clock(cells[shown], cells[text]):
+                cells[shown] = cells[text]
+        if not exact and number < _SEARCHED_ROWS:
+            column = {heading(cell): index for index, cell in enumerate(cells)}
+            pairs = ((column.get(name), column.get(heading(_EXACT[name]))) for name in _EXACT)
+            exact = [(shown, text) for shown, text in pairs if shown is not None and text]
+        for _, text in exact:
+            cells[text] = ""
+        yield cells
 
 
-def _is_same_clock(shown: object, exact: object) -> bool:
+def _is_same_clock(shown: str, exact: str) -> bool:
     """If not, a person has changed the date, and theirs counts."""
     try:
-        first, second = (datetime.fromisoformat(cell_text(cell)) for cell in (shown, exact))
+        first, second = map(datetime.fromisoformat, (shown, exact))
     except ValueError:
         return False
     return abs(first.replace(tzinfo=None) - second.replace(tzinfo=None)) < timedelta(seconds=1)
