@@ -1,0 +1,100 @@
+"""`sitemapconv redirects`."""
+
+import sys
+from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import Any, get_args
+
+import click
+
+from ..output.rows import ENCODERS, rows_format
+from ..redirects import result as library
+from ..redirects.rows import REDIRECT_LAYOUT, Match
+from ..redirects.servers import SERVERS
+from ..wording import counted, shown
+from .command import command
+from .options import file_option, format_option
+from .sources import as_source
+from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, Console, print_message
+
+_MOST_NAMED = 10
+_FORMATS = f"{', '.join(ENCODERS)} to review (txt by default); {', '.join(SERVERS)} to serve."
+
+
+@command(
+    click.Argument(["old"], type=click.Path(readable=False)),
+    click.Argument(["new"], type=click.Path(readable=False)),
+    format_option("Output", "-t --to format", _FORMATS, [*ENCODERS, *SERVERS]),
+    file_option("Output", "-o --output", "The file to write. Its name gives a format to review."),
+    idle="skip_old_sitemaps unique",
+)
+def redirects(
+    console: Console, options: dict[str, Any], old: str, new: str, format: Any, output: str | None
+) -> int:
+    """Find where each URL of an old site is on the new one, and write the redirects.
+
+    Each old URL is same, given, sure, likely or none. The filters apply to OLD, and --rewrite
+    gives targets. Exits with 0 if no row is likely or none, 1 if any is or if the server's format
+    cannot express it, and 3 if either side is incomplete.
+
+    \b
+    Examples:
+      sitemapconv redirects old.jsonl.gz https://new.example -o map.csv
+      sitemapconv redirects old.jsonl.gz https://new.example -t nginx -o redirects.conf
+    """
+    format = format or (rows_format(output) if output else "txt")
+    with console.progress() as on_progress:
+        options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
+        result = library.redirects(as_source(old), as_source(new), **options)
+    file = result.for_server(format) if format in SERVERS else None
+    chunks = [file.text.encode()] if file else ENCODERS[format](result, REDIRECT_LAYOUT)
+    reports = result.old_report, result.new_report
+    if output:
+        console.save(output, chunks, *reports)
+    else:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.flush()
+    unwritten = file.unwritten if file else {}
+    if not console.quiet:
+        _sum_up(result, console)
+        lines = [f"{url}: {why}" for url, why in unwritten.items()]
+        _name(console, "warning", f"redirects that {format} cannot express", lines)
+        if file:
+            _say_left_out(result, file.written)
+    status = console.print_reports(*reports, losses=False)
+    return status or (EXIT_DONE if result.ok and not unwritten else EXIT_CHECK_FAILED)
+
+
+def _name(console: Console, level: str, heading: str, lines: Collection[str]) -> None:
+    if lines:
+        print_message(level, f"{heading} ({len(lines):,}):")
+    for line in islice(lines, None if console.verbose else _MOST_NAMED):
+        print_message(None, f"  {line if console.verbose else shown(line, 300)}")
+    if len(lines) > _MOST_NAMED and not console.verbose:
+        print_message(None, f"  and {len(lines) - _MOST_NAMED:,} more; -v lists them all")
+
+
+def _arrows(paths: Iterable[Iterable[str]]) -> list[str]:
+    return list(map(" -> ".join, paths))
+
+
+def _sum_up(result: library.Redirects, console: Console) -> None:
+    rules = [f"{rule}: {counted(count, 'URL')}" for rule, count in result.rules.items()]
+    collisions = [f"{new} <- {' '.join(olds)}" for new, olds in result.collisions.items()]
+    missing = _arrows(result.missing.items())
+    _name(console, "note", "rules that the matches follow", rules)
+    _name(console, "note", "collisions, where several old URLs go to one page", collisions)
+    _name(console, "note", "chains, each now a single redirect", _arrows(result.chains))
+    _name(console, "warning", "loops", _arrows(result.loops))
+    _name(console, "warning", "given targets that were not found on the new site", missing)
+    counts = ", ".join(f"{result.counts[match]:,} {match}" for match in get_args(Match))
+    print_message(None, f"{counted(len(result), 'old URL')}: {counts}")
+
+
+def _say_left_out(result: library.Redirects, written: int) -> None:
+    counts = result.counts
+    left_out = f"{counts['likely']:,} likely, {counts['none']:,} none and {counts['same']:,} same"
+    print_message(None, f"wrote {counted(written, 'redirect')}; left out {left_out}")
+    if moved := sum(row.reason == "same path" for row in result):
+        advice = "redirect the rest of the old host as a whole, or give the hosts with --rewrite"
+        print_message("warning", f"{moved:,} same changed only in host or scheme; {advice}")

@@ -1,0 +1,1 @@
+"""Finds where each page of an old site is on the new one."""

@@ -1,0 +1,196 @@
+import csv
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from helpers import SHARED, run
+from migrations import NEW, OLD, SHAPES, Migration, score
+
+from sitemapconv import Entry, redirects
+from sitemapconv.redirects import matching
+
+REAL = SHARED / "corpus" / "moves" / "mdn.json.gz"
+
+
+def side(origin, text):
+    """Paths or URLs, each perhaps with `|` and a title in which `_` is a space."""
+    pairs = (word.partition("|")[::2] for word in text.split())
+    return [
+        Entry(origin + path if path[0] == "/" else path, title=title.replace("_", " ") or None)
+        for path, title in pairs
+    ]
+
+
+def result_of(old, new, origin=NEW, **options):
+    return redirects(side(OLD, old), side(origin, new), **options)
+
+
+def outcome(result):
+    return [(r.match, r.new and r.new.removeprefix(NEW).removeprefix(OLD)) for r in result]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("/blog/2019/05/slug/", "/articles/slug"),
+        ("/about.html", "/about/"),
+        ("/index.html", "/"),
+        ("/team/index.php", "/team"),
+        ("/Team_Members.aspx", "/team-members"),
+        ("/TeamMembers", "/team-members"),
+        ("/caf%C3%A9-cr%C3%A8me", "/menu/cafe-creme"),
+        ("/%E6%9D%B1%E4%BA%AC.html", "/東京"),
+        ("/?p=123|Hello,_World!", "/hello-world"),
+        ("/?p=123|Hello_World_-_Acme /?p=9|Bye_-_Acme", "/n/7|Hello_World"),
+        ("/product.php?id=4711", "/p/4711-blue-widget"),
+        ("/wiki.php?title=Sourdough_starter", "/wiki/sourdough-starter"),
+        ("/shop?page=2", "/shop/page/2"),
+    ],
+)
+def test_a_clear_move_is_sure(old, new):
+    first = outcome(result_of(old, f"{new} / /contact /articles/something-else"))[0]
+    assert first == ("sure", new.partition("|")[0])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("/shop/acme-phone-12-leather-case", "/shop/acme-phone-13-leather-case"),
+        ("/shop/red-leather-hiking-boots", "/shop/blue-leather-hiking-boots"),
+        ("/contact", "/a/contact /b/contact"),
+        ("/?p=2 /?p=3 /?p=4", "/page/2 /page/3 /page/4"),
+        ("/fr/our-story", "/en/our-story"),
+        ("/shop/soap-500", "/shop/cream-500"),
+        ("/c/123/soap /c/123/a /c/123/b /c/123/d", "/k/123/cream /k/123/a /k/123/b /k/123/d"),
+        ("/docs/c/install /docs/a/install", "/docs/a/install"),
+        ("/guides/baking/rye /guides/baking", "/learn/baking"),
+    ],
+)
+def test_a_look_alike_is_never_sure(old, new):
+    assert outcome(result_of(old, new))[0][0] in ("likely", "none")
+
+
+def test_nothing_falls_back_to_the_home_page():
+    result = result_of("/welcome|Home /index/gone /?p=5 /--", "/|Home /other")
+    assert outcome(result) == [("none", None)] * 4
+    assert not any(NEW + "/" in row.runners_up for row in result)
+    assert outcome(result_of("/de /de/gone", "/de/ /de/other")) == [
+        ("sure", "/de/"),
+        ("none", None),
+    ]
+
+
+def test_a_respelt_word_is_offered_for_review():
+    assert outcome(result_of("/über-uns", "/ueber-uns /x")) == [("likely", "/ueber-uns")]
+
+
+def test_the_moves_of_neighbours_decide_between_namesakes_and_are_reported():
+    slugs = "apples pears plums cherries figs".split()
+    old = " ".join(f"/fruit/{slug}.html" for slug in ["faq", *slugs])
+    result = result_of(old, " ".join(f"/orchard/{s}" for s in [*slugs, "faq"]) + " /dairy/faq")
+    assert outcome(result)[0] == ("sure", "/orchard/faq")
+    assert result.rules == {"/fruit/ went to /orchard/": 6, "the ending .html was dropped": 6}
+    assert result.ok
+
+
+def test_same_means_any_spelling_and_either_host_and_each_url_has_one_row():
+    result = result_of("/caf%c3%a9 /café /a?b=1", "/café /a?b=1 /a")
+    assert outcome(result) == [("same", "/café"), ("same", "/a?b=1")]
+
+
+def test_a_path_is_not_the_same_across_several_hosts():
+    result = result_of(
+        "https://blog.old.example/faq https://shop.old.example/faq", "/faq /blog/faq /shop/faq"
+    )
+    assert [new for _, new in outcome(result)] == ["/blog/faq", "/shop/faq"]
+
+
+def test_a_given_target_must_exist():
+    rules = {"/a": "/x", "/big-launch": "/typo", "/c": "/nowhere"}
+    result = result_of("/a /big-launch /c", "/x /news/big-launch", rewrite=rules)
+    assert outcome(result) == [("given", "/x"), ("likely", "/news/big-launch"), ("none", None)]
+    assert result.missing == {OLD + "/big-launch": OLD + "/typo", OLD + "/c": OLD + "/nowhere"}
+
+
+def test_a_rule_for_the_host_leaves_the_rest_to_the_matching():
+    result = result_of("/a /b.html", "/a /b", rewrite={OLD: NEW})
+    assert (outcome(result), result.missing) == ([("given", "/a"), ("sure", "/b")], {})
+
+
+@pytest.mark.parametrize("new", ["/c", "/b /c"])
+def test_a_chain_becomes_one_redirect_and_a_collision(new):
+    result = result_of("/a /b", new, OLD, rewrite={"/a": "/b", "/b": "/c"})
+    assert (outcome(result), result.missing) == ([("given", "/c")] * 2, {})
+    assert result.chains == [(OLD + "/a", OLD + "/b", OLD + "/c")]
+    assert result.collisions == {OLD + "/c": [OLD + "/a", OLD + "/b"]}
+
+
+@pytest.mark.parametrize("new", ["/z", "/a /b"])
+def test_a_loop_and_what_leads_into_it_are_never_served(new):
+    result = result_of("/a /b /c", new, OLD, rewrite={"/a": "/b", "/b": "/a", "/c": "/a"})
+    assert result.loops[0] == (OLD + "/a", OLD + "/b", OLD + "/a")
+    assert (len(result.loops), result.for_server("nginx").written, result.ok) == (3, 0, False)
+
+
+def test_filters_choose_among_the_old_urls_only():
+    result = result_of("/blog/big-launch /tag/x", "/news/big-launch", include="/blog/")
+    assert outcome(result) == [("sure", "/news/big-launch")]
+
+
+def test_an_empty_side():
+    assert (len(result_of("", "/a")), outcome(result_of("/a", ""))) == (0, [("none", None)])
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_generated_migrations(shape, is_large, monkeypatch):
+    if is_large:
+        monkeypatch.setattr(matching, "_MOST_THOROUGH", 0)
+        monkeypatch.setattr(matching, "_MOST_LEARNED", 100)
+    migration = Migration(shape, 400, seed=50)
+    right, sure, precision = score(redirects(*migration.entries()), migration.moves)
+    assert right > (0.85 if is_large else 0.95) and sure > 0.5 and precision > 0.97
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not REAL.exists(), reason="the corpus of real files is absent")
+def test_a_real_migration():
+    real = json.loads(gzip.decompress(REAL.read_bytes()))
+    rows = redirects((OLD + path for path in real["moves"]), (NEW + path for path in real["new"]))
+    right, sure, precision = score(rows, real["moves"])
+    assert right >= 0.74 and sure >= 0.55 and precision >= 0.97
+
+
+def command(folder, old, new, *arguments):
+    for name, origin, paths in (("old.txt", OLD, old), ("new.txt", NEW, new)):
+        (folder / name).write_text("".join(f"{e.loc}\n" for e in side(origin, paths)))
+    return run("redirects", "old.txt", "new.txt", *arguments)
+
+
+def test_the_command_writes_rows_and_exits_with_0_only_if_none_needs_review(folder):
+    done = command(folder, "/a.html", "/a", "-t", "jsonl")
+    row = {"old": OLD + "/a.html", "new": NEW + "/a", "match": "sure", "reason": "same slug"}
+    assert (done.returncode, json.loads(done.out)) == (0, row | {"runners_up": []})
+    assert command(folder, "/a.html /gone", "/a", "-o", "map.csv").returncode == 1
+    rows = list(csv.DictReader(Path("map.csv").read_text("utf-8-sig").splitlines()))
+    assert (rows[0], rows[1]["new"], rows[1]["match"]) == (row | {"runners_up": ""}, "", "none")
+
+
+def test_the_command_says_what_a_server_format_leaves_out(folder):
+    done = command(folder, "/a.html /gone /kept", "/a /kept", "-t", "netlify")
+    assert done.out.splitlines()[1:] == [f"/a.html {NEW}/a 301"]
+    assert "wrote 1 redirect; left out 0 likely, 1 none and 1 same" in done.err
+    assert "1 same changed only in host" in done.err
+    done = command(folder, "/a*.html", "/a", "-t", "netlify")
+    assert done.returncode == 1 and f"{OLD}/a*.html: Netlify reads *" in done.err
+
+
+def test_an_incomplete_side_gives_3_and_no_none_and_replaces_no_file(folder):
+    Path("old.txt").write_text(f"{OLD}/a.html\n{OLD}/gone\n")
+    Path("new.xml").write_text(f"<urlset><url><loc>{NEW}/a</loc></url><url><loc>{NEW}/go")
+    Path("map.csv").write_text("reviewed")
+    done = run("redirects", "old.txt", "new.xml", "-o", "map.csv")
+    assert (done.returncode, Path("map.csv").read_text()) == (3, "reviewed")
+    rows = csv.DictReader(Path("map.partial.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["match"], row["new"]) for row in rows] == [("likely", NEW + "/a"), ("likely", "")]
