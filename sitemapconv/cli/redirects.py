@@ -15,7 +15,13 @@ from ..wording import counted, shown
 from .command import command
 from .options import file_option, format_option
 from .sources import as_source
-from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, Console, print_message
+from .terminal import (
+    EXIT_CHECK_FAILED,
+    EXIT_DONE,
+    Console,
+    print_message,
+    refuse_binary_on_a_terminal,
+)
 
 _MOST_NAMED = 10
 _FORMATS = f"{', '.join(ENCODERS)} to review (txt by default); {', '.join(SERVERS)} to serve."
@@ -39,10 +45,12 @@ def redirects(
 
     \b
     Examples:
-      sitemapconv redirects old.jsonl.gz https://new.example -o map.csv
+      sitemapconv redirects old.jsonl.gz https://new.example -o map.xlsx
       sitemapconv redirects old.jsonl.gz https://new.example -t nginx -o redirects.conf
     """
     format = format or (rows_format(output) if output else "txt")
+    if not output and format in ENCODERS:
+        refuse_binary_on_a_terminal(format)
     with console.progress() as on_progress:
         options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
         result = library.redirects(as_source(old), as_source(new), **options)

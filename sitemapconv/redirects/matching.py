@@ -20,7 +20,7 @@ _SURE, _LIKELY, _WORTH_SHOWING = 0.84, 0.05, 0.02
 
 
 class Guess(Struct, gc=False):
-    """A new page, by its number. It is not `exact` if it has the look of a sibling or a parent."""
+    """A new page, by its number. Only an exact guess can be sure: a sibling or parent is not."""
 
     page: int
     odds: float
@@ -53,8 +53,8 @@ class Matcher:
         found = [self._has_own_id(old) for old in sample if old.id]
         self._ids_are_new = sum(agree) * 2 < len(agree) - 1
         self._ids_are_kept = sum(found) * 2 > len(found) and not self._ids_are_new
-        # A quick round of matching finds more pairs to learn from than the names alone do.
         self._ids_are_proven = sum(found) > 3
+        # A quick round of matching finds more pairs to learn from than the names alone do.
         self._scales = Scales(given + clear, self._rarity)
         best = ((old, *self._best(old)) for old in sample)
         probable = [(old, index.names[new]) for old, new, chance in best if chance > 0.5]
@@ -92,16 +92,16 @@ class Matcher:
         index, scales = self._index, self._scales
         found = index.candidates(old, scales.moves.expected(old.folder.path), self._is_thorough)
         parent, chance = self._folder_as_page(old.folder.text) if self._is_thorough else (-1, 0.0)
-        # No page falls back to a home page.
-        numbers = [n for n in {*found, parent} - {-1} if old.is_home or not index.names[n].is_home]
-        news, id = (
-            map(index.names.__getitem__, numbers),
-            self._ids_are_kept and self._has_own_id(old) and old.id,
-        )
-        measured = scales.weigh(old, news, len(index.namesakes(old)), id or None)
-        for number, evidence in zip(numbers, measured):
+        news = {number: index.names[number] for number in {*found, parent} - {-1}}
+        if not old.is_home:  # No page falls back to a home page.
+            news = {n: new for n, new in news.items() if not new.is_home or new.key == old.key}
+        id = old.id if self._ids_are_kept and self._has_own_id(old) else None
+        measured = scales.weigh(old, news.values(), len(index.namesakes(old)), id)
+        for number, evidence in zip(news, measured):
             if number == parent:
                 evidence.folder_went_there = chance
+            if evidence.other_language and not index.count(old.folder.language[0]):
+                evidence.other_language = 0.1  # Its own language is gone, so another may do.
             yield number, evidence
 
     def _best(self, old: Name) -> tuple[int, float]:
@@ -127,6 +127,8 @@ class Matcher:
 
     def _judge(self, old: Name, new: Name, evidence: Evidence) -> tuple[str, bool]:
         """The reason for a guess, and whether it may be sure."""
+        if evidence.other_language:
+            return "another language", False
         if evidence.same_id:
             is_alike = old.stems == (old.id,) or not new.all_stems().isdisjoint(old.stems)
             return "same id", is_alike or self._ids_are_proven

@@ -8,13 +8,16 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from ..values.locales import LANGUAGES
+
 EXTENSION = re.compile(r"(?i)(?:/(?:index|default))?\.(?:[sx]?html?|php|aspx?|jsp|cfm|md)\Z")
+_OTHER_SCRIPT = r"[^\x00-\xbf\u2000-\u9fff]+"
 # A number, a word of camelCase or of another script, or one character of Chinese or Japanese.
-_WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u3040-\u9fff]|[^\W\d_A-Za-z\u3040-\u9fff]+")
+_WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u3040-\u9fff]|" + _OTHER_SCRIPT)
 # A number that is no recent year, and that starts a segment or ends the path.
 _NUMBER = r"(?!199\d\b|20[0-3]\d\b)(\d{3,})"
 _ID = re.compile(rf"/{_NUMBER}(?![^-_/])|[-_][a-z]?{_NUMBER}\Z")
-_LANGUAGE = re.compile(r"/[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?![^/])")
+_LANGUAGE = re.compile(rf"/(?:{'|'.join(LANGUAGES)})(?:[-_][A-Za-z]{{2,4}})?(?![^/])")
 _LONGEST, _DEEPEST = 300, 16
 
 

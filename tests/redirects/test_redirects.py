@@ -45,6 +45,8 @@ def outcome(result):
         ("/?p=123|Hello_World_-_Acme /?p=9|Bye_-_Acme", "/n/7|Hello_World"),
         ("/product.php?id=4711", "/p/4711-blue-widget"),
         ("/wiki.php?title=Sourdough_starter", "/wiki/sourdough-starter"),
+        ("/topics/it", "/it"),
+        ("/kb/reset-your-password", "/en/reset-your-password"),
         ("/shop?page=2", "/shop/page/2"),
     ],
 )
@@ -58,6 +60,7 @@ def test_a_clear_move_is_sure(old, new):
     [
         ("/shop/acme-phone-12-leather-case", "/shop/acme-phone-13-leather-case"),
         ("/shop/red-leather-hiking-boots", "/shop/blue-leather-hiking-boots"),
+        ("/a/काम", "/b/कम"),
         ("/contact", "/a/contact /b/contact"),
         ("/?p=2 /?p=3 /?p=4", "/page/2 /page/3 /page/4"),
         ("/fr/our-story", "/en/our-story"),
@@ -69,6 +72,15 @@ def test_a_clear_move_is_sure(old, new):
 )
 def test_a_look_alike_is_never_sure(old, new):
     assert outcome(result_of(old, new))[0][0] in ("likely", "none")
+
+
+@pytest.mark.parametrize(("old", "new"), [("oak", "pine"), ("2019", "2020")])
+def test_a_removed_page_is_not_surely_its_new_sibling(old, new):
+    olds, news = Migration("near_duplicates", 200).entries()
+    slug = "garden-table-with-folding-legs-and-waterproof-cover"
+    olds.append(Entry(f"{OLD}/shop/{old}-{slug}"))
+    news.append(Entry(f"{NEW}/products/{new}-{slug}"))
+    assert outcome(redirects(olds, news))[-1] == ("likely", f"/products/{new}-{slug}")
 
 
 def test_nothing_falls_back_to_the_home_page():
