@@ -26,6 +26,9 @@ _MODULES = {
         "SortKey Source Sources SourcesOrEntries Target WriteOptions",
     "parser": "Parser",
     "reader": "Reader",
+    "redirects.result": "Redirects redirects",
+    "redirects.rows": "Match Redirect",
+    "redirects.servers": "ServerFile ServerName",
     "run": "Sitemap",
     "serving": "iter_bytes",
     "stats.comparison": "compare",
@@ -41,14 +44,15 @@ __all__ = [
     "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
     "Comparison", "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry",
     "EntryKind", "Extra", "FeedInfo", "Fetch", "Finding", "FormatError", "FormatName", "Gap",
-    "Image", "LimitError", "Limits", "Loss", "LossKind", "Losses", "Moment", "News", "OnFinding",
-    "OnProblem", "OnProgress", "OptionError", "Page", "Parser", "ParserOptions", "Patterns",
-    "Price", "Problem", "Problems", "ReadOptions", "Reader", "Report", "Rewrites", "Section",
-    "SectionChange", "Segment", "Severity", "Sitemap", "SitemapError", "SitemapWarning", "SortKey",
-    "Source", "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError",
-    "Target", "Template", "Topic", "TvShow", "Validation", "Video", "VideoId", "WriteError",
-    "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
-    "is_date_only", "iter_bytes", "read", "stats", "validate", "write",
+    "Image", "LimitError", "Limits", "Loss", "LossKind", "Losses", "Match", "Moment", "News",
+    "OnFinding", "OnProblem", "OnProgress", "OptionError", "Page", "Parser", "ParserOptions",
+    "Patterns", "Price", "Problem", "Problems", "ReadOptions", "Reader", "Redirect", "Redirects",
+    "Report", "Rewrites", "Section", "SectionChange", "Segment", "ServerFile", "ServerName",
+    "Severity", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source", "SourceError",
+    "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError", "Target", "Template", "Topic",
+    "TvShow", "Validation", "Video", "VideoId", "WriteError", "WriteOptions", "__version__",
+    "aread", "compare", "convert", "diff", "discover", "is_date_only", "iter_bytes", "read",
+    "redirects", "stats", "validate", "write",
 ]
 
 if TYPE_CHECKING:
@@ -77,6 +81,9 @@ if TYPE_CHECKING:
     )
     from .parser import Parser
     from .reader import Reader
+    from .redirects.result import Redirects, redirects
+    from .redirects.rows import Match, Redirect
+    from .redirects.servers import ServerFile, ServerName
     from .run import Sitemap
     from .serving import iter_bytes
     from .stats.comparison import compare
@@ -89,7 +96,7 @@ if TYPE_CHECKING:
     from .values.patterns import Moment, Patterns
 else:
     # Importing a subpackage binds its name here, which would hide the call of the same name.
-    for _name in ("diff", "stats", "validate"):
+    for _name in ("diff", "redirects", "stats", "validate"):
         import_module(f"{__name__}.{_name}")
         del globals()[_name]
 
