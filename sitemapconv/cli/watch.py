@@ -1,0 +1,192 @@
+"""`sitemapconv watch`."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from json import detect_encoding
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..api import read
+from ..crawl.files import check_file
+from ..diagnostics.problems import EFFECTS, LOSING
+from ..diff.result import KINDS
+from ..errors import OptionError, WriteError
+from ..formats import FORMATS
+from ..model import Entry, FeedInfo
+from ..output.names import format_of_file, split_name
+from ..output.rows import ENCODERS, rows_format
+from ..serving import iter_bytes
+from ..watch import watcher
+from ..watch.history import SITE_CHANGE_LAYOUT, SiteChange
+from ..watch.state import SiteRow
+from ..wording import counted
+from .command import command
+from .options import Option, file_option, format_option
+from .sources import as_source
+from .terminal import (
+    EXIT_DONE,
+    EXIT_INCOMPLETE,
+    Console,
+    prepare_stdout,
+    print_message,
+    refuse_binary_on_a_terminal,
+)
+
+_FEEDS = {name: format for name, format in FORMATS.items() if format.is_feed}
+_WATCHING = "Watching"
+
+
+@command(
+    click.Argument(["sites"], nargs=-1, metavar="SITE..."),
+    file_option(_WATCHING, "--state", "The SQLite file that remembers the sites. Required."),
+    file_option(_WATCHING, "--sites site_list", "A list of sites, one on each line, or OPML."),
+    Option(_WATCHING, "--only", "Only added, removed or changed.", metavar="KIND", multiple=True),
+    Option(_WATCHING, "--history", "Fetch nothing, and list what earlier runs saw.", is_flag=True),
+    format_option(
+        "Output",
+        "-t --to format",
+        "txt (the default), jsonl, csv or xlsx; or rss, atom or jsonfeed for the new pages.",
+        [*ENCODERS, *_FEEDS],
+    ),
+    file_option("Output", "-o --output", "The file for the changes. Its name gives the format."),
+    file_option("Output", "--html", "Also write a self-contained report."),
+    idle=watcher.UNSUITED,
+)
+def watch(
+    console: Console,
+    options: dict[str, Any],
+    sites: tuple[str, ...],
+    state: str | None,
+    site_list: str | None,
+    only: tuple[str, ...],
+    history: bool,
+    format: str | None,
+    output: str | None,
+    html: str | None,
+) -> int:
+    """List what is new on some sites since the last run.
+
+    A site's first run is its baseline, and lists nothing. --max-time is for each site. Exits with
+    0 if all sites were read, and 3 if any was not.
+
+    \b
+    Examples:
+      sitemapconv watch example.org example.net --state sites.db
+      sitemapconv watch --sites sites.txt --state sites.db --html digest.html -o new.atom
+      sitemapconv watch --state sites.db --history --since 30d
+    """
+    if not state:
+        raise click.UsageError("name the file that remembers the sites, as in --state sites.db")
+    if options.pop("source_format", None):
+        raise OptionError("-f cannot be used to watch sites")
+    output = None if output == "-" else output
+    inputs = {os.path.realpath(path) for path in (state, site_list) if path}
+    for path in filter(None, (output, html, click.get_current_context().params["report_path"])):
+        if os.path.realpath(path) in inputs:
+            raise click.UsageError(f"{path} is read by this run, so it cannot be written")
+    format = format or (_format_for(output) if output else "txt")
+    if not output:
+        refuse_binary_on_a_terminal(format)
+    named: dict[str, dict[str, str]] = {_address(site): {} for site in sites}
+    named |= _listed(site_list) if site_list else {}
+    counts: Counter[str] = Counter()
+
+    def counting(changes: Iterable[SiteChange]) -> Iterator[SiteChange]:
+        for change in changes:
+            counts[change.change] += 1
+            yield change
+
+    with ExitStack() as stack:
+        with console.progress() as on_progress:
+            options |= {"only": only, "history": history, "on_progress": on_progress}
+            run = watcher.watch(named, state=state, **options)
+            list(run.check(file := stack.enter_context(run.open())))
+        rows = run.sites(file)
+        changes = counting(change for site in rows for change in run.changes(file, site))
+        if format in _FEEDS:
+            counts.update(change.change for site in rows for change in run.changes(file, site))
+            chunks = _as_feed(run.feed_entries(file), format, rows)
+        else:
+            chunks = ENCODERS[format](changes, SITE_CHANGE_LAYOUT)
+        if html:
+            console.save(html, [run.digest(file).encode(errors="replace")])
+        _write(console, output, chunks)
+        with file.transaction():
+            for site in rows:
+                run.mark_delivered(file, site)
+    _sum_up(console, run, counts, len(rows))
+    return EXIT_DONE if run.complete else EXIT_INCOMPLETE
+
+
+def _format_for(path: str) -> str:
+    name = "".join(split_name(path)[:2]).lower()
+    feeds = (format.name for format in _FEEDS.values() if name.endswith(format.suffixes))
+    return next(feeds, None) or rows_format(path)
+
+
+def _address(word: str) -> str:
+    source = as_source(word)
+    if os.path.isfile(word) and "://" not in word:
+        raise click.UsageError(f"{word} is a file; give a list of sites with --sites")
+    return source if isinstance(source, str) else word
+
+
+def _listed(path: str) -> dict[str, dict[str, str]]:
+    """The sites in a file. On a line of text, a header for that site may follow the address."""
+    check_file(path)
+    if os.path.isfile(path) and format_of_file(path).is_index:
+        return {entry.loc: {} for entry in read(path, follow=False)}
+    data, sites = Path(path).read_bytes(), dict[str, dict[str, str]]()
+    for number, line in enumerate(data.decode(detect_encoding(data), "replace").splitlines(), 1):
+        word, *rest = line.split(None, 1) or ["#"]
+        if not word.startswith("#"):
+            headers = sites.setdefault(_address(word), {})
+            if rest and not rest[0].startswith("#"):
+                name, colon, value = rest[0].partition(":")
+                if not colon or value.startswith("//"):
+                    raise OptionError("only 'Name: value' may follow a site", path, number)
+                headers[name.strip()] = value.strip()
+    return sites
+
+
+def _as_feed(entries: Iterator[Entry], format: Any, sites: list[SiteRow]) -> Iterator[bytes]:
+    link = sites[0].url if sites else None
+    name = link.partition("://")[2] if link and len(sites) == 1 else counted(len(sites), "site")
+    feed = FeedInfo(f"New pages on {name}", link, f"The pages that have appeared on {name}.")
+    return iter_bytes(entries, format, feed=feed, allow_incomplete=True, on_problem=lambda _: None)
+
+
+def _write(console: Console, output: str | None, chunks: Iterable[bytes]) -> None:
+    """Raises unless all of it was written. A site that failed does not keep an old file."""
+    if output:
+        console.save(output, chunks)
+        return
+    prepare_stdout(outlive_reader=False)
+    try:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.flush()
+    except OSError as error:
+        cause = f"the output could not be written ({error.strerror})"
+        raise WriteError(f"{cause}, so the next run will list these changes again") from None
+
+
+def _sum_up(console: Console, run: watcher.Watch, counts: Counter[str], sites: int) -> None:
+    console.save_report(run.report, sites=run.results)
+    for site, error in run.results.items():
+        if error:
+            print_message("error", f"{site}: {error}")
+    if console.quiet:
+        return
+    effects = (EFFECTS if console.verbose else LOSING)[1:]
+    for line in run.report.problems.sentences(effects, console.verbose):
+        print_message("warning", line)
+    if run.baselines:
+        first = f"this is the first run for {counted(len(run.baselines), 'site')}"
+        print_message("note", f"{first}; later runs list what has changed since")
+    found = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS) if counts else "no changes"
+    print_message(None, f"{found} on {counted(sites, 'site')}")

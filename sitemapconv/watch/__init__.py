@@ -1,0 +1,1 @@
+"""Finds what is new on many sites since the last run."""

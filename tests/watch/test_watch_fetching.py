@@ -1,0 +1,138 @@
+"""Next to nothing is fetched, and each host is asked as it wishes."""
+
+from itertools import pairwise
+
+import pytest
+from helpers import index, pages
+from server import redirect, reply, stall
+from watched import Run, pass_days, publish, tagged
+
+import sitemapconv
+from sitemapconv.watch import watcher
+
+pytestmark = pytest.mark.usefixtures("folder")
+LONG_AGO = "Mon, 01 Jan 2024 00:00:00 GMT"
+
+
+def asked(site, **options):
+    site.requests.clear()
+    run = Run(site, **options)
+    return run, sorted(request[0] for request in site.requests)
+
+
+def test_an_unchanged_site_sends_no_body(site):
+    publish(site, one="a", two="b")
+    Run(site)
+    site.bodies = 0
+    assert asked(site) == ([], ["/index.xml", "/one.xml", "/robots.txt", "/two.xml"])
+    assert site.bodies == 0
+    publish(site, one="a", two="b c")
+    assert (Run(site), site.bodies) == (["+c"], 1)
+
+
+def test_guesses_are_remembered_for_a_week(site):
+    site.routes = {"/wp-sitemap.xml": tagged(pages("a"))}
+    Run(site)
+    site.routes["/sitemap.txt"] = b"https://example.com/b\n"
+    assert asked(site) == ([], ["/wp-sitemap.xml"])
+    pass_days(8)
+    assert Run(site) == ["+b"]
+    assert asked(site) == ([], ["/sitemap.txt", "/wp-sitemap.xml"])
+
+
+def test_an_outage_is_no_cause_to_guess(site):
+    publish(site, one="a")
+    Run(site)
+    site.routes, site.default = {}, 503
+    assert asked(site) == ([], ["/index.xml", "/robots.txt"])
+
+
+def test_a_body_with_the_same_digest_is_not_parsed(site):
+    site.routes = {"/sitemap.xml": pages("a").replace(b"</loc>", b"</loc><lastmod>x</lastmod>")}
+    assert [len(Run(site).watch.report.problems) for _ in range(2)] == [1, 0]
+
+
+def test_last_modified_is_sent_unless_it_was_that_very_second(site):
+    def fresh(handler):
+        handler.date_time_string = lambda: LONG_AGO
+        handler.reply(pages("b"), Last_Modified=LONG_AGO)
+        del handler.date_time_string
+
+    site.routes = {"/sitemap.xml": index(site.url + "/old", site.url + "/fresh")}
+    site.routes |= {"/old": reply(pages("a"), Last_Modified=LONG_AGO), "/fresh": fresh}
+    assert Run(site) == Run(site) == []
+    sent = [site.hits(path)[1][1]["If-Modified-Since"] for path in ("/old", "/fresh")]
+    assert sent == [LONG_AGO, None]
+
+
+def test_a_304_from_another_document_is_not_believed(site):
+    def since(body):
+        return lambda handler: (
+            handler.begin(304)
+            if handler.headers["If-Modified-Since"]
+            else handler.reply(body, Last_Modified=LONG_AGO)
+        )
+
+    site.routes = {"/sitemap.xml": redirect("/1"), "/1": since(pages("a"))}
+    Run(site)
+    site.routes = {"/sitemap.xml": redirect("/2"), "/2": since(pages("a", "b"))}
+    assert Run(site) == ["+b"]
+
+
+@pytest.mark.slow
+def test_the_crawl_delay_holds_within_and_across_runs(site):
+    publish(site, robots="User-agent: *\nCrawl-delay: 0.3", one="a", two="b")
+    assert Run(site) == Run(site) == []
+    times = [request[2] for request in site.requests]
+    assert len(times) == 8 and min(b - a for a, b in pairwise(times)) > 0.1
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_long_retry_after_holds_across_runs(site, status):
+    publish(site, one="a")
+    Run(site)
+    publish(site, one=reply(status=status, Retry_After="7200"))
+    run, paths = asked(site, retries=2)
+    assert "asked not to be fetched until" in run.error and paths.count("/one.xml") == 1
+    publish(site, one="a b")
+    run, paths = asked(site)
+    assert run.error and paths == []
+    pass_days(1)
+    assert Run(site) == ["+b"]
+
+
+@pytest.mark.slow
+def test_each_site_has_its_own_deadline(sites, monkeypatch):
+    monkeypatch.setattr(watcher, "_SITES_AT_ONCE", 1)
+    slow, sound = sites(), sites()
+    publish(slow, one=stall)
+    publish(sound, one="a")
+    results = Run(slow, sound, max_time=1).watch.results
+    assert "deadline" in results[slow.url] and results[sound.url] is None
+
+
+def test_secrets_go_to_their_own_site_and_are_not_stored(sites, folder):
+    one, two, three = sites(), sites(), sites()
+    for site in (one, two, three):
+        publish(site, s="a")
+    with pytest.raises(sitemapconv.OptionError, match="secret"):
+        Run(one, two, headers={"X-Key": "hush1"})
+    named = {one.url: {"X-Key": "hush1"}, two.url.replace("//", "//me:hush2@"): {}, three.url: {}}
+    assert list(sitemapconv.watch(named, state="state.db")) == []
+    sent = [
+        {(r[1]["X-Key"], bool(r[1]["Authorization"])) for r in site.requests}
+        for site in (one, two, three)
+    ]
+    assert sent == [{("hush1", False)}, {(None, True)}, {(None, False)}]
+    assert b"hush" not in (folder / "state.db").read_bytes()
+
+
+def test_a_private_address_that_was_not_named_is_refused(sites):
+    named, other = sites(), sites()
+    named.routes = {"/sitemap.xml": index(other.url + "/a.xml")}
+    assert "private address" in Run(named).error and not other.requests
+
+
+def test_a_failure_warns(site):
+    with pytest.warns(sitemapconv.SitemapWarning, match="no sitemap was found"):
+        list(sitemapconv.watch(site.url, state="state.db"))
