@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ..crawl.discovery import is_html
 from ..crawl.remote import parse_download
-from ..crawl.site import ROBOTS_BYTES, Site
+from ..crawl.site import SNIFF_BYTES, Site
 from ..crawl.walk import Place, Walk
 from ..diagnostics.report import Report
 from ..errors import FormatError, SitemapError, fetch_error, kind_of
@@ -77,7 +77,7 @@ class SiteCheck(Walk):
         robots = plain.early[self._robots] = plain.start(self._robots)
         robots.ready().result()
         if not robots.error or kind_of(robots.error) == "absent":
-            fetcher.read_crawl_delay(robots.read(ROBOTS_BYTES), self._settings["user_agent"])
+            fetcher.read_crawl_delay(robots)
         with closing(Site(plain, url)) as site, closing(robots):
             try:
                 self._client.run(site.find()).result()
@@ -171,9 +171,9 @@ class SiteCheck(Walk):
             digest.update(chunk)
         if digest.hexdigest() != row.digest:
             if row.url == self._robots:
-                if is_html(text := download.read(ROBOTS_BYTES)):
+                if is_html(download.read(SNIFF_BYTES)):
                     return fetch_error("absent", "the answer is an HTML page")
-                self._fetcher.read_crawl_delay(text, self._settings["user_agent"])
+                self._fetcher.read_crawl_delay(download)
             began = monotonic()
             with self._state.transaction():
                 error = self._stage(row, document, download)
@@ -255,14 +255,18 @@ class SiteCheck(Walk):
             sum(row.pages for row in rows.values() if not row.is_rolling)
             for rows in (self._stored, listed)
         )
-        has_expired = any(is_a_week_ago(row.absent_since) for row in listed.values())
+        # A sitemap that has just had its week of absence is not given a second one.
+        has_expired = any(
+            (old.pages or old.children) and is_a_week_ago(self._rows[url].absent_since)
+            for url, old in self._stored.items()
+        )
         site.empty_since = (site.empty_since or now) if had and not has else None
         errors = [f"{url}: {error.reason}" for url, error in self._errors.items()]
         if site.empty_since and not is_a_week_ago(site.empty_since) and not has_expired:
             errors.insert(0, f"it lists no pages, after {had:,}; they count as removed in a week")
         else:
             self._update(listed)
-        if self._fetcher.pace.is_resting:
+        if self._fetcher.pace.is_resting and (errors or not self.visited):
             until = datetime.fromtimestamp(self._fetcher.pace.resumes_at, UTC)
             errors.insert(0, f"it asked not to be fetched until {until:%Y-%m-%d %H:%M:%S} UTC")
         if not errors and not self._has_a_sitemap():

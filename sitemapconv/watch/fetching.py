@@ -7,6 +7,7 @@ from time import monotonic, time
 from typing import Any
 
 from ..crawl.downloads import Downloads
+from ..crawl.site import ROBOTS_BYTES
 from ..errors import fetch_error
 from ..net.client import Client
 from ..net.guard import Origin, origin_of
@@ -100,14 +101,14 @@ class SiteDownloads(Downloads):
 
     def __init__(self, client: PacedClient, options: ReadOptions, url: str) -> None:
         super().__init__(options, ())
-        self._shared = client
+        self._shared, self._agent = client, options["user_agent"] or "sitemapconv"
         self.pace: Pace = client.host(origin_of(url))
         self.known: Mapping[str, SitemapRow] = {}
         self.deadline = monotonic() + (options["max_time"] or SITE_SECONDS)
         self._allows_for_delay = not options["max_time"]
 
     @property
-    def client(self) -> Client:
+    def client(self) -> PacedClient:
         return self._shared
 
     def start(self, url: str, depth: int = 0, retries: int | None = None) -> Response:
@@ -119,10 +120,11 @@ class SiteDownloads(Downloads):
         request = Request(url, headers, depth, retries, self.deadline)
         return self.early.pop(url, None) or self.client.send(request)
 
-    def read_crawl_delay(self, robots: bytes, agent: str | None) -> None:
-        """Keep to the Crawl-delay of a robots.txt from now on."""
+    def read_crawl_delay(self, robots: Response) -> None:
+        """Keep to the Crawl-delay of a robots.txt from now on, also on the host that it led to."""
         from protego import Protego
 
-        rules = Protego.parse(robots.decode("utf-8-sig", "replace"))
-        delay = rules.crawl_delay(agent or "sitemapconv") or 0
-        self.pace.crawl_delay = min(delay, _WEEK) if delay > 0 else 0
+        rules = Protego.parse(robots.read(ROBOTS_BYTES).decode("utf-8-sig", "replace"))
+        delay = rules.crawl_delay(self._agent) or 0
+        for url in (robots.url, robots.body_url):
+            self.client.host(origin_of(url)).crawl_delay = min(delay, _WEEK) if delay > 0 else 0

@@ -141,6 +141,13 @@ def test_a_site_that_lists_nothing_is_a_failure_first(site, nothing):
     assert nothing is not None or Run(site).error
 
 
+def test_a_child_that_is_long_gone_does_not_excuse_an_empty_site(site):
+    after(site, one="a", dead=404)
+    pass_days(8)
+    assert Run(site).error is None
+    assert (run := after(site, one="", dead=404)) == [] and "lists no pages" in run.error
+
+
 @pytest.mark.parametrize("rolling", [news, lambda *paths: rss(*map(item, paths))])
 def test_what_falls_off_the_end_is_not_removed(site, rolling):
     after(site, all="a", latest=rolling("a", "b"))

@@ -8,7 +8,6 @@ import feedparser
 import pytest
 from helpers import E, run, url, urlset
 from lxml import html
-from python_calamine import CalamineWorkbook
 from watched import Run, publish
 
 import sitemapconv
@@ -40,7 +39,7 @@ def test_rows_and_statuses(sites, folder):
     assert (row["loc"], row["site"]) == (f"{E}/c", sound.url)
     assert datetime.fromisoformat(row["seen"]) == datetime.fromisoformat(rows[1]["seen"])
     watch("--history", "-o", "out.xlsx")
-    assert len(CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0).to_python()) == 3
+    assert [e.loc for e in sitemapconv.read("out.xlsx")] == [f"{E}/b", f"{E}/c"]
     assert not sound.requests
 
 

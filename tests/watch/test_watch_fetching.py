@@ -87,6 +87,22 @@ def test_the_crawl_delay_holds_within_and_across_runs(site):
     assert len(times) == 8 and min(b - a for a, b in pairwise(times)) > 0.1
 
 
+def test_the_crawl_delay_holds_on_the_host_that_robots_txt_leads_to(sites):
+    bare, www = sites(), sites()
+    bare.routes = {"/robots.txt": redirect(www.url + "/robots.txt")}
+    publish(www, robots="User-agent: *\nCrawl-delay: 3600", one="a")
+    assert Run(bare, allow_private=True).error and len(www.requests) == 1
+
+
+def test_the_callers_own_client():
+    bodies = [pages("a", "b"), pages("a")]
+
+    def fetch(url):
+        return bodies.pop() if url.endswith(".xml") else b""
+
+    assert [Run("http://127.0.0.1/s.xml", fetch=fetch) for _ in range(2)] == [[], ["+b"]]
+
+
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_long_retry_after_holds_across_runs(site, status):
     publish(site, one="a")
