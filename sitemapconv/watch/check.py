@@ -20,6 +20,7 @@ from ..events import Document, Entries, Event, Failed, Finished, Reported
 from ..model import Entry
 from ..net.messages import Response
 from ..options import ReadOptions
+from ..stats.activity import is_named_for
 from ..stats.generated_dates import GeneratedDate
 from ..values.urls import document_key, split_origin, without_credentials
 from .fetching import PacedClient, SiteDownloads
@@ -55,11 +56,7 @@ class SiteCheck(Walk):
             self._walk_roots()
             if not is_due and self._may_have_moved():
                 self._search()
-        with self._state.transaction() as database:
-            if self._client.is_stopped:  # The failures are ours, and not the site's.
-                raise CancelledError
-            self._store()
-            database.executemany("DELETE FROM staged WHERE sitemap = ?", zip(self._replaced))
+        self._state.write(self._store)
 
     def _may_have_moved(self) -> bool:
         """Whether a sitemap has just vanished, or none is left. An outage is no cause to guess."""
@@ -175,8 +172,7 @@ class SiteCheck(Walk):
                     return fetch_error("absent", "the answer is an HTML page")
                 self._fetcher.read_crawl_delay(download)
             began = monotonic()
-            with self._state.transaction():
-                error = self._stage(row, document, download)
+            error = self._state.write(partial(self._stage, row, document, download))
             self._fetcher.deadline += monotonic() - began  # Our own work is not the site's time.
             if error:
                 return error
@@ -221,7 +217,8 @@ class SiteCheck(Walk):
         row.format, row.pages, row.skipped = document.format.name, pages, skipped
         row.children = "\n".join(dict.fromkeys(children))
         row.digest = row.etag = row.modified = ""
-        self._replaced[row.id] = dates.date
+        stamp = dates.date
+        self._replaced[row.id] = None if stamp and is_named_for(row.url, stamp) else stamp
         return error
 
     def _empty(self, row: SitemapRow) -> None:
@@ -250,6 +247,8 @@ class SiteCheck(Walk):
         return any(row.url != self._robots and not row.absent_since for row in rows)
 
     def _store(self) -> None:
+        if self._client.is_stopped:  # The failures are ours, and not the site's.
+            raise CancelledError
         site, now, listed = self._site, timestamp(), self._listed_rows(self._roots)
         had, has = (
             sum(row.pages for row in rows.values() if not row.is_rolling)
@@ -276,6 +275,8 @@ class SiteCheck(Walk):
         site.error = errors[0].removeprefix(f"{site.url}: ") + more if errors else None
         self._state.save(site)
         self._client.save()
+        for id in self._replaced:
+            self._state.rows("DELETE FROM staged WHERE sitemap = ?", id)
 
     def _update(self, listed: dict[str, SitemapRow]) -> None:
         site, rows, state = self._site, list(self._rows.values()), self._state

@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from threading import RLock
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
@@ -16,6 +17,7 @@ from ..output.files import check_writable
 
 APPLICATION_ID, VERSION = int.from_bytes(b"smcw"), 1
 _LOCK_SECONDS = 5
+Result = TypeVar("Result")
 
 _TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -94,7 +96,7 @@ class State:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
-        self.lock = RLock()
+        self.lock, self.writer = RLock(), ThreadPoolExecutor(1, "sitemapconv-state")
         #: The ids for new rows of `sitemaps`, whose pages are staged before the row is saved.
         self.sitemap_ids = count((self.rows("SELECT max(id) FROM sitemaps")[0][0] or 0) + 1)
 
@@ -109,6 +111,10 @@ class State:
         with self.lock, self.database:
             self.database.execute("BEGIN")
             yield self.database
+
+    def write(self, work: Callable[[], Result]) -> Result:
+        """Do heavy work in a transaction, on one thread: each thread keeps memory that it used."""
+        return self.writer.submit(self.transaction()(work)).result()
 
     def site(self, url: str) -> SiteRow:
         """A site's row, which is not saved yet if the site is new."""
@@ -153,7 +159,8 @@ def opened(path: str, may_create: bool) -> Iterator[State]:
                 raise SourceError(f"{newer}; upgrade sitemapconv", path)
             database.execute("PRAGMA locking_mode = EXCLUSIVE")  # The lock outlasts each commit.
             database.executescript(f"PRAGMA cache_size = -16384; {_TEMPORARY_TABLES}")
-            yield State(database)
+            with (state := State(database)).writer:
+                yield state
     except sqlite3.DatabaseError as error:
         if (code := getattr(error, "sqlite_errorname", None)) == "SQLITE_NOTADB":
             raise foreign from None

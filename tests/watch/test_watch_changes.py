@@ -177,6 +177,18 @@ def test_stamped_dates_are_no_change_but_a_true_date_is(site):
     assert stamped("03", "2023-06-01") == ["~home"]
 
 
+def test_a_stamp_is_not_among_the_fields_that_changed(site):
+    for day, more in (("01", ""), ("02", "<priority>0.3</priority>")):
+        stamp = f"<lastmod>2024-03-{day}</lastmod>"
+        run = after(site, one=urlset(url("a", stamp + more), *(url(p, stamp) for p in "bcdef")))
+    assert [change.fields for change in run.changes] == [("priority",)]
+
+
+def test_the_date_of_a_daily_sitemap_is_true(site):
+    after(site, s20240301=dated(a="2024-03-01"))
+    assert "~a" in after(site, s20240302=dated(**dict.fromkeys("abcde", "2024-03-02")))
+
+
 def test_one_edit_among_equal_dates_is_a_change(site):
     dates = dict.fromkeys("abcdef", "2024-01-01")
     after(site, one=dated(**dates))

@@ -37,7 +37,9 @@ def test_changes_come_again_until_all_were_taken(changed):
 
 def test_leaving_early_stops_the_other_sites_and_blames_none(changed, sites):
     slow = sites()
-    slow.default = stall
+    publish(slow, one="a")
+    Run(slow)
+    slow.routes["/one.xml"] = stall
     next(iter(sitemapconv.watch([slow.url, changed.url], state="state.db")))
     assert sql("SELECT error FROM sites") == [(None,), (None,)]
 
