@@ -210,7 +210,7 @@ class SiteCheck(Walk):
             return error
         if error or skipped > row.skipped:  # What is missing may be in the part that was lost.
             keep_unseen(self._state.database, row.id)
-            children += row.children.splitlines()
+            children += filter(None, row.children.split("\n"))
             pages = max(pages, row.pages)
         if pages:
             row.is_rolling = document.format.is_feed or articles * 2 > pages
@@ -235,7 +235,7 @@ class SiteCheck(Walk):
             url = waiting.pop()
             if (row := self._rows.get(url)) and url not in listed:
                 listed[url] = row
-                waiting += row.children.splitlines()
+                waiting += row.children.split("\n")
         return listed
 
     def _lists_pages(self, roots: list[str]) -> bool:
@@ -280,7 +280,7 @@ class SiteCheck(Walk):
 
     def _update(self, listed: dict[str, SitemapRow]) -> None:
         site, rows, state = self._site, list(self._rows.values()), self._state
-        if not site.baseline and not any(row.id in self._replaced for row in rows):
+        if not site.baseline and not any(row.format and row.url != self._robots for row in rows):
             return
         site.baseline = site.baseline or timestamp()
         site.roots, site.searched = "\n".join(self._roots), self._searched

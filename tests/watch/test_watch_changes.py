@@ -107,7 +107,8 @@ def test_a_sitemap_that_was_down_at_first_joins_the_baseline(site):
 def test_a_site_that_was_down_at_first_has_no_baseline(site):
     site.default = 503
     assert Run(site).error
-    site.default = 404
+    site.default, site.routes = 404, {"/robots.txt": b"Sitemap: /dead.xml\n"}
+    assert Run(site).error
     run = after(site, one="a")
     assert (run, run.watch.baselines) == ([], [site.url])
 
