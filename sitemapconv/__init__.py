@@ -39,6 +39,8 @@ _MODULES = {
     "validate.validator": "validate",
     "values.dates": "is_date_only",
     "values.patterns": "Moment Patterns",
+    "watch.history": "SiteChange",
+    "watch.watcher": "Watch watch",
 }
 __all__ = [
     "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
@@ -48,11 +50,11 @@ __all__ = [
     "OnFinding", "OnProblem", "OnProgress", "OptionError", "Page", "Parser", "ParserOptions",
     "Patterns", "Price", "Problem", "Problems", "ReadOptions", "Reader", "Redirect", "Redirects",
     "Report", "Rewrites", "Section", "SectionChange", "Segment", "ServerFile", "ServerName",
-    "Severity", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source", "SourceError",
-    "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError", "Target", "Template", "Topic",
-    "TvShow", "Validation", "Video", "VideoId", "WriteError", "WriteOptions", "__version__",
-    "aread", "compare", "convert", "diff", "discover", "is_date_only", "iter_bytes", "read",
-    "redirects", "stats", "validate", "write",
+    "Severity", "SiteChange", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source",
+    "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError", "Target",
+    "Template", "Topic", "TvShow", "Validation", "Video", "VideoId", "Watch", "WriteError",
+    "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
+    "is_date_only", "iter_bytes", "read", "redirects", "stats", "validate", "watch", "write",
 ]
 
 if TYPE_CHECKING:
@@ -94,9 +96,11 @@ if TYPE_CHECKING:
     from .validate.validator import validate
     from .values.dates import is_date_only
     from .values.patterns import Moment, Patterns
+    from .watch.history import SiteChange
+    from .watch.watcher import Watch, watch
 else:
     # Importing a subpackage binds its name here, which would hide the call of the same name.
-    for _name in ("diff", "redirects", "stats", "validate"):
+    for _name in ("diff", "redirects", "stats", "validate", "watch"):
         import_module(f"{__name__}.{_name}")
         del globals()[_name]
 

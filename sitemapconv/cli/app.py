@@ -16,7 +16,7 @@ from ..wording import naming_flags
 from .convert import convert
 from .terminal import EXIT_CHECK_FAILED, EXIT_FAILED, print_message
 
-COMMANDS = ("convert", "tree", "validate", "stats", "diff", "redirects")
+COMMANDS = ("convert", "tree", "validate", "stats", "diff", "redirects", "watch")
 _COMPLETION = "_SITEMAPCONV_COMPLETE"
 
 

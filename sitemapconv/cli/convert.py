@@ -68,6 +68,8 @@ def convert(
       sitemapconv validate SOURCE...   check as a search engine would
       sitemapconv stats SOURCE...      sections, freshness and languages
       sitemapconv diff OLD NEW         added, removed and changed URLs
+      sitemapconv redirects OLD NEW    where each old URL is on a new site
+      sitemapconv watch SITE...        what is new on sites since the last run
 
     Exit status: 0 done, 1 a check failed, 2 could not be done, 3 incomplete.
     """

@@ -5,7 +5,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from json import detect_encoding
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import click
 
 from ..api import read
 from ..crawl.files import check_file
+from ..decoding import as_utf8
 from ..diagnostics.problems import EFFECTS, LOSING
 from ..diff.result import KINDS
 from ..errors import OptionError, WriteError
@@ -141,8 +141,8 @@ def _listed(path: str) -> dict[str, dict[str, str]]:
     check_file(path)
     if os.path.isfile(path) and format_of_file(path).is_index:
         return {entry.loc: {} for entry in read(path, follow=False)}
-    data, sites = Path(path).read_bytes(), dict[str, dict[str, str]]()
-    for number, line in enumerate(data.decode(detect_encoding(data), "replace").splitlines(), 1):
+    text, sites = as_utf8(Path(path).read_bytes()).decode(), dict[str, dict[str, str]]()
+    for number, line in enumerate(text.splitlines(), 1):
         word, *rest = line.split(None, 1) or ["#"]
         if not word.startswith("#"):
             headers = sites.setdefault(_address(word), {})
