@@ -204,7 +204,7 @@ def test_the_analyses_take_any_iterable_of_entries(adapt):
 def test_the_first_item_tells_entries_from_sources():
     assert sitemapconv.stats(f"{E}/{n}" for n in range(3)).urls == 3
     assert sitemapconv.stats(iter(chunked(pages("a"), 9))).urls == 1
-    assert sitemapconv.stats(SAMPLES.glob("feed.*")).urls == 5
+    assert sitemapconv.stats(SAMPLES.glob("feed.*")).urls == 7
     assert sitemapconv.stats([]).urls == 0
 
 
