@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Generator, Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Unpack, cast
 
@@ -84,28 +84,48 @@ def convert(
     """Read any source and write it as `format`, in flat memory: `read()` and `write()` in one."""
     if format and format_named(format).is_index and options["follow"] is None:
         options["follow"] = False
-    return _publish(source_for(source, source_format, options), target, format, options)
+    return _publish(source_for(source, source_format, options), target, format, options, source)
 
 
 def _publish(
-    source: EventSource, target: Target, format: str | None, options: ConvertOptions
+    source: EventSource,
+    target: Target,
+    format: str | None,
+    options: ConvertOptions,
+    named: object = (),
 ) -> Report:
-    report, steps = publishing(source, target, format, options)
+    report, steps = publishing(source, target, format, options, named)
     deque(steps, maxlen=0)
     return report
 
 
 def publishing(
-    source: EventSource, target: Target, format: str | None, options: ConvertOptions
+    source: EventSource,
+    target: Target,
+    format: str | None,
+    options: ConvertOptions,
+    named: object = (),
 ) -> tuple[Report, Generator[None, None, None]]:
-    """Check the options of a write. Each of the steps then writes one piece of it."""
+    """Check the options of a write. Each of the steps then writes one piece of it.
+
+    `named` are the sources as the user gave them. `live` trusts their hosts.
+    """
     publisher = Publisher(target, format, options)
-    run = Run(source, options, keeps_ids="id" in publisher.format.holds)
+    reading = options.copy()
+    if options.get("live") and (options["limit"] or 0) > 0:
+        reading["limit"] = None  # It counts the pages that pass.
+    run = Run(source, reading, keeps_ids="id" in publisher.format.holds)
     feed = partial(_feed_for, publisher.format, run, options["feed"] or FeedInfo())
 
     def steps() -> Generator[None, None, None]:
-        with closing(run.events()) as events:
-            yield from publisher.publish(run.batches(events), feed, run.report)
+        with ExitStack() as stack:
+            batches = run.batches(stack.enter_context(closing(run.events())))
+            if options.get("live"):
+                from .pages.live import only_live
+
+                batches = only_live(batches, named, options, run.report)
+                stack.callback(batches.close)
+            yield from publisher.publish(batches, feed, run.report)
         run.report.warn()
 
     return run.report, steps()

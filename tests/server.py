@@ -1,13 +1,20 @@
 """A web site on loopback, whose every answer a test can script."""
 
+import os
+import shutil
+import socket
+import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from helpers import index
 
 HTML = b"<!doctype html><html><head><title>Home</title></head></html>"
+NGINX = shutil.which("nginx", path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
+needs_nginx = pytest.mark.skipif(not NGINX, reason="needs nginx")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -132,3 +139,27 @@ def with_children(site, **children):
     site.routes |= {f"/{name}": answer for name, answer in children.items()}
     site.routes["/index.xml"] = index(*(f"{site.url}/{name}" for name in children))
     return site.url + "/index.xml"
+
+
+@contextmanager
+def nginx(folder, server="", http=""):
+    """Serve `folder`/www with a real nginx, and give its address. The others are its directives."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ {http} "
+        + "".join(f"{kind}_temp_path temp; " for kind in kinds)
+        + "access_log off; default_type text/html; sendfile on; keepalive_requests 1000000; "
+        f"server {{ listen 127.0.0.1:{port}; root www; {server} }} }}"
+    )
+    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as process:
+        try:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.01)
+            assert process.poll() is None, (folder / "error.log").read_text()
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()

@@ -17,7 +17,7 @@ class Code(Record, frozen=True):
     #: A problem has an `Effect`. A "loss" is a field that the output lacks, and a "rule" is one
     #: that only `validate` applies.
     effect: Effect | Literal["loss", "rule"]
-    #: The diagnostic's detail goes where this has `{}`.
+    #: The diagnostic's detail goes where this has `{}`, and its page where it has `{url}`.
     message: str
     fix: str = "correct the markup; converting the file writes a valid one"
     option: str = ""
@@ -145,6 +145,9 @@ CATALOGUE: dict[str, Code] = {
     "entry-too-large": Code("skipped", "{}"),
     "sitemap-passed-over": Code(
         "skipped", "the child sitemap '{}' is not a page, and was left out"),
+    "page-unchecked": Code(
+        "skipped", "{url} was not checked: {}",
+        "have the site let this client in, or try again with {option}", "delay", "warning"),
 
     # Lost parts of a source
     "truncated": Code("unread", "the document is cut off: {}", _SERVE),
@@ -168,7 +171,7 @@ CATALOGUE: dict[str, Code] = {
 
     # Rules about the XML
     "element-missing": _error("{}", "add it, or leave out its parent"),
-    "element-order": _error(
+    "element-order": _warning(
         "{}", "put the elements in the schema's order, as {option} does", _AS_XML),
     "element-unknown": _error("{}", "remove it, or check its spelling and prefix"),
     "element-count": _error("{}", "remove the extra ones"),
@@ -192,20 +195,32 @@ CATALOGUE: dict[str, Code] = {
     "index-nested": _error(
         "this index is listed by another index", "list its sitemaps in the outer index"),
     "sitemap-format": _error("search engines do not read {}", "convert it with {option}", _AS_XML),
-    "url-duplicate": _error(
+    "url-duplicate": _warning(
         "'{}' is listed more than once", "keep one, as {option} does", "unique=True"),
+    "url-fragment": _warning(
+        "'{}' differs from another URL only after the #", "list the page once, with no fragment"),
+    "url-local": _error(
+        "'{}' is on the reader's own machine", "build the site with its public address"),
+    "too-few-urls": _error("{}", "find out why the sitemaps have shrunk"),
     "url-other-site": _error(
         "{}", "list only the sitemap's own scheme and host, or name the sitemap in that site's "
         "robots.txt"),
     "url-outside-folder": _error("{}", "move the sitemap up to the site's root"),
     "url-disallowed": _error(
         "robots.txt disallows '{}'", "remove it from the sitemap, or allow it"),
+    "sitemap-disallowed": _error(
+        "robots.txt disallows the sitemap itself, '{}'", "allow it, or move the sitemap"),
+    "media-disallowed": _error(
+        "robots.txt disallows the image or video '{}'", "allow it, or leave it out"),
     "robots-unread": _warning(
         "robots.txt could not be read: {}", "pass a copy with {option}", "robots"),
     "mixed-schemes": _warning("{}", "list each page only under the scheme that it is served on"),
     "mixed-hosts": _warning("{}", "give each host its own sitemap"),
     "date-future": _warning(
         "the date {} is in the future", "give the time of the last real change"),
+    "date-before-1970": _error("the date {} is before 1970", "give the true date, or none"),
+    "index-date-old": _warning(
+        "{}", "give each sitemap in the index the date of its newest page, or none"),
     "lastmod-uniform": _warning(
         "{}", "give each page its own date, or none: search engines ignore dates that they cannot "
         "trust"),
@@ -215,6 +230,10 @@ CATALOGUE: dict[str, Code] = {
         "a video's file or player is the page itself, '{}'", "give the address of the video"),
     "video-duration": _error(
         "a video's duration is 0", "give 1 to 28,800 seconds, or leave it out"),
+    "video-streaming": _error(
+        "the video '{}' uses a streaming protocol", "give an http or https address"),
+    "video-title-long": _warning(
+        "the video title '{}' is over the schema's 100 characters", "shorten it"),
     "video-detail": _warning("{}", "correct it, or leave it out"),
     "price-incomplete": _error(
         "a video's price says too little", "give an amount with its currency, or else a type"),
@@ -224,16 +243,34 @@ CATALOGUE: dict[str, Code] = {
         "use a language and perhaps a region, such as en or en-GB, or x-default"),
     "hreflang-conflict": _error(
         "{}", "give one link for each language, and media on links of its own"),
+    "hreflang-two-languages": _warning(
+        "'{}' is given as the page for two languages", "give each language a URL of its own"),
     "hreflang-no-self": _error(
         "the language links of '{}' leave out the page itself", "add a link to the page"),
     "hreflang-no-return": _error("{}", "list every version on every version's entry"),
 
     # Rules about feeds
     "feed-missing": _error("{}", "add it, as converting the feed does"),
-    "feed-value": _error("{}", "correct it, as converting the feed does"),
+    "feed-value": _warning("{}", "correct it, as converting the feed does"),
     "feed-id-repeated": _warning("the id '{}' is used again", "give each entry its own"),
     "feed-no-self": _warning(
         "the feed has no link to itself", "add one, as {option} does", "feed.self_url"),
+
+    # Rules about the pages themselves
+    "page-status": _error("{url} answers {}", "restore the page, or take it out of the sitemap"),
+    "page-unreachable": _error(
+        "{url} gives no answer: {}", "repair the server, or take the page out of the sitemap"),
+    "page-redirect": _error("{url} redirects {}", "list the address that the redirect ends at"),
+    "page-noindex": _error(
+        "{url} is marked noindex",
+        "remove noindex from its meta tags and X-Robots-Tag, or take it out of the sitemap"),
+    "page-canonical": _error(
+        "{url} has the canonical URL {}", "list the canonical URL, or correct the page's link"),
+    "page-hreflang": _warning(
+        "{url} disagrees with the sitemap: {}", "give the same language links in both, or in one"),
+    "page-hreflang-dead": _error(
+        "{url} has a language link to the dead page {}", "correct the link, or remove it"),
+    "page-lastmod": _warning("{url} {}", "update lastmod whenever the page changes"),
 }
 # fmt: on
 
@@ -255,6 +292,8 @@ class Diagnostic(Record, frozen=True):
     reason: str = ""
     #: Set where the case is less severe than its code usually is.
     severity: Severity | None = None
+    #: The page that it is about.
+    url: str | None = None
 
     @property
     def meaning(self) -> Code:
@@ -273,4 +312,5 @@ class Diagnostic(Record, frozen=True):
         return self._filled(self.meaning.fix)
 
     def _filled(self, template: str, detail: str = "") -> str:
-        return template.format(detail, option=self.meaning.option and option(self.meaning.option))
+        named = self.meaning.option and option(self.meaning.option)
+        return template.format(detail, option=named, url=shown(self.url, 300))

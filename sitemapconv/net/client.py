@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Coroutine
 from concurrent.futures import Future
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import count
 from threading import RLock
 from time import monotonic
@@ -20,7 +20,7 @@ from ..wording import option, shown
 from . import hosts, loop
 from .checks import mirrors
 from .curl import SUCCESSES, Curl, needs_decoding
-from .failures import hook_error, may_pass, status_error
+from .failures import SilenceError, hook_error, may_pass, status_error
 from .guard import Guard, Origin, check_name, origin_of
 from .messages import Request, Response
 
@@ -31,10 +31,10 @@ Result = TypeVar("Result")
 class Client:
     """Any thread may call its plain methods. Its coroutines belong in those given to `run`."""
 
-    def __init__(self, options: FetchOptions, limits: Limits) -> None:
+    def __init__(self, options: FetchOptions, limits: Limits, keeps_cookies: bool = True) -> None:
         self._options, self._limits = options, limits
         self.guard = Guard(options["allow_private"])
-        self._curl = Curl(options, limits, self.guard)
+        self._curl = Curl(options, limits, self.guard, keeps_cookies)
         self._mirrors = [(live, document_key(to).rstrip("/")) for live, to in mirrors(options)]
         # Each call of the caller's own client needs a thread.
         most = max(options["concurrency"], 0 if options["fetch"] else MOST_AT_ONCE)
@@ -83,6 +83,16 @@ class Client:
             options = self._options
             self._hosts[key] = hosts.Host(options["concurrency"], options["delay"], self._overall)
         return self._hosts[key]
+
+    def keep_apart(self, url: str, seconds: float) -> None:
+        """Leave at least so long between the requests to the host that serves a URL."""
+        with suppress(SourceError):  # An address that cannot be fetched has no pace.
+            self.host(origin_of(self._mirrored(url)[0])).keep_apart(seconds)
+
+    def live_address(self, url: str) -> str:
+        """The URL that one on a mirror stands for. Any other comes back as it is."""
+        moved = (_moved(url, preview, live) for live, preview in self._mirrors)
+        return next((address for address in moved if address != url), url)
 
     def close(self) -> None:
         """Stop every request at once."""
@@ -141,6 +151,8 @@ class Client:
         response.final_url, response.hops = response.url, []
         decode = response.request.decompress
         while len(response.hops) <= self._limits.redirects:
+            if permit := response.request.permit:
+                await permit(response.final_url)
             url, mirror = self._mirrored(response.final_url)
             await self._ask(response, url, rank, decode)
             if needs_decoding(response) and not decode:
@@ -165,6 +177,8 @@ class Client:
         async with host.turn(rank):
             if host.refuses_all:
                 raise fetch_error("rate-limited", "not fetched: the site keeps asking us to wait")
+            if host.is_silent and response.request.is_page:
+                raise fetch_error("refused", "not fetched: the site has stopped answering")
             if self._options["fetch"]:
                 try:
                     async with asyncio.timeout(self._limits.download_seconds):
@@ -173,7 +187,13 @@ class Client:
                 except TimeoutError:
                     raise self._limits.refusal("download_seconds", "the download") from None
             sent_at = monotonic()
-            await self._curl.exchange(response, url, origin, decode)
+            try:
+                await self._curl.exchange(response, url, origin, decode)
+            except SilenceError:
+                host.timed_out()
+                raise
+            if response.request.is_page:
+                host.took(monotonic() - sent_at, is_overloaded=response.status == 503)
             is_unchanged = response.status == 304 and any(
                 name.lower().startswith("if-") for name in response.request.headers
             )

@@ -35,12 +35,13 @@ _SYSTEM_CERTIFICATES = 16  # CURLSSLOPT_NATIVE_CA
 class Curl:
     """The connections and cookies of one client. No other may use them: its guard differs."""
 
-    def __init__(self, options: FetchOptions, limits: Limits, guard: Guard) -> None:
+    def __init__(self, options: FetchOptions, limits: Limits, guard: Guard, cookies: bool) -> None:
         self._options, self._limits, self._guard = options, limits, guard
         self.multi: Any = pycurl.AsyncCurlMulti()
         self.multi.setopt(pycurl.M_MAXCONNECTS, max(options["concurrency"], _MOST_KEPT_OPEN))
-        self._shared: Any = pycurl.CurlShare()
-        self._shared.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+        jar: Any = pycurl.CurlShare()
+        jar.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+        self._cookie_settings = {pycurl.SHARE: jar, pycurl.COOKIEFILE: ""} if cookies else {}
         self._cookie_bytes = 0
         self._idle: list[Any] = []
         self._proxy_for = lru_cache(1024)(_proxy_for)
@@ -88,8 +89,7 @@ class Curl:
     def _new_handle(self) -> Any:
         options, handle = self._options, pycurl.Curl()
         settings = {
-            pycurl.SHARE: self._shared,
-            pycurl.COOKIEFILE: "",
+            **self._cookie_settings,
             pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
             pycurl.NOPROXY: "",
             pycurl.NOSIGNAL: True,
@@ -226,7 +226,7 @@ class _Transfer:
         response, request, limits = self._response, self._response.request, self._limits
         room = request.max_bytes - response.size
         response.add(data if len(data) <= room else data[: int(room)])
-        self._is_enough = len(data) >= room or bool(request.until and request.until(data))
+        self._is_enough = len(data) >= room or bool(request.until and request.until(response))
         if response.size > limits.document_bytes:
             raise limits.refusal("document_bytes", "the document")
         if self._decode and response.size > max(GZIP_RATIO_FROM, self._length * limits.gzip_ratio):

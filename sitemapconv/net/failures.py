@@ -23,6 +23,10 @@ class TransientError(SourceError):
     kind = "unreachable"
 
 
+class SilenceError(TransientError):
+    """A server took too long to connect or to answer."""
+
+
 def may_pass(error: SourceError) -> bool:
     """Whether it is worth trying again."""
     return isinstance(error, TransientError) or error.status in _PASSING_STATUSES
@@ -59,7 +63,8 @@ def curl_error(code: int, text: str, is_proxied: bool) -> SourceError:
     via, text = "through the proxy: " if is_proxied else "", shown(text, 200)
     if code == pycurl.E_OPERATION_TIMEDOUT:
         reason = f"timed out waiting for the server; {option('timeout')} allows longer"
-    elif code == pycurl.E_COULDNT_CONNECT:
+        return SilenceError(via + reason)
+    if code == pycurl.E_COULDNT_CONNECT:
         reason = "the connection was refused, or there is no route to the host"
     elif code in _DROPPED + _HTTP2_ERRORS:
         reason = "the connection was dropped"

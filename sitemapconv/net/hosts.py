@@ -4,12 +4,16 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from heapq import heappop, heappush
+from math import inf
 from time import monotonic
 
 FIRST_BACK_OFF = 0.5
 LONGEST_RETRY_AFTER = 60
 # After so many refusals in a row a host is left alone, and so many answers double the pace again.
 _STREAK = 10
+_MOST_TIMEOUTS = 50
+# A host is under strain when its recent answers take so many times as long as they did at best.
+_STRAIN = 4
 
 
 class Host:
@@ -22,12 +26,19 @@ class Host:
         self._waiting: list[tuple[tuple[int, int], asyncio.Future[None]]] = []
         self.dispatcher: asyncio.Task[None] | None = None
         self._not_before = self._interval = self._slowed_at = 0.0
-        self._refusals = self._answers = 0
+        self._refusals = self._answers = self._timeouts = 0
+        # The running mean of the seconds that a page takes, its lowest value, and the pause.
+        self._mean, self._best_mean, self._relief = 0.0, inf, 0.0
 
     @property
     def refuses_all(self) -> bool:
         """Whether slowing down has not helped, so that asking again would be rude."""
         return self._refusals >= _STREAK
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether so many requests in a row have timed out that the rest are not worth the wait."""
+        return self._timeouts >= _MOST_TIMEOUTS
 
     @asynccontextmanager
     async def turn(self, rank: tuple[int, int]) -> AsyncIterator[None]:
@@ -54,9 +65,27 @@ class Host:
                 self._slots.release()
                 self._overall.release()
             else:
-                pause = max(self.delay, self._interval)
+                pause = max(self.delay, self._interval, self._relief)
                 self._not_before = max(self._not_before, monotonic() + pause)
                 granted.set_result(None)
+
+    def keep_apart(self, seconds: float) -> None:
+        """Raise the delay, starting with the next request."""
+        self.delay = max(self.delay, seconds)
+        self._not_before = max(self._not_before, monotonic() + seconds)
+
+    def took(self, seconds: float, is_overloaded: bool) -> None:
+        """A page has come. A host that has slowed down gets pauses until it is quick again."""
+        seconds += FIRST_BACK_OFF if is_overloaded else 0
+        self._mean += (seconds - self._mean) / 5 if self._mean else seconds
+        # The best creeps up, so that a slower part of a site comes to count as normal.
+        self._best_mean = min(self._best_mean * 1.01, self._mean)
+        excess = self._mean - _STRAIN * self._best_mean
+        self._relief = min(excess / 2, FIRST_BACK_OFF * 16) if excess > 0.02 else 0
+
+    def timed_out(self) -> None:
+        """A request got no answer in time."""
+        self._timeouts += 1
 
     def slow_down(self, sent_at: float, retry_after: float | None) -> None:
         """The host refused a request for now. Those that were sent together count once."""
@@ -70,6 +99,6 @@ class Host:
 
     def answered(self) -> None:
         """The host did not ask us to slow down."""
-        self._refusals, self._answers = 0, self._answers + 1
+        self._refusals, self._timeouts, self._answers = 0, 0, self._answers + 1
         if self._answers % _STREAK == 0:
             self._interval = self._interval / 2 if self._interval > 0.01 else 0

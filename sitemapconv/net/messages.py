@@ -1,9 +1,10 @@
 """A request, and its response, which the client fills while any thread reads it."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from email.message import Message
+from functools import lru_cache
 from math import inf
 from tempfile import SpooledTemporaryFile
 from threading import RLock
@@ -27,11 +28,22 @@ class Request(Record, frozen=True):
     retries: int | None = None
     #: The `time.monotonic()` at which it fails.
     deadline: float | None = None
-    #: The body stops after so many bytes, or after the first piece for which `until` is true.
+    #: The body stops after so many bytes, or after a piece that makes `until` true of it.
     max_bytes: float = inf
-    until: Callable[[bytes], object] | None = None
+    until: Callable[["Response"], object] | None = None
     #: Whether gzip is taken off. By default that is left to the parser, which checks it better.
     decompress: bool = False
+    #: Pages are many and alike, so their answers show when a host is in trouble, and set its pace.
+    is_page: bool = False
+    #: Is given the URL of each hop before it is asked for, and may raise a `SourceError`.
+    permit: Callable[[str], Awaitable[None]] | None = None
+
+
+@lru_cache(maxsize=16)
+def _charset(content_type: str) -> str | None:
+    label = Message()
+    label["Content-Type"] = content_type
+    return label.get_content_charset()
 
 
 class RestartedError(Exception):
@@ -68,9 +80,7 @@ class Response:
     @property
     def charset(self) -> str | None:
         """The encoding that Content-Type names."""
-        label = Message()
-        label["Content-Type"] = self.body_headers.get("content-type", [""])[0]
-        return label.get_content_charset()
+        return _charset(self.body_headers.get("content-type", [""])[0])
 
     def begin(self) -> None:
         """A body is about to come, in place of any earlier one."""
@@ -100,7 +110,8 @@ class Response:
     def close(self) -> None:
         """Free the body."""
         with self._lock:
-            self.end(fetch_error("unreachable", "the download was stopped"))
+            if not self.is_done:
+                self.end(fetch_error("unreachable", "the download was stopped"))
             self._file.close()
 
     def _wake(self) -> None:

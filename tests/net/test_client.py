@@ -1,6 +1,5 @@
 """Requests and responses, and the pacing of many hosts."""
 
-import re
 import threading
 import time
 from contextlib import ExitStack, closing
@@ -49,7 +48,7 @@ def test_a_body_can_be_stopped_early_and_a_short_one_keeps_its_connection(site, 
     site.routes = {"/short": head + b"x" * 50_000, "/long": head + b"x" * 2**22}
     assert [get("/short", max_bytes=6).read() for _ in range(2)] == [b"<head>"] * 2
     assert len({request[3] for request in site.requests}) == 1
-    response = get("/long", until=re.compile(b"</head>").search)
+    response = get("/long", until=lambda response: b"</head>" in response.read())
     assert response.error is None and len(head) <= response.size <= 2**16
 
 

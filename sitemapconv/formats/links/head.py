@@ -1,18 +1,26 @@
 """What the head of an HTML page says about the page."""
 
 import re
+from collections.abc import Mapping
+from string import punctuation
+from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from ...model import Alternate, Record
-from ...values.urls import resolve
+from ...values.urls import is_encoded, normalise, resolve
 from ...xml.parsing import Element
 
 # The head's end, unless it stands inside a comment or a script.
 _END = re.compile(
-    rb"(?is)<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(?P<end>/head\s*>|body[\s>]))"
+    rb"(?i)<(?:!--(?:[^-]++|-(?!->))*+|script\b(?:[^<]++|<(?!/script))*+"
+    rb"|(?P<end>/head\s*>|body[\s>]))"
 )
 _ROBOTS = ("robots", "googlebot")
+_CRAWLER = r"(?:\A|,)\s*(?!max-|unavailable_after)([\w-]+)\s*:"
 # The names under which a page gives the time of its last change, best first.
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "last-modified")
+_REFRESH = re.compile(r"""(?i)\d[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
 _JSON_DATE = r'"dateModified"\s*:\s*"([^"]{8,40})"'
 
 
@@ -45,16 +53,18 @@ def is_noindex(directives: str) -> bool:
 def head_of(root: Element, address: str | None) -> Head:
     """Read the head of a parsed page that is served at `address`."""
     base = next((e.get("href", "").strip() for e in root.iter("base") if e.get("href")), "")
-    base = resolve(address, base) if address else base
+    base = (resolve(address, base) if base else address) if address else base
 
     def absolute(url: str | None) -> str | None:
-        return (resolve(base, url.strip()) if base else url.strip()) if url else None
+        if not url or not base or (is_encoded(url) and "/." not in url):
+            return url.strip() if url else None
+        return resolve(base, url.strip())
 
     metas: dict[str, str] = {}
     title, canonical, noindex, alternates = None, None, False, []
     for element in root.iter("title", "meta", "link", "script"):
-        get = element.get
-        if element.tag == "meta":
+        get, tag = element.get, element.tag
+        if tag == "meta":
             name = (
                 get("name") or get("property") or get("itemprop") or get("http-equiv") or ""
             ).lower()
@@ -62,23 +72,18 @@ def head_of(root: Element, address: str | None) -> Head:
             # A refresh inside <noscript> is meant only for visitors without JavaScript.
             if name != "refresh" or next(element.iterancestors("noscript"), None) is None:
                 metas.setdefault(name, get("content", "").strip())
-        elif element.tag == "title":
+        elif tag == "title":
             title = title or " ".join((element.text or "").split())
-        elif element.tag == "script":
+        elif tag == "script":
             if "json" in get("type", "") and (date := re.search(_JSON_DATE, element.text or "")):
                 metas.setdefault("datemodified", date[1])
-        elif href := absolute(get("href")):
-            rel = get("rel", "").lower().split()
-            canonical = canonical or (href if "canonical" in rel else None)
-            if (
-                "alternate" in rel
-                and (language := get("hreflang", "").strip())
-                and not _is_feed(element)
-            ):
+        elif "canonical" in (rel := get("rel", "").lower().split()):
+            canonical = canonical or absolute(get("href"))
+        elif "alternate" in rel and not _is_feed(element):
+            language = get("hreflang", "").strip()
+            if language and (href := absolute(get("href"))):
                 alternates.append(Alternate(href, language))
-    refresh = re.match(
-        r"""(?i)\d[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", metas.get("refresh", "")
-    )
+    refresh = _REFRESH.match(metas.get("refresh", ""))
     return Head(
         title or None,
         base or None,
@@ -89,6 +94,26 @@ def head_of(root: Element, address: str | None) -> Head:
         absolute(metas.get("og:image")),
         next(filter(None, map(metas.get, _MODIFIED)), None),
     )
+
+
+def with_headers(head: Head, headers: Mapping[str, list[str]], address: str) -> Head:
+    """Add what `X-Robots-Tag` and `Link` say. A canonical that is another URL is the one kept."""
+    for value in headers.get("x-robots-tag", ()):
+        # The name of a crawler and a colon make the directives after them its own.
+        parts = ["robots", *re.split(_CRAWLER, value.lower())]
+        if any(name in _ROBOTS and is_noindex(text) for name, text in zip(parts[::2], parts[1::2])):
+            head = replace(head, noindex=True)
+    for target, rest in re.findall(r"<([^<>]*)>([^<]*)", ",".join(headers.get("link", ()))):
+        found = re.findall(r""";\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s;,]*))""", rest.lower())
+        given = {name: quoted or bare for name, quoted, bare in found}
+        if not {"canonical", "alternate"}.intersection(rel := given.get("rel", "").split()):
+            continue
+        href = resolve(address, quote(target.strip(), punctuation, "latin-1"))
+        if "canonical" in rel and (not head.canonical or normalise(href) != normalise(address)):
+            head = replace(head, canonical=href)
+        elif given.get("hreflang") and "html" in given.get("type", "html"):
+            head = replace(head, alternates=(*head.alternates, Alternate(href, given["hreflang"])))
+    return head
 
 
 def _is_feed(link: Element) -> bool:

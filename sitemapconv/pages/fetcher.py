@@ -1,0 +1,103 @@
+"""Fetches any number of pages in flat memory, as each site's robots.txt permits."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from itertools import islice
+from typing import TypeVar
+
+from ..crawl.crawler import is_url, source_list
+from ..errors import SitemapError, SourceError, fetch_error, kind_of
+from ..net.checks import mirrors
+from ..net.client import Client
+from ..net.messages import Request, Response
+from ..options import ReadOptions
+from ..values.urls import split_origin
+from .robots import MOST_BYTES, Robots
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CRAWLER = "sitemapconv"
+# So many pages are under way or waiting. One that is slow holds the others up only past these.
+_BATCH, _BATCHES_AHEAD = 64, 6
+_MOST_SITES = 256
+
+
+class Fetcher:
+    """Like a search engine, it keeps no cookies. It must be closed."""
+
+    def __init__(self, sources: object, options: ReadOptions, robots: Robots | None = None) -> None:
+        """`sources` are those that the user named. `robots` stands for every site's own."""
+        self.client = Client(options, options["limits"], keeps_cookies=False)
+        previews = (preview for _, preview in mirrors(options))
+        for address in filter(is_url, (*source_list(sources), options["base_url"], *previews)):
+            with suppress(SourceError):  # Reading has reported a malformed address.
+                self.client.guard.trust(str(address), options["headers"] or {})
+        self._given = robots
+        self._sites: dict[str, asyncio.Task[Robots | SitemapError]] = {}
+        self._on_pages = options["on_pages"] or (lambda done, total: None)
+
+    def each(
+        self, work: Callable[[Item], Awaitable[Result]], items: Iterable[Item], total: int
+    ) -> Iterator[tuple[Item, Result]]:
+        """Yield the items in their order, each with its result. `work` runs on the client's thread,
+        for many items at once, and calls `fetch`.
+        """
+        done, items = 0, iter(items)
+        waiting: deque[Future[list[tuple[Item, Result]]]] = deque()
+
+        async def one(item: Item) -> tuple[Item, Result]:
+            nonlocal done
+            result = await work(item)
+            done += 1
+            self._on_pages(done, total)
+            return item, result
+
+        async def all_of(batch: list[Item]) -> list[tuple[Item, Result]]:
+            return await asyncio.gather(*map(one, batch))
+
+        self._on_pages(0, total)
+        while (batch := list(islice(items, _BATCH))) or waiting:
+            if batch:
+                waiting.append(self.client.run(all_of(batch)))
+            if not batch or len(waiting) > _BATCHES_AHEAD:
+                yield from waiting.popleft().result()
+
+    async def fetch(self, url: str, until: Callable[[Response], object]) -> Response:
+        """Fetch a page as far as `until` wants it. The caller closes the response."""
+        request = Request(url, until=until, decompress=True, is_page=True, permit=self._permit)
+        return await self.client.fetch(request)
+
+    async def robots(self, url: str) -> Robots | SitemapError:
+        """The rules for a URL's site, or the reason why they cannot be known."""
+        if (origin := split_origin(url)[0]) not in self._sites:
+            if len(self._sites) >= _MOST_SITES:
+                del self._sites[next(iter(self._sites))]
+            self._sites[origin] = asyncio.create_task(self._read_robots(origin, url))
+        return await self._sites[origin]
+
+    def close(self) -> None:
+        """Stop every request."""
+        self.client.close()
+
+    async def _permit(self, url: str) -> None:
+        if isinstance(rules := await self.robots(url), SitemapError):
+            raise fetch_error("refused", rules.reason)
+        if not rules.allows(url, _CRAWLER):
+            raise fetch_error("refused", f"robots.txt does not let {_CRAWLER} fetch it")
+
+    async def _read_robots(self, origin: str, url: str) -> Robots | SitemapError:
+        if not (rules := self._given):
+            request = Request(origin + "/robots.txt", max_bytes=MOST_BYTES, decompress=True)
+            with closing(await self.client.fetch(request)) as response:
+                error, kind = response.error, kind_of(response.error)
+                # RFC 9309 forbids crawling while the server fails to give its rules.
+                if error and kind in ("server-error", "rate-limited"):
+                    return fetch_error(kind, f"robots.txt could not be read: {error.reason}")
+                rules = Robots(b"" if error else response.read())
+        if delay := rules.delay(_CRAWLER):
+            self.client.keep_apart(url, delay)
+        return rules
