@@ -11,28 +11,8 @@ from sitemapconv.diagnostics.problems import EFFECTS
 from sitemapconv.formats import FORMATS, WRITABLE
 from sitemapconv.limits import DEFAULT_LIMITS, UNITS
 from sitemapconv.model import CONTENT_FIELDS
+from sitemapconv.validate.titles import title_of
 from sitemapconv.wording import long_flag, naming_flags, option
-
-# The rules whose messages are made up on the spot.
-MEANINGS = {
-    "video-detail": "segments without a player, an uploader elsewhere, or an unknown country",
-    "element-missing": "a required element or attribute is missing or empty",
-    "element-order": "elements are not in the schema's order",
-    "element-unknown": "the schema has no such element here",
-    "element-count": "a page has over 1,000 images, or a video over 32 tags",
-    "attribute-unknown": "the schema has no such attribute here",
-    "value-refused": "the schema refuses a value's length, range or form",
-    "too-many-entries": "a file has over 50,000 entries, or over 1,000 news entries",
-    "url-other-site": "a URL has another scheme, host or port than its sitemap",
-    "url-outside-folder": "a URL is not at or below its sitemap's folder",
-    "mixed-schemes": "pages are listed under both http and https",
-    "mixed-hosts": "pages are listed under several hosts",
-    "lastmod-uniform": "every page of a sitemap has one lastmod",
-    "hreflang-conflict": "one language has two URLs, or one link has both hreflang and media",
-    "hreflang-no-return": "a listed alternate does not link back",
-    "feed-missing": "something that RSS or Atom requires is missing",
-    "feed-value": "a feed's id, guid, date, author or links break its rules",
-}
 
 
 def table(header, rows):
@@ -43,7 +23,7 @@ def table(header, rows):
 
 
 def prose(template):
-    return template.replace("{}", "…").replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"{(url)?}", "…", template).replace("&", "&amp;").replace("<", "&lt;")
 
 
 def options():
@@ -92,7 +72,7 @@ def problems():
 
 def rules():
     rows = [
-        (f"`{name}`", code.severity, MEANINGS.get(name) or message(code))
+        (f"`{name}`", code.severity, prose(title_of(name)))
         for name, code in CATALOGUE.items()
         if code.effect == "rule"
     ]

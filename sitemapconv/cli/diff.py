@@ -11,7 +11,7 @@ from ..diff.change import CHANGE_LAYOUT
 from ..output.rows import ENCODERS, rows_format
 from ..wording import counted, printable, shown
 from .command import command
-from .options import file_option, format_option
+from .options import Option, file_option, format_option
 from .sources import as_source
 from .terminal import (
     EXIT_CHECK_FAILED,
@@ -22,6 +22,7 @@ from .terminal import (
 )
 
 _ON_A_TERMINAL = 15
+_FAIL_ON = "Exit with 1 only for this kind of change. Repeatable."
 
 
 @command(
@@ -30,6 +31,7 @@ _ON_A_TERMINAL = 15
     format_option("Output", "-t --to format", "txt (the default), jsonl, csv or xlsx.", ENCODERS),
     file_option("Output", "-o --output", "The file for the changes. Its name gives the format."),
     file_option("Output", "--html", "Also write a self-contained report."),
+    Option("Output", "--fail-on", _FAIL_ON, type=click.Choice(library.KINDS), multiple=True),
     idle="skip_old_sitemaps unique sort",
 )
 def diff(
@@ -40,6 +42,7 @@ def diff(
     format: str | None,
     output: str | None,
     html: str | None,
+    fail_on: tuple[str, ...],
 ) -> int:
     """List the URLs that were added, removed or changed between two sources.
 
@@ -72,7 +75,8 @@ def diff(
     if not console.quiet:
         _sum_up(result)
     status = console.print_reports(*reports, losses=False)
-    return status or (EXIT_CHECK_FAILED if result else EXIT_DONE)
+    has_failed = any(getattr(result, kind) for kind in fail_on) if fail_on else bool(result)
+    return status or (EXIT_CHECK_FAILED if has_failed else EXIT_DONE)
 
 
 def _show_some(result: library.Diff) -> None:

@@ -1,23 +1,39 @@
 """Rules about what entries say, whatever their format: URLs, dates, counts and scope."""
 
+import os
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from ..diagnostics.catalogue import Diagnostic, Severity
 from ..events import Document
 from ..limits import MAX_BYTES, MAX_NEWS, MAX_URL_LENGTH, MAX_URLS, MIN_URL_LENGTH
 from ..model import Entry, Video
+from ..stats.activity import Activity, is_named_for
 from ..stats.generated_dates import GeneratedDate
 from ..values.dates import format_w3c
 from ..values.locales import REGIONS
+from ..values.patterns import precedes
 from ..values.seen import Seen
-from ..values.urls import encode_url, encode_urls, normalise, normalise_all, split_origin
+from ..values.urls import (
+    encode_url,
+    encode_urls,
+    is_absolute,
+    normalise,
+    normalise_all,
+    split_origin,
+)
 from ..wording import shown
 from .findings import Validation
 from .hreflang import LanguageLinks
+from .listed import Listings
 from .robots import RobotsRules
 
 _MOST_ORIGINS = 20
+_LOCAL = re.compile(r"\w+://(?:(?:.+\.)?localhost\.?|0\.0\.0\.0|127\.[\d.]+|\[::1?\])(?::\d+)?")
+# What Google requires of a video in Media RSS, by the model's field.
+_MEDIA_REQUIRES = {"title": "title", "description": "description", "thumbnail_loc": "thumbnail"}
 
 
 class SetRules:
@@ -26,15 +42,23 @@ class SetRules:
     def __init__(self, result: Validation, robots: RobotsRules) -> None:
         self.result = result
         self.robots = robots
-        self.pages, self.children = Seen(), Seen()
+        self.pages, self.children, self.disallowed = Listings(), Seen(), Seen()
         self.links = LanguageLinks()
         self.origins: list[str] = []
+        #: The one date of each sitemap whose pages share one, and how many they are.
+        self.stamps: dict[str, tuple[datetime, int]] = {}
         self.now = datetime.now(UTC)
 
     def finish(self) -> None:
         """Check what needs the whole set."""
-        for source, line, detail in self.links.one_way(self.pages):
-            self.result.record(Diagnostic("hreflang-no-return", detail, source, line))
+        for case in self.links.one_way(self.pages):
+            self.result.record(case)
+        # A series of daily sitemaps is not among these.
+        for source in Activity({}, self.stamps, self.now.toordinal()).stamped:
+            date, count = self.stamps[source]
+            detail = f"all or nearly all of {count:,} dated pages have the lastmod "
+            case = Diagnostic("lastmod-uniform", detail + format_w3c(date), source or None)
+            self.result.record(case)
 
     def close(self) -> None:
         """Remove any temporary file."""
@@ -47,96 +71,125 @@ class ContentRules:
     def __init__(self, document: Document, shared: SetRules) -> None:
         self._document = document
         self._shared = shared
-        family = document.format.family
+        format = document.format
         #: Whether it is a file that search engines read, and whether the protocol binds its URLs.
-        self._is_published = document.format.is_submitted
-        self._is_sitemap = family in ("sitemap", "unknown")
-        self._has_extensions = self._is_sitemap and "news" in document.format.holds
+        self._is_published = format.is_submitted
+        self._is_sitemap = format.family in ("sitemap", "unknown")
+        self._has_extensions = self._is_sitemap and "news" in format.holds
+        self._is_rss = format.is_feed and format.is_submitted and not format.needs_id
+        # A sitemap on a development server is right to list that server.
+        self._is_local = document.is_served and _is_local(split_origin(document.address or "")[0])
         self._count = self._news = 0
         self._stamp = GeneratedDate()
+        self._newest: datetime | None = None
         # A feed is meant to repeat the newest pages of the sitemaps beside it.
-        self._pages = Seen() if document.format.is_feed else shared.pages
+        self._pages = Listings() if format.is_feed else shared.pages
+        self._entries: Sequence[Entry] = ()
+        self._lines: Sequence[int] = ()
 
-    def flag(
-        self, code: str, line: int | None, detail: object = "", severity: Severity | None = None
+    def _flag(
+        self, index: int, code: str, detail: object = "", severity: Severity | None = None
     ) -> None:
-        """Record a broken rule in this document."""
-        source = self._document.source
-        self._shared.result.record(Diagnostic(code, str(detail), source, line, severity=severity))
+        """Record a rule that an entry of the current batch breaks."""
+        source, line, url = self._document.source, self._lines[index], self._entries[index].loc
+        case = Diagnostic(code, str(detail), source, line, severity=severity, url=url)
+        self._shared.result.record(case)
+
+    def _flag_file(self, code: str, detail: str = "", line: int = 1) -> None:
+        self._shared.result.record(Diagnostic(code, detail, self._document.source, line))
 
     def entries(self, entries: Sequence[Entry], lines: Sequence[int]) -> None:
         """A batch of entries, with their lines."""
+        self._entries, self._lines = entries, lines
         if self._is_published and self._count <= MAX_URLS < self._count + len(entries):
-            self.flag("too-many-entries", lines[MAX_URLS - self._count], f"{MAX_URLS:,} entries")
+            line = lines[MAX_URLS - self._count]
+            self._flag_file("too-many-entries", f"{MAX_URLS:,} entries", line)
         self._count += len(entries)
         locs = [entry.loc for entry in entries]
         keys = normalise_all(locs)
         are_pages = entries[0].kind == "page"
-        if self._document.format.family != "robots":
-            for index in (self._pages if are_pages else self._shared.children).add_all(keys):
-                self.flag("url-duplicate", lines[index], locs[index])
+        rich = [i for i, e in enumerate(entries) if e.alternates or e.images or e.videos or e.news]
+        if are_pages:
+            for index in self._pages.repeated(self._document, entries, keys, bool(rich)):
+                self._flag(index, "url-duplicate", locs[index])
+            for index in self._pages.differing_by_fragment(keys) if self._is_sitemap else ():
+                self._flag(index, "url-fragment", locs[index])
+        elif self._document.format.family != "robots":
+            for index in self._shared.children.add_all(keys):
+                self._flag(index, "url-duplicate", locs[index])
         if self._is_published or self._is_sitemap:
-            self._form(locs, lines)
-        self._places(keys, lines, are_pages)
-        self._dates(entries, lines)
-        if self._has_extensions:
-            rich = [
-                i for i, e in enumerate(entries) if e.alternates or e.images or e.videos or e.news
-            ]
-            for index in rich:
-                self._extensions(entries[index], lines[index])
-            if rich:
-                self._shared.links.check(entries, keys, lines, self.flag)
+            self._form(locs, range(len(locs)))
+        self._places(keys, are_pages)
+        self._dates(entries)
+        for index in rich if self._has_extensions else ():
+            self._extensions(index, entries[index])
+        if rich and self._has_extensions:
+            self._shared.links.check(entries, keys, lines, self._flag)
+        for index in rich if self._is_rss else ():
+            for video in entries[index].videos:
+                self._media_rss(index, video)
 
     def finish(self, document: Document, is_whole: bool) -> None:
         """The document has ended, at its end or with an error."""
-        format, parent = document.format, document.parent
+        format, parent, source = document.format, document.parent, document.source or ""
         if parent and format.name and not (format.is_submitted or format.is_index):
-            self.flag("sitemap-format", 1, format.name)
+            self._flag_file("sitemap-format", format.name)
         if parent and all(f.is_index and f.is_xml_sitemap for f in (format, parent.format)):
-            self.flag("index-nested", 1)
+            self._flag_file("index-nested")
+        if format.is_submitted and (address := document.address):
+            if address.endswith("/") and not document.is_fetched:
+                address += os.path.basename(source)
+            rules = self._shared.robots.of(split_origin(address)[0], document)
+            if rules and not rules.allows(address, "googlebot"):
+                self._flag_file("sitemap-disallowed", address)
+        if document.lastmod and self._newest and precedes(document.lastmod, self._newest):
+            dates = f"{format_w3c(document.lastmod)}, but it has one of {format_w3c(self._newest)}"
+            self._flag_file("index-date-old", f"the index gives this sitemap the date {dates}")
         if not is_whole:
             return
         if self._is_published and document.size > MAX_BYTES:
-            self.flag("too-large", 1, f"{document.size:,}")
+            self._flag_file("too-large", f"{document.size:,}")
         if self._is_sitemap and not document.entries and not document.unread:
-            self.flag("sitemap-empty", 1)
-        if self._has_extensions and (date := self._stamp.date):
-            pages = f"all or nearly all of {self._stamp.count:,} dated pages"
-            self.flag("lastmod-uniform", 1, f"{pages} have the lastmod {format_w3c(date)}")
+            self._flag_file("sitemap-empty")
+        if self._has_extensions and (date := self._stamp.date) and not is_named_for(source, date):
+            self._shared.stamps[source] = date, self._stamp.count
 
-    def _form(self, urls: Sequence[str], lines: Sequence[int], pages: bool = True) -> None:
+    def _form(self, urls: Sequence[str], indexes: Sequence[int], pages: bool = True) -> None:
         encoded = encode_urls(urls)
         if encoded != urls:
-            for url, clean, line in zip(urls, encoded, lines):
+            for url, clean, index in zip(urls, encoded, indexes):
                 if url != clean:
                     plain = "".join(c if c.isascii() else "a" for c in url)
                     code = "url-not-ascii" if encode_url(plain) == plain else "url-unescaped"
-                    self.flag(code, line, url)
+                    self._flag(index, code, url)
         least = MIN_URL_LENGTH if self._document.format.is_xml_sitemap else 0
         if pages and not least <= min(map(len, urls)) <= max(map(len, encoded)) <= MAX_URL_LENGTH:
-            for url, clean, line in zip(urls, encoded, lines):
+            for url, clean, index in zip(urls, encoded, indexes):
                 if len(url) < least or len(clean) > MAX_URL_LENGTH:
-                    self.flag("url-size", line, url)
+                    self._flag(index, "url-size", url)
 
-    def _places(self, keys: Sequence[str], lines: Sequence[int], are_pages: bool) -> None:
+    def _places(self, keys: Sequence[str], are_pages: bool) -> None:
         first = split_origin(min(keys))[0]
         if max(keys).startswith(first + "/"):
-            self._origin(first, list(zip(keys, lines)), are_pages)
+            self._origin(first, list(enumerate(keys)), are_pages)
             return
-        by_origin: dict[str, list[tuple[str, int]]] = {}
-        for key, line in zip(keys, lines):
-            by_origin.setdefault(split_origin(key)[0], []).append((key, line))
+        by_origin: dict[str, list[tuple[int, str]]] = {}
+        for index, key in enumerate(keys):
+            by_origin.setdefault(split_origin(key)[0], []).append((index, key))
         for origin, urls in by_origin.items():
             self._origin(origin, urls, are_pages)
 
-    def _origin(self, origin: str, urls: list[tuple[str, int]], are_pages: bool) -> None:
+    def _origin(self, origin: str, urls: list[tuple[int, str]], are_pages: bool) -> None:
         """The URLs of one scheme, host and port."""
         document, shared = self._document, self._shared
-        if are_pages and (allows := shared.robots.allows(origin, document)):
-            for url, line in urls:
-                if not allows(url):
-                    self.flag("url-disallowed", line, url)
+        if are_pages and (rules := shared.robots.of(origin, document)):
+            for index, url in urls:
+                if not rules.allows(url, "googlebot"):
+                    shared.disallowed.add_all([url])
+                    self._flag(index, "url-disallowed", url)
+        if self._is_published and _is_local(origin) and not self._is_local:
+            for index, url in urls:
+                self._flag(index, "url-local", url)
         if not self._is_sitemap:
             return
         if are_pages and origin not in shared.origins and len(shared.origins) < _MOST_ORIGINS:
@@ -144,61 +197,107 @@ class ContentRules:
             for part, code in enumerate(("mixed-schemes", "mixed-hosts")):
                 if origin.split("://")[part] != shared.origins[0].split("://")[part]:
                     detail = f"pages are listed under both {shared.origins[0]} and {origin}"
-                    self.flag(code, urls[0][1], detail)
+                    self._flag(urls[0][0], code, detail)
         if not (document.is_served and document.address):
             return
         home, path = split_origin(normalise(document.address))
         folder = home + path.partition("?")[0].rpartition("/")[0] + "/"
         vouched = _is_named_by_robots_txt(document, origin)
-        for url, line in urls:
+        for index, url in urls:
             if origin != home and not vouched:
-                self.flag(
-                    "url-other-site", line, f"'{shown(url)}' is not on the sitemap's site, {home}"
-                )
+                detail = f"'{shown(url)}' is not on the sitemap's site, {home}"
+                self._flag(index, "url-other-site", detail)
             elif origin == home and not url.startswith(folder):
                 detail = f"'{shown(url)}' is outside the sitemap's folder, {shown(folder)}"
-                self.flag("url-outside-folder", line, detail, "warning" if vouched else None)
+                self._flag(index, "url-outside-folder", detail, "warning" if vouched else None)
 
-    def _dates(self, entries: Sequence[Entry], lines: Sequence[int]) -> None:
+    def _dates(self, entries: Sequence[Entry]) -> None:
         dates = [entry.lastmod for entry in entries]
-        self._stamp.add(list(filter(None, dates)))
+        self._stamp.add(given := list(filter(None, dates)))
+        if given and self._document.lastmod:
+            self._newest = max(*given, self._newest or given[0])
         # A day's grace allows for any time zone and a clock that is a little off.
         tomorrow = self._shared.now + timedelta(days=1)
-        for date, line in zip(dates, lines):
-            if date and date.year >= tomorrow.year - 1 and date > tomorrow:
-                self.flag("date-future", line, format_w3c(date))
+        for index, date in enumerate(dates):
+            if date and not 1970 <= date.year < tomorrow.year - 1:
+                if date.year < 1970:
+                    self._flag(index, "date-before-1970", format_w3c(date))
+                elif date > tomorrow:
+                    self._flag(index, "date-future", format_w3c(date))
 
-    def _extensions(self, entry: Entry, line: int) -> None:
-        urls = [image.loc for image in entry.images] + [link.href for link in entry.alternates]
+    def _extensions(self, index: int, entry: Entry) -> None:
+        urls = [image.loc for image in entry.images]
+        for url in urls:
+            self._media(index, url, "googlebot-image")
+        urls += [link.href for link in entry.alternates]
         for video in entry.videos:
             urls += filter(None, (video.thumbnail_loc, video.content_loc, video.player_loc))
-            self._video(video, entry.loc, line)
+            self._video(index, video)
+            for price in video.prices:
+                if not (price.currency if price.amount else price.type):
+                    self._flag(index, "price-incomplete")
         if urls:
-            self._form(urls, [line] * len(urls), pages=False)
+            self._form(urls, [index] * len(urls), pages=False)
         if entry.news:
             self._news += 1
             if self._news == MAX_NEWS + 1:
-                self.flag("too-many-entries", line, f"{MAX_NEWS:,} news entries")
+                detail = f"{MAX_NEWS:,} news entries"
+                self._flag_file("too-many-entries", detail, self._lines[index])
             date, now = entry.news.publication_date, self._shared.now
             if date and date < now - timedelta(days=3):
-                self.flag("news-old", line, format_w3c(date))
+                self._flag(index, "news-old", format_w3c(date))
             elif date and date > now + timedelta(days=1):
-                self.flag("date-future", line, format_w3c(date))
+                self._flag(index, "date-future", format_w3c(date))
 
-    def _video(self, video: Video, page: str, line: int) -> None:
-        if page in (video.content_loc, video.player_loc):
-            self.flag("video-same-as-page", line, page)
+    def _media(self, index: int, url: str, crawler: str) -> None:
+        """An image or a video must be where Google's crawler for it may fetch it."""
+        origin, page = split_origin(url)[0], self._entries[index].loc
+        rules = self._shared.robots.of_media(origin, page, self._document)
+        if rules and not rules.allows(url, crawler, "googlebot"):
+            self._flag(index, "media-disallowed", url)
+        if _is_local(origin) and not (self._is_local or page.startswith(origin)):
+            self._flag(index, "url-local", url)
+
+    def _video(self, index: int, video: Video) -> None:
+        page = self._entries[index].loc
+        if video.thumbnail_loc:
+            self._media(index, video.thumbnail_loc, "googlebot-image")
+        for url in filter(None, (video.content_loc, video.player_loc)):
+            if url == page:
+                self._flag(index, "video-same-as-page", page)
+            elif is_absolute(url):
+                self._media(index, url, "googlebot-video")
+            else:
+                self._flag(index, "video-streaming", url)
         if video.duration == 0:
-            self.flag("video-duration", line)
-        for price in video.prices:
-            if not (price.currency if price.amount else price.type):
-                self.flag("price-incomplete", line)
+            self._flag(index, "video-duration")
         if video.segments and not video.player_loc:
-            self.flag("video-detail", line, "a video's segments count only with a player_loc")
+            self._flag(index, "video-detail", "a video's segments count only with a player_loc")
         if video.uploader_info and _domain(video.uploader_info) != _domain(page):
-            self.flag("video-detail", line, "the uploader's info is not on the page's domain")
+            self._flag(index, "video-detail", "the uploader's info is not on the page's domain")
         if unknown := set((video.restriction or "").lower().split()) - REGIONS:
-            self.flag("video-detail", line, f"'{min(unknown).upper()}' is no ISO 3166 country")
+            self._flag(index, "video-detail", f"'{min(unknown).upper()}' is no ISO 3166 country")
+
+    def _media_rss(self, index: int, video: Video) -> None:
+        """A feed has no schema to say what a video needs, as a sitemap has."""
+        self._video(index, video)
+        needs = [
+            f"<media:{n}>" for field, n in _MEDIA_REQUIRES.items() if not getattr(video, field)
+        ]
+        needs += [] if video.content_loc or video.player_loc else ["a url or <media:player>"]
+        if video.restriction and not video.restriction_relationship:
+            needs.append("a relationship on <media:restriction>")
+        for need in needs:
+            self._flag(index, "element-missing", f"a video needs {need}")
+        if len(video.title or "") > 100:
+            self._flag(index, "video-title-long", video.title)
+        if len(video.description or "") > 2048:
+            self._flag(index, "value-refused", "<media:description> is over 2,048 characters")
+
+
+@lru_cache(maxsize=64)
+def _is_local(origin: str) -> bool:
+    return bool(_LOCAL.fullmatch(origin))
 
 
 def _is_named_by_robots_txt(document: Document, origin: str) -> bool:

@@ -5,21 +5,24 @@ from collections.abc import Iterator, Sequence
 from tempfile import TemporaryFile
 from typing import IO
 
+from ..diagnostics.catalogue import Diagnostic
 from ..model import Entry
 from ..values.locales import is_language
 from ..values.seen import Seen
 from ..values.urls import normalise_all
 from ..wording import shown
 from .findings import Flag
+from .listed import Listings
 
-Link = tuple[str, str, int]
+# The normalised URLs of a page and its alternate, the line, and the page as it is listed.
+Link = tuple[str, str, int, str]
 
 
 class LanguageLinks:
     """Links wait on disk until the whole set has been read, as the way back may be in any file."""
 
     def __init__(self) -> None:
-        self._pairs = Seen()
+        self._pairs, self._targets, self._languages = Seen(), Seen(), Seen()
         self._file: IO[bytes] | None = None
         self._sizes: list[int] = []
 
@@ -28,7 +31,8 @@ class LanguageLinks:
     ) -> None:
         """Check each entry's own links. `keys` are the entries' normalised URLs."""
         links: list[Link] = []
-        for entry, key, line in zip(entries, keys, lines):
+        claims: dict[str, tuple[int, str]] = {}
+        for index, (entry, key, line) in enumerate(zip(entries, keys, lines)):
             if not (alternates := [a for a in entry.alternates if a.hreflang]):
                 continue
             targets: dict[str, str] = {}
@@ -36,30 +40,38 @@ class LanguageLinks:
             for alternate, href in zip(alternates, hrefs):
                 code = (alternate.hreflang or "").lower()
                 if code != "x-default" and not is_language(code):
-                    flag("hreflang-code", line, alternate.hreflang)
+                    flag(index, "hreflang-code", alternate.hreflang)
+                elif code != "x-default":
+                    claims.setdefault(f"{code.partition('-')[0]} {href}", (index, href))
                 if targets.setdefault(code, href) != href:
                     detail = f"'{shown(code)}' is given for two different URLs"
-                    flag("hreflang-conflict", line, detail)
+                    flag(index, "hreflang-conflict", detail)
                 if alternate.media:
-                    flag("hreflang-conflict", line, "one link has both hreflang and media")
+                    flag(index, "hreflang-conflict", "one link has both hreflang and media")
             if key not in hrefs:
-                flag("hreflang-no-self", line, entry.loc)
-            links += [(key, href, line) for href in dict.fromkeys(hrefs) if href != key]
+                flag(index, "hreflang-no-self", entry.loc)
+            links += [(key, to, line, entry.loc) for to in dict.fromkeys(hrefs) if to != key]
+        # A page may serve several regions of one language, so only the language counts.
+        known = set(self._languages.add_all(list(claims)))
+        new = [claim for at, claim in enumerate(claims.values()) if at not in known]
+        for at in self._targets.add_all([href for _, href in new]):
+            flag(new[at][0], "hreflang-two-languages", new[at][1])
         if links:
-            self._pairs.add_all([f"{page} {target}" for page, target, _ in links])
+            self._pairs.add_all([f"{page} {target}" for page, target, *_ in links])
             self._file = self._file or TemporaryFile()  # noqa: SIM115
             self._sizes.append(self._file.write(marshal.dumps((entries[0].source, links))))
 
-    def one_way(self, pages: Seen) -> Iterator[tuple[str | None, int, str]]:
-        """The source, line and wording of each link to a listed page that does not link back."""
+    def one_way(self, pages: Listings) -> Iterator[Diagnostic]:
+        """Each link to a listed page that does not link back."""
         if self._file is None:
             return
         self._file.seek(0)
         for size in self._sizes:
             source, links = marshal.loads(self._file.read(size))
-            for page, target, line in links:
+            for page, target, line, url in links:
                 if f"{target} {page}" not in self._pairs and target in pages:
-                    yield source, line, f"'{shown(target)}' does not link back to '{shown(page)}'"
+                    detail = f"'{shown(target)}' does not link back to '{shown(page)}'"
+                    yield Diagnostic("hreflang-no-return", detail, source, line, url=url)
 
     def close(self) -> None:
         """Remove the temporary file."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..context import ReadContext
+from ..diagnostics.catalogue import Diagnostic
 from ..formats.foreign import fits_its_schema
 from ..formats.sitemap.reader import child_meant, official_tag
 from ..formats.sitemap.schema import CHILD_SITEMAP, PAGE, Part
@@ -26,13 +27,15 @@ class SchemaRules:
 
     def __init__(self, context: ReadContext) -> None:
         self._context = context
-        self._flag = context.problem
         self._offset = 0
         self._name_of: Namer = str
         self._reported: set[tuple[str, str]] = set()
 
     def _at(self, element: Element, code: str, detail: str) -> None:
-        self._flag(code, self._offset + (element.sourceline or 1), detail)
+        entry = next(element.iterancestors("{*}url"), element)
+        url = (entry.findtext("{*}loc") or "").strip() or None
+        line, source = self._offset + (element.sourceline or 1), self._context.source
+        self._context.diagnostics.append(Diagnostic(code, detail, source, line, url=url))
 
     def _once(self, element: Element, code: str, detail: str) -> None:
         if (code, detail) not in self._reported and len(self._reported) < 200:
@@ -141,6 +144,8 @@ class SchemaRules:
                 continue  # The reader reports it, or the rule for URLs does.
             elif not text.strip() and part.required:
                 faults[text] = "element-missing", f"{label} is empty"
+            elif part.name == "video:title":
+                faults[text] = "video-title-long", text.strip()
             elif isinstance(kind, Date) and kind.conforms(
                 text.strip()[:16] + ":00" + text.strip()[16:]
             ):

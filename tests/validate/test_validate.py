@@ -40,7 +40,8 @@ CONTENT = (
     "url-duplicate,mixed-hosts,mixed-schemes,date-future,lastmod-uniform,"
     "element-deprecated,element-foreign,news-old,video-same-as-page,video-duration,"
     "hreflang-code,hreflang-conflict,hreflang-no-self,hreflang-no-return,price-incomplete,"
-    "video-detail,feed-id-repeated"
+    "video-detail,feed-id-repeated,url-fragment,url-local,date-before-1970,"
+    "hreflang-two-languages,video-streaming"
 )
 
 
@@ -86,7 +87,14 @@ def test_the_samples_are_valid(name):
         (url("b", "<lastmod>2999-01-01</lastmod>"), "date-future"),
         (url("b", "<v:x xmlns:v='urn:v'/>"), "element-foreign"),
         (url("b", video("<video:category>c</video:category>")), "element-deprecated"),
-        (url("b", video(title="x" * 101)), "value-refused"),
+        (url("b", video(title="x" * 101)), "video-title-long"),
+        (
+            url("b", video(content="<video:content_loc>rtmp://example.com/v</video:content_loc>")),
+            "video-streaming",
+        ),
+        (url("b", "<lastmod>1969-12-31</lastmod>"), "date-before-1970"),
+        (url("a#top"), "url-fragment"),
+        (url("b", link("en", "b") + link("de", "b")), "hreflang-two-languages"),
         (url("b", video(content="")), "element-missing"),
         (url("b", video("<video:tag>t</video:tag>" * 33)), "element-count"),
         (url("b", video("<video:duration>0</video:duration>")), "video-duration"),
