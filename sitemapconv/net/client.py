@@ -4,8 +4,9 @@ import asyncio
 import re
 from collections.abc import Coroutine
 from concurrent.futures import Future
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import count
+from math import inf
 from threading import RLock
 from time import monotonic
 from typing import Any, TypeVar
@@ -41,7 +42,7 @@ class Client:
         self._overall = asyncio.Semaphore(most)
         self._hosts: dict[tuple[str, int], hosts.Host] = {}
         self._numbers = count()
-        self._deadline = monotonic() + options["max_time"] if options["max_time"] else None
+        self._deadline = monotonic() + options["max_time"] if options["max_time"] else inf
         self._work: WeakSet[object] = WeakSet()
         self._sent: dict[Response, Future[Response]] = {}
         self._lock, self._is_closed, self._loop = RLock(), False, loop.acquire()
@@ -91,8 +92,10 @@ class Client:
 
     def live_address(self, url: str) -> str:
         """The URL that one on a mirror stands for. Any other comes back as it is."""
-        moved = (_moved(url, preview, live) for live, preview in self._mirrors)
-        return next((address for address in moved if address != url), url)
+        for live, preview in self._mirrors:
+            if (moved := _moved(url, preview, live)) != url:
+                return moved
+        return url
 
     def close(self) -> None:
         """Stop every request at once."""
@@ -109,16 +112,19 @@ class Client:
             if task:
                 task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self._curl.multi.aclose()
+        await self._curl.close()
         self._loop.call_soon(loop.release, self._loop)
 
     async def _fill(self, response: Response) -> Response:
-        deadline = min(filter(None, (response.request.deadline, self._deadline)), default=None)
+        deadline = min(response.request.deadline or inf, self._deadline)
         try:
-            if deadline and deadline <= monotonic():
-                raise TimeoutError
-            async with asyncio.timeout_at(deadline) if deadline else nullcontext():
+            if deadline == inf:
                 await self._retry(response)
+            elif deadline <= monotonic():
+                raise TimeoutError
+            else:
+                async with asyncio.timeout_at(deadline):
+                    await self._retry(response)
             response.end()
         except SitemapError as error:
             if response.hops and isinstance(error, SourceError):

@@ -43,7 +43,9 @@ class Curl:
         jar.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
         self._cookie_settings = {pycurl.SHARE: jar, pycurl.COOKIEFILE: ""} if cookies else {}
         self._cookie_bytes = 0
-        self._idle: list[Any] = []
+        self._running: dict[_Transfer, asyncio.Future[object]] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._idle: list[tuple[Any, object]] = []
         self._proxy_for = lru_cache(1024)(_proxy_for)
         self._certificates = cache(_certificates)
 
@@ -53,38 +55,50 @@ class Curl:
         proxy, is_guarded = self._proxy_for(origin), not self._guard.may_be_private(origin)
         if proxy and is_guarded:
             await in_thread(lambda: check_name(origin[1]))
-        given = {"Accept-Encoding": "gzip", **response.request.headers, **(secrets or {})}
-        headers = {name.lower(): f"{name}: {v}" if v else f"{name};" for name, v in given.items()}
-        cookie = headers.pop("cookie", "")[8:]  # libcurl joins it with those that the site set.
-        silence = options["timeout"] or SILENCE_SECONDS
         transfer = _Transfer(response, self._limits, decode)
-        handle = self._idle.pop() if self._idle else self._new_handle()
+        handle, before = self._idle.pop() if self._idle else (self._new_handle(), None)
+        is_verified = not options["insecure"] or secrets is None
+        given = {"Accept-Encoding": "gzip", **response.request.headers, **(secrets or {})}
+        # Most requests differ from their handle's last one only in the URL.
+        if (settings := (given, proxy, decode, is_verified)) != before:
+            _set_up(handle, *settings)
         # The origin is in our normal form, so libcurl cannot see another host in it than we did.
         handle.setopt(
             pycurl.URL, "".join(split_origin(url if is_encoded(url) else encode_url(url)))
         )
-        handle.setopt(pycurl.HTTPHEADER, [line.encode("latin-1") for line in headers.values()])
-        handle.setopt(pycurl.COOKIE, cookie.encode("latin-1") or None)
-        handle.setopt(pycurl.PROXY, proxy)
-        handle.setopt(pycurl.HTTP_CONTENT_DECODING, decode)
         handle.setopt(pycurl.HEADERFUNCTION, transfer.lines.append)
         handle.setopt(pycurl.WRITEFUNCTION, transfer.write)
         handle.setopt(
             pycurl.OPENSOCKETFUNCTION, transfer.open if is_guarded and not proxy else None
         )
-        is_verified = not options["insecure"] or secrets is None
-        handle.setopt(pycurl.SSL_VERIFYPEER, is_verified)
-        handle.setopt(pycurl.SSL_VERIFYHOST, 2 if is_verified else 0)
+        self._running[transfer] = done = self.multi.add_handle(handle)
+        if not self._timer:
+            self._watch()
         try:
-            await transfer.run(self.multi.add_handle(handle), silence, bool(proxy))
+            await transfer.run(done, bool(proxy))
         finally:
-            with suppress(RuntimeError):  # Only a transfer that we ended is still there.
-                self.multi.remove_handle(handle)
+            del self._running[transfer]
+            if done.cancelled() or not done.done() or done.exception():
+                with suppress(RuntimeError):  # Only a transfer that we ended is still there.
+                    self.multi.remove_handle(handle)
             self._cookie_bytes += sum(map(len, response.headers.get("set-cookie", ())))
             if self._cookie_bytes > _MOST_COOKIE_BYTES:
                 self._cookie_bytes = 0
                 handle.setopt(pycurl.COOKIELIST, "ALL")
-            self._idle.append(handle)
+            self._idle.append((handle, settings))
+
+    async def close(self) -> None:
+        """Close the connections."""
+        if self._timer:
+            self._timer.cancel()
+        await self.multi.aclose()
+
+    def _watch(self) -> None:
+        """End overdue transfers. One timer is enough, as a later one is never due sooner."""
+        silence = self._options["timeout"] or SILENCE_SECONDS
+        left = [transfer.time_left(done, silence) for transfer, done in self._running.items()]
+        wait = min((seconds for seconds in left if seconds > 0), default=None)
+        self._timer = asyncio.get_running_loop().call_later(wait, self._watch) if wait else None
 
     def _new_handle(self) -> Any:
         options, handle = self._options, pycurl.Curl()
@@ -102,6 +116,17 @@ class Curl:
         for name, value in (settings | self._certificates()).items():
             handle.setopt(name, value)
         return handle
+
+
+def _set_up(handle: Any, given: dict[str, str], proxy: str, decode: bool, verify: bool) -> None:
+    headers = {name.lower(): f"{name}: {v}" if v else f"{name};" for name, v in given.items()}
+    cookie = headers.pop("cookie", "")[8:]  # libcurl joins it with those that the site set.
+    handle.setopt(pycurl.HTTPHEADER, [line.encode("latin-1") for line in headers.values()])
+    handle.setopt(pycurl.COOKIE, cookie.encode("latin-1") or None)
+    handle.setopt(pycurl.PROXY, proxy)
+    handle.setopt(pycurl.HTTP_CONTENT_DECODING, decode)
+    handle.setopt(pycurl.SSL_VERIFYPEER, verify)
+    handle.setopt(pycurl.SSL_VERIFYHOST, 2 if verify else 0)
 
 
 def _proxy_for(origin: Origin) -> str:
@@ -154,20 +179,16 @@ class _Transfer:
         self._refusal = refusal(address.addr[0])
         return pycurl.SOCKET_BAD
 
-    async def run(self, done: asyncio.Future[object], silence: float, is_proxied: bool) -> None:
-        timer: asyncio.TimerHandle
+    def time_left(self, done: asyncio.Future[object], silence: float) -> float:
+        """The seconds until it is silent or too slow. If there are none, this ends it."""
+        end, now = self._began + self._limits.download_seconds, monotonic()
+        if (left := min(end, self._heard + silence) - now) <= 0 and not done.done():
+            if end <= now:
+                self._error = self._limits.refusal("download_seconds", "the download")
+            done.set_exception(pycurl.error(pycurl.E_OPERATION_TIMEDOUT, ""))
+        return left
 
-        def watch() -> None:
-            nonlocal timer
-            end = self._began + self._limits.download_seconds
-            if (wait := min(end, self._heard + silence) - monotonic()) > 0:
-                timer = done.get_loop().call_later(wait, watch)
-            elif not done.done():
-                if end <= monotonic():
-                    self._error = self._limits.refusal("download_seconds", "the download")
-                done.set_exception(pycurl.error(pycurl.E_OPERATION_TIMEDOUT, ""))
-
-        timer = done.get_loop().call_later(min(silence, self._limits.download_seconds), watch)
+    async def run(self, done: asyncio.Future[object], is_proxied: bool) -> None:
         try:
             await done
         except pycurl.error as error:
@@ -175,19 +196,17 @@ class _Transfer:
                 code, text = int(error.args[0]), str(error.args[-1])
                 refused = self._refusal if code == pycurl.E_COULDNT_CONNECT else None
                 raise self._error or refused or curl_error(code, text, is_proxied) from None
-        finally:
-            timer.cancel()
         if not self._has_headers:
             self._take_headers()
 
     def _take_headers(self) -> None:
         response, version = self._response, ""
         for line in b"".join(self.lines).decode("latin-1").split("\n"):
-            if line.startswith("HTTP/"):  # A proxy's answer or 103 Early Hints may come first.
+            name, colon, value = line.partition(":")
+            if name[:5] == "HTTP/":  # A proxy's answer or 103 Early Hints may come first.
                 version, status = line.split()[:2]
                 response.status, response.headers = int(status[:3]), {}
-            elif ":" in line:
-                name, _, value = line.partition(":")
+            elif colon:
                 response.headers.setdefault(name.strip().lower(), []).append(value.strip(" \t\r"))
         length, codings = (
             response.header("content-length"),

@@ -70,7 +70,9 @@ class Guard:
 
     def may_be_private(self, origin: Origin) -> bool:
         """Whether a host and port are exempt from the check of their address."""
-        return self._allow_private or any((s, *origin[1:]) in self.named for s in ("http", "https"))
+        if self._allow_private or origin in self.named:
+            return True
+        return any((scheme, *origin[1:]) in self.named for scheme in ("http", "https"))
 
 
 def check_name(host: str) -> None:

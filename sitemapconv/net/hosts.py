@@ -1,8 +1,7 @@
 """Gives out the turns to ask one host, and slows down when the host says so."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from heapq import heappop, heappush
 from math import inf
 from time import monotonic
@@ -14,6 +13,24 @@ _STREAK = 10
 _MOST_TIMEOUTS = 50
 # A host is under strain when its recent answers take so many times as long as they did at best.
 _STRAIN = 4
+
+
+class _Turn:
+    """Holds the slots of one request. It is a class because that is quicker than a generator."""
+
+    def __init__(self, granted: asyncio.Future[None], end: Callable[[], None]) -> None:
+        self._granted, self._end = granted, end
+
+    async def __aenter__(self) -> None:
+        try:
+            await self._granted
+        except asyncio.CancelledError:
+            if not self._granted.cancelled():
+                self._end()
+            raise
+
+    async def __aexit__(self, *_: object) -> None:
+        self._end()
 
 
 class Host:
@@ -40,20 +57,23 @@ class Host:
         """Whether so many requests in a row have timed out that the rest are not worth the wait."""
         return self._timeouts >= _MOST_TIMEOUTS
 
-    @asynccontextmanager
-    async def turn(self, rank: tuple[int, int]) -> AsyncIterator[None]:
-        """Wait until a request may be sent. The lowest rank goes first."""
+    def turn(self, rank: tuple[int, int]) -> _Turn:
+        """`async with` this waits until a request may be sent. The lowest rank goes first."""
         granted = asyncio.get_running_loop().create_future()
         heappush(self._waiting, (rank, granted))
         if not self.dispatcher or self.dispatcher.done():
             self.dispatcher = asyncio.create_task(self._dispatch())
-        try:
-            await granted
-            yield
-        finally:
-            if not granted.cancelled():
-                self._slots.release()
-                self._overall.release()
+        return _Turn(granted, self._end_turn)
+
+    def _end_turn(self) -> None:
+        is_paced = self.delay or self._interval or self._relief or self._not_before > monotonic()
+        # Where nothing has to be waited for, the slots go straight to the next request.
+        while self._waiting and not is_paced and not self._overall.locked():
+            if not (granted := heappop(self._waiting)[1]).cancelled():
+                granted.set_result(None)
+                return
+        self._slots.release()
+        self._overall.release()
 
     async def _dispatch(self) -> None:
         while self._waiting:
@@ -61,7 +81,7 @@ class Host:
             while (wait := self._not_before - monotonic()) > 0 and not self.refuses_all:
                 await asyncio.sleep(wait)
             await self._overall.acquire()
-            if (granted := heappop(self._waiting)[1]).cancelled():
+            if not self._waiting or (granted := heappop(self._waiting)[1]).cancelled():
                 self._slots.release()
                 self._overall.release()
             else:

@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from email.message import Message
-from functools import lru_cache
+from io import BytesIO
 from math import inf
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from threading import RLock
+from typing import IO
 
 from ..errors import SitemapError, fetch_error
 from ..model import Record
@@ -39,13 +40,6 @@ class Request(Record, frozen=True):
     permit: Callable[[str], Awaitable[None]] | None = None
 
 
-@lru_cache(maxsize=16)
-def _charset(content_type: str) -> str | None:
-    label = Message()
-    label["Content-Type"] = content_type
-    return label.get_content_charset()
-
-
 class RestartedError(Exception):
     """The download broke and was begun again. What was read of it is void."""
 
@@ -69,7 +63,7 @@ class Response:
         #: How the body of a failed answer begins. It is no part of the response's own body.
         self.error_page = b""
         self.is_done = False
-        self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._file: IO[bytes] = BytesIO()
         self._lock = RLock()
         self._waiting: list[tuple[float, Future[None]]] = []
 
@@ -80,7 +74,9 @@ class Response:
     @property
     def charset(self) -> str | None:
         """The encoding that Content-Type names."""
-        return _charset(self.body_headers.get("content-type", [""])[0])
+        label = Message()
+        label["Content-Type"] = self.body_headers.get("content-type", [""])[0]
+        return label.get_content_charset()
 
     def begin(self) -> None:
         """A body is about to come, in place of any earlier one."""
@@ -95,6 +91,9 @@ class Response:
         with self._lock:
             if self.is_done:
                 raise fetch_error("unreachable", "the download was stopped")
+            if self.size + len(data) > IN_MEMORY and isinstance(memory := self._file, BytesIO):
+                self._file = TemporaryFile()  # noqa: SIM115
+                self._file.write(memory.getvalue())
             self._file.seek(self.size)
             self.size += self._file.write(data)
             if self._waiting:

@@ -7,16 +7,16 @@ from ..crawl.discovery import mentions_a_challenge
 from ..decoding import as_utf8
 from ..errors import SourceError, kind_of
 from ..formats.explain import CHALLENGE
-from ..formats.links.head import Head, head_length, head_of, with_headers
+from ..formats.links.head import Head, head_length, head_of, parse_head, with_headers
 from ..model import Record
 from ..net.messages import Response
-from ..values.text import parse_html
 from ..values.urls import document_key
 from ..wording import counted, shown
 from .fetcher import Fetcher
 from .robots import Robots
 
 UNCHECKED = "page-unchecked"
+_NO_HEAD = Head()
 _LONGEST_HEAD = 2**21
 # The statuses with which bot challenges are served, and the headers that mark one.
 _CHALLENGE_STATUSES = (202, 401, 403, 405, 503)
@@ -31,7 +31,7 @@ class Verdict(Record, frozen=True):
     faults: dict[str, str]
     #: Whether it ends in an error status or in no answer, even after redirects.
     is_dead: bool = False
-    head: Head = Head()
+    head: Head = _NO_HEAD
 
 
 class _HeadEnd:
@@ -55,14 +55,14 @@ async def check_page(fetcher: Fetcher, url: str) -> Verdict:
     if isinstance(rules, Robots) and not rules.allows(url, "googlebot"):
         return Verdict({"url-disallowed": url})
     with closing(await fetcher.fetch(url, end := _HeadEnd())) as response:
-        head = Head()
+        head = _NO_HEAD
         if not response.error:
             if end.length is None and end(response) and end.length is None:
                 return Verdict({UNCHECKED: "its head does not end within 2 MiB"})
             start = response.read(_LONGEST_HEAD if end.length is None else end.length)
-            if not start.isascii() or b"\0" in start:
+            if b"\0" in start or "\ufffd" in start.decode(errors="replace"):
                 start = as_utf8(start, response.charset)
-            head = head_of(parse_html(start), response.final_url)
+            head = head_of(parse_head(start), response.final_url)
             head = with_headers(head, response.headers, response.final_url)
     if _is_challenge(response, head):
         return Verdict({UNCHECKED: "the site answered with a bot challenge"})

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from string import punctuation
 from urllib.parse import quote
 
+from lxml.etree import HTMLParser, fromstring
 from msgspec.structs import replace
 
 from ...model import Alternate, Record
@@ -16,10 +17,12 @@ _END = re.compile(
     rb"(?i)<(?:!--(?:[^-]++|-(?!->))*+|script\b(?:[^<]++|<(?!/script))*+"
     rb"|(?P<end>/head\s*>|body[\s>]))"
 )
+_PARSER = HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True, collect_ids=False)
 _ROBOTS = ("robots", "googlebot")
 _CRAWLER = r"(?:\A|,)\s*(?!max-|unavailable_after)([\w-]+)\s*:"
 # The names under which a page gives the time of its last change, best first.
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "last-modified")
+_LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _REFRESH = re.compile(r"""(?i)\d[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
 _JSON_DATE = r'"dateModified"\s*:\s*"([^"]{8,40})"'
 
@@ -41,7 +44,10 @@ class Head(Record, frozen=True):
 
 def head_length(start: bytes | bytearray) -> int | None:
     """How much of the start of a page is its head, or None if the head may go on."""
-    return next((match.start() for match in _END.finditer(start) if match["end"]), None)
+    for match in _END.finditer(start):
+        if match["end"]:
+            return match.start()
+    return None
 
 
 def is_noindex(directives: str) -> bool:
@@ -50,44 +56,52 @@ def is_noindex(directives: str) -> bool:
     return any(word == "none" or "noindex" in word.split() for word in words)
 
 
+def parse_head(start: bytes) -> Element:
+    """The tree of the start of a page in UTF-8, in plain elements, which are quick to read."""
+    return fromstring(b"<body>" + start, _PARSER)
+
+
 def head_of(root: Element, address: str | None) -> Head:
     """Read the head of a parsed page that is served at `address`."""
-    base = next((e.get("href", "").strip() for e in root.iter("base") if e.get("href")), "")
-    base = (resolve(address, base) if base else address) if address else base
-
-    def absolute(url: str | None) -> str | None:
-        if not url or not base or (is_encoded(url) and "/." not in url):
-            return url.strip() if url else None
-        return resolve(base, url.strip())
-
     metas: dict[str, str] = {}
-    title, canonical, noindex, alternates = None, None, False, []
-    for element in root.iter("title", "meta", "link", "script"):
-        get, tag = element.get, element.tag
+    base, title, canonical, noindex, languages = "", None, None, False, []
+    for element in root.iter("title", "meta", "link", "script", "base"):
+        get, tag = dict(element.items()).get, element.tag
         if tag == "meta":
             name = (
                 get("name") or get("property") or get("itemprop") or get("http-equiv") or ""
             ).lower()
-            noindex |= name in _ROBOTS and is_noindex(get("content", ""))
+            if name in _ROBOTS:
+                noindex |= is_noindex(get("content", ""))
             # A refresh inside <noscript> is meant only for visitors without JavaScript.
-            if name != "refresh" or next(element.iterancestors("noscript"), None) is None:
+            elif name != "refresh" or next(element.iterancestors("noscript"), None) is None:
                 metas.setdefault(name, get("content", "").strip())
+        elif tag == "link":
+            if "canonical" in (rel := get("rel", "").lower().split()):
+                canonical = canonical or get("href")
+            elif "alternate" in rel and "html" in get("type", "html"):
+                languages.append((get("href"), get("hreflang", "").strip()))
         elif tag == "title":
             title = title or " ".join((element.text or "").split())
-        elif tag == "script":
-            if "json" in get("type", "") and (date := re.search(_JSON_DATE, element.text or "")):
-                metas.setdefault("datemodified", date[1])
-        elif "canonical" in (rel := get("rel", "").lower().split()):
-            canonical = canonical or absolute(get("href"))
-        elif "alternate" in rel and not _is_feed(element):
-            language = get("hreflang", "").strip()
-            if language and (href := absolute(get("href"))):
-                alternates.append(Alternate(href, language))
+        elif tag == "base":
+            base = base or get("href", "").strip()
+        elif "json" in get("type", "") and (date := re.search(_JSON_DATE, element.text or "")):
+            metas.setdefault("datemodified", date[1])
+    base = (resolve(address, base) if base else address) if address else base
+
+    def absolute(url: str | None) -> str | None:
+        if not url or not base or url == address or (is_encoded(url) and "/." not in url):
+            return url.strip() if url else None
+        return resolve(base, url.strip())
+
+    alternates = [
+        Alternate(to, code) for href, code in languages if code and (to := absolute(href))
+    ]
     refresh = _REFRESH.match(metas.get("refresh", ""))
     return Head(
         title or None,
         base or None,
-        canonical,
+        absolute(canonical),
         noindex,
         absolute(refresh and refresh[1]),
         tuple(alternates),
@@ -103,7 +117,7 @@ def with_headers(head: Head, headers: Mapping[str, list[str]], address: str) -> 
         parts = ["robots", *re.split(_CRAWLER, value.lower())]
         if any(name in _ROBOTS and is_noindex(text) for name, text in zip(parts[::2], parts[1::2])):
             head = replace(head, noindex=True)
-    for target, rest in re.findall(r"<([^<>]*)>([^<]*)", ",".join(headers.get("link", ()))):
+    for target, rest in _LINK.findall(",".join(headers["link"])) if "link" in headers else ():
         found = re.findall(r""";\s*(\w+)\s*=\s*(?:"([^"]*)"|([^\s;,]*))""", rest.lower())
         given = {name: quoted or bare for name, quoted, bare in found}
         if not {"canonical", "alternate"}.intersection(rel := given.get("rel", "").split()):
@@ -114,7 +128,3 @@ def with_headers(head: Head, headers: Mapping[str, list[str]], address: str) -> 
         elif given.get("hreflang") and "html" in given.get("type", "html"):
             head = replace(head, alternates=(*head.alternates, Alternate(href, given["hreflang"])))
     return head
-
-
-def _is_feed(link: Element) -> bool:
-    return "html" not in link.get("type", "html")
