@@ -30,14 +30,14 @@ class Fetcher:
     """Like a search engine, it keeps no cookies. It must be closed."""
 
     def __init__(self, sources: object, options: ReadOptions, robots: Robots | None = None) -> None:
-        """`sources` are those that the user named. `robots` stands for every site's own."""
+        """`sources` are those that the user named. `robots` is for the first page's site."""
         self.client = Client(options, options["limits"], keeps_cookies=False)
         previews = (preview for _, preview in mirrors(options))
         for address in filter(is_url, (*source_list(sources), options["base_url"], *previews)):
             with suppress(SourceError):  # Reading has reported a malformed address.
                 self.client.guard.trust(str(address), options["headers"] or {})
         self._given = robots
-        self._sites: dict[str, asyncio.Task[Robots | SitemapError]] = {}
+        self._sites: dict[str, asyncio.Future[Robots | SitemapError]] = {}
         self._on_pages = options["on_pages"] or (lambda done, total: None)
 
     def each(
@@ -75,9 +75,12 @@ class Fetcher:
         """The rules for a URL's site, or the reason why they cannot be known."""
         if (origin := split_origin(url)[0]) not in self._sites:
             if len(self._sites) >= _MOST_SITES:
-                del self._sites[next(iter(self._sites))]
-            self._sites[origin] = asyncio.create_task(self._read_robots(origin, url))
-        return await self._sites[origin]
+                del self._sites[list(self._sites)[1]]  # The first may have been given.
+            given, self._given = self._given, None
+            work = self.client.run(self._read_robots(origin, url, given))
+            self._sites[origin] = asyncio.wrap_future(work)
+        # A request that runs out of time must not cancel what others wait for too.
+        return await asyncio.shield(self._sites[origin])
 
     def close(self) -> None:
         """Stop every request."""
@@ -89,8 +92,10 @@ class Fetcher:
         if not rules.allows(url, _CRAWLER):
             raise fetch_error("refused", f"robots.txt does not let {_CRAWLER} fetch it")
 
-    async def _read_robots(self, origin: str, url: str) -> Robots | SitemapError:
-        if not (rules := self._given):
+    async def _read_robots(
+        self, origin: str, url: str, rules: Robots | None
+    ) -> Robots | SitemapError:
+        if not rules:
             request = Request(origin + "/robots.txt", max_bytes=MOST_BYTES, decompress=True)
             with closing(await self.client.fetch(request)) as response:
                 error, kind = response.error, kind_of(response.error)

@@ -49,9 +49,7 @@ class _Kind(Struct):
 
 
 def _severity(case: Diagnostic) -> Severity:
-    # Google reads a document that only starts with white space, and warns of it.
-    is_harmless = case.code == "text-before" and case.detail == "white space"
-    return "warning" if is_harmless else case.severity or case.meaning.severity
+    return case.severity or case.meaning.severity
 
 
 def _as_finding(case: Diagnostic) -> Finding:

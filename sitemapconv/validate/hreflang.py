@@ -22,7 +22,8 @@ class LanguageLinks:
     """Links wait on disk until the whole set has been read, as the way back may be in any file."""
 
     def __init__(self) -> None:
-        self._pairs, self._targets, self._languages = Seen(), Seen(), Seen()
+        # It holds "PAGE TARGET" for each link, "LANGUAGE TARGET", and each target alone.
+        self._seen = Seen()
         self._file: IO[bytes] | None = None
         self._sizes: list[int] = []
 
@@ -52,12 +53,12 @@ class LanguageLinks:
                 flag(index, "hreflang-no-self", entry.loc)
             links += [(key, to, line, entry.loc) for to in dict.fromkeys(hrefs) if to != key]
         # A page may serve several regions of one language, so only the language counts.
-        known = set(self._languages.add_all(list(claims)))
+        known = set(self._seen.add_all(list(claims)))
         new = [claim for at, claim in enumerate(claims.values()) if at not in known]
-        for at in self._targets.add_all([href for _, href in new]):
+        for at in self._seen.add_all([href for _, href in new]):
             flag(new[at][0], "hreflang-two-languages", new[at][1])
         if links:
-            self._pairs.add_all([f"{page} {target}" for page, target, *_ in links])
+            self._seen.add_all([f"{page} {target}" for page, target, *_ in links])
             self._file = self._file or TemporaryFile()  # noqa: SIM115
             self._sizes.append(self._file.write(marshal.dumps((entries[0].source, links))))
 
@@ -69,7 +70,7 @@ class LanguageLinks:
         for size in self._sizes:
             source, links = marshal.loads(self._file.read(size))
             for page, target, line, url in links:
-                if f"{target} {page}" not in self._pairs and target in pages:
+                if f"{target} {page}" not in self._seen and target in pages:
                     detail = f"'{shown(target)}' does not link back to '{shown(page)}'"
                     yield Diagnostic("hreflang-no-return", detail, source, line, url=url)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import add
 
 from ..events import Document
 from ..limits import MAX_URLS
@@ -9,18 +10,23 @@ from ..model import Entry
 from ..values.seen import Seen
 
 
+def _kind(entry: Entry) -> str:
+    return "news" if entry.news else "video" if entry.videos else "image" if entry.images else ""
+
+
 class Listings:
     """The pages of some documents, which are read one after another."""
 
     def __init__(self) -> None:
         # A page may be in an ordinary sitemap, and again in a news, a video and an image sitemap.
-        self._by_kind = {"": Seen()}
+        # Its URL is kept after the kind of sitemap.
+        self._seen, self._kinds = Seen(), {""}
         self._with_fragment = Seen()
         self._document = -1
         self._in_document: set[int] = set()
 
     def __contains__(self, key: str) -> bool:
-        return any(key in seen for seen in self._by_kind.values())
+        return any(kind + key in self._seen for kind in self._kinds)
 
     def repeated(
         self, document: Document, entries: Sequence[Entry], keys: Sequence[str], are_rich: bool
@@ -31,20 +37,16 @@ class Listings:
         own, hashes = self._in_document, list(map(hash, keys))
         if not are_rich and own.isdisjoint(hashes):
             own.update(hashes)
-            return self._by_kind[""].add_all(keys)
+            return self._seen.add_all(keys)
         # Ordinary sitemaps often have images too. Only its name tells an image sitemap from those.
         name = re.split(r"[/\\]", (document.source or "").lower())[-1]
-        found, groups = set(), dict[str, list[int]]()
-        for index, (entry, digest) in enumerate(zip(entries, hashes)):
-            kind = "news" if entry.news else "video" if entry.videos else entry.images and "image"
-            kind = f"{kind} by name" if kind and kind in name else kind or ""
-            groups.setdefault(kind, []).append(index)
+        kinds = [kind + "s" if kind and kind in name else kind for kind in map(_kind, entries)]
+        self._kinds.update(kinds)
+        found = set(self._seen.add_all(list(map(add, kinds, keys))))
+        for index, digest in enumerate(hashes):
             if digest in own:
                 found.add(index)
             own.add(digest)
-        for kind, group in groups.items():
-            seen = self._by_kind.setdefault(kind, Seen())
-            found.update(group[at] for at in seen.add_all([keys[index] for index in group]))
         return sorted(found)
 
     def differing_by_fragment(self, keys: Sequence[str]) -> Iterator[int]:

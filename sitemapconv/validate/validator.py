@@ -29,6 +29,7 @@ from .schema import SchemaRules
 if TYPE_CHECKING:
     from .pages import PageRules
 
+_MOST_WAITING = 10_000
 # How the codes begin that concern one entry, and not its whole document.
 _ABOUT_AN_ENTRY = tuple(
     "ampersand cdata character date element entity feed link reference title url value".split()
@@ -56,7 +57,8 @@ class _Validator:
     def take(self, event: Event) -> None:
         document, result = event.document, self._shared.result
         if isinstance(event, Reported):
-            self.flush(None)
+            if len(self._waiting) > _MOST_WAITING:
+                self.flush(None)
             self._waiting += filterfalse(self._is_named_part, event.diagnostics)
             return
         self.flush(event if isinstance(event, Entries) and not self._is_filtered else None)

@@ -36,7 +36,6 @@ def save(folder, **files):
         pages("a", "a"),
         urlset(url("a", "<priority>1</priority><lastmod>2024-01-01</lastmod>")),
         urlset(url("a", VIDEO.replace(">T<", f">{'x' * 101}<"))),
-        b"\n" + pages("a"),
     ],
 )
 def test_what_google_accepts_fails_only_in_strict_mode(data):
