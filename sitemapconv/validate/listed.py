@@ -20,13 +20,13 @@ class Listings:
     def __init__(self) -> None:
         # A page may be in an ordinary sitemap, and again in a news, a video and an image sitemap.
         # Its URL is kept after the kind of sitemap.
-        self._seen, self._kinds = Seen(), {""}
+        self.seen, self._kinds = Seen(), {""}
         self._with_fragment = Seen()
         self._document = -1
         self._in_document: set[int] = set()
 
     def __contains__(self, key: str) -> bool:
-        return any(kind + key in self._seen for kind in self._kinds)
+        return any(kind + key in self.seen for kind in self._kinds)
 
     def repeated(
         self, document: Document, entries: Sequence[Entry], keys: Sequence[str], are_rich: bool
@@ -37,12 +37,12 @@ class Listings:
         own, hashes = self._in_document, list(map(hash, keys))
         if not are_rich and own.isdisjoint(hashes):
             own.update(hashes)
-            return self._seen.add_all(keys)
+            return self.seen.add_all(keys)
         # Ordinary sitemaps often have images too. Only its name tells an image sitemap from those.
         name = re.split(r"[/\\]", (document.source or "").lower())[-1]
         kinds = [kind + "s" if kind and kind in name else kind for kind in map(_kind, entries)]
         self._kinds.update(kinds)
-        found = set(self._seen.add_all(list(map(add, kinds, keys))))
+        found = set(self.seen.add_all(list(map(add, kinds, keys))))
         for index, digest in enumerate(hashes):
             if digest in own:
                 found.add(index)

@@ -34,14 +34,31 @@ class _Page(NamedTuple):
     alternates: tuple[Alternate, ...] = ()
 
 
+class _Marked:
+    """A set inside another, which spares the 20 MB that each large `Seen` takes for its buckets."""
+
+    def __init__(self, seen: Seen, mark: str) -> None:
+        self._seen, self._mark, self.count = seen, mark + " ", 0
+
+    def add_all(self, urls: Sequence[str]) -> list[int]:
+        repeated = self._seen.add_all([self._mark + url for url in urls])
+        self.count += len(urls) - len(repeated)
+        return repeated
+
+    def __contains__(self, url: str) -> bool:
+        return self._mark + url in self._seen
+
+
 class PageRules:
     """Pages and their language links wait on disk. Each URL is fetched once."""
 
-    def __init__(self, fetcher: Fetcher, result: Validation, sample: int | None) -> None:
+    def __init__(
+        self, fetcher: Fetcher, result: Validation, sample: int | None, seen: Seen
+    ) -> None:
         self._fetcher, self._result, self._sample = fetcher, result, sample
         self._pages, self._targets = Spool[list[_Page]](1000), Spool[list[_Page]](1000)
         self._links = Spool[list[tuple[_Page, str]]](1000)
-        self._listed, self._fetched, self._dead = Seen(), Seen(), Seen()
+        self._listed, self._fetched, self._dead = (_Marked(seen, mark) for mark in "LFD")
 
     def add(self, entries: Sequence[Entry], lines: Sequence[int], source: str | None) -> None:
         """Take a batch of listed pages."""

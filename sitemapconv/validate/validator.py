@@ -135,7 +135,9 @@ def validate(
             from ..pages.fetcher import Fetcher
             from .pages import PageRules
 
-            page_rules = PageRules(Fetcher(sources, options, given), result, sample)
+            page_rules = PageRules(
+                Fetcher(sources, options, given), result, sample, shared.pages.seen
+            )
             stack.callback(page_rules.close)
         named = {os.path.basename(name) for name in sources if isinstance(name, str)}
         is_filtered = any(map(options.get, ("include", "exclude", "since", "until", "limit")))
