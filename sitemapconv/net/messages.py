@@ -1,12 +1,14 @@
 """A request, and its response, which the client fills while any thread reads it."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from email.message import Message
+from io import BytesIO
 from math import inf
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from threading import RLock
+from typing import IO
 
 from ..errors import SitemapError, fetch_error
 from ..model import Record
@@ -27,11 +29,15 @@ class Request(Record, frozen=True):
     retries: int | None = None
     #: The `time.monotonic()` at which it fails.
     deadline: float | None = None
-    #: The body stops after so many bytes, or after the first piece for which `until` is true.
+    #: The body stops after so many bytes, or after a piece that makes `until` true of it.
     max_bytes: float = inf
-    until: Callable[[bytes], object] | None = None
+    until: Callable[["Response"], object] | None = None
     #: Whether gzip is taken off. By default that is left to the parser, which checks it better.
     decompress: bool = False
+    #: Pages are many and alike, so their answers show when a host is in trouble, and set its pace.
+    is_page: bool = False
+    #: Is given the URL of each hop before it is asked for, and may raise a `SourceError`.
+    permit: Callable[[str], Awaitable[None]] | None = None
 
 
 class RestartedError(Exception):
@@ -57,7 +63,7 @@ class Response:
         #: How the body of a failed answer begins. It is no part of the response's own body.
         self.error_page = b""
         self.is_done = False
-        self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._file: IO[bytes] = BytesIO()
         self._lock = RLock()
         self._waiting: list[tuple[float, Future[None]]] = []
 
@@ -85,6 +91,9 @@ class Response:
         with self._lock:
             if self.is_done:
                 raise fetch_error("unreachable", "the download was stopped")
+            if self.size + len(data) > IN_MEMORY and isinstance(memory := self._file, BytesIO):
+                self._file = TemporaryFile()  # noqa: SIM115
+                self._file.write(memory.getvalue())
             self._file.seek(self.size)
             self.size += self._file.write(data)
             if self._waiting:
@@ -100,7 +109,8 @@ class Response:
     def close(self) -> None:
         """Free the body."""
         with self._lock:
-            self.end(fetch_error("unreachable", "the download was stopped"))
+            if not self.is_done:
+                self.end(fetch_error("unreachable", "the download was stopped"))
             self._file.close()
 
     def _wake(self) -> None:
