@@ -73,6 +73,7 @@ class Format(Record, frozen=True):
 
 
 @cache
+@cache
 def _load(path: str) -> Any:
     module, _, name = path.partition(":")
     return getattr(import_module(f".{module}", __package__), name)
@@ -93,7 +94,7 @@ _ALL_DETAILS = FeedInfo.__struct_fields__
 _SITEMAP_TAGS = partial(
     Syntax, _lazy("sitemap.reader:SitemapDialect"), "sitemap", OFFICIAL["sitemap"], address=b"loc"
 )
-_FEED_TAGS = partial(Syntax, _lazy("feed.dialect:FeedDialect"), holds_prose=True)
+_FEED_TAGS = partial(Syntax, _lazy("feed.dialect:FeedDialect"), holds_prose=True, has_details=True)
 
 # fmt: off
 _ROWS = (

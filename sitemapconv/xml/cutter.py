@@ -12,8 +12,10 @@ from lxml.etree import XMLSyntaxError
 from ..context import Found
 from ..limits import DEFAULT_LIMITS, Limits
 from .batch import Batch
-from .extractor import SELECT_FROM, Extractor
+from .extractor import SELECT_FROM, Extractor, has_text_between
 from .parallel import has_second_core, side_by_side
+from .parsing import Element, split_tag
+from .pieces import ERROR_HTML, VOID
 from .references import mend_references
 from .scanner import Scanner
 from .tokens import CDATA, COMMENT
@@ -22,12 +24,17 @@ BATCH_BYTES = 2**17
 # A first batch is walked, which is slow, so a small one is taken to learn the shape from.
 _SAMPLE = 2**12
 _SMALLEST = 2**11
+# Learning the shape pays only in a document of this many records.
+_MANY = 100
 # The start of a record is held back, unscanned, until it is this long.
 _WAIT_UNTIL = 2**14
 # lxml counts lines as it parses, up to a point. An element at a batch's end asks it for the total.
 MOST_LINES = 60_000
 _END_MARK = b"<_/>"
 _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
+_BOUND = rb"(?i)</?(?:[^\s<>:]++:)?(?:%b)[\s/>]"
+# The scanner has its own way with these.
+_HTML = ERROR_HTML | set(map(bytes.decode, VOID))
 _TAG_END = re.compile(rb"\s*>")
 
 
@@ -41,6 +48,8 @@ class Cutter:
         self._window = self._largest if limits.depth >= DEFAULT_LIMITS.depth else 0
         # The fault that lies ahead, and how far the scanner must go, from the document's start.
         self._fault = self._scan_until = 0
+        self._details_until = self._taken = 0
+        self._has_bare_ampersands = False
 
     def is_due(self) -> bool:
         """Whether batches are worth trying at the scanner's position."""
@@ -50,7 +59,7 @@ class Cutter:
     def take(self, name: bytes, extractor: Extractor) -> Iterator[Found]:
         """Read as many records as can be proven, from the start of one with this name."""
         tokens = self._scanner.tokens
-        entered_at = tokens.position
+        entered_at, end_tag = tokens.position, b"</" + name
         while self.is_due():
             start = tokens.position
             fault = self._fault - tokens.dropped
@@ -61,9 +70,11 @@ class Cutter:
                 and not extractor.context.inspect
             )
             before = fault if fault > start else 0
-            spans = self._cut(b"</" + name, start, before, several)
-            if not extractor.selector.has_learnt and spans and spans[0][1] - start > 4 * _SAMPLE:
-                spans = self._cut(b"</" + name, start, start + _SAMPLE, False) or spans
+            spans = self._cut(end_tag, start, before, several)
+            learn = self._is_worth_learning(end_tag, start)
+            is_first = learn and not extractor.selector.has_learnt
+            if is_first and spans and spans[0][1] - start > 4 * _SAMPLE:
+                spans = self._cut(end_tag, start, start + _SAMPLE, False) or spans
             if not spans:
                 if fault > start:
                     self._scan_until = self._fault
@@ -74,16 +85,54 @@ class Cutter:
                 ):
                     self._scanner.wait()
                 return
-            for (first, last), result in zip(spans, self._attempt_all(spans, extractor)):
+            for (first, last), result in zip(spans, self._attempt_all(spans, extractor, learn)):
                 if not isinstance(result, Batch):
                     self._retreat(tokens.dropped + first, last - first, result)
                     break
-                self._window = min(self._window * 2, self._largest)
+                if not before:
+                    self._window = min(self._window * 2, self._largest)
+                self._taken += len(result.entries)
                 found = extractor.report(result, line := tokens.line(first))
                 if result.line_breaks is not None:
                     tokens.know_line(last, line + result.line_breaks)
                 self._scanner.skip_to(last)
                 yield found
+
+    def take_details(self, extractor: Extractor) -> tuple[bytes, list[Element]]:
+        """The elements up to the next record or container, if they need no repair or report."""
+        tokens, syntax = self._scanner.tokens, extractor.scope.syntax
+        start = tokens.position
+        is_new = tokens.dropped + start >= self._details_until
+        if not (is_new and self.is_due()) or extractor.context.inspect:
+            return b"", []
+        limit = min(start + self._largest, len(tokens.buffer))
+        names = filter(None, (syntax.record, syntax.root, syntax.inner, syntax.shared_root))
+        bound = re.compile(_BOUND % b"|".join(names)).search(tokens.buffer, start, limit)
+        self._details_until = tokens.dropped + (end := bound.start() if bound else limit)
+        if not bound or end == start:
+            return b"", []
+        data = bytes(tokens.buffer[start:end])
+        if _misleads(data) or b"<?" in data or mend_references(data, []) != data:
+            return b"", []
+        try:
+            root = extractor.parse(data)
+        except XMLSyntaxError:
+            return b"", []
+        elements = list(root)
+        is_html = any(split_tag(element.tag)[1].lower() in _HTML for element in elements)
+        if is_html or has_text_between(elements) or data.count(b"\n") >= MOST_LINES:
+            return b"", []
+        self._scanner.skip_details(end, len(list(root.iterdescendants())))
+        return data, elements
+
+    def _is_worth_learning(self, end_tag: bytes, start: int) -> bool:
+        """Whether there are many records, going by those that were read and those just ahead."""
+        buffer = self._scanner.tokens.buffer
+        if (rest := len(buffer) - start) < SELECT_FROM:
+            return False
+        if self._taken >= _MANY:
+            return True
+        return buffer.count(end_tag, start, start + SELECT_FROM) * rest >= _MANY * SELECT_FROM
 
     def _cut(self, end_tag: bytes, start: int, before: int, several: bool) -> list[tuple[int, int]]:
         buffer, spans = self._scanner.tokens.buffer, []
@@ -100,27 +149,32 @@ class Cutter:
     def _retreat(self, start: int, size: int, fault: int | None) -> None:
         """A batch failed, at this offset if that is known. Otherwise it is halved."""
         reach = size // 2 if fault is None else min(fault, size - 1)
-        self._window = min(max(reach, _SMALLEST), self._largest)
+        # The next fault may be as far on, and all that is parsed beyond it is wasted.
+        self._window = min(
+            max(reach if fault is None else reach * 5 // 4, _SMALLEST), self._largest
+        )
         self._fault = 0 if fault is None else start + reach
         if reach < _SMALLEST:  # Where faults are this close, failed batches are wasted work.
             self._scan_until = start + min(size, 4 * _SMALLEST)
 
     def _attempt_all(
-        self, spans: list[tuple[int, int]], extractor: Extractor
+        self, spans: list[tuple[int, int]], extractor: Extractor, learn: bool
     ) -> Iterator[Batch | int | None]:
         def attempt(span: tuple[int, int]) -> Batch | int | None:
-            return self._attempt(*span, extractor)
+            return self._attempt(*span, extractor, learn)
 
         if len(spans) > 2 and has_second_core():
             return side_by_side(attempt, spans, lambda result: isinstance(result, Batch))
         return map(attempt, spans)
 
-    def _attempt(self, start: int, end: int, extractor: Extractor) -> Batch | int | None:
+    def _attempt(
+        self, start: int, end: int, extractor: Extractor, learn: bool
+    ) -> Batch | int | None:
         """A batch, if it holds well-formed records and nothing else, or else where it failed."""
         tokens = self._scanner.tokens
         data = bytes(tokens.buffer[start:end])
-        if b"]" in data and data.count(b"<![CDATA[") != data.count(b"]]>"):
-            return None  # One section may have swallowed the next record.
+        if _misleads(data):
+            return None
         # The scanner alone decides where an instruction ends. Its "?" is the quickest to look for.
         if b"?" in data and re.search(rb"\?(?<=<\?)", data):
             for match in re.finditer(_INSTRUCTION, data):
@@ -129,16 +183,10 @@ class Cutter:
         batch = extractor.new_batch(data)
         data = mend_references(data, batch.problems)
         try:
-            try:
-                root = extractor.parse(data, _END_MARK)
-            except XMLSyntaxError:
-                from .repair import mend_ampersands
-
-                mended = mend_ampersands(data, batch.problems, self._scanner.unparsed.saw_doctype)
-                if mended == data:
-                    raise
-                root = extractor.parse(mended, _END_MARK)
+            root = self._parse(data, batch, extractor)
         except XMLSyntaxError as error:
+            if b"!" in data and (comment := data.rfind(b"<!--")) > data.rfind(b"-->"):
+                return comment  # The cut fell among records that are commented out.
             return _offset_of(error, data, len(extractor.scope.opener))
         if (last_line := root[-1].sourceline or MOST_LINES) < MOST_LINES:
             batch.line_breaks = last_line - 1
@@ -147,8 +195,30 @@ class Cutter:
         if not extractor.holds_only_records(top):
             return None
         line = tokens.line(start) if extractor.context.inspect else 0
-        extractor.extract(top, batch, line, learn=len(tokens.buffer) - start >= SELECT_FROM)
+        extractor.extract(top, batch, line, learn)
         return batch
+
+    def _parse(self, data: bytes, batch: Batch, extractor: Extractor) -> Element:
+        """Once a document has shown a bare ampersand, each batch is mended before it is parsed."""
+        if self._has_bare_ampersands:
+            return extractor.parse(self._mended(data, batch), _END_MARK)
+        try:
+            return extractor.parse(data, _END_MARK)
+        except XMLSyntaxError:
+            if (mended := self._mended(data, batch)) == data:
+                raise
+        self._has_bare_ampersands = True
+        return extractor.parse(mended, _END_MARK)
+
+    def _mended(self, data: bytes, batch: Batch) -> bytes:
+        from .repair import mend_ampersands
+
+        return mend_ampersands(data, batch.problems, self._scanner.unparsed.saw_doctype)
+
+
+def _misleads(data: bytes) -> bool:
+    """Whether a CDATA section may have lost its end, and swallowed the next."""
+    return b"]" in data and 1 < data.count(b"<![CDATA[") != data.count(b"]]>")
 
 
 def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:
@@ -156,4 +226,6 @@ def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:
     line, column = error.position
     if line <= 1:
         return max(column - opener - 2, 0)
-    return len(data) - len(data.split(b"\n", line - 1)[-1]) + max(column - 2, 0)
+    # With the earlier line breaks blanked out, the first that is left starts the line.
+    blanked = data.replace(b"\n", b" ", line - 2)
+    return (blanked.find(b"\n") + 1 or len(data)) + max(column - 2, 0)

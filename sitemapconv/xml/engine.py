@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 
 from ..context import Found, ReadContext
 from ..errors import FormatError, LimitError
@@ -9,7 +10,7 @@ from .batch import with_base
 from .cutter import Cutter
 from .extractor import Extractor
 from .parsing import Element, split_tag, written_name
-from .pieces import Piece
+from .pieces import ERROR_HTML, Piece
 from .records import PendingRecords, parse_alone
 from .scanner import Scanner
 from .scope import Scope
@@ -17,20 +18,6 @@ from .syntax import Syntax, Vocabulary
 
 # What server warnings and injected scripts leave between entries.
 _HTML = ("b", "br", "p", "script")
-_ERROR_HTML = (
-    "b",
-    "body",
-    "div",
-    "font",
-    "h1",
-    "h2",
-    "html",
-    "p",
-    "pre",
-    "span",
-    "strong",
-    "table",
-)
 
 
 class XmlReader:
@@ -81,6 +68,9 @@ class XmlReader:
                     self._use(scope)
                 if piece.kind == "other":
                     self._other(piece, scope)
+                    continue
+                if piece.kind == "details":
+                    self._details()
                     continue
                 self._format_is_proven = True
                 if piece.kind == "ahead":
@@ -140,6 +130,16 @@ class XmlReader:
         elif parsed := self._parse(piece, scope):
             self._pending.add(parsed[0], piece.line)
 
+    def _details(self) -> None:
+        """A feed's own elements take one parse if they are clean. If not, each is scanned."""
+        extractor, tokens = self._extractor, self._scanner.tokens
+        line = tokens.line(tokens.position)
+        data, elements = self._cutter.take_details(extractor)
+        for element in elements:
+            batch = extractor.new_batch(data)  # The last element may have given the feed's address.
+            extractor.dialect.read_other("", data, repeat(element).__next__, batch)
+            extractor.report(batch, line)
+
     def _other(self, piece: Piece, scope: Scope) -> None:
         """An element that is no record is either the dialect's to read, or a stray."""
 
@@ -149,7 +149,7 @@ class XmlReader:
             return parsed[1] if parsed else None
 
         name = piece.name.decode(errors="ignore")
-        if name.lower() in _ERROR_HTML:
+        if name.lower() in ERROR_HTML:
             self._context.notice_failure(piece.data.decode(), piece.line)
         batch = self._extractor.new_batch(piece.data)
         if not self._extractor.dialect.read_other(name, piece.data, parse, batch):

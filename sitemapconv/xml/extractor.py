@@ -16,6 +16,11 @@ SELECT_FROM = 2**13
 _tail = attrgetter("tail")
 
 
+def has_text_between(elements: list[Element]) -> bool:
+    """Whether anything but white space follows one of the elements."""
+    return bool("".join(filter(None, map(_tail, elements))).strip(" \t\r\n"))
+
+
 class Extractor:
     """Reads the records of one scope. All but `report` may run on two threads at once."""
 
@@ -48,13 +53,14 @@ class Extractor:
         columns = top.children(name_of)
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
-        between = "" if top.selected else "".join(filter(None, map(_tail, records.elements())))
+        if not top.selected and has_text_between(records.elements()):
+            return False
         fields = records.children(name_of)
         tags = (split_tag(tag) for field in fields.values() for tag in field.tags)
         has_root = any(
             self.scope.is_container(namespace, name.encode()) for namespace, name in tags
         )
-        return not (between.strip(" \t\r\n") or RECORD in fields or has_root)
+        return not (RECORD in fields or has_root)
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
         """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""

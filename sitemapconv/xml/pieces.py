@@ -6,15 +6,22 @@ from ..model import Record
 from .scope import Scope
 from .syntax import Syntax
 
+# Raw HTML leaves these open.
+VOID = frozenset(b"br hr img input wbr meta".split())
+# The tags in which a server prints an error.
+ERROR_HTML = frozenset("b body div font h1 h2 html p pre span strong table".split())
 # A record that starts inside a field is content if the field then closes. Otherwise the field was
 # left open. This is how far to read before deciding: further than a batch, so both paths agree.
 NESTED_RECORD_BYTES = 2**18
 
-PieceKind = Literal["container", "record", "other", "ahead"]
+PieceKind = Literal["container", "record", "other", "ahead", "details"]
 
 
 class Piece(Record, frozen=True):
-    """A container's start tag, a record, another element, or the name of the record ahead."""
+    """A container's start tag, a record, or another element.
+
+    "ahead" and "details" name a record or another element that has not been scanned yet.
+    """
 
     kind: PieceKind
     data: bytes

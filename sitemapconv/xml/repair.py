@@ -52,9 +52,10 @@ def mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
         found.append((line, "ampersand-bare", ""))
         return b"&amp;" + match[0][1:]
 
-    if not re.search(_AMPERSAND, data):
+    has_unparsed = b"!" in data and b"<!" in data
+    if b"&" not in data or (has_unparsed and not re.search(_AMPERSAND, data)):
         return data
-    return re.sub(_UNPARSED + b"|" + _AMPERSAND if b"<!" in data else _AMPERSAND, mend, data)
+    return re.sub(_UNPARSED + b"|" + _AMPERSAND if has_unparsed else _AMPERSAND, mend, data)
 
 
 def mend_cdata(data: bytes, found: Repairs, names: FieldNames) -> bytes:

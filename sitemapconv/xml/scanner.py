@@ -9,13 +9,11 @@ from collections.abc import Iterator
 
 from ..context import ReadContext
 from .outline import Outline
-from .pieces import NESTED_RECORD_BYTES, OpenElement, Piece, PieceKind
+from .pieces import NESTED_RECORD_BYTES, VOID, OpenElement, Piece, PieceKind
 from .syntax import Vocabulary
 from .tokens import Tokens
 from .unparsed import Unparsed
 
-# Raw HTML leaves these open.
-_VOID = frozenset(b"br hr img input wbr meta".split())
 # What is over a limit is passed over in search of the next record, up to this multiple of it.
 _SEARCH_FACTOR = 3
 # Real files hold long runs of commented-out records, so a comment counts for less than a tag.
@@ -49,6 +47,12 @@ class Scanner:
         self._text_at = self._last_record_at = self.tokens.dropped + position
         self._other_markup = self._elements = self.outline.others_since_record = 0
         self.outline.root_had_records = True
+
+    def skip_details(self, position: int, elements: int) -> None:
+        """So many elements, none of which is a record, have been read up to here."""
+        self.tokens.position, self._text_at = position, self.tokens.dropped + position
+        self._elements += elements - 1  # The first was counted at its start tag.
+        self.outline.others_since_record += 1
 
     def wait(self) -> None:
         """The engine would rather see more bytes than have the record ahead scanned."""
@@ -173,7 +177,7 @@ class Scanner:
         tokens, outline, in_html = self.tokens, self.outline, self.unparsed.saw_html
         at, tag, after = token.start(), token[0], token.end()
         local = name.rpartition(b":")[2].lower()
-        empty = attributes.endswith(b"/") or name.lower() in _VOID
+        empty = attributes.endswith(b"/") or name.lower() in VOID
         if syntax := outline.container(local, attributes, in_html):
             outline.begin(name, local == syntax.inner, line := tokens.line(at))
             yield Piece("container", tag, line, syntax)
@@ -190,9 +194,9 @@ class Scanner:
                 self.unparsed.enter_script(local)
             return
         self._text_at = tokens.dropped + at
-        if is_record and outline.scopes:
+        if outline.scopes and (is_record or scope.syntax.has_details):
             tokens.position = at
-            yield Piece("ahead", name, 0)
+            yield Piece("ahead" if is_record else "details", name, 0)
             if self._waiting or tokens.position != at:
                 return
             tokens.position = after
@@ -276,7 +280,7 @@ class Scanner:
         elif len(stack) == 1 and name == element.implied_by:
             yield from self._end(element, token.start())
             return
-        if not attributes.endswith(b"/") and name not in _VOID and not element.passed_limit:
+        if not attributes.endswith(b"/") and name not in VOID and not element.passed_limit:
             stack.append(name)
             if len(stack) >= self._limits.depth:
                 self._too_large("depth")

@@ -24,6 +24,8 @@ class Syntax(Record, frozen=True):
     address: bytes = b""
     #: Whether its fields may quote markup, and its tags are words that other markup uses too.
     holds_prose: bool = False
+    #: Whether the elements around its records describe the document, and are all parsed.
+    has_details: bool = False
     #: Whether one record is a document by itself, and whether URLs may be relative.
     lone_records: bool = False
     relative: bool = False
