@@ -31,9 +31,9 @@ class Writer:
         """A function that counts a changed or refused value of the field `name`."""
         return partial(self.report.losses.add, "value", name, 1)
 
-    def made_up(self, name: str, how: str) -> None:
+    def made_up(self, name: str, how: str, count: int = 1) -> None:
         """Count a required value that the source lacked."""
-        self.report.losses.add("made-up", name, 1, how)
+        self.report.losses.add("made-up", name, count, how)
 
     def foreign(self, extras: Sequence[Extra], family: str, indent: str) -> str:
         """The foreign elements that came from this family of formats."""

@@ -30,7 +30,7 @@ _END_OF_DAY = "T24"
 
 def is_date_only(value: datetime) -> bool:
     """Whether the document gave a day without a time."""
-    return value.tzname() == "date" and value.time() == time.min
+    return not value.hour and value.tzname() == "date" and value.time() == time.min
 
 
 def day(value: date) -> datetime:
@@ -143,8 +143,13 @@ def format_w3c(value: datetime, with_time: bool = False) -> str:
     return value.date().isoformat() if is_date_only(value) and not with_time else value.isoformat()
 
 
-def format_rfc822(value: datetime) -> str:
-    """A date as RSS writes it. Fractions of a second are left out."""
-    from email.utils import format_datetime
+@lru_cache(maxsize=8192)
+def _rfc822_day(text: str) -> str:
+    value = date.fromisoformat(text)
+    return f"{WEEKDAYS[value.weekday()]}, {text[8:]} {MONTHS[value.month - 1]} {text[:4]}"
 
-    return format_datetime(_writable(value))
+
+def format_rfc822_all(values: Sequence[datetime]) -> list[str]:
+    """Dates as RSS writes them. Fractions of a second are left out."""
+    texts = format_w3c_all(values, with_time=True)
+    return [f"{_rfc822_day(t[:10])} {t[11:19]} {t[-6:-3]}{t[-2:]}" for t in texts]

@@ -1,69 +1,80 @@
 """Atom 1.0."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from ...model import Author, Enclosure, Entry, FeedInfo
+from ...values.columns import Columns
 from ...values.dates import format_w3c
 from ...values.kinds import LANGUAGE_TAG
 from ...wording import option
 from ...xml.namespaces import OFFICIAL
 from .ids import wrap_id
 from .media_writer import MediaWriter
-from .writer import FEED_DATE, FeedWriter, declarations
+from .writer import FEED_DATE, FeedWriter, dates_of, declarations, each, each_item, times
 
 _FEED = "  "
 _ENTRY = "    "
 
 
+def _type(field: str, entry: Entry) -> str:
+    return ' type="html"' if field in entry.html and getattr(entry, field) else ""
+
+
 class AtomWriter(FeedWriter):
     """Writes Atom 1.0."""
 
+    needs_a_date = True
     _all_have_authors = True
 
-    def entry(self, entry: Entry, link: str) -> str:
-        self._all_have_authors &= bool(entry.authors)
-        if entry.id:
-            identifier = self._id(entry.id, "id")
-        else:
-            self.made_up("id", "from the URL")
-            identifier = link
-        if date := entry.date:
-            self.note_midnight(date)
-        else:
-            self.made_up("lastmod", "from the feed's date")
-        if entry.published and entry.published != date:
-            self.note_midnight(entry.published)
-        updated = format_w3c(date, with_time=True) if date else FEED_DATE
-        published = entry.published and format_w3c(entry.published, with_time=True)
-        parts = [
-            f"  <entry>\n{_ENTRY}<id>{identifier}</id>\n",
-            self._text("title", self.title(entry), entry),
-            f"{_ENTRY}<updated>{updated}</updated>\n",
-            f"{_ENTRY}<published>{published}</published>\n" if published else "",
-            self.alternates(entry, "link", _ENTRY) if entry.alternates else "",
-            *map(self._enclosure, entry.enclosures),
+    def parts(
+        self, entries: list[Entry], columns: Columns, links: Sequence[str]
+    ) -> list[Sequence[str]]:
+        has, dates = columns.get, dates_of(entries, columns)
+        self._all_have_authors &= all(has("authors", [()]))
+        ids = each(lambda id: self._id(id, "id"), has("id"))
+        self.made_up("id", "from the URL", len(entries) - sum(map(bool, ids)))
+        self.note_midnights(dates, columns)
+        self.made_up("lastmod", "from the feed's date", len(dates) - sum(map(bool, dates)))
+        return [
+            f"  <entry>\n{_ENTRY}<id>",
+            [id or link for id, link in zip(ids, links)] or links,
+            f"</id>\n{_ENTRY}<title",
+            each(partial(_type, "title"), has("html") and entries),
+            ">",
+            self.texts("title", self.titles(entries, columns)),
+            f"</title>\n{_ENTRY}<updated>",
+            [time or FEED_DATE for time in times(dates)],
+            "</updated>\n",
+            each(f"{_ENTRY}<published>{{}}</published>\n".format, times(has("published", ()))),
+            each(partial(self.alternates, "link", _ENTRY), has("alternates")),
+            each_item(self._enclosure, has("enclosures")),
             # Last, because feedparser takes the last alternate link for the entry's.
-            f'{_ENTRY}<link rel="alternate" href="{link}"/>\n',
-            *(self._author(author, "authors", _ENTRY) for author in entry.authors),
-            *(
-                f'{_ENTRY}<category term="{term}"/>\n'
-                for name in entry.categories
-                if (term := self.text("categories", name, True))
-            ),
-            self._text("summary", entry.summary, entry) if entry.summary else "",
-            self._text("content", entry.content, entry) if entry.content else "",
-            MediaWriter(self).write(entry, _ENTRY),
-            self.foreign(entry.extra, "feed", _ENTRY),
+            f'{_ENTRY}<link rel="alternate" href="',
+            links,
+            '"/>\n',
+            each_item(lambda author: self._author(author, "authors", _ENTRY), has("authors")),
+            each_item(self._category, has("categories")),
+            each(partial(self._text, "summary"), has("summary") and entries),
+            each(partial(self._text, "content"), has("content") and entries),
+            *MediaWriter(self).parts(columns, _ENTRY),
+            each(lambda extras: self.foreign(extras, "feed", _ENTRY), has("extra")),
             "  </entry>\n",
         ]
-        return "".join(parts)
+
+    def _category(self, name: str) -> str:
+        term = self.text("categories", name, True)
+        return term and f'{_ENTRY}<category term="{term}"/>\n'
 
     def _id(self, guid: str, field: str) -> str:
         if (iri := wrap_id(guid)) != guid:
             self.complain(field)("not an IRI, so wrapped as urn:x-guid:..., which reading undoes")
         return self.text(field, iri)
 
-    def _text(self, field: str, text: str, entry: Entry) -> str:
-        kind = ' type="html"' if field in entry.html and getattr(entry, field) else ""
-        return f"{_ENTRY}<{field}{kind}>{self.text(field, text)}</{field}>\n"
+    def _text(self, field: str, entry: Entry) -> str:
+        if not (text := getattr(entry, field)):
+            return ""
+        return f"{_ENTRY}<{field}{_type(field, entry)}>{self.text(field, text)}</{field}>\n"
 
     def _author(self, author: Author, field: str, indent: str) -> str:
         if not author.name:

@@ -7,15 +7,14 @@ import msgspec
 
 from ...context import Found
 from ...errors import FormatError
-from ...model import Author, Enclosure, Entry, FeedInfo, Image
-from ...values.columns import Columns, in_batches
-from ...values.dates import format_w3c
+from ...model import Author, Enclosure, Entry, FeedInfo, Image, Record
+from ...values.columns import Columns, from_columns, in_batches
 from ...values.kinds import COUNT, DATE, LINK, PAGE_LINK, TEXT, Kind, ValueContext
-from ...values.urls import encode_url, is_absolute
+from ...values.urls import encode_urls, is_absolute
 from ...wording import shown
 from ..table.json_text import encode_lines
 from ..whole import WholeReader
-from .writer import FeedLikeWriter
+from .writer import FeedLikeWriter, dates_of, times
 
 _VERSION = "https://jsonfeed.org/version/1.1"
 # For each field of `FeedInfo`, its key.
@@ -146,6 +145,23 @@ def _present(fields: Object) -> Object:
     return {key: value for key, value in fields.items() if value}
 
 
+class _Item(Record, frozen=True):
+    id: str
+    url: str
+    title: str | None = None
+    summary: str | None = None
+    date_published: str | None = None
+    date_modified: str | None = None
+    image: str | None = None
+    banner_image: str | None = None
+    authors: list[Object] | None = None
+    tags: tuple[str, ...] | None = None
+    attachments: list[Object] | None = None
+    # An item must have one of these two, though it may be empty.
+    content_html: str | None = None
+    content_text: str | None = None
+
+
 class JsonFeedWriter(FeedLikeWriter):
     """Writes one item a line. The feed's details come last, when they are certain."""
 
@@ -154,33 +170,40 @@ class JsonFeedWriter(FeedLikeWriter):
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
         self.first_url = self.first_url or entries[0].loc
-        lines = encode_lines(list(map(self._item, entries)))
+        lines = encode_lines(from_columns(_Item, self._items(entries, columns), len(entries)))
         separator, self._separator = self._separator, b",\n"
         return separator + lines[:-1].replace(b"\n", b",\n")
 
-    def _item(self, entry: Entry) -> Object:
-        if not entry.id:
-            self.made_up("id", "from the URL")
-        dates = {"date_published": entry.published, "date_modified": entry.date}
-        for date in set(filter(None, dates.values())):
-            self.note_midnight(date)
-        images = [*dict.fromkeys(image.loc for image in entry.images)][: len(_IMAGE_KEYS)]
-        if tuple(map(Image, images)) != entry.images:
-            self.complain("images")("only the addresses of the first two are kept")
-        item = {
-            "id": entry.id or encode_url(entry.loc),
-            "url": encode_url(entry.loc),
-            "title": self.plain(entry, "title"),
-            "summary": self.plain(entry, "summary"),
-            **{key: date and format_w3c(date, with_time=True) for key, date in dates.items()},
-            **{key: self.link("images", url) for key, url in zip(_IMAGE_KEYS, images)},
-            "authors": [self._author(author, "authors") for author in entry.authors],
-            "tags": entry.categories,
-            "attachments": list(filter(None, map(self._attachment, entry.enclosures))),
+    def _items(self, entries: list[Entry], columns: Columns) -> Columns:
+        urls, dates = encode_urls(columns["loc"]), dates_of(entries, columns)
+        self.made_up("id", "from the URL", len(urls) - sum(map(bool, columns.get("id", ()))))
+        self.note_midnights(dates, columns)
+        items: Columns = {
+            "id": [entry.id or url for entry, url in zip(entries, urls)],
+            "url": urls,
+            "date_published": times(columns.get("published", ())),
+            "date_modified": times(dates),
+            "authors": [
+                [self._author(author, "authors") for author in authors] or None
+                for authors in columns.get("authors", ())
+            ],
+            "tags": [names or None for names in columns.get("categories", ())],
+            "attachments": [
+                list(filter(None, map(self._attachment, enclosures))) or None
+                for enclosures in columns.get("enclosures", ())
+            ],
+            "content_html": [e.content or "" if "content" in e.html else None for e in entries],
+            "content_text": [None if "content" in e.html else e.content or "" for e in entries],
         }
-        # An item must have one of the two, though it may be empty.
-        content = "content_html" if "content" in entry.html else "content_text"
-        return _present(item) | {content: entry.content or ""}
+        for field in (field for field in ("title", "summary") if field in columns):
+            items[field] = [self.plain(entry, field) or None for entry in entries]
+        return items | dict(zip(_IMAGE_KEYS, zip(*map(self._images, columns.get("images", ())))))
+
+    def _images(self, images: tuple[Image, ...]) -> list[str | None]:
+        urls = [*dict.fromkeys(image.loc for image in images)][: len(_IMAGE_KEYS)]
+        if tuple(map(Image, urls)) != images:
+            self.complain("images")("only the addresses of the first two are kept")
+        return [*(self.link("images", url) or None for url in urls), None, None]
 
     def _author(self, author: Author, field: str) -> Object:
         if author.uri and author.email:

@@ -1,8 +1,11 @@
 """Images and videos as Media RSS, which both RSS and Atom can carry."""
 
-from ...model import Entry, Image, Video
+from functools import partial
+
+from ...model import Image, Video
+from ...values.columns import Columns
 from ...values.dates import format_w3c
-from .writer import FeedWriter
+from .writer import FeedWriter, each_item
 
 # The fields of a video that Media RSS has no element for.
 _VIDEO_LACKS = (
@@ -17,12 +20,12 @@ class MediaWriter:
     def __init__(self, writer: FeedWriter) -> None:
         self._writer = writer
 
-    def write(self, entry: Entry, indent: str) -> str:
-        """The entry's media."""
-        if not entry.images and not entry.videos:
-            return ""
-        images = [self._image(image, indent) for image in entry.images]
-        return "".join((*images, *(self._video(video, indent) for video in entry.videos)))
+    def parts(self, columns: Columns, indent: str) -> list[list[str]]:
+        """The images, and the videos, of each entry."""
+        return [
+            each_item(partial(self._image, indent=indent), columns.get("images")),
+            each_item(partial(self._video, indent=indent), columns.get("videos")),
+        ]
 
     def _lose(self, name: str) -> None:
         self._writer.report.losses.add("field", name)

@@ -1,11 +1,16 @@
 """RSS 2.0, with the modules that hold what its own elements cannot."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from ...model import Author, Enclosure, Entry, FeedInfo
-from ...values.dates import format_rfc822, format_w3c
+from ...values.columns import Columns, convert_present
+from ...values.dates import format_rfc822_all, format_w3c
+from ...values.text import is_inert
 from ...wording import option
 from .media_writer import MediaWriter
 from .text import protect_title
-from .writer import FeedWriter, declarations
+from .writer import FeedWriter, dates_of, declarations, each, each_item
 
 _CHANNEL = "    "
 _ITEM = "      "
@@ -14,52 +19,80 @@ _ITEM = "      "
 class RssWriter(FeedWriter):
     """Writes RSS 2.0."""
 
-    def entry(self, entry: Entry, link: str) -> str:
-        # A summary can stand in for the title, unless readers would take that of some media.
-        is_titled = entry.title or entry.news or entry.images or entry.videos
-        title = self.title(entry) if is_titled or not entry.summary else ""
-        if entry.title and "title" in entry.html:
-            title = self.plain(entry, "title") or entry.loc
-        if entry.id in (None, entry.loc):
-            # A guid is compared as a string, so the source's own is never percent-encoded.
-            guid = f"<guid>{link if entry.id is None else self.text('id', entry.loc)}</guid>"
-        else:
-            guid = f'<guid isPermaLink="false">{self.text("id", entry.id or "")}</guid>'
-        parts = [
+    def parts(
+        self, entries: list[Entry], columns: Columns, links: Sequence[str]
+    ) -> list[Sequence[str]]:
+        has = columns.get
+        return [
             "    <item>\n",
-            self.element("title", "title", protect_title(title), _ITEM),
-            self.alternates(entry, "atom:link", _ITEM) if entry.alternates else "",
-            f"{_ITEM}<link>{link}</link>\n{_ITEM}{guid}\n",
-            self._dates(entry),
-            self._html("description", "summary", entry) if entry.summary else "",
-            self._html("content:encoded", "content", entry) if entry.content else "",
-            *(self._author(author, "author", "authors", _ITEM) for author in entry.authors),
-            *(self.element("category", "categories", name, _ITEM) for name in entry.categories),
-            *map(self._enclosure, entry.enclosures),
-            MediaWriter(self).write(entry, _ITEM),
-            self.foreign(entry.extra, "feed", _ITEM),
+            self._titles(entries, columns),
+            each(partial(self.alternates, "atom:link", _ITEM), has("alternates")),
+            f"{_ITEM}<link>",
+            links,
+            f"</link>\n{_ITEM}<guid",
+            *([list(map(self._guid, entries, links))] if has("id") else [">", links]),
+            "</guid>\n",
+            *self._dates(entries, columns),
+            each(partial(self._html, "description", "summary"), has("summary") and entries),
+            each(partial(self._html, "content:encoded", "content"), has("content") and entries),
+            each_item(lambda a: self._author(a, "author", "authors", _ITEM), has("authors")),
+            each_item(
+                lambda c: self.element("category", "categories", c, _ITEM), has("categories")
+            ),
+            each_item(self._enclosure, has("enclosures")),
+            *MediaWriter(self).parts(columns, _ITEM),
+            each(lambda extras: self.foreign(extras, "feed", _ITEM), has("extra")),
             "    </item>\n",
         ]
-        return "".join(parts)
 
-    def _dates(self, entry: Entry) -> str:
-        if (date := entry.published or entry.date) is None:
-            return ""
-        self.note_midnight(date)
-        written = f"{_ITEM}<pubDate>{format_rfc822(date)}</pubDate>\n"
-        if date.microsecond and entry.published and entry.published != entry.lastmod:
-            self.complain("published")("RSS dates have no fractions of a second")
-        if entry.lastmod and (entry.lastmod != date or date.microsecond):
-            if entry.lastmod != date:
-                self.note_midnight(entry.lastmod)
-            written += (
-                f"{_ITEM}<atom:updated>{format_w3c(entry.lastmod, with_time=True)}</atom:updated>\n"
-            )
-        return written
+    def _titles(self, entries: list[Entry], columns: Columns) -> list[str]:
+        # A summary can stand in for the title, unless readers would take that of some media.
+        titled = [
+            e if not e.summary or e.title or e.news or e.images or e.videos else None
+            for e in entries
+        ]
+        titles = convert_present(lambda some: self.titles(some, columns), titled, "") or ()
+        if "html" in columns:
+            titles = [
+                self.plain(e, "title") or e.loc if e.title and "title" in e.html else title
+                for e, title in zip(entries, titles)
+            ]
+        if not is_inert("".join(titles)):
+            return [self.element("title", "title", protect_title(t), _ITEM) for t in titles]
+        return [title and f"{_ITEM}<title>{title}</title>\n" for title in titles]
+
+    def _guid(self, entry: Entry, link: str) -> str:
+        """The end of the start tag, and the text."""
+        if entry.id is None:
+            return ">" + link
+        # A guid is compared as a string, so the source's own is never percent-encoded.
+        return (">" if entry.id == entry.loc else ' isPermaLink="false">') + self.text(
+            "id", entry.id
+        )
+
+    def _dates(self, entries: list[Entry], columns: Columns) -> tuple[list[str], list[str]]:
+        self.note_midnights(dates := dates_of(entries, columns), columns)
+        if published := columns.get("published"):
+            dates = [own or date for own, date in zip(published, dates)]
+            for entry in entries:
+                if (
+                    entry.published
+                    and entry.published.microsecond
+                    and entry.published != entry.lastmod
+                ):
+                    self.complain("published")("RSS dates have no fractions of a second")
+        texts = convert_present(format_rfc822_all, dates, "") or ()
+        updated = [
+            f"{_ITEM}<atom:updated>{format_w3c(lastmod, with_time=True)}</atom:updated>\n"
+            if lastmod and date and (date.microsecond or lastmod != date)
+            else ""
+            for lastmod, date in zip(columns.get("lastmod", ()), dates)
+        ]
+        return [text and f"{_ITEM}<pubDate>{text}</pubDate>\n" for text in texts], updated
 
     def _html(self, tag: str, field: str, entry: Entry) -> str:
         """Readers take these elements for HTML, so plain text is escaped as HTML first."""
-        text: str = getattr(entry, field)
+        text: str = getattr(entry, field) or ""
         if field not in entry.html:
             text = text.replace("&", "&amp;").replace("<", "&lt;")
         return self.element(tag, field, text, _ITEM)
@@ -92,7 +125,7 @@ class RssWriter(FeedWriter):
         link = (
             f"<link>{self.url('feed.link', self.site(feed)) or 'https://example.invalid/'}</link>"
         )
-        updated = format_rfc822(feed.updated) if feed.updated else ""
+        updated = format_rfc822_all([feed.updated])[0] if feed.updated else ""
         title = self.element("title", "feed.title", protect_title(feed.title or ""), _CHANNEL)
         self_url, logo = self.url("feed.self_url", feed.self_url), self.url("feed.logo", feed.logo)
         parts = [

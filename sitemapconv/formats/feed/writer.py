@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
+from itertools import chain, repeat
 from tempfile import SpooledTemporaryFile
 from typing import Any
 from urllib.parse import unquote
@@ -13,9 +14,9 @@ from msgspec.structs import replace
 
 from ...diagnostics.report import Report
 from ...errors import OptionError
-from ...model import Enclosure, Entry, FeedInfo
-from ...values.columns import Columns
-from ...values.dates import is_date_only
+from ...model import Alternate, Enclosure, Entry, FeedInfo
+from ...values.columns import Columns, convert_present
+from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
 from ...values.text import (
     CONTROLS_REMOVED,
@@ -25,6 +26,7 @@ from ...values.text import (
     escape_urls,
     has_forbidden,
     html_to_text,
+    is_inert,
 )
 from ...values.urls import encode_url, encode_urls, is_absolute, split_origin
 from ...wording import option
@@ -33,15 +35,57 @@ from ..writer import Writer
 
 # Stands for the feed's date, which is known only at the end. No escaped text can hold it.
 FEED_DATE = "\0"
-_PAGE_ENDING = re.compile(r"(?:/index)?\.(?:html?|php|aspx?)\Z")
-_SEPARATORS = dict.fromkeys((*b"-_+", *range(32)), " ")
+_PAGE_ENDING = re.compile(r"(?m)(?:/index)?\.(?:html?|php|aspx?)$")
 _BODY_IN_MEMORY = 2**22
 
 
-def words_of(slug: str) -> str:
-    """A segment of a URL's path as a title."""
-    words = " ".join(unquote(slug).translate(_SEPARATORS).split())
-    return words[:1].upper() + words[1:]
+def words_of(slugs: Iterable[str]) -> list[str]:
+    """Segments of URLs' paths as titles."""
+    text = "\n".join(slugs)
+    if "%" in text:
+        text = re.sub(r"[\0-\t\v-\x1f]", " ", unquote(re.sub("%0[aA]", " ", text)))
+    lines = text.replace("-", " ").replace("_", " ").replace("+", " ").split("\n")
+    return [words[:1].upper() + words[1:] for words in map(" ".join, map(str.split, lines))]
+
+
+def paths_and_queries(urls: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """The path and the query of each absolute URL."""
+    text = re.sub(r"\n[^/]*+//[^/?#\n]*+", "\n", "\n" + "\n".join(urls))
+    rests = (re.sub("#.*", "", text) if "#" in text else text).split("\n")[1:]
+    if "?" not in text:
+        return rests, [""] * len(rests)
+    paths, _, queries = zip(*map(str.partition, rests, repeat("?")))
+    return paths, queries
+
+
+def _titles_from(urls: Sequence[str]) -> list[str]:
+    paths, queries = paths_and_queries(urls)
+    if "." in (text := "\n".join(paths)):
+        paths = _PAGE_ENDING.sub("", text).split("\n")
+    titles = words_of([path.rstrip("/").rpartition("/")[2] for path in paths])
+    if not all(titles):
+        titles = [t or split_origin(url)[0].partition("//")[2] for t, url in zip(titles, urls)]
+    return [f"{t} ({q})" if q else t for t, q in zip(titles, queries)] if any(queries) else titles
+
+
+def dates_of(entries: list[Entry], columns: Columns) -> Sequence[datetime | None]:
+    """The best date of each entry."""
+    return columns["lastmod"] if all(columns.get("lastmod", [None])) else [e.date for e in entries]
+
+
+def times(dates: Sequence[datetime | None]) -> Sequence[Any]:
+    """Each date that is present as a W3C time."""
+    return convert_present(lambda present: format_w3c_all(present, with_time=True), dates) or ()
+
+
+def each(write: Callable[[Any], str], column: Sequence[Any] | None) -> list[str]:
+    """What `write` makes of each value that is present. An absent column gives an empty list."""
+    return [write(value) if value else "" for value in column or ()]
+
+
+def each_item(write: Callable[[Any], str], column: Sequence[Any] | None) -> list[str]:
+    """The same, for a column of tuples."""
+    return ["".join(map(write, items)) for items in column or ()]
 
 
 def _if_visible(text: Any) -> str | None:
@@ -76,24 +120,28 @@ class FeedLikeWriter(Writer):
         """The site's host."""
         return split_origin(self.site(feed) or "")[0].partition("//")[2] or "Untitled"
 
-    def title(self, entry: Entry) -> str:
-        """The entry's title, or that of its article or video, or one made from its URL."""
+    def titles(self, entries: list[Entry], columns: Columns) -> list[str]:
+        """Each entry's title, or that of its article or video, or one made from its URL."""
+        own: Sequence[str | None] = [None] * len(entries)
+        if columns.keys() & {"title", "news", "videos"}:
+            own = list(map(self._own_title, entries))
+        untitled = [entry.loc for entry, title in zip(entries, own) if not title]
+        self.made_up("title", "from the URL", len(untitled))
+        made = iter(_titles_from(untitled) if untitled else ())
+        return [title or next(made) for title in own]
+
+    def _own_title(self, entry: Entry) -> str | None:
         if title := _if_visible(entry.title or (entry.news and entry.news.title)):
             return title
         if title := next(filter(_if_visible, (video.title for video in entry.videos)), None):
             self.made_up("title", "from a video's")
-            return title
-        self.made_up("title", "from the URL")
-        origin, rest = split_origin(entry.loc)
-        path, _, query = rest.partition("#")[0].partition("?")
-        slug = (_PAGE_ENDING.sub("", path) if "." in path else path).rstrip("/").rpartition("/")[2]
-        title = words_of(slug) or origin.partition("//")[2]
-        return f"{title} ({query})" if query else title
+        return title
 
-    def note_midnight(self, date: datetime) -> None:
-        """Feeds cannot give a day without a time."""
-        if is_date_only(date):
-            self.made_up("time of day", "midnight UTC")
+    def note_midnights(self, dates: Sequence[datetime | None], columns: Columns) -> None:
+        """Feeds cannot give a day without a time. `dates` are written beside those published."""
+        published = [p for p, date in zip(columns.get("published", ()), dates) if p != date]
+        days = sum(map(is_date_only, filter(None, chain(dates, published))))
+        self.made_up("time of day", "midnight UTC", days)
 
     def plain(self, entry: Entry, field: str) -> str | None:
         """A field's text, for a place that cannot hold markup."""
@@ -123,13 +171,20 @@ class FeedLikeWriter(Writer):
 class FeedWriter(FeedLikeWriter):
     """The head of RSS and Atom depends on all the entries, so these wait, on disk if many."""
 
+    needs_a_date = False
+
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self._body = SpooledTemporaryFile(_BODY_IN_MEMORY)  # noqa: SIM115
         self._newest: datetime | None = None
 
-    def entry(self, entry: Entry, link: str) -> str:
-        """One entry. `link` is its escaped URL."""
+    def parts(
+        self, entries: list[Entry], columns: Columns, links: Sequence[str]
+    ) -> list[Sequence[str]]:
+        """The parts of the entries in order: a text for all, or a text for each.
+
+        An empty part is left out. `links` are the escaped URLs.
+        """
         raise NotImplementedError
 
     def around(self, feed: FeedInfo) -> tuple[str, str, str]:
@@ -138,10 +193,11 @@ class FeedWriter(FeedLikeWriter):
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
         self.first_url = self.first_url or entries[0].loc
-        dates = filter(None, (self._newest, *(entry.date for entry in entries)))
-        self._newest = max(dates, default=None)
-        links = escape_urls(encode_urls(columns["loc"]))
-        self._body.write("".join(map(self.entry, entries, links)).encode())
+        dates = filter(None, (self._newest, *dates_of(entries, columns)))
+        self._newest = max(dates, default=None) if self.needs_a_date else None
+        parts = self.parts(entries, columns, escape_urls(encode_urls(columns["loc"])))
+        texts = (repeat(p) if isinstance(p, str) else p for p in parts if p)
+        self._body.write("".join(chain.from_iterable(zip(*texts))).encode())
         return b""
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
@@ -175,6 +231,10 @@ class FeedWriter(FeedLikeWriter):
             self.complain(name)(CONTROLS_REMOVED)
         return escape_attribute(text) if attribute else escape(text)
 
+    def texts(self, name: str, texts: Sequence[str]) -> Sequence[str]:
+        """`text` for a column."""
+        return texts if is_inert("".join(texts)) else [self.text(name, text) for text in texts]
+
     def element(self, tag: str, name: str, text: str | None, indent: str) -> str:
         """An element that holds text, or "" if there is none."""
         return f"{indent}<{tag}>{self.text(name, text)}</{tag}>\n" if text else ""
@@ -183,10 +243,10 @@ class FeedWriter(FeedLikeWriter):
         """An escaped URL, or "" if there is no valid one."""
         return URL.write(url, self.complain(name)) if url else ""
 
-    def alternates(self, entry: Entry, tag: str, indent: str) -> str:
+    def alternates(self, tag: str, indent: str, alternates: Sequence[Alternate]) -> str:
         """Links to the page in other languages. Atom allows one for each language."""
         links: dict[str, str] = {}
-        for alternate in entry.alternates:
+        for alternate in alternates:
             complain = self.complain("alternates")
             if alternate.media or not alternate.hreflang:
                 complain("a feed's links can differ only by language")

@@ -19,6 +19,7 @@ _LINK = (
     r"""(?:\s++(?:"[^"]*+"|'[^']*+'))?\s*+\)(?:\*\*)?"""
 )
 _ITEM = re.compile(rf"{_BULLET}(?:{_LINK}|<?(?P<bare>https?://[^\s<>]*[^\s<>:])>?)(?P<note>.*)")
+_MARKUP = re.compile(r"[\\\[\]<>*_`&#]")
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 
 
@@ -27,7 +28,7 @@ def _unescaped(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\\[\]<>*_`&#]", r"\\\g<0>", text)
+    return _MARKUP.sub(r"\\\g<0>", text) if _MARKUP.search(text) else text
 
 
 class LlmsReader(LineReader):
