@@ -21,6 +21,7 @@ from ..values.columns import in_batches
 from ..values.urls import normalise, normalise_all
 from .change import Change, ChangeKind
 from .compare import changed_fields, paired
+from .digests import suspects
 from .snapshot import Row, Snapshot, by_section
 from .unread import UnreadParts
 
@@ -69,6 +70,11 @@ class Diff:
             )
             self._old.load()
             self._new.load()
+            # What a gap may hide is judged by the places of all the URLs.
+            wanted = None if old.report.gaps or new.report.gaps else suspects(self._database)
+            self._old.unpack(wanted)
+            self._new.unpack(wanted)
+            self.unchanged = self._old.settled
             # What the new side may hide of the old side's pages, and the other way round.
             self._unread = UnreadParts(self._new, self._old), UnreadParts(self._old, self._new)
             self._comparable = lru_cache(maxsize=256)(self._fields_to_compare)

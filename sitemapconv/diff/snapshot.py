@@ -1,13 +1,14 @@
-"""One side of a diff: a source copied to a table, to be read again in order of URL."""
+"""One side of a diff: a copy of a source, whose rows that may differ are read in order of URL."""
 
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, repeat, starmap
+from functools import lru_cache
+from itertools import compress, groupby, islice, repeat, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
-from msgspec import json
+from msgspec import json, msgpack
 
 from ..context import ReadContext
 from ..events import Document, Entries, Listed, OutsidePeriod
@@ -16,10 +17,9 @@ from ..formats.table.rows import entries_from
 from ..model import Entry, Record
 from ..run import Run
 from ..stats.sections import Tally, locate, places, top_level
-from ..values.columns import to_columns
+from ..values.columns import from_columns, to_columns
 from ..values.urls import normalise_all
-
-_SOURCE_KEY = b',"source":'
+from .digests import Digests
 
 
 class Row(Record, frozen=True):
@@ -52,35 +52,50 @@ class Snapshot:
         self.database = database
         self.section_sizes = Tally()
         self.urls = 0
+        #: The URLs in the period that are left out of the table, as the other side has the same.
+        self.settled = 0
+        self._digests = Digests(table, database)
         self.listings: list[Listing] = []
         self._numbers: dict[tuple[str | None, int], int] = {}
 
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
-        self.database.execute(
-            f"CREATE TABLE {self.table} (key, listing, json, in_period, original)"
-        )
+        self.database.execute(f"CREATE TABLE {self.table}_batches (in_period, columns, json)")
         for event in self.run.checked_events():
-            if isinstance(event, Entries | OutsidePeriod):
-                self._insert(event)
+            if isinstance(event, Entries | OutsidePeriod) and event.entries:
+                self._store(event)
+        self._digests.flush()
 
-    def _insert(self, event: Listed) -> None:
-        entries, document, in_period = event.entries, event.document, isinstance(event, Entries)
-        columns = to_columns(entries)
+    def _store(self, event: Listed) -> None:
+        size, in_period = len(event.entries), isinstance(event, Entries)
+        columns = to_columns(event.entries)
         keys = normalise_all(columns["loc"])
         if in_period:
             self.section_sizes.add(by_section(keys))
-        sources = columns.get("source") or repeat(None, len(entries))
-        numbers = {s: self._number(s, document) for s in set(columns.get("source", [None]))}
-        # The source is the last key, and no part of what a page says.
-        rows = [
-            row.partition(_SOURCE_KEY)[0] + b"}" if _SOURCE_KEY in row else row
-            for row in encode_entries(entries, columns).splitlines()
-        ]
-        self.database.executemany(
-            f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period:d}, ?)",
-            zip(keys, map(numbers.get, sources), rows, event.originals or repeat(None)),
+        sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
+        numbers = {source: self._number(source, event.document) for source in set(sources)}
+        lines = encode_entries(from_columns(Entry, columns, size), columns)
+        self._digests.add(keys, lines.split(b"\n")[:-1])
+        others = msgpack.encode((keys, list(map(numbers.get, sources)), event.originals))
+        self.database.execute(
+            f"INSERT INTO {self.table}_batches VALUES (?, ?, ?)", (in_period, others, lines)
         )
+
+    def unpack(self, suspects: set[int] | None) -> None:
+        """Fill the table with the rows whose URLs have these hashes, or with all."""
+        execute = self.database.execute
+        execute(f"CREATE TABLE {self.table} (key, listing, json, in_period, original)")
+        for in_period, others, lines in execute(f"SELECT * FROM {self.table}_batches"):
+            keys, numbers, originals = msgpack.decode(others)
+            wanted = [suspects is None or key in suspects for key in map(hash, keys)]
+            self.settled += in_period and wanted.count(False)
+            if any(wanted):
+                rows = zip(keys, numbers, lines.split(b"\n"), originals or repeat(None))
+                self.database.executemany(
+                    f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period}, ?)",
+                    compress(rows, wanted),
+                )
+        self.urls = self.settled
 
     def _number(self, source: str | None, document: Document) -> int:
         if (key := (source, document.number)) not in self._numbers:
@@ -114,5 +129,10 @@ def by_section(keys: Sequence[str]) -> Counter[str]:
     """How many of these normalised URLs are in each top-level section."""
     sections: Counter[str] = Counter()
     for place, count in Counter(places(keys)).items():
-        sections[top_level(locate(place)[2])] += count
+        sections[_section_of(place)] += count
     return sections
+
+
+@lru_cache(maxsize=4096)
+def _section_of(place: str) -> str:
+    return top_level(locate(place)[2])
