@@ -33,7 +33,7 @@ class LineReader:
                 piece = piece.removeprefix(b"\n")
             self._after_cr = piece.endswith(b"\r")
             if b"\r" in piece:
-                piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                piece = b"\n".join(piece.splitlines()) + b"\n" * piece.endswith((b"\r", b"\n"))
             whole, newline, rest = piece.rpartition(b"\n")
             first_length = piece.find(b"\n") if newline else len(piece)
             if len(self.unfinished_line) + first_length > limits.entry_bytes:

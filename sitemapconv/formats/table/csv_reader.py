@@ -32,6 +32,9 @@ class CsvReader(LineReader):
             raise
 
     def read(self, lines: list[str], first: int) -> Iterator[Found]:
+        if (columns := self._records.columns(lines)) and len(columns) > 1:
+            yield from self._table.feed_columns(columns, range(first, first + len(lines)))
+            return
         records = self._records.feed(lines, first)
         if not self._records.delimiter and any(self._wait(*record) for record in records):
             yield from self._begin()

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain, repeat
 
 from ...context import ReadContext
 from .shape import DELIMITERS
@@ -39,6 +40,24 @@ class Records:
         self.delimiter = ""
         self._unfinished: list[str] = []
         self._size = self._starts_on = 0
+
+    def columns(self, lines: list[str]) -> list[list[str]] | None:
+        """The cells by column, if each line is a record, all are as wide, and none is padded."""
+        if self._unfinished or not (delimiter := self.delimiter):
+            return None
+        if '"' in (text := delimiter.join(lines)):
+            try:
+                rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
+            except csv.Error:
+                return None
+            widths, cells = list(map(len, rows)), list(chain.from_iterable(rows))
+        else:
+            widths, cells = list(map(str.count, lines, repeat(delimiter))), text.split(delimiter)
+        is_padded = " " in text and any(map(str.startswith, cells, repeat(" ")))
+        if is_padded or widths != widths[:1] * len(lines):
+            return None
+        width = len(cells) // len(lines)
+        return [cells[index::width] for index in range(width)]
 
     def feed(self, lines: list[str], first: int) -> Iterator[tuple[str, int]]:
         """Each record that `lines` complete, with the number of its first line."""

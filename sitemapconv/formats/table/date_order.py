@@ -1,7 +1,7 @@
 """Learns from a table's whole column of dates whether the day or the month comes first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from msgspec import json
@@ -15,6 +15,11 @@ _HELD_IN_MEMORY = 2**22
 _BATCH_BYTES = 2**18
 
 
+def years_come_first(cells: Sequence[str]) -> bool:
+    """Whether every cell is empty or starts as an ISO date does."""
+    return not re.search(r"\n(?!\d{4}-|\n|\Z)", "\n" + "\n".join(cells))
+
+
 class DateOrder:
     """Any row may show the order, or contradict it. So from the first date such as 03/04/2024 on,
     rows wait for the end of the table, in a temporary file if they are many.
@@ -26,6 +31,10 @@ class DateOrder:
         #: Each order that a row has shown, and the line of the first such row.
         self._shown: dict[str, int] = {}
         self._held: IO[bytes] | None = None
+
+    def lets_pass(self, columns: Sequence[Sequence[str]]) -> bool:
+        """A quick test that the rows of these columns neither wait nor show an order."""
+        return not self._held and all(years_come_first(columns[index]) for index in self._columns)
 
     def passed(self, rows: list[NumberedRow]) -> list[NumberedRow]:
         """The rows that can be read now. The others are kept."""

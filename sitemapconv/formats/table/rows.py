@@ -1,6 +1,7 @@
 """Turns rows of plain data, as tables hold them, into entries. Rows are untrusted."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -30,40 +31,53 @@ def _report_unread(row: Row, line: int, context: ReadContext) -> None:
 
 def entries_from(rows: list[Row], lines: Sequence[int], context: ReadContext) -> Found:
     """The entries of `rows`, and their lines. A bad value costs only its field."""
-    if unread := {index for index, row in enumerate(rows) if row.get("kind") == "unread"}:
-        for index in sorted(unread):
-            _report_unread(rows[index], lines[index], context)
-        kept = [index for index in range(len(rows)) if index not in unread]
-        rows, lines = [rows[index] for index in kept], [lines[index] for index in kept]
-    if not rows:
+    names = set[str]().union(*rows)
+    return entries_from_columns({n: [row.get(n) for row in rows] for n in names}, lines, context)
+
+
+def entries_from_columns(given: Columns, lines: Sequence[int], context: ReadContext) -> Found:
+    """The same for columns, in which None stands for an absent value."""
+    if "unread" in (kinds := given.get("kind", ())):
+        for index in (index for index, kind in enumerate(kinds) if kind == "unread"):
+            _report_unread({name: given[name][index] for name in given}, lines[index], context)
+        kept = [kind != "unread" for kind in kinds]
+        given = {name: list(compress(values, kept)) for name, values in given.items()}
+        lines = list(compress(lines, kept))
+    if not lines:
         return Found([])
     columns: Columns = {}
-    for name in sorted({"loc", "source"}.union(*rows)):
-        values = [row.get(name) for row in rows]
+    for name in sorted({"loc", "source", *given}):
+        values = given.get(name) or [None] * len(lines)
         if name in fields_of():
             columns[name] = (_from_text if name in KINDS else _typed)(name, values, lines, context)
-        else:
-            context.lose("minor", f"<{name}>", len(values) - values.count(None))
-    entries = from_columns(Entry, columns, len(rows))
+        elif count := len(values) - values.count(None):
+            context.lose("minor", f"<{name}>", count)
+    entries = from_columns(Entry, columns, len(lines))
     if all(columns["loc"]):
         return Found(entries, lines)
     return Found([e for e in entries if e.loc], [n for e, n in zip(entries, lines) if e.loc])
 
 
 def _from_text(
-    name: str, values: list[Any], lines: Sequence[int], context: ReadContext
+    name: str, values: Sequence[Any], lines: Sequence[int], context: ReadContext
 ) -> Sequence[Any]:
     kind, absent = KINDS[name], "" if name == "loc" else None
-    texts = [v if type(v) is str else absent if v is None else str(v) for v in values]
+    texts = values
+    if set(map(type, values)) != {str}:
+        texts = [v if type(v) is str else absent if v is None else str(v) for v in values]
     return convert_present(kind.read_clean, texts) or [
         None if text is None else context.value(kind, name, text, line)
         for text, line in zip(texts, lines)
     ]
 
 
-def _typed(name: str, values: list[Any], lines: Sequence[int], context: ReadContext) -> list[Any]:
+def _typed(
+    name: str, values: Sequence[Any], lines: Sequence[int], context: ReadContext
+) -> list[Any]:
     field = fields_of()[name]
     default = context.source if name == "source" else field.default
+    if values.count(None) == len(values):
+        return [default] * len(values)
     if field.record:
         values = [v and _with_dates(name, v, line, context) for v, line in zip(values, lines)]
     values = [default if value is None else value for value in values]

@@ -1,19 +1,21 @@
 """Turns the rows of cells of any table into entries, whichever kind of file they came from."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
 
 from ...context import Found, ReadContext
+from ...values.columns import Columns
 from ...values.fields import DATE_FIELDS
 from .cells import JSON_FIELDS, unguard
-from .date_order import DateOrder
+from .date_order import DateOrder, years_come_first
 from .exports import Languages, row_filter
 from .header import HeaderSearch, NumberedRow, column_labels, is_address, map_columns
-from .rows import Row, entries_from
+from .rows import entries_from_columns
 
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
 
@@ -24,7 +26,7 @@ class TableReader:
     def __init__(self, context: ReadContext, is_guarded: bool = False) -> None:
         """With `is_guarded`, an apostrophe stands before text that would be a formula."""
         self._context = context
-        self._unguard: Callable[[str], str] = unguard if is_guarded else str
+        self._is_guarded = is_guarded
         self._keeps: Callable[[list[str]], bool] | None = None
         self._languages = Languages([], [])
         self._search = HeaderSearch(context)
@@ -40,6 +42,19 @@ class TableReader:
             yield self._entries(self._dates.passed(list(rows)))
         elif any(self._search.add(*row) for row in rows):
             yield from self.feed([*self._begin(), *rows])
+
+    def feed_columns(self, table: list[list[str]], lines: Sequence[int]) -> Iterator[Found]:
+        """The same for a batch of several columns. If no row stands out, they stay columns."""
+        if (
+            len(table) == len(self._fields)
+            and not (self._keeps or self._languages.used)
+            and not (self._header and self._header[0] in table[0])
+            and all(map(str.strip, table[0]))
+            and self._dates.lets_pass(table)
+        ):
+            yield entries_from_columns(self._columns(table), lines, self._context)
+        else:
+            yield from self.feed(zip(map(list, zip(*table)), lines))
 
     def close(self) -> Iterator[Found]:
         """Yield the entries of all the rows that have been waiting."""
@@ -63,51 +78,69 @@ class TableReader:
         return rows
 
     def _entries(self, rows: list[NumberedRow]) -> Found:
-        found, lines = [], []
-        for cells, line in rows:
-            if row := self._row(cells, line):
-                pages = self._pages(row, cells, line) if self._languages.used else [row]
-                found += pages
-                lines += [line] * len(pages)
-        return entries_from(found, lines, self._context)
+        if not (rows := [row for row in rows if self._is_wanted(*row)]):
+            return Found([])
+        table, lines = zip(*rows)
+        columns = self._columns(zip_longest(*table, fillvalue=""))
+        if self._languages.used:
+            links = columns["alternates"] = [
+                self._languages.alternates(*row, self._context) for row in rows
+            ]
+            if "loc" not in self._fields:
+                columns, lines = _page_for_each_link(columns, links, lines)
+        return entries_from_columns(columns, lines, self._context)
 
-    def _pages(self, row: Row, cells: list[str], line: int) -> list[Row]:
-        """The row with its hreflang. In a table of nothing but languages, each URL is a page."""
-        links = row["alternates"] = self._languages.alternates(cells, line, self._context)
-        if "loc" in self._fields or not links:
-            return [row]
-        return [row | {"loc": href} for href in dict.fromkeys(link["href"] for link in links)]
-
-    def _row(self, cells: list[str], line: int) -> Row | None:
+    def _is_wanted(self, cells: list[str], line: int) -> bool:
         if cells == self._header:  # Exports that were joined end to end.
-            return None
+            return False
         fields, context = self._fields, self._context
         if len(cells) != len(fields) or len(cells) == 1:
             if not any(map(is_address, cells)) and context.notice_failure(" ".join(cells), line):
-                return None
+                return False
             if any(cell.strip() for cell in cells[len(fields) :]):
                 # An unquoted comma in the URL has split it, and its first half is another URL.
                 sizes = f"the row has {len(cells)} cells, not {len(fields)}"
                 context.problem(
                     "entry-unreadable", line, f"{sizes}; quote cells that hold the separator"
                 )
-                return None
-        if self._keeps and not self._keeps(cells):
-            return None
-        row: dict[str, Any] = {}
-        unguard = self._unguard
-        for field, cell in zip(fields, cells):
-            if not cell or not field or cell.isspace():
-                continue
-            if field[0] == "<":
-                context.lose("column", f"column '{field[1:-1]}'")
-            elif field == "lastmod" and _SERIAL_DATE.fullmatch(cell):
-                row[field] = _serial_date(cell)
-            elif field in JSON_FIELDS:
-                row[field] = _structure(cell)
-            else:
-                row[field] = unguard(cell).strip() if field == "kind" else unguard(cell)
-        return row or ({"loc": ""} if any(cell.strip() for cell in cells) else None)
+                return False
+        is_filled = cells and (cells[0].strip() or any(map(str.strip, cells)))
+        return bool(is_filled) and (not self._keeps or self._keeps(cells))
+
+    def _columns(self, table: Iterable[Sequence[str]]) -> Columns:
+        columns: Columns = {}
+        for field, cells in zip(self._fields, table):
+            if field.startswith("<"):
+                if count := sum(map(bool, map(str.strip, cells))):
+                    self._context.lose("column", f"column '{field[1:-1]}'", count)
+            elif field and any(cells):
+                columns[field] = self._values(field, cells)
+        return columns
+
+    def _values(self, field: str, cells: Sequence[str]) -> Sequence[Any]:
+        """The plain data in a column's cells, with None for a blank one."""
+        if field in JSON_FIELDS:
+            return [_structure(cell) if cell.strip() else None for cell in cells]
+        values: Sequence[Any] = cells
+        if self._is_guarded and "'" in "".join(cells):
+            values = list(map(unguard, cells))
+        if field == "kind":
+            values = list(map(str.strip, values))
+        if field == "lastmod" and not years_come_first(cells):
+            values = [_serial_date(v) if _SERIAL_DATE.fullmatch(v) else v for v in values]
+        if all(map(str.strip, cells)):
+            return values
+        return [value if cell.strip() else None for value, cell in zip(values, cells)]
+
+
+def _page_for_each_link(
+    columns: Columns, links: list[list[dict[str, str]]], lines: Sequence[int]
+) -> tuple[Columns, tuple[int, ...]]:
+    """In a table of nothing but languages, each URL is a page."""
+    urls = (dict.fromkeys(link["href"] for link in own) or [""] for own in links)
+    rows, locs = zip(*((row, url) for row, own in enumerate(urls) for url in own))
+    repeated: Columns = {name: [values[row] for row in rows] for name, values in columns.items()}
+    return repeated | {"loc": locs}, tuple(lines[row] for row in rows)
 
 
 def _serial_date(cell: str) -> str:
