@@ -136,7 +136,9 @@ def _select_children(parent: Column, shape: Shape, path: str, query: Any, found:
             found[0] += query(f"count({here}/descendant::*)")
             found[1] += query(f"count({here}/descendant::*/@*)")
         else:
-            _select_children(column, inner, here + "/", query, found)
+            # Where the root has no other children, their name need not be tested again.
+            is_all = not path and column.size == len(parent.elements()[0])
+            _select_children(column, inner, "*/" if is_all else here + "/", query, found)
     parent.known_nested = bool(parent.known_children)
 
 

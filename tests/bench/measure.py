@@ -33,7 +33,7 @@ def best(*jobs, seconds=1.5):
     return times
 
 
-def process(command, runs=1):
+def process(command, runs=1, cwd=None):
     """A command's best wall time, and its peak memory in MB."""
     results = []
     for _ in range(runs):
@@ -42,6 +42,7 @@ def process(command, runs=1):
             capture_output=True,
             text=True,
             check=True,
+            cwd=cwd,
         )
         seconds, peak, status = done.stdout.split()
         if status not in ("0", "1") or "Traceback" in done.stderr:

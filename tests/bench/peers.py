@@ -4,6 +4,7 @@ import gzip
 import io
 import logging
 import sys
+from functools import partial
 from pathlib import Path
 
 import fastfeedparser
@@ -115,10 +116,7 @@ def shapes(_):
             race(shape, [data], scrapy)
 
 
-def real(_):
-    if not REAL.is_dir():
-        return
-    heading("Real files", *COLUMNS)
+def real_files():
     groups = {}
     for path in sorted(REAL.glob("*__*")):
         data = path.read_bytes()
@@ -135,12 +133,79 @@ def real(_):
             groups.setdefault(f"sitemaps {size}", []).append(data)
         elif format in ("rss", "atom") and b"&nbsp;DB" not in data:
             groups.setdefault("feeds", []).append(data)
-    for name, documents in sorted(groups.items()):
+    return groups
+
+
+def real(_):
+    if not REAL.is_dir():
+        return
+    heading("Real files", *COLUMNS)
+    for name, documents in sorted(real_files().items()):
         race(
             f"{len(documents)} {name}",
             documents,
             FEED_PEERS if name == "feeds" else {"Scrapy": SITEMAP_PEERS["Scrapy"]},
         )
+
+
+def targets(folder, old):
+    """Each speed that the project holds itself to, as a ratio."""
+    heading("Targets", "Work", "Against", "Ratio", "Required", "Goal")
+    real, readers = real_files(), SITEMAP_PEERS | FEED_PEERS
+    broken = inputs.as_bytes(inputs.sitemap(20_000, "1 in 100 broken"))
+    for work, documents, peer, *bounds in (
+        ("Real sitemaps under 10 kB", real.get("sitemaps under 10 kB"), "Scrapy", 1, 2),
+        ("Real feeds", real.get("feeds"), "fastfeedparser", 0.5, 1),
+        ("1 record in 100 broken", [broken], "Scrapy", 2, 3),
+        ("50,000 URLs, `read()`", [inputs.as_bytes(inputs.sitemap(50_000))], "Scrapy", 5, 6.5),
+    ):
+        if documents:
+            jobs = (partial(read_all, read, documents) for read in (ours, readers[peer]))
+            time, theirs = best(*jobs, seconds=4)
+            row(work, peer, f"{theirs / time:.2f}x", *(f"{bound}x" for bound in bounds))
+    if old:
+        against_release(folder, old)
+
+
+def read_all(read, documents):
+    return [read(data) for data in documents]
+
+
+def the_set(folder, start=0):
+    """An index of eight gzipped files of 50,000 URLs."""
+    folder.mkdir()
+    for n in range(8):
+        data = inputs.as_bytes(inputs.sitemap(50_000, start=start + n * 50_000))
+        (folder / f"sitemap-{n}.xml.gz").write_bytes(gzip.compress(data, 6))
+    index = inputs.index(8, lambda n: f"{inputs.HOST}/sitemap-{n}.xml.gz")
+    return inputs.save(index, folder / "index.xml")
+
+
+def against_release(folder, old):
+    first, second = the_set(folder / "first"), the_set(folder / "second", start=2_000)
+    table = inputs.save(inputs.csv(400_000), folder / "table.csv")
+    small = inputs.save(inputs.rss(20), folder / "small.rss")
+    command = ["-m", "sitemapconv"]
+    reading = ["-c", "import sitemapconv, sys; sum(1 for _ in sitemapconv.read(sys.argv[1]))"]
+    # Python looks for the package in the working folder first.
+    folders = (Path(sitemapconv.__file__).parent.parent, old)
+    for work, arguments, rounds, *bounds in (
+        ("The set to JSON Lines", [*command, first, "-t", "jsonl"], 3, 1.3, 1.6),
+        ("The set to RSS", [*command, first, "-t", "rss"], 2, 2.5, 4),
+        ("The set to Atom", [*command, first, "-t", "atom"], 2, 2.5, 4),
+        ("`validate` of the set", [*command, "validate", first], 2, 2.5, 4),
+        ("`stats` of the set, with topics", [*command, "stats", first], 2, 1.3, 2),
+        ("`diff` of two sets, 1% apart", [*command, "diff", first, second], 2, 3, 5),
+        ("Reading 400,000 rows of CSV", [*reading, table], 3, 1.8, 3),
+        ("Start-up", [*command, small, "-t", "xml"], 30, 0.91, 1),
+    ):
+        turns = [
+            [process([sys.executable, *arguments], cwd=cwd) for cwd in folders]
+            for _ in range(rounds)
+        ]
+        (time, peak), (theirs, _) = map(min, zip(*turns))
+        ratio = f"{theirs / time:.2f}x ({peak:.0f} MB)"
+        row(work, "1.0.0", ratio, *(f"{bound}x" for bound in bounds))
 
 
 def serve(sitemaps, each):

@@ -2,6 +2,9 @@
 
 pip install . -r tests/bench/requirements.txt
 python tests/bench/run.py [peers] [shapes] [real] [site] [growth] [width] [--sizes 20 50000]
+python tests/bench/run.py targets --old FOLDER
+
+FOLDER holds the package of release 1.0.0. Without it, only the targets against peers are timed.
 """
 
 import argparse
@@ -28,12 +31,14 @@ def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("parts", nargs="*")
     options.add_argument("--sizes", nargs="+", type=int, default=[20, 50_000, 500_000, 5_000_000])
+    options.add_argument("--old", type=Path)
     given = options.parse_args()
     parts = {
         "peers": peers.headline,
         "shapes": peers.shapes,
         "real": peers.real,
         "site": peers.whole_site,
+        "targets": lambda folder: peers.targets(folder, given.old),
         "growth": growth.growth,
         "width": lambda folder: width.width(folder, given.sizes),
     }
