@@ -137,7 +137,8 @@ class XmlReader:
         data, elements = self._cutter.take_details(extractor)
         for element in elements:
             batch = extractor.new_batch(data)  # The last element may have given the feed's address.
-            extractor.dialect.read_other("", data, repeat(element).__next__, batch)
+            parse = repeat(element).__next__
+            extractor.dialect.read_other(written_name(element), data, parse, batch)
             extractor.report(batch, line)
 
     def _other(self, piece: Piece, scope: Scope) -> None:

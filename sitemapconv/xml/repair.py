@@ -70,9 +70,11 @@ def mend_cdata(data: bytes, found: Repairs, names: FieldNames) -> bytes:
         inner = inner.replace(b"]]>", b"]]]]><![CDATA[>")
         return b"".join((match["start"], inner, end, space, match["end"]))
 
+    if b"]]>" not in data:
+        return data
     start = rf"<(?P<name>(?:\w++:)?(?:{'|'.join(names.prose)}))(?:\s[^<>]*+)?>\s*+<!\[CDATA\["
     field = rf"(?s)(?P<start>{start})(?P<inner>.*?)(?P<end></(?P=name)>|\Z)"
-    return re.sub(field.encode(), mend, data) if b"]]>" in data else data
+    return re.sub(field.encode(), mend, data)
 
 
 def prefixes_in(data: bytes) -> list[str]:

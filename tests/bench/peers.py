@@ -1,5 +1,6 @@
 """sitemapconv against other libraries, as ratios of wall time in one run."""
 
+import compileall
 import gzip
 import io
 import logging
@@ -189,6 +190,8 @@ def against_release(folder, old):
     reading = ["-c", "import sitemapconv, sys; sum(1 for _ in sitemapconv.read(sys.argv[1]))"]
     # Python looks for the package in the working folder first.
     folders = (Path(sitemapconv.__file__).parent.parent, old)
+    for root in folders:  # As installing does.
+        compileall.compile_dir(root / "sitemapconv", quiet=1)
     for work, arguments, rounds, *bounds in (
         ("The set to JSON Lines", [*command, first, "-t", "jsonl"], 3, 1.3, 1.6),
         ("The set to RSS", [*command, first, "-t", "rss"], 2, 2.5, 4),

@@ -211,3 +211,20 @@ def test_rows_that_wait_for_the_order_outlive_a_limit():
 def test_only_quotes_keep_a_space_after_the_separator():
     read = Read(f'URL, Title\n{E}/a, One\n{E}/z, " Two"\n'.encode())
     assert ([e.title for e in read.entries], read.codes) == (["One", " Two"], {"cell-padded"})
+
+
+@pytest.mark.parametrize(
+    ("odd", "paths", "codes"),
+    [
+        ("loc,lastmod,title", [], set()),
+        (",,", [], set()),
+        (f"{E}/b, 2024-01-02,B", ["b"], {"cell-padded"}),
+        (f'{E}/b,2024-01-02,"B, and\nmore"', ["b"], set()),
+        (f"{E}/b,c,2024-01-02,B\n{E}/d,2024-01-02", ["d"], {"entry-unreadable"}),
+    ],
+)
+def test_one_odd_row_is_noticed_in_a_later_batch_of_regular_rows(odd, paths, codes):
+    regular = f"{E}/a,2024-01-01,A\n"
+    pieces = ["loc,lastmod,title\n" + regular * 300, regular + odd + "\n" + regular]
+    read = Read([piece.encode() for piece in pieces])
+    assert (read.paths, read.codes) == (["a"] * 301 + paths + ["a"], codes)
