@@ -23,12 +23,13 @@ _MODULES = {
     "model": "Alternate Author ChangeFrequency Enclosure Entry EntryKind Extra FeedInfo "
         "Image News Price Segment TvShow Video VideoId",
     "options": "ConvertOptions DateOrder Fetch OnProgress ParserOptions ReadOptions Rewrites "
-        "SortKey Source Sources SourcesOrEntries Target WriteOptions",
+        "SortKey Source Sources SourcesOrEntries Target UrlMapSource WriteOptions",
     "parser": "Parser",
     "reader": "Reader",
     "redirects.result": "Redirects redirects",
     "redirects.rows": "Match Redirect",
     "redirects.servers": "ServerFile ServerName",
+    "redirects.verify": "FaultKind RedirectFault Verification verify_redirects",
     "run": "Sitemap",
     "serving": "iter_bytes",
     "stats.comparison": "compare",
@@ -45,16 +46,17 @@ _MODULES = {
 __all__ = [
     "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
     "Comparison", "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry",
-    "EntryKind", "Extra", "FeedInfo", "Fetch", "Finding", "FormatError", "FormatName", "Gap",
-    "Image", "LimitError", "Limits", "Loss", "LossKind", "Losses", "Match", "Moment", "News",
+    "EntryKind", "Extra", "FaultKind", "FeedInfo", "Fetch", "Finding", "FormatError", "FormatName",
+    "Gap", "Image", "LimitError", "Limits", "Loss", "LossKind", "Losses", "Match", "Moment", "News",
     "OnFinding", "OnProblem", "OnProgress", "OptionError", "Page", "Parser", "ParserOptions",
-    "Patterns", "Price", "Problem", "Problems", "ReadOptions", "Reader", "Redirect", "Redirects",
-    "Report", "Rewrites", "Section", "SectionChange", "Segment", "ServerFile", "ServerName",
-    "Severity", "SiteChange", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source",
-    "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StrictError", "Target",
-    "Template", "Topic", "TvShow", "Validation", "Video", "VideoId", "Watch", "WriteError",
-    "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
-    "is_date_only", "iter_bytes", "read", "redirects", "stats", "validate", "watch", "write",
+    "Patterns", "Price", "Problem", "Problems", "ReadOptions", "Reader", "Redirect",
+    "RedirectFault", "Redirects", "Report", "Rewrites", "Section", "SectionChange", "Segment",
+    "ServerFile", "ServerName", "Severity", "SiteChange", "Sitemap", "SitemapError",
+    "SitemapWarning", "SortKey", "Source", "SourceError", "Sources", "SourcesOrEntries", "Stamped",
+    "Stats", "StrictError", "Target", "Template", "Topic", "TvShow", "UrlMapSource", "Validation",
+    "Verification", "Video", "VideoId", "Watch", "WriteError", "WriteOptions", "__version__",
+    "aread", "compare", "convert", "diff", "discover", "is_date_only", "iter_bytes", "read",
+    "redirects", "stats", "validate", "verify_redirects", "watch", "write",
 ]
 
 if TYPE_CHECKING:
@@ -79,13 +81,14 @@ if TYPE_CHECKING:
     )
     from .options import (
         ConvertOptions, DateOrder, Fetch, OnProgress, ParserOptions, ReadOptions, Rewrites, SortKey,
-        Source, Sources, SourcesOrEntries, Target, WriteOptions,
+        Source, Sources, SourcesOrEntries, Target, UrlMapSource, WriteOptions,
     )
     from .parser import Parser
     from .reader import Reader
     from .redirects.result import Redirects, redirects
     from .redirects.rows import Match, Redirect
     from .redirects.servers import ServerFile, ServerName
+    from .redirects.verify import FaultKind, RedirectFault, Verification, verify_redirects
     from .run import Sitemap
     from .serving import iter_bytes
     from .stats.comparison import compare

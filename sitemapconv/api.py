@@ -21,6 +21,7 @@ from .options import (
     WriteOptions,
     with_options,
 )
+from .output.pieces import in_a_worker
 from .output.publisher import Publisher
 from .reader import Reader
 from .run import EventSource, Run, Sitemap
@@ -125,6 +126,8 @@ def publishing(
 
                 batches = only_live(batches, named, options, run.report)
                 stack.callback(batches.close)
+            elif publisher.format.is_stateless:
+                run.share(partial(in_a_worker, publisher.format.name, publisher.is_limited))
             yield from publisher.publish(batches, feed, run.report)
         run.report.warn()
 

@@ -4,10 +4,10 @@ A document's events are `Started`, then batches and `Reported`, and last `Finish
 The events of its children follow. Only sorting and merging move entries out of this order.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import compress, count
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 from msgspec import Struct, field
 
@@ -99,6 +99,13 @@ class OutsidePeriod(Listed, frozen=True):
     """Entries that only their date keeps out of the result. A diff needs them."""
 
 
+class Digested(Event, frozen=True):
+    """What a worker process made of some pages, in place of their `Entries`."""
+
+    count: int
+    value: Any
+
+
 class Reported(Event, frozen=True):
     """Problems, losses and broken rules. They come before the entries that they concern."""
 
@@ -113,3 +120,19 @@ class Failed(Event, frozen=True):
     """An error ended the document, perhaps after some entries."""
 
     error: SitemapError
+
+
+#: What a worker process does to the events of one document. It must be picklable.
+Work = Callable[[Iterator[Event]], Iterator[Event]]
+
+
+def holds_pages(event: Event) -> TypeGuard[Entries]:
+    """Whether an event is a batch of nothing but pages, which a worker may digest."""
+    return isinstance(event, Entries) and all(entry.kind == "page" for entry in event.entries)
+
+
+def size_of(event: Event) -> int:
+    """How many entries an event adds to the result."""
+    if isinstance(event, Entries):
+        return len(event.entries)
+    return event.count if isinstance(event, Digested) else 0

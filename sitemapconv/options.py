@@ -22,6 +22,7 @@ Target = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
 DateOrder = Literal["dmy", "mdy"]
 SortKey = Literal["lastmod", "loc"]
 Rewrites = Mapping[str, str] | Sequence[tuple[str, str]]
+UrlMapSource = str | os.PathLike[str] | Mapping[str, str]
 OnProgress = Callable[[int, int, int], object]
 # Given a URL, it returns bytes, a binary file or an iterable of bytes, or (final URL, any of them).
 Fetch = Callable[[str], Any]
@@ -76,6 +77,10 @@ class CrawlOptions(TypedDict, total=False):
     ]
     archive: Annotated[bool, _switch("Fetch the older pages of a feed too.")]
     feeds: Annotated[bool, _switch("Read a site's feeds even when it has sitemaps.")]
+    jobs: Annotated[
+        int | None,
+        Help("Processes that parse child sitemaps. With 0, a large site gets one for each core."),
+    ]
     on_progress: Annotated[
         OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)
     ]
@@ -85,6 +90,12 @@ class FilterOptions(TypedDict, total=False):
     """Filters"""
 
     rewrite: Annotated[Rewrites, Help("Replace a prefix in every URL.", "OLD NEW", ())]
+    rewrite_regex: Annotated[
+        Rewrites, Help("Replace a regular expression in every URL.", "PATTERN REPLACEMENT", ())
+    ]
+    map: Annotated[
+        UrlMapSource | None, Help("Move URLs by a CSV file or workbook of old and new.", "FILE")
+    ]
     include: Annotated[Patterns, Help("Keep only URLs that contain or match this.", "PATTERN", ())]
     exclude: Annotated[Patterns, Help("Leave out URLs that contain or match this.", "PATTERN", ())]
     since: Annotated[
@@ -99,6 +110,10 @@ class FilterOptions(TypedDict, total=False):
         str | Sequence[str], Help("Remove a field, which is then no loss.", "FIELD", ())
     ]
     clean_html: Annotated[bool, _switch("Sanitise summaries and content, and resolve their links.")]
+
+
+#: The keywords that move URLs, each with the value that moves none.
+NO_REWRITING: FilterOptions = {"rewrite": (), "rewrite_regex": (), "map": None}
 
 
 class FetchOptions(TypedDict, total=False):

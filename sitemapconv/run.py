@@ -4,17 +4,17 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from datetime import datetime
 from itertools import chain
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from .diagnostics.report import Report
 from .errors import SitemapError
-from .events import Children, Document, Entries, Event, Reported, Started
+from .events import Children, Digested, Document, Entries, Event, Reported, Started, Work, size_of
 from .filters.pipeline import Filters
 from .formats import FormatName
-from .model import Entry, FeedInfo
+from .model import FeedInfo
 from .options import ReadOptions
 from .values.columns import in_batches
 
@@ -47,6 +47,9 @@ class EventSource(Protocol):
     def notes(self) -> list[str]:
         """What is worth saying, once the events have ended."""
 
+    def share(self, work: Work) -> None:
+        """Let worker processes do `work` on whole documents, where that gains time."""
+
     def close(self) -> None:
         """Stop all work. Any thread may call this."""
 
@@ -67,6 +70,11 @@ class Run:
         self._on_progress = options.get("on_progress")
         self._is_sorted = bool(options["sort"])
 
+    def share(self, work: Work) -> None:
+        """Say what a worker may do with a document. Filters need the entries, so they forbid it."""
+        if self.filters.are_idle:
+            self.source.share(work)
+
     def events(self) -> Generator[Event, None, None]:
         """The filtered events. However the generator ends, downloads stop."""
         with closing(self._recorded()) as recorded, closing(self.source):
@@ -83,9 +91,9 @@ class Run:
         with closing(self.events()) as events:
             try:
                 for event in events:
-                    if isinstance(event, Entries):
+                    if size := size_of(event):
                         report.check()
-                        report.entries += len(event.entries)
+                        report.entries += size
                     yield event
             except GeneratorExit:
                 report.warn()
@@ -93,9 +101,11 @@ class Run:
         report.check()
         report.warn()
 
-    def batches(self, events: Iterator[Event]) -> Iterator[list[Entry]]:
-        """The entries of the run's events. Sorting leaves tiny batches, which are joined."""
-        batches = (event.entries for event in events if isinstance(event, Entries))
+    def batches(self, events: Iterator[Event]) -> Iterator[Any]:
+        """The lists of entries in the run's events, or what a worker has made of them."""
+        wanted = (event for event in events if isinstance(event, Entries | Digested))
+        batches = (e.entries if isinstance(e, Entries) else e.value for e in wanted)
+        # Sorting leaves tiny batches, which are joined.
         return in_batches(chain.from_iterable(batches)) if self._is_sorted else batches
 
     def _recorded(self) -> Generator[Event, None, None]:
@@ -107,8 +117,8 @@ class Run:
                 self._remember(event.document)
             begun += isinstance(event, Started)
             listed += len(event.entries) if isinstance(event, Children) else 0
-            if self._on_progress and isinstance(event, Entries):
-                entries += len(event.entries)
+            if self._on_progress and (size := size_of(event)):
+                entries += size
                 self._on_progress(begun, max(listed + 1, begun), entries)
             yield event
 

@@ -13,7 +13,7 @@ from .context import ReadContext
 from .crawl.crawler import Crawler
 from .diagnostics.catalogue import Diagnostic
 from .errors import FormatError
-from .events import Document, Entries, Event, Finished, Reported, Started
+from .events import Document, Entries, Event, Finished, Reported, Started, Work
 from .model import Entry
 from .options import ReadOptions
 from .parser import Inspect, check_base_url
@@ -69,6 +69,9 @@ class UserEntries:
 
     def notes(self) -> list[str]:
         return []
+
+    def share(self, work: Work) -> None:
+        """The entries are in this process already."""
 
     def close(self) -> None:
         """The iterable is the caller's to close."""

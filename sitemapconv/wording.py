@@ -28,6 +28,11 @@ def naming_flags() -> Iterator[None]:
         _in_command = False
 
 
+def names_flags() -> bool:
+    """Whether messages name flags."""
+    return _in_command
+
+
 def long_flag(keyword: str) -> str:
     """`--base-url` for `base_url`, `--max-depth` for `limits.depth`, `--link` for `feed.link`."""
     return "--" + keyword.replace("limits.", "max-").removeprefix("feed.").replace("_", "-")

@@ -82,11 +82,13 @@ def parse(chunks):
 def check(data):
     """Assert the guarantees for one input, and say whether it had entries."""
     entries, complete = parse([data])
-    if b"\x1f\x8b" not in data[:66]:  # How much of damaged gzip comes out depends on the steps.
+    is_gzip = b"\x1f\x8b" in data[:66]
+    if not is_gzip:  # How much of damaged gzip comes out depends on the steps.
         assert parse(chunked(data, 7)) == (entries, complete)
     assert all(is_absolute(entry.loc) and "\ufffd" not in entry.loc for entry in entries)
     pages = [entry for entry in entries if entry.kind == "page"]
-    if not pages:
+    # Unlike `Parser`, the calls below check a gzip file first, and give nothing of a damaged one.
+    if not pages or (is_gzip and not complete):
         return False
     assert sitemapconv.validate(data, base_url="https://example.com/map.xml").entries == len(
         entries

@@ -55,7 +55,12 @@ def _shared_options(idle: list[str]) -> list[click.Parameter]:
     verbose = "List minor elements, and more places for each problem."
     source_format = "The source's format, if its bytes mislead."
     return [
-        format_option("Reading", "-f --from source_format", source_format, FORMATS),
+        format_option(
+            None if "source_format" in idle else "Reading",
+            "-f --from source_format",
+            source_format,
+            FORMATS,
+        ),
         *(flag for group in _GROUPS for flag in flags_for(group, idle)),
         *limit_flags(),
         Option(_MESSAGES, "-q --quiet", "Print no warnings or notes.", is_flag=True),
@@ -64,11 +69,15 @@ def _shared_options(idle: list[str]) -> list[click.Parameter]:
     ]
 
 
-def _overrides(own: tuple[click.Parameter, ...]) -> list[Option]:
+def _overrides(own: tuple[click.Parameter, ...], idle: list[str]) -> list[Option]:
     """A command that writes files lets the user replace them with an incomplete result."""
     names = {parameter.name for parameter in own}
     wanted = names & {"output", "html"} and "allow_incomplete" not in names
-    return [flag for flag in flags_for(OutputOptions) if wanted and flag.name == "allow_incomplete"]
+    return [
+        flag
+        for flag in flags_for(OutputOptions, idle)
+        if wanted and flag.name == "allow_incomplete"
+    ]
 
 
 def command(*own: click.Parameter, idle: str = "") -> Callable[[Callable[..., int]], click.Command]:
@@ -88,10 +97,10 @@ def command(*own: click.Parameter, idle: str = "") -> Callable[[Callable[..., in
                 given.pop(name) for name in ("quiet", "verbose", "report_path")
             )
             console = Console(quiet, verbose, report, bool(given.pop("allow_incomplete", False)))
-            return function(console, as_keywords(given), **mine)
+            return function(console, {"jobs": 0} | as_keywords(given), **mine)
 
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-        parameters = [*own, *_overrides(own), *_shared_options(idle.split())]
+        parameters = [*own, *_overrides(own, idle.split()), *_shared_options(idle.split())]
         made = Command(function.__name__, settings, callback, parameters, function.__doc__)
         eager: Any = {"is_flag": True, "is_eager": True, "expose_value": False}
         text = "Show the options that raise the limits on input."
@@ -107,18 +116,16 @@ def _check_targets(given: dict[str, Any], may_replace_source: bool) -> None:
     """No file is written twice, and only a conversion may take the place of its source."""
     sources = (*given.get("sources", ()), *map(given.get, ("source", "old", "new", "robots")))
     read, written = set(map(os.path.realpath, filter(None, sources))), set()
+    maps = set(map(os.path.realpath, filter(None, map(given.get, ("map", "verify")))))
     for option, name in (("-o", "output"), ("--html", "html"), ("--report", "report_path")):
         if not (path := given.get(name)) or is_device(path):
             continue
         if (real := os.path.realpath(path)) in written:
             raise click.UsageError(f"{option} names a file that another option writes: {path}")
-        if real in read and path != "-" and not (may_replace_source and option == "-o"):
+        is_source = real in read and path != "-" and not (may_replace_source and option == "-o")
+        if is_source or real in maps:
             raise click.UsageError(f"{option} would replace the source {path}")
-        if option != "-o" and (held := format_of_file(path)).family in (
-            "sitemap",
-            "feed",
-            "robots",
-        ):
+        if option != "-o" and (held := format_of_file(path)).name and not held.is_snapshot:
             raise click.UsageError(f"{option} would replace {path}, which holds {held.name}")
         if path != "-":
             check_writable(path)

@@ -42,7 +42,7 @@ def file_option(section: str, names: str, help: str) -> Option:
     return Option(section, names, help, type=click.Path(readable=False), metavar="FILE")
 
 
-def format_option(section: str, names: str, help: str, choices: Iterable[str]) -> Option:
+def format_option(section: str | None, names: str, help: str, choices: Iterable[str]) -> Option:
     """An option that names a format."""
     return Option(section, names, help, type=click.Choice(list(choices)), metavar="FORMAT")
 

@@ -1,12 +1,12 @@
 """`sitemapconv redirects`."""
 
-import sys
 from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any, get_args
 
 import click
 
+from ..diagnostics.report import Report
 from ..output.rows import ENCODERS, rows_format
 from ..redirects import result as library
 from ..redirects.rows import REDIRECT_LAYOUT, Match
@@ -18,6 +18,7 @@ from .sources import as_source
 from .terminal import (
     EXIT_CHECK_FAILED,
     EXIT_DONE,
+    EXIT_INCOMPLETE,
     Console,
     print_message,
     refuse_binary_on_a_terminal,
@@ -28,40 +29,50 @@ _FORMATS = f"{', '.join(ENCODERS)} to review (txt by default); {', '.join(SERVER
 
 
 @command(
-    click.Argument(["old"], type=click.Path(readable=False)),
-    click.Argument(["new"], type=click.Path(readable=False)),
+    click.Argument(["old"], type=click.Path(readable=False), required=False),
+    click.Argument(["new"], type=click.Path(readable=False), required=False),
+    file_option("After the launch", "--verify", "Request each old URL of this map, and check it."),
     format_option("Output", "-t --to format", _FORMATS, [*ENCODERS, *SERVERS]),
     file_option("Output", "-o --output", "The file to write. Its name gives a format to review."),
-    idle="skip_old_sitemaps unique",
+    idle="skip_old_sitemaps unique jobs",
 )
 def redirects(
-    console: Console, options: dict[str, Any], old: str, new: str, format: Any, output: str | None
+    console: Console,
+    options: dict[str, Any],
+    old: str,
+    new: str,
+    verify: str | None,
+    format: Any,
+    output: str | None,
 ) -> int:
     """Find where each URL of an old site is on the new one, and write the redirects.
 
-    Each old URL is same, given, sure, likely or none. The filters apply to OLD, and --rewrite
-    gives targets. Exits with 0 if no row is likely or none, 1 if any is or if the server's format
-    cannot express it, and 3 if either side is incomplete.
+    Each old URL is same, given, sure, likely or none. The filters apply to OLD; --map and the
+    rewrite rules give targets. Exits with 0 if no row is likely or none, 1 if any is or if the
+    server's format cannot express it, and 3 if either side is incomplete.
 
     \b
     Examples:
       sitemapconv redirects old.jsonl.gz https://new.example -o map.xlsx
-      sitemapconv redirects old.jsonl.gz https://new.example -t nginx -o redirects.conf
+      sitemapconv redirects old.jsonl.gz https://new.example --map map.xlsx -t nginx
+      sitemapconv redirects --verify map.xlsx
     """
     format = format or (rows_format(output) if output else "txt")
     if not output and format in ENCODERS:
         refuse_binary_on_a_terminal(format)
+    if verify and (old or format in SERVERS):
+        raise click.UsageError("--verify takes only a map, and writes rows to review")
+    if verify:
+        return _verify(console, options, verify, format, output)
+    if not new:
+        raise click.UsageError("name the OLD and the NEW site, or a map with --verify")
     with console.progress() as on_progress:
         options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
         result = library.redirects(as_source(old), as_source(new), **options)
     file = result.for_server(format) if format in SERVERS else None
     chunks = [file.text.encode()] if file else ENCODERS[format](result, REDIRECT_LAYOUT)
     reports = result.old_report, result.new_report
-    if output:
-        console.save(output, chunks, *reports)
-    else:
-        sys.stdout.buffer.writelines(chunks)
-        sys.stdout.flush()
+    console.write(output, chunks, *reports)
     unwritten = file.unwritten if file else {}
     if not console.quiet:
         _sum_up(result, console)
@@ -71,6 +82,30 @@ def redirects(
             _say_left_out(result, file.written)
     status = console.print_reports(*reports, losses=False)
     return status or (EXIT_DONE if result.ok and not unwritten else EXIT_CHECK_FAILED)
+
+
+def _verify(
+    console: Console, options: dict[str, Any], table: str, format: str, output: str | None
+) -> int:
+    from ..redirects.verify import FAULT_LAYOUT, verify_redirects
+
+    options.pop("source_format", None)
+    with console.progress():
+        result = verify_redirects(table, **options, on_pages=console.count_pages)
+    unchecked = result.counts["unchecked"]
+    console.write(output, ENCODERS[format](result, FAULT_LAYOUT), complete=not unchecked)
+    console.save_report(Report(), entries=result.requested, faults=result.counts)
+    if not console.quiet:
+        if result.without_target:
+            print_message(
+                "note", f"left out {counted(result.without_target, 'row')} without a target"
+            )
+        counts = [("right", result.requested - result.counts.total()), *result.counts.items()]
+        parts = ", ".join(f"{count:,} {kind}" for kind, count in counts)
+        print_message(None, f"{counted(result.requested, 'old URL')}: {parts}")
+    if result.counts.total() > unchecked:
+        return EXIT_CHECK_FAILED
+    return EXIT_INCOMPLETE if unchecked else EXIT_DONE
 
 
 def _name(console: Console, level: str, heading: str, lines: Collection[str]) -> None:

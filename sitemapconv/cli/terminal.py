@@ -116,6 +116,16 @@ class Console:
             print_kept(kept, path)
         return path
 
+    def write(
+        self, path: str | None, chunks: Iterable[bytes], *reports: Report, complete: bool = True
+    ) -> None:
+        """The same, or without a path to stdout."""
+        if path and path != "-":
+            self.save(path, chunks, *reports, complete=complete)
+        else:
+            sys.stdout.buffer.writelines(chunks)
+            sys.stdout.flush()
+
     def save_report(self, *reports: Report, **more: object) -> None:
         """Write the file of `--report`, if one was asked for."""
         if self._report_path:

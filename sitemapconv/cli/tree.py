@@ -19,7 +19,8 @@ from .terminal import Console, coloured, print_json
 @command(
     sources_argument(),
     Option("Output", "--json as_json", "Print one JSON object for each sitemap.", is_flag=True),
-    idle="date_order url_column date_column rewrite include exclude until unique sort limit drop",
+    idle="date_order url_column date_column where jobs rewrite rewrite_regex map include exclude "
+    "until unique sort limit drop clean_html",
 )
 def tree(console: Console, options: dict[str, Any], sources: tuple[str, ...], as_json: bool) -> int:
     """Show a site's sitemaps, with each one's format, entries, size and failure.

@@ -55,7 +55,7 @@ _WATCHING = "Watching"
     ),
     file_option("Output", "-o --output", "The file for the changes. Its name gives the format."),
     file_option("Output", "--html", "Also write a self-contained report."),
-    idle=watcher.UNSUITED,
+    idle=f"{watcher.UNSUITED} jobs source_format allow_incomplete",
 )
 def watch(
     console: Console,

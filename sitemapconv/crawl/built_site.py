@@ -13,12 +13,11 @@ from ..decoding import as_utf8
 from ..errors import SourceError
 from ..events import Document, Entries, Event, Finished, Reported, Started
 from ..formats import FORMATS
-from ..formats.links.head import Head, head_length, head_of
+from ..formats.links.head import Head, head_length, head_of, parse_head
 from ..limits import Limits
 from ..model import Alternate, Entry, Image
 from ..values.columns import in_batches
 from ..values.kinds import DATE, LINK
-from ..values.text import parse_html
 from ..values.urls import normalise
 from ..wording import shown
 
@@ -99,7 +98,7 @@ class BuiltSite:
         except OSError as error:
             self._context.problem("entry-unreadable", None, f"{name}: {error.strerror}")
             return None
-        head = head_of(parse_html(as_utf8(start)), url)
+        head = head_of(parse_head(as_utf8(start)), url)
         if why := _why_not(name, url, start, head):
             self._leave_out(why, name)
             return None
@@ -127,7 +126,7 @@ def _why_not(name: str, url: str, start: bytes, head: Head) -> str | None:
         return "that redirect"
     if head.noindex:
         return "with noindex"
-    if head.canonical and _page_key(head.canonical) != _page_key(url):
+    if head.canonical and head.canonical != url and _page_key(head.canonical) != _page_key(url):
         return "with another canonical"
     return None
 

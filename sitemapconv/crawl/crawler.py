@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..diagnostics.catalogue import Diagnostic
 from ..errors import SitemapError
-from ..events import Document, Entries, Event, Finished, Reported, Started
+from ..events import Document, Entries, Event, Finished, Reported, Started, Work
 from ..formats import FORMATS
 from ..model import Entry
 from ..options import ReadOptions
@@ -75,6 +75,15 @@ class Crawler:
 
     def events(self) -> Iterator[Event]:
         """Every source's events. Raises only if nothing in any of them is usable."""
+        with closing(self._walk.sharing):
+            yield from self._events()
+
+    def share(self, work: Work) -> None:
+        """Let worker processes do `work` on the child sitemaps, where that gains time."""
+        if not (self._options["archive"] or self._options["sitemaps"]):
+            self._walk.sharing.work = work
+
+    def _events(self) -> Iterator[Event]:
         walk = self._walk
         for number, source in enumerate(self._sources):
             try:
@@ -205,6 +214,7 @@ class Crawler:
             yield from (Started(index), Entries(index, children), Finished(index))
             return
         seen = Seen()
+        walk.sharing.work = None if len(found) > 1 else walk.sharing.work
         for download in found:
             if document_key(download.final_url) in walk.visited:
                 continue

@@ -16,6 +16,20 @@ Key = TypeVar("Key")
 _loc = attrgetter("loc")
 
 
+def as_fetched(document: Document, download: Response) -> Document:
+    """A document with what HTTP has said of its bytes."""
+    return replace(
+        document,
+        address=document.address or download.body_url,
+        is_served=True,
+        is_fetched=True,
+        charset=download.charset,
+        is_compressed_in_transit="gzip" in str(download.body_headers.get("content-encoding")),
+        # Gzip marks its own end.
+        has_sure_end=download.has_sure_end or download.read(2) == b"\x1f\x8b",
+    )
+
+
 def parse_download(
     document: Document,
     download: Response,
@@ -27,16 +41,7 @@ def parse_download(
     while True:
         old_entries, old_diagnostics = Counter(given), reported.copy()
         download.ready(2).result()
-        attempt = replace(
-            document,
-            address=document.address or download.body_url,
-            is_served=True,
-            is_fetched=True,
-            charset=download.charset,
-            is_compressed_in_transit="gzip" in str(download.body_headers.get("content-encoding")),
-            # Gzip marks its own end.
-            has_sure_end=download.has_sure_end or download.read(2) == b"\x1f\x8b",
-        )
+        attempt = as_fetched(document, download)
         try:
             for event in parse(attempt, download.chunks()):
                 if isinstance(event, Entries):

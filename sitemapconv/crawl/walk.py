@@ -4,14 +4,25 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
+from operator import length_hint
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ..diagnostics.catalogue import Diagnostic
 from ..errors import SitemapError, SourceError, fetch_error
-from ..events import Children, Document, Entries, Event, Failed, Finished, Reported, Started
+from ..events import (
+    Children,
+    Digested,
+    Document,
+    Entries,
+    Event,
+    Failed,
+    Finished,
+    Reported,
+    Started,
+)
 from ..model import Entry, Record
 from ..options import ReadOptions
 from ..parser import Inspect, failure, parse
@@ -21,9 +32,11 @@ from .choice import SitemapChoice
 from .downloads import Downloads
 from .files import file_chunks
 from .folder import Folder
+from .sharing import Sharing
 
 if TYPE_CHECKING:
     from ..net.messages import Response
+    from .workers import Job
 
 # Servers refuse longer ones, and keeping them would only cost memory.
 _LONGEST_URL, _CUT_MARK = 2**14, "\0"
@@ -52,6 +65,7 @@ class Walk:
         self.base_url = options["base_url"] and without_credentials(options["base_url"])
         self.folder = Folder(self.base_url)
         self.choice = SitemapChoice(options)
+        self.sharing = Sharing(options, inspect)
         #: The real paths and the URLs, by `document_key`, that have been read or tried.
         self.visited: set[str] = set()
         self._redirected: dict[str, str] = {}
@@ -64,7 +78,8 @@ class Walk:
         self, document: Document, chunks: Iterable[bytes], format: str | None = None
     ) -> Iterator[Event]:
         """The events of a local document."""
-        return parse(document, chunks, format, self._options, self._inspect)
+        made = None if format else self.sharing.events_of(document)
+        return made or parse(document, chunks, format, self._options, self._inspect)
 
     def parse_download(
         self, document: Document, download: "Response", format: str | None = None
@@ -118,6 +133,10 @@ class Walk:
                     self.usable += not has_pages
                     has_pages = True
                     yield event
+            elif isinstance(event, Digested):
+                self.usable += not has_pages
+                has_pages = True
+                yield event
             elif isinstance(event, Finished | Failed):
                 error = event.error if isinstance(event, Failed) else None
                 self.usable += not (has_pages or children or (error and not document.entries))
@@ -193,6 +212,9 @@ class Walk:
                     ahead.append((child, path, download))
                 if not ahead:
                     return
+                if self.sharing.is_wanted:
+                    later = (self._job(parent, *rest) for rest in islice(ahead, 1, None))
+                    self.sharing.offer(list(filter(None, later)), len(ahead) + length_hint(waiting))
                 child, path, download = ahead[0]
                 is_chosen = all_chosen or self.choice.matches(child.loc)
                 yield from self._child(
@@ -202,6 +224,26 @@ class Walk:
         finally:
             for *_, download in ahead:
                 self._downloads.release(download)
+
+    def _document(
+        self, parent: Document, child: Entry, path: str | None, is_local: bool
+    ) -> Document:
+        url = without_credentials(child.loc)
+        document = Document(path or url, parent=parent, lastmod=child.lastmod)
+        return (
+            replace(document, address=url, is_served=bool(self.base_url)) if is_local else document
+        )
+
+    def _job(
+        self, parent: Document, child: Entry, path: str | None, download: "Response | None"
+    ) -> "Job | None":
+        """A child that is whole and at hand, and so can go to a worker."""
+        document = self._document(parent, child, path, not download)
+        if download and download.is_done and not download.error:
+            from .remote import as_fetched
+
+            return as_fetched(document, download), download
+        return (document, path) if path and os.path.realpath(path) not in self.visited else None
 
     def _child(
         self, child: Entry, download: "Response | None", parent: Document, place: Place
@@ -215,10 +257,9 @@ class Walk:
         if key in self.visited:
             return iter([Reported(parent, [Diagnostic("document-repeated", url, parent.source)])])
         self.visited.add(key)
-        document = Document(place.path or url, parent=parent, lastmod=child.lastmod)
+        document = self._document(parent, child, place.path, not download)
         if download:
             return self.tree(self.parse_download(document, download), place)
-        document = replace(document, address=url, is_served=bool(self.base_url))
         chunks = file_chunks(place.path) if place.path else _missing(parent)
         return self.tree(self.parse(document, chunks), place)
 

@@ -6,14 +6,14 @@ import weakref
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Unpack, get_args
+from typing import Unpack, cast, get_args
 
 from msgspec.structs import replace
 
 from ..errors import WriteError
 from ..formats import FormatName
 from ..model import CONTENT_FIELDS, Entry, Record
-from ..options import ReadOptions, SourcesOrEntries, with_options
+from ..options import NO_REWRITING, ReadOptions, SourcesOrEntries, with_options
 from ..run import Run
 from ..stats.sections import Tally
 from ..user_entries import source_for
@@ -248,6 +248,6 @@ def diff(
         options["sort"] = None  # Order is no change.
     options["unique"] = False  # The entries for each URL are merged in any case.
     options["skip_old_sitemaps"] = False  # A changed page would seem to be new.
-    unmoved = options | {"rewrite": ()}
+    unmoved = cast(ReadOptions, {**options, **NO_REWRITING})
     old_run = Run(source_for(old, format, options), options)
     return Diff(old_run, Run(source_for(new, format, unmoved), unmoved))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import json, msgpack
 
 from ..context import ReadContext
-from ..events import Document, Entries, Listed, OutsidePeriod
+from ..events import Digested, Document, Entries, Event, Listed, OutsidePeriod, holds_pages
 from ..formats.table.json_text import encode_entries
 from ..formats.table.rows import entries_from
 from ..model import Entry, Record
@@ -43,6 +43,33 @@ class Listing(NamedTuple):
     document: Document
 
 
+class _Packed(NamedTuple):
+    """A batch of entries, as columns and as lines of JSON."""
+
+    keys: Sequence[str]
+    sources: Sequence[str | None]
+    originals: Sequence[str]
+    lines: bytes
+    sections: Counter[str]
+
+
+def _packed(event: Listed) -> _Packed:
+    size, columns = len(event.entries), to_columns(event.entries)
+    keys = normalise_all(columns["loc"])
+    sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
+    lines = encode_entries(from_columns(Entry, columns, size), columns)
+    return _Packed(keys, sources, event.originals, lines, by_section(keys))
+
+
+def _in_a_worker(events: Iterator[Event]) -> Iterator[Event]:
+    for event in events:
+        yield (
+            Digested(event.document, len(event.entries), _packed(event))
+            if holds_pages(event)
+            else event
+        )
+
+
 class Snapshot:
     """A source, and its table."""
 
@@ -61,24 +88,24 @@ class Snapshot:
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
         self.database.execute(f"CREATE TABLE {self.table}_batches (in_period, columns, json)")
+        self.run.share(_in_a_worker)
         for event in self.run.checked_events():
-            if isinstance(event, Entries | OutsidePeriod) and event.entries:
-                self._store(event)
+            if isinstance(event, Digested):
+                self._store(event.value, event.document, in_period=True)
+            elif isinstance(event, Entries | OutsidePeriod) and event.entries:
+                self._store(_packed(event), event.document, isinstance(event, Entries))
         self._digests.flush()
 
-    def _store(self, event: Listed) -> None:
-        size, in_period = len(event.entries), isinstance(event, Entries)
-        columns = to_columns(event.entries)
-        keys = normalise_all(columns["loc"])
+    def _store(self, batch: _Packed, document: Document, in_period: bool) -> None:
         if in_period:
-            self.section_sizes.add(by_section(keys))
-        sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
-        numbers = {source: self._number(source, event.document) for source in set(sources)}
-        lines = encode_entries(from_columns(Entry, columns, size), columns)
-        self._digests.add(keys, lines.split(b"\n")[:-1])
-        others = msgpack.encode((keys, list(map(numbers.get, sources)), event.originals))
+            self.section_sizes.add(batch.sections)
+        numbers = {source: self._number(source, document) for source in set(batch.sources)}
+        self._digests.add(batch.keys, batch.lines.split(b"\n")[:-1])
+        others = msgpack.encode(
+            (batch.keys, list(map(numbers.get, batch.sources)), batch.originals)
+        )
         self.database.execute(
-            f"INSERT INTO {self.table}_batches VALUES (?, ?, ?)", (in_period, others, lines)
+            f"INSERT INTO {self.table}_batches VALUES (?, ?, ?)", (in_period, others, batch.lines)
         )
 
     def unpack(self, suspects: set[int] | None) -> None:

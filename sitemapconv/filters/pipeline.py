@@ -1,6 +1,6 @@
 """The filters of one run, in their order: rewrite, select, unique, sort, limit, drop and clean."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from operator import not_
 from typing import get_args
 
@@ -10,7 +10,7 @@ from ..diagnostics.report import Report
 from ..errors import OptionError
 from ..events import Entries, Event, OutsidePeriod
 from ..model import CONTENT_FIELDS, Entry, FeedInfo
-from ..options import FilterOptions, SortKey
+from ..options import NO_REWRITING, FilterOptions, SortKey
 from ..values.fields import fields_of
 from ..values.patterns import comma_separated, matcher, moment, precedes
 from ..wording import counted
@@ -36,11 +36,11 @@ class Filters:
         if unknown := self._dropped.difference(DROPPABLE):
             choices = ", ".join(DROPPABLE)
             raise OptionError(f"'{min(unknown)}' cannot be dropped; choose from {choices}")
-        self._rewriter = None
-        if rules := options["rewrite"]:
+        self.rewriter = None
+        if any(options.get(name) not in (None, (), [], {}) for name in NO_REWRITING):
             from .rewrite import Rewriter
 
-            self._rewriter = Rewriter(rules.items() if isinstance(rules, Mapping) else rules)
+            self.rewriter = Rewriter(options)
         self._unique = None
         if options["unique"]:
             from .unique import Unique
@@ -50,16 +50,23 @@ class Filters:
         self._cleans_html = options["clean_html"]
         self._undated = 0
 
+    @property
+    def are_idle(self) -> bool:
+        """Whether every entry passes as it is."""
+        steps = self.rewriter, self._include, self._exclude, self._since, self._until, self._unique
+        others = self._sort, self._dropped, self._cleans_html
+        return not any((*steps, *others)) and self._limit is None
+
     def feed(self, feed: FeedInfo) -> FeedInfo:
         """A feed's own details, filtered."""
         if "feed" in self._dropped:
             return FeedInfo()
         feed = replace(feed, extra=()) if "extra" in self._dropped else feed
-        return self._rewriter.record(feed) if self._rewriter else feed
+        return self.rewriter.record(feed) if self.rewriter else feed
 
     def apply(self, events: Iterator[Event]) -> Iterator[Event]:
         """Yield what is left of the events. No more is read than the limit needs."""
-        if self._rewriter or self._include or self._exclude:
+        if self.rewriter or self._include or self._exclude:
             events = _each_batch(self._rewritten_and_matching, events)
         if self._since or self._until:
             events = _each_batch(self._by_period, events)
@@ -88,16 +95,16 @@ class Filters:
 
     def _add_notes(self, saw_all: bool) -> None:
         notes = self._report.notes
-        if self._rewriter:
-            notes += self._rewriter.notes(saw_all)
+        if self.rewriter:
+            notes += self.rewriter.notes(saw_all)
         if self._undated:
             notes.append(f"the date filter left out {counted(self._undated, 'undated entry')}")
         if self._unique and self._unique.merged:
             notes.append(f"merged {counted(self._unique.merged, 'repeated URL')}")
 
     def _rewritten_and_matching(self, event: Entries) -> Iterator[Entries]:
-        if self._rewriter:
-            entries = list(map(self._rewriter.record, event.entries))
+        if self.rewriter:
+            entries = list(map(self.rewriter.record, event.entries))
             event = replace(event, entries=entries, originals=[e.loc for e in event.entries])
         if include := self._include:
             event = event.only(e.kind != "page" or include(e.loc) for e in event.entries)

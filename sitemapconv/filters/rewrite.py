@@ -1,13 +1,14 @@
-"""Moves URLs from one prefix to another."""
+"""Moves URLs by a map, by regular expressions, and from one prefix to another."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import unescape
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from ..errors import OptionError
 from ..model import Record
+from ..options import FilterOptions, Rewrites, UrlMapSource
 from ..values.fields import URL_FIELDS, map_fields
 from ..values.text import escape_attribute
 from ..values.urls import (
@@ -17,7 +18,8 @@ from ..values.urls import (
     with_encoded_login,
     without_credentials,
 )
-from ..wording import counted, option
+from ..wording import counted, option, shown
+from .url_map import Move, UrlMap, completed
 
 R = TypeVar("R", bound=Record)
 
@@ -27,12 +29,13 @@ _REWRITTEN = URL_FIELDS | {"xml"}
 _FILE_NAME = r"(?i)\.(?!php)[a-z]{3,4}\Z"
 
 
-class _Rule:
+class _PrefixRule:
     """Replaces a prefix. One that is only a path applies to any host."""
 
     def __init__(self, old: str, new: str) -> None:
         old, new = with_encoded_login(old), with_encoded_login(new)
         self.old, self.count = without_credentials(old), 0
+        self.name, self.how = f"{option('rewrite')} {self.old}", f"under {self.old}"
         for url in (old, new):
             if not is_absolute(_completed(url, "https://a")) or re.search(r"[\s?#]", url):
                 raise OptionError(
@@ -43,6 +46,7 @@ class _Rule:
         self._origins = {split_origin(_completed(old, f"{s}://a"))[0] for s in ("http", "https")}
         path, new_path = (split_origin(_completed(url, "https://a"))[1] for url in (old, new))
         bare = path.rstrip("/")
+        self.moves_a_whole_site = not bare and not old.startswith("/")
         spellings = "|".join(map(re.escape, {bare, encode_url(bare), unquote(bare)}))
         spellings = re.sub(r"%[0-9A-Fa-f]{2}", r"(?i:\g<0>)", spellings)
         slash = "/" if bare and path.endswith("/") else ""
@@ -70,20 +74,92 @@ def _completed(start: str, origin: str) -> str:
     return start if "://" in start else f"{origin.partition('//')[0]}//{start}"
 
 
-class Rewriter:
-    """Applies the first rule that matches, at a host or path boundary, to every URL of a record."""
+class _PatternRule:
+    """Replaces the first match. A pattern that starts with `/` or `^/` sees only the path."""
 
-    def __init__(self, rules: Iterable[tuple[str, str]]) -> None:
-        self._rules = [_Rule(old, new) for old, new in rules]
+    def __init__(self, pattern: str, replacement: str) -> None:
+        self.name, self.how = f"{option('rewrite_regex')} {pattern}", f"that match {pattern}"
+        self.count = 0
+        self._is_for_paths = pattern.removeprefix("^").startswith("/")
+        self._replacement = re.sub(r"\$(\d)", r"\\g<\1>", replacement)
+        try:
+            self._pattern = re.compile(pattern)
+            self._pattern.sub(self._replacement, "")
+        except (re.error, IndexError) as error:
+            raise OptionError(f"{self.name} cannot be used: {error}") from None
+
+    def apply(self, origin: str, rest: str) -> str | None:
+        text = (rest or "/") if self._is_for_paths else origin + rest
+        if not origin or not (match := self._pattern.search(text)):
+            return None
+        self.count += 1
+        new = match.expand(self._replacement)
+        moved = ("" if is_absolute(new) else text[: match.start()]) + new + text[match.end() :]
+        moved = origin + moved if moved.startswith("/") else moved
+        if not is_absolute(moved):
+            made = f"'{shown(moved)}' of {shown(origin + rest)}"
+            raise OptionError(f"{self.name} makes {made}, which is no URL")
+        return moved
+
+
+class _MapRule:
+    """Looks each URL up in a table."""
+
+    def __init__(self, source: UrlMapSource) -> None:
+        self.map = UrlMap(source)
+        self.name, self.how = f"{option('map')} {self.map.name}", f"by {self.map.name}"
+        self.count = 0
+        self.used: set[Move] = set()
+
+    def apply(self, origin: str, rest: str) -> str | None:
+        if not origin or not (move := self.map.find(origin + rest)):
+            return None
+        self.used.add(move)
+        self.count += bool(move.new)
+        return completed(move.new, origin) or None
+
+    def notes(self) -> list[str]:
+        notes, name = [], self.map.name
+        if unused := [move for move in self.map if move not in self.used]:
+            rows = counted(len(unused), "row")
+            notes.append(f"{rows} of {name} matched no URL, such as {shown(unused[0].old)}")
+        if guesses := sum(move.match == "likely" and bool(move.new) for move in self.used):
+            reject = "empty the cell 'new' to reject one"
+            notes.append(f"{counted(guesses, 'row')} marked likely counted as reviewed; {reject}")
+        return notes
+
+
+def _pairs(rules: Rewrites) -> Iterable[tuple[str, str]]:
+    return rules.items() if isinstance(rules, Mapping) else rules
+
+
+class Rewriter:
+    """Applies the first rule that matches to every URL of a record: map, pattern, then prefix."""
+
+    def __init__(self, options: FilterOptions) -> None:
+        self._map = None if options["map"] is None else _MapRule(options["map"])
+        patterns = [_PatternRule(old, new) for old, new in _pairs(options["rewrite_regex"])]
+        self._by_page: list[_MapRule | _PatternRule] = [*filter(None, [self._map]), *patterns]
+        self._by_prefix = [_PrefixRule(old, new) for old, new in _pairs(options["rewrite"])]
+        self._by_site = [rule for rule in self._by_prefix if rule.moves_a_whole_site]
         self._saw_any = False
 
     def url(self, url: str) -> str:
-        """One URL."""
+        """One URL. A page that has been given a new path still moves with its whole site."""
         origin, rest = split_origin(url)
-        for rule in self._rules:
+        by_prefix = self._by_prefix
+        for own in self._by_page:
+            if moved := own.apply(origin, rest):
+                url, by_prefix, (origin, rest) = moved, self._by_site, split_origin(moved)
+                break
+        for rule in by_prefix:
             if moved := rule.apply(origin, rest):
                 return moved
         return url
+
+    def row_for(self, url: str) -> Move | None:
+        """The map's row for a URL, if there is one."""
+        return self._map.map.find(url) if self._map else None
 
     def record(self, record: R) -> R:
         """An entry, a feed's details, or a record inside them."""
@@ -105,12 +181,13 @@ class Rewriter:
 
     def notes(self, saw_all: bool) -> list[str]:
         """Say how many URLs moved. A rule that moved none is a mistake, and raises."""
-        none_moved = self._saw_any and not any(rule.count for rule in self._rules)
-        for index, rule in enumerate(self._rules):
-            if (saw_all or none_moved) and not rule.count:
+        rules: list[_MapRule | _PatternRule | _PrefixRule] = [*self._by_page, *self._by_prefix]
+        matched = [bool(getattr(rule, "used", rule.count)) for rule in rules]
+        for index, rule in enumerate(rules):
+            if not matched[index] and (saw_all or (self._saw_any and not any(matched))):
                 earlier = ", and that no earlier rule takes its URLs" if index else ""
                 raise OptionError(
-                    f"{option('rewrite')} {rule.old} matches no URL; "
-                    f"check its scheme, host and path{earlier}"
+                    f"{rule.name} matches no URL; check its scheme, host and path{earlier}"
                 )
-        return [f"rewrote {counted(rule.count, 'URL')} under {rule.old}" for rule in self._rules]
+        notes = [f"rewrote {counted(rule.count, 'URL')} {rule.how}" for rule in rules]
+        return notes + (self._map.notes() if self._map and saw_all else [])

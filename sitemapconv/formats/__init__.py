@@ -43,6 +43,8 @@ class Format(Record, frozen=True):
     is_table: bool = False
     #: Whether it can be published as parts with an index.
     can_split: bool = False
+    #: Whether its writer's `write` keeps no state, so that a worker process can call it.
+    is_stateless: bool = False
     #: Whether a feed in this format must have an id of its own.
     needs_id: bool = False
     #: The other formats that a file with its name may hold, and that it may therefore replace.
@@ -101,7 +103,8 @@ _ROWS = (
     Format(
         "xml", "sitemap", (".xml",), ("lastmod", "changefreq", "priority", "news", *_MEDIA),
         syntax=_SITEMAP_TAGS(root=b"urlset", record=b"url"),
-        writer=_lazy("sitemap.writer:UrlsetWriter"), can_split=True, replaces=("index",)),
+        writer=_lazy("sitemap.writer:UrlsetWriter"), can_split=True, is_stateless=True,
+        replaces=("index",)),
     Format(
         "index", "sitemap", (), ("lastmod",),
         syntax=_SITEMAP_TAGS(root=b"sitemapindex", record=b"sitemap"),
@@ -109,11 +112,11 @@ _ROWS = (
     Format(
         "rss", "feed", (".rss", "rss.xml"), (*_FEED, *_MEDIA), _ALL_DETAILS,
         _FEED_TAGS("rss", "", b"rss", b"item", inner=b"channel", shared_root=b"rdf"),
-        writer=_lazy("feed.rss:RssWriter")),
+        writer=_lazy("feed.rss:RssWriter"), is_stateless=True),
     Format(
         "atom", "feed", (".atom", "atom.xml"), (*_FEED, *_MEDIA), _ALL_DETAILS,
         _FEED_TAGS("atom", OFFICIAL["atom"], b"feed", b"entry", lone_records=True, relative=True),
-        writer=_lazy("feed.atom:AtomWriter"), needs_id=True),
+        writer=_lazy("feed.atom:AtomWriter"), needs_id=True, is_stateless=True),
     Format(
         "opml", "links", (), ("title",), is_index=True,
         syntax=Syntax(
@@ -138,7 +141,7 @@ _ROWS = (
     Format(
         "jsonl", "snapshot", (".jsonl", ".ndjson"), CONTENT_FIELDS,
         reader=_lazy("table.jsonl:JsonLinesReader"), recognises=_lazy("table.jsonl:recognises"),
-        writer=_lazy("table.jsonl:JsonLinesWriter")),
+        writer=_lazy("table.jsonl:JsonLinesWriter"), is_stateless=True),
     Format(
         "llms", "links", ("llms.txt",), ("title", "summary", "categories"),
         ("title", "description"),
@@ -150,11 +153,12 @@ _ROWS = (
     Format(
         "csv", "snapshot", (".csv",), CONTENT_FIELDS,
         reader=_lazy("table.csv_reader:CsvReader"), recognises=_lazy("table.shape:recognises"),
-        writer=_lazy("table.csv_writer:CsvWriter"), is_table=True, replaces=("txt",)),
+        writer=_lazy("table.csv_writer:CsvWriter"), is_table=True, is_stateless=True,
+        replaces=("txt",)),
     Format(
         "txt", "sitemap", (".txt",),
         reader=_lazy("text:TextReader"), recognises=_lazy("text:recognises"),
-        writer=_lazy("text:TextWriter"), can_split=True),
+        writer=_lazy("text:TextWriter"), can_split=True, is_stateless=True),
 )
 # fmt: on
 

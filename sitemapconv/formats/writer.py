@@ -1,7 +1,10 @@
 """What all writers share."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import partial
+from itertools import compress
+from typing import Any, NamedTuple, cast
 
 from ..diagnostics.report import Report
 from ..model import Entry, Extra, FeedInfo
@@ -19,9 +22,13 @@ class Writer:
     def __init__(self, report: Report) -> None:
         self.report = report
 
-    def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        """The bytes for a batch, given both as entries and as their columns."""
+    def write(self, entries: list[Entry], columns: Columns) -> Any:
+        """The piece for a batch, given both as entries and as their columns."""
         raise NotImplementedError
+
+    def add(self, piece: Any) -> bytes:
+        """The bytes that follow from the next piece. Most pieces are those bytes already."""
+        return cast(bytes, piece)
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         """What comes after the last entry. Only then are a feed's own details certain."""
@@ -48,6 +55,14 @@ class Writer:
         return written
 
 
+class Records(NamedTuple):
+    """The text of each entry of a batch, and its lastmod if any of them has one."""
+
+    texts: Sequence[str]
+    dates: Sequence[datetime | None]
+    has_news: bool
+
+
 class ListWriter(Writer):
     """A writer whose document is a head, one text for each entry, and a tail: it can be split."""
 
@@ -57,10 +72,16 @@ class ListWriter(Writer):
         """The text of each entry, or "" for one that cannot be written."""
         raise NotImplementedError
 
-    def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        records = self.records(entries, columns)
-        self.report.entries -= records.count("")
-        return "".join(records).encode()
+    def write(self, entries: list[Entry], columns: Columns) -> Records:
+        texts = self.records(entries, columns)
+        dates = columns.get("lastmod", ())
+        if not all(texts):
+            self.report.entries -= texts.count("")
+            texts, dates = list(filter(None, texts)), list(compress(dates, texts))
+        return Records(texts, dates, "news" in columns)
+
+    def add(self, piece: Records) -> bytes:
+        return "".join(piece.texts).encode()
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         yield self.tail

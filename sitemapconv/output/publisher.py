@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
-from itertools import chain
-from typing import IO, cast
+from itertools import chain, islice
+from typing import IO, Any, cast
 
 from ..diagnostics.report import Report
 from ..errors import OptionError, WriteError
@@ -14,18 +14,18 @@ from ..formats.writer import ListWriter, Writer
 from ..limits import MAX_BYTES, MAX_URLS
 from ..model import Entry, FeedInfo
 from ..options import OutputOptions, Target
-from ..values.columns import Columns, to_columns
 from ..values.urls import is_absolute, split_origin, without_credentials
 from ..wording import counted, option
 from .exclusive import locked
 from .files import Output, Stage, check_writable, is_device
-from .losses import count_feed_losses, count_losses
+from .losses import count_feed_losses
 from .names import format_for, name_for_result, split_name
+from .pieces import Piece, piece_for
 from .split import Part, Splitter
 
 _NOT_A_FOLDER = r"(?i)[?#]|\.(?:xml|txt|gz)/\Z"
 
-Batches = Iterator[tuple[list[Entry], Columns]]
+Batches = Iterator[list[Entry] | Piece]
 
 
 class Publisher:
@@ -51,7 +51,7 @@ class Publisher:
         self._check_options()
         asked = options["split"] or options["max_urls"] or options["max_bytes"]
         #: Whether the protocol's limits on one file apply.
-        self._limited = bool(asked or (self.format.is_xml_sitemap and options["split"] is None))
+        self.is_limited = bool(asked or (self.format.is_xml_sitemap and options["split"] is None))
 
     def _check_options(self) -> None:
         options, no_split = self._options, option("split=False")
@@ -74,14 +74,15 @@ class Publisher:
             raise OptionError(f"splitting makes several files, so {option('target')} must name one")
 
     def publish(
-        self, batches: Iterator[list[Entry]], feed: Callable[[], FeedInfo], report: Report
+        self, batches: Batches, feed: Callable[[], FeedInfo], report: Report
     ) -> Iterator[None]:
         """Write everything, and pause after each piece. On any error, files are as they were."""
         report.format = self.format.name
+        assert self.format.writer
+        writer: Writer = self.format.writer(report)
         # Nothing is written for a source that turns out to be unusable.
-        prepared = self._prepared(batches, report)
-        first = next(prepared, None)
-        write = partial(self._write, chain([first], prepared) if first else prepared, feed, report)
+        pieces = self._pieces(batches, writer)
+        write = partial(self._write, chain(list(islice(pieces, 1)), pieces), feed, writer)
         try:
             if self._stream is not None:
                 yield from write(Output(self._stream, self._gzip), None)
@@ -102,34 +103,27 @@ class Publisher:
                 f"cannot be written: {error.strerror or error}", self._path or "the output"
             ) from error
 
-    def _prepared(self, batches: Iterator[list[Entry]], report: Report) -> Batches:
-        self._reading = True
-        for entries in batches:
-            columns = to_columns(entries)
-            if not self.format.can_list_sitemaps and "sitemap" in columns["kind"]:
-                raise OptionError(
-                    f"{self.format.name} lists pages, but the source lists child sitemaps; "
-                    f"read their pages with {option('follow=True')}, "
-                    f"or write them with {option('format=index')}"
-                )
-            count_losses(self.format, columns, report.losses)
-            self._first_url = self._first_url or entries[0].loc
-            report.entries += len(entries)
+    def _pieces(self, batches: Batches, writer: Writer) -> Iterator[Any]:
+        report, self._reading = writer.report, True
+        for batch in batches:
             self._reading = False
-            yield entries, columns
+            piece = batch if isinstance(batch, Piece) else piece_for(batch, self.format, writer)
+            self._first_url = self._first_url or piece.first_url
+            report.entries += piece.entries
+            report.notes += (note for note in piece.notes if note not in report.notes)
+            yield piece.content
             self._reading = True
         self._reading = False
 
     def _write(
         self,
-        batches: Batches,
+        pieces: Iterator[Any],
         feed: Callable[[], FeedInfo],
-        report: Report,
+        writer: Writer,
         output: Output,
         stage: Stage | None,
     ) -> Generator[None, None, list[Part]]:
-        assert self.format.writer
-        writer: Writer = self.format.writer(report)
+        report = writer.report
 
         def another(full: Output, limit: str) -> Output:
             assert isinstance(writer, ListWriter)
@@ -143,19 +137,19 @@ class Publisher:
             stage.seal(full)
             return stage.open(self._gzip)
 
-        if self._limited and isinstance(writer, ListWriter):
+        if self.is_limited and isinstance(writer, ListWriter):
             max_urls = self._options["max_urls"] or MAX_URLS
             max_bytes = self._options["max_bytes"] or MAX_BYTES
             splitter = Splitter(writer, max_urls, max_bytes, output, another)
-            for entries, columns in batches:
-                splitter.write(entries, columns)
+            for piece in pieces:
+                splitter.add(piece)
                 yield
             parts, output = splitter.parts, splitter.parts[-1].output
         else:
             parts = [Part(output, 0)]
             output.write(writer.head)
-            for entries, columns in batches:
-                output.write(writer.write(entries, columns))
+            for piece in pieces:
+                output.write(writer.add(piece))
                 yield
         count_feed_losses(self.format, details := feed(), report.losses)
         for chunk in writer.end(details):
@@ -174,7 +168,7 @@ class Publisher:
         format, folder_url = self.format, self._folder_url()
         existing = [
             self._path,
-            sets.index_name(self._path, format) if self._limited else self._path,
+            sets.index_name(self._path, format) if self.is_limited else self._path,
         ]
         may_replace = (report.complete and report.entries) or self._options["allow_incomplete"]
         target, report.kept = name_for_result(existing, bool(may_replace))
@@ -182,7 +176,7 @@ class Publisher:
         old = sets.old_parts(target, format) if format.family == "sitemap" else []
         has_own_index = sets.index_name(target, format) != target
         # The index of a text sitemap has a name of its own, and must be kept true.
-        if len(parts) > 1 or (old and has_own_index and self._limited):
+        if len(parts) > 1 or (old and has_own_index and self.is_limited):
             names = sets.name_set(stage, parts, target, format, folder_url, self._gzip, old)
             guessed = f"the root of the first URL's site; change it with {option('publish_url')}"
             whence = "as given" if self._options["publish_url"] else guessed

@@ -81,7 +81,7 @@ def name_set(
 
     children = [Entry(public_url(folder_url, names[p.output]), "sitemap", p.lastmod) for p in parts]
     writer = IndexWriter(Report())
-    data = writer.head + writer.write(children, to_columns(children)) + writer.tail
+    data = writer.head + writer.add(writer.write(children, to_columns(children))) + writer.tail
     if len(parts) > MAX_URLS or len(data) > MAX_BYTES or not writer.report.complete:
         raise WriteError(f"no valid index can list these {len(parts):,} parts", target)
     (output := stage.open(gzip)).write(data)

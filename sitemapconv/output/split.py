@@ -1,13 +1,11 @@
 """Fills documents up to the protocol's limits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 
 from ..errors import WriteError
-from ..formats.writer import ListWriter
+from ..formats.writer import ListWriter, Records
 from ..limits import MAX_NEWS
-from ..model import Entry
-from ..values.columns import Columns
 from .files import Output
 
 _NEWS = "\n    <news:news>\n"
@@ -45,19 +43,9 @@ class Splitter:
         output.write(self._writer.head)
         self.parts.append(Part(output, len(self._writer.head) + len(self._writer.tail)))
 
-    def write(self, entries: list[Entry], columns: Columns) -> None:
+    def add(self, piece: Records) -> None:
         """Write a batch."""
-        records = self._writer.records(entries, columns)
-        dates = columns.get("lastmod") or [None] * len(records)
-        if not all(records):
-            self._writer.report.entries -= records.count("")
-            dates = [date for date, record in zip(dates, records) if record]
-            records = list(filter(None, records))
-        self._place(records, dates, "news" in columns)
-
-    def _place(
-        self, records: Sequence[str], dates: Sequence[datetime | None], has_news: bool
-    ) -> None:
+        records, dates, has_news = piece
         part, text = self.parts[-1], "".join(records)
         data, news = text.encode(), text.count(_NEWS) if has_news else 0
         if part.count + len(records) > self._max_urls:
@@ -75,8 +63,8 @@ class Splitter:
             return
         if len(records) > 1:
             half = len(records) // 2
-            self._place(records[:half], dates[:half], has_news)
-            self._place(records[half:], dates[half:], has_news)
+            self.add(Records(records[:half], dates[:half], has_news))
+            self.add(Records(records[half:], dates[half:], has_news))
         elif not part.count:
             raise WriteError(
                 f"a file with one entry takes {part.size + len(data):,} "
@@ -84,4 +72,4 @@ class Splitter:
             )
         else:
             self._begin(self._another(part.output, limit))
-            self._place(records, dates, has_news)
+            self.add(piece)

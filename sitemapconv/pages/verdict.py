@@ -17,6 +17,7 @@ from .robots import Robots
 
 UNCHECKED = "page-unchecked"
 _NO_HEAD = Head()
+_CHALLENGED = {UNCHECKED: "the site answered with a bot challenge"}
 _LONGEST_HEAD = 2**21
 # The statuses with which bot challenges are served, and the headers that mark one.
 _CHALLENGE_STATUSES = (202, 401, 403, 405, 503)
@@ -65,8 +66,8 @@ async def check_page(fetcher: Fetcher, url: str) -> Verdict:
             head = head_of(parse_head(start), response.final_url)
             head = with_headers(head, response.headers, response.final_url)
     if _is_challenge(response, head):
-        return Verdict({UNCHECKED: "the site answered with a bot challenge"})
-    failure = _failure(response)
+        return Verdict(_CHALLENGED)
+    failure = failure_of(response)
     is_dead = bool(failure) and UNCHECKED not in failure
     if response.hops or response.final_url != url:
         return Verdict({"page-redirect": _redirect(response)}, is_dead)
@@ -97,7 +98,10 @@ def _is_challenge(response: Response, head: Head) -> bool:
     return bool(words and (head.noindex or words.start() == 0))
 
 
-def _failure(response: Response) -> dict[str, str]:
+def failure_of(response: Response) -> dict[str, str]:
+    """The code and the detail for a fetch that gave no page, or nothing if it gave one."""
+    if _is_challenge(response, Head()):
+        return _CHALLENGED
     if not (error := response.error):
         return {}
     asks_to_wait = isinstance(error, SourceError) and error.status == 503 and error.retry_after

@@ -1,7 +1,7 @@
 """`redirects()`: a row for each old URL, and what is wrong with the rows taken together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Unpack, cast
 
 from msgspec.structs import replace
@@ -33,6 +33,7 @@ class Redirects:
         self.loops: list[tuple[str, ...]] = []
         old, new = Side(old_run), Side(new_run)
         self._new_urls = new.urls
+        self._rewriter = old_run.filters.rewriter
         rows, known = self._without_guessing(old, new)
         if len(known) < len(old.urls):
             rows |= self._guessed(old, new, known)
@@ -63,6 +64,8 @@ class Redirects:
 
         for number, (url, key) in enumerate(zip(old.urls, old.keys)):
             given = old.rewritten.get(number)
+            if given and find(document_key(given)) is None and old.find(normalise(given)) is None:
+                given = self._end_of_chain(url, given, find)
             target, fragment = normalise(given) if given else key, ""
             if (page := find(target)) is None and given and "#" in given:
                 page, fragment = find(document_key(given)), given[given.index("#") :]
@@ -80,6 +83,19 @@ class Redirects:
                 rows[number] = Redirect(url, found, "same", "same path")
         return rows, known
 
+    def _end_of_chain(self, url: str, given: str, find: Callable[[str], int | None]) -> str:
+        """The rules may lead on from a target that neither site lists."""
+        urls = [url, given]
+        while self._rewriter and len(urls) <= _LONGEST_CHAIN:
+            if (following := self._rewriter.url(urls[-1])) in urls:
+                self.loops += [(*urls, following)] if following != urls[-1] else []
+                break
+            urls.append(following)
+            if find(document_key(following)) is not None:
+                self.chains.append(tuple(urls))
+                return following
+        return given
+
     def _guessed(self, old: Side, new: Side, known: dict[int, int]) -> dict[int, Redirect]:
         rows = {}
         for number, kind, guesses in Matcher(old, new, known).matches():
@@ -90,6 +106,9 @@ class Redirects:
             if url in self.missing:
                 reason = f"the given {self.missing[url]} is not on the new site; {reason}"
                 match = "likely" if best else "none"
+            row = self._rewriter and self._rewriter.row_for(url)
+            if match == "sure" and row and not row.new:
+                match, reason = "likely", f"{reason}, but the map leaves it without a target"
             if (match == "none" and not self.complete) or self.new_report.unread:
                 match, reason = "likely", f"{reason}, in what could be read"
             rows[number] = Redirect(url, best, match, reason, tuple(targets))
@@ -161,7 +180,7 @@ def redirects(
 ) -> Redirects:
     """Find where each URL of `old` is in `new`. Each is a source, or an iterable of entries.
 
-    The filters apply to `old` alone, and what `rewrite` makes of a URL is its given target.
+    The filters apply to `old` alone, and a URL that they move has a given target.
     """
     options["unique"] = options["skip_old_sitemaps"] = False
     unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})

@@ -45,7 +45,7 @@ def compare(
 
         try:
             runs.append(run := start(source, format, options | {"on_progress": add_up}))
-            return sum_up(count(run.checked_events(), today), run, today)
+            return sum_up(count(run, today), run, today)
         except (FormatError, LimitError, SourceError) as error:
             return error
 

@@ -1,13 +1,14 @@
 """`stats()`: how a site is built, what it covers and how fast it publishes, in one pass."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, date, datetime
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Unpack
 
-from ..events import Entries, Event
+from ..events import Digested, Entries, Event, holds_pages
 from ..formats import FormatName
 from ..options import ReadOptions, SourcesOrEntries, with_options
 from ..run import Run, Sitemap
@@ -28,21 +29,39 @@ _MOST_RISING = 20
 _MOST_SINGLES = 50
 
 
-def count(events: Iterable[Event], today: int) -> Counts:
-    """Count each sitemap by itself, and merge the counts."""
-    site, document = Counts(), None
-    for event in events:
-        entries = event.entries if isinstance(event, Entries) else ()
-        for source, batch in groupby(entries, attrgetter("source")):
-            if not document or document.source != (source or ""):
-                if document:
-                    site.merge(document.end())
-                mask = site.sample.masks[group_of(source or "")]
-                document = DocumentCounter(source or "", today, mask)
-            document.add(list(batch))
-    if document:
-        site.merge(document.end())
+def count(run: Run, today: int) -> Counts:
+    """Count each sitemap by itself, here or in a worker, and merge the counts."""
+    site = Counts()
+    # The masks grow as the sample fills, and spare a later sitemap the pages that it would drop.
+    run.share(partial(_counted, today, site.sample.masks, only_pages=True))
+    for event in _counted(today, site.sample.masks, run.checked_events()):
+        if isinstance(event, Digested) and event.value:
+            site.merge(event.value)
     return site
+
+
+def _counted(
+    today: int, masks: Counter[int], events: Iterator[Event], only_pages: bool = False
+) -> Iterator[Event]:
+    """The events, with counts in place of entries. A sitemap's counts come when it has ended."""
+    counter = None
+    for event in events:
+        if isinstance(event, Entries) and (not only_pages or holds_pages(event)):
+            for source, batch in groupby(event.entries, attrgetter("source")):
+                if counter and counter.source != (source or ""):
+                    yield Digested(event.document, 0, counter.end())
+                    counter = None
+                mask = masks[group_of(source or "")]
+                counter = counter or DocumentCounter(source or "", today, mask)
+                counter.add(list(batch))
+            yield Digested(event.document, len(event.entries), None)
+            continue
+        if counter and isinstance(event, Digested):
+            yield Digested(event.document, 0, counter.end())
+            counter = None
+        yield event
+    if counter:
+        yield Digested(event.document, 0, counter.end())
 
 
 def sum_up(counts: Counts, run: Run, today: int) -> Stats:
@@ -166,4 +185,4 @@ def stats(
     A list of sources is one site. `compare` takes several sites.
     """
     run, today = start(source, format, options), datetime.now(UTC).toordinal()
-    return sum_up(count(run.checked_events(), today), run, today)
+    return sum_up(count(run, today), run, today)

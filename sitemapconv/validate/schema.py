@@ -68,7 +68,7 @@ class SchemaRules:
             if tag != official_tag(part):
                 line = offset + (elements[0].sourceline or 1)
                 self._context.once("namespace-wrong", line, part.name, key="sitemap")
-            self._check(part, Column(elements))
+            self._check(part, records if len(by_tag) == 1 else Column(elements))
 
     def finish(self) -> None:
         """Nothing in a sitemap's form waits for its end."""

@@ -127,6 +127,7 @@ def validate(
     sources = source_list(source) if crawler else []
     given = given_rules(robots, sources)
     run = Run(events, options)
+    run.share(iter)  # A worker checks the markup, and sends the entries on.
     result.report = run.report
     with ExitStack() as stack:
         shared = stack.enter_context(closing(SetRules(result, RobotsRules(given, crawler, result))))

@@ -31,7 +31,10 @@ from .state import SiteRow, State, opened
 Sites = str | Iterable[str] | Mapping[str, Mapping[str, str]]
 
 #: These would lose changes, or make other settings look like a change in the site.
-UNSUITED = "base_url follow skip_old_sitemaps archive feeds rewrite unique sort limit strict"
+UNSUITED = (
+    "base_url follow skip_old_sitemaps archive feeds rewrite rewrite_regex map unique sort limit "
+    "strict"
+)
 _SITES_AT_ONCE, _FEED_ENTRIES = 50, 200
 
 

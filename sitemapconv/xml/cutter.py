@@ -13,7 +13,7 @@ from ..context import Found
 from ..limits import DEFAULT_LIMITS, Limits
 from .batch import Batch
 from .extractor import SELECT_FROM, Extractor, has_text_between
-from .parallel import has_second_core, side_by_side
+from .parallel import cores, side_by_side
 from .parsing import Element, split_tag
 from .pieces import ERROR_HTML, VOID
 from .references import mend_references
@@ -163,7 +163,7 @@ class Cutter:
         def attempt(span: tuple[int, int]) -> Batch | int | None:
             return self._attempt(*span, extractor, learn)
 
-        if len(spans) > 2 and has_second_core():
+        if len(spans) > 2 and cores() > 1:
             return side_by_side(attempt, spans, lambda result: isinstance(result, Batch))
         return map(attempt, spans)
 

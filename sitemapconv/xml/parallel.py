@@ -11,12 +11,9 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 
-def has_second_core() -> bool:
-    """Whether this process may run on more than one core."""
-    cores = (
-        os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
-    )
-    return len(cores) > 1
+def cores() -> int:
+    """How many cores this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def side_by_side(

@@ -12,7 +12,7 @@ import fastfeedparser
 import feedparser
 import inputs
 from measure import BIN, COMMAND, best, heading, process, row, shown, versus
-from scrapy.utils.sitemap import Sitemap
+from scrapy.utils._sitemap import Sitemap
 from usp.tree import sitemap_from_str
 from xml_sitemap_writer import XMLSitemap
 

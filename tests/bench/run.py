@@ -1,7 +1,8 @@
 """Runs the benchmarks, and prints Markdown tables.
 
 pip install . -r tests/bench/requirements.txt
-python tests/bench/run.py [peers] [shapes] [real] [site] [growth] [width] [--sizes 20 50000]
+python tests/bench/run.py [peers] [shapes] [real] [site] [commands] [growth] [width]
+python tests/bench/run.py width --sizes 20 50000
 python tests/bench/run.py targets --old FOLDER
 
 FOLDER holds the package of release 1.0.0. Without it, only the targets against peers are timed.
@@ -15,6 +16,7 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
+import commands
 import growth
 import peers
 import width
@@ -39,6 +41,7 @@ def main():
         "real": peers.real,
         "site": peers.whole_site,
         "targets": lambda folder: peers.targets(folder, given.old),
+        "commands": commands.commands,
         "growth": growth.growth,
         "width": lambda folder: width.width(folder, given.sizes),
     }

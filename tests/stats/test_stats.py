@@ -307,7 +307,7 @@ def test_the_counts_of_documents_can_be_pickled_and_merged():
     merged = Counts()
     for source in dict.fromkeys(entry.source for entry in entries):
         part = start([e for e in entries if e.source == source], None, defaults(ReadOptions))
-        merged.merge(pickle.loads(pickle.dumps(count(part.checked_events(), today))))
+        merged.merge(pickle.loads(pickle.dumps(count(part, today))))
     whole = start(entries, None, defaults(ReadOptions))
-    expected = sum_up(count(whole.checked_events(), today), whole, today)
+    expected = sum_up(count(whole, today), whole, today)
     assert sum_up(merged, whole, today).as_dict() == expected.as_dict() and expected.topics

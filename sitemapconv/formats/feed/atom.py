@@ -25,13 +25,11 @@ class AtomWriter(FeedWriter):
     """Writes Atom 1.0."""
 
     needs_a_date = True
-    _all_have_authors = True
 
     def parts(
         self, entries: list[Entry], columns: Columns, links: Sequence[str]
     ) -> list[Sequence[str]]:
         has, dates = columns.get, dates_of(entries, columns)
-        self._all_have_authors &= all(has("authors", [()]))
         ids = each(lambda id: self._id(id, "id"), has("id"))
         self.made_up("id", "from the URL", len(entries) - sum(map(bool, ids)))
         self.note_midnights(dates, columns)
@@ -100,7 +98,7 @@ class AtomWriter(FeedWriter):
         if not feed.id:
             self.made_up("feed.id", "from its address")
         authors = feed.authors
-        if not authors and not (self._all_have_authors and self.report.entries):
+        if not authors and not (self.all_have_authors and self.report.entries):
             self.made_up("feed.authors", f"from the title; set {option('feed.authors')}")
             authors = (Author(feed.title),)
         identifier = (

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, repeat
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -168,10 +168,20 @@ class FeedLikeWriter(Writer):
         return guess or "application/octet-stream"
 
 
+class _Piece(NamedTuple):
+    """Some entries, and what the feed's head must know of them."""
+
+    body: bytes
+    first_url: str
+    newest: datetime | None
+    all_have_authors: bool
+
+
 class FeedWriter(FeedLikeWriter):
     """The head of RSS and Atom depends on all the entries, so these wait, on disk if many."""
 
     needs_a_date = False
+    all_have_authors = True
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
@@ -191,13 +201,19 @@ class FeedWriter(FeedLikeWriter):
         """The head, the text for `FEED_DATE`, and the tail. `feed` has a title."""
         raise NotImplementedError
 
-    def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        self.first_url = self.first_url or entries[0].loc
-        dates = filter(None, (self._newest, *dates_of(entries, columns)))
-        self._newest = max(dates, default=None) if self.needs_a_date else None
+    def write(self, entries: list[Entry], columns: Columns) -> _Piece:
+        dates = filter(None, dates_of(entries, columns) if self.needs_a_date else ())
         parts = self.parts(entries, columns, escape_urls(encode_urls(columns["loc"])))
         texts = (repeat(p) if isinstance(p, str) else p for p in parts if p)
-        self._body.write("".join(chain.from_iterable(zip(*texts))).encode())
+        body = "".join(chain.from_iterable(zip(*texts))).encode()
+        have_authors = all(columns.get("authors", [()]))
+        return _Piece(body, entries[0].loc, max(dates, default=None), have_authors)
+
+    def add(self, piece: _Piece) -> bytes:
+        self.first_url = self.first_url or piece.first_url
+        self._newest = max(filter(None, (self._newest, piece.newest)), default=None)
+        self.all_have_authors &= piece.all_have_authors
+        self._body.write(piece.body)
         return b""
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:

@@ -1,8 +1,10 @@
 """Entries as Arrow tables, for Parquet and for data frames. The columns are always the same."""
 
 from collections.abc import Container, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import cache
+from itertools import chain, pairwise
 from typing import Any
 
 import msgspec
@@ -133,13 +135,19 @@ class Rows:
 def stream(batches: Iterator[list[Entry]]) -> Any:
     """An Arrow stream of the entries. Nothing is read until the stream is."""
 
-    def tables() -> Iterator[Any]:
+    def gathered() -> Iterator[Rows]:
         rows = Rows()
         for entries in batches:
             rows.add_entries(entries, to_columns(entries))
             if len(rows.lines) >= BATCH_BYTES:
-                yield rows.batch(False)
+                yield rows
                 rows = Rows()
-        yield from [rows.batch(False)] if rows.lines else ()
+        yield from [rows] if rows.lines else ()
+
+    def tables() -> Iterator[Any]:
+        # pyarrow needs no interpreter, so it makes one batch while the next is being read.
+        with ThreadPoolExecutor(1) as thread:
+            begun = (thread.submit(rows.batch, False) for rows in gathered())
+            yield from (done.result() for done, _ in pairwise(chain(begun, [None])) if done)
 
     return pa.RecordBatchReader.from_batches(schema(False), tables())

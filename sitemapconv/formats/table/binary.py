@@ -1,6 +1,7 @@
 """The base of the tables that are binary files, which can be read only when they are whole."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -40,12 +41,18 @@ class BinaryReader:
         if self.context.is_from_a_site and expanded > limits.document_bytes:
             raise limits.refusal("document_bytes", what)
 
-    def close(self, cut_off: bool) -> Iterator[Found]:
+    @contextmanager
+    def whole_file(self) -> Iterator[IO[bytes]]:
+        """The bytes that were fed. Whatever goes wrong with them becomes a `FormatError`."""
         with self._file as file:
             file.seek(0)
             try:
-                yield from self.read(file)
+                yield file
             except (SitemapError, GeneratorExit, KeyboardInterrupt, SystemExit):
                 raise
             except BaseException as error:  # The libraries raise many kinds, and Rust's panics.
                 raise FormatError(f"the {self.noun} is damaged: {shown(error, 200)}") from error
+
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        with self.whole_file() as file:
+            yield from self.read(file)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import count, islice
 from typing import IO, Any
 
-from ...context import Found
+from ...context import Found, ReadContext
 from ...diagnostics.report import Report
 from ...errors import FormatError, WriteError
 from ...model import Entry, FeedInfo
@@ -35,15 +35,9 @@ class XlsxReader(BinaryReader):
     noun = "workbook"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        from python_calamine import CalamineWorkbook
-
-        self._check_size(file)
-        file.seek(0)
-        book, context = CalamineWorkbook.from_filelike(file), self.context
-        sheets = filter(self._lists_urls, map(book.get_sheet_by_name, book.sheet_names))
         table = None
-        for sheet in sheets:
-            table = TableReader(context)
+        for sheet in filter(self._lists_urls, self.sheets(file)):
+            table = TableReader(self.context)
             for batch in in_batches(zip(_rows_of(sheet), count(1))):
                 yield from table.feed(batch)
             yield from table.close()
@@ -57,7 +51,10 @@ class XlsxReader(BinaryReader):
         with_urls = sum(any(map(is_address, cells)) for cells in rows)
         return any(map(search.names_the_urls, rows)) or with_urls * 2 > len(rows)
 
-    def _check_size(self, file: IO[bytes]) -> None:
+    def sheets(self, file: IO[bytes]) -> Iterator[Any]:
+        """The library's sheets, once it is sure that they fit in memory."""
+        from python_calamine import CalamineWorkbook
+
         if not zipfile.is_zipfile(file):
             raise FormatError("the workbook or ZIP archive is damaged or cut off")
         with zipfile.ZipFile(file) as archive:
@@ -65,6 +62,17 @@ class XlsxReader(BinaryReader):
                 raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx; unpack it")
             for size in growing_size(archive):
                 self.check_size(size)
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        return (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+
+
+def sheets_in(data: bytes) -> list[list[list[str]]]:
+    """The cells of each sheet of a workbook, as text."""
+    reader = XlsxReader(ReadContext())
+    reader.feed(data)
+    with reader.whole_file() as file:
+        return [list(_rows_of(sheet)) for sheet in reader.sheets(file)]
 
 
 def _rows_of(sheet: Any) -> Iterator[list[str]]:

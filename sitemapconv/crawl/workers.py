@@ -1,0 +1,180 @@
+"""Processes that parse the next child sitemaps while the earlier ones are being used.
+
+Sending entries between processes costs as much as reading them, so a worker also does the run's
+`Work` on them, and gives back bytes or counts. Whatever a worker fails to deliver, for whatever
+reason, is parsed here as if there were no workers.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
+from itertools import count
+from multiprocessing import get_context, resource_tracker
+from multiprocessing.connection import Connection
+from tempfile import TemporaryDirectory
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from ..events import Document, Event, Work
+from ..formats import FORMATS, UNKNOWN
+from ..options import ParserOptions, ReadOptions, described
+from ..parser import Inspect, parse
+from ..values.dates import is_date_only
+from ..wording import names_flags, naming_flags
+from .files import file_chunks
+
+if TYPE_CHECKING:
+    from ..net.messages import Response
+
+#: A document, and its file or its finished download.
+Job = tuple[Document, "str | Response"]
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A process inherits this, and so prints nothing if Ctrl-C comes while it is starting."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Its own start would undo the block.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+class _Worker:
+    """One process. It does its jobs in order, and answers each with an empty message."""
+
+    def __init__(self, options: dict[str, Any], inspect: Inspect | None) -> None:
+        context = get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        arguments = theirs, options, inspect, names_flags()
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        with _ctrl_c_blocked():
+            self._process.start()
+        theirs.close()
+        self.sent = self.done = 0
+
+    def send(self, *job: object) -> int:
+        with suppress(OSError):
+            self._pipe.send(job)
+        self.sent += 1
+        return self.sent
+
+    def finishes(self, number: int) -> bool:
+        """Wait for a job. False means that the process has died."""
+        try:
+            while self.done < number:
+                self._pipe.recv_bytes()
+                self.done += 1
+        except (EOFError, OSError):
+            return False
+        return True
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
+
+
+class Workers:
+    """Results wait in temporary files, so memory stays flat. It must be closed."""
+
+    def __init__(
+        self, size: int, options: ReadOptions, inspect: Inspect | None, work: Work
+    ) -> None:
+        given: dict[str, Any] = {**options, "on_problem": bool(options["on_problem"])}
+        parser_options = {name: given[name] for name in described(ParserOptions)}
+        self._folder = TemporaryDirectory(prefix="sitemapconv-", ignore_cleanup_errors=True)
+        self._workers = [_Worker(parser_options, inspect) for _ in range(size)]
+        self._work = work
+        self._numbers = count()
+        self._jobs: dict[str | None, tuple[Document, _Worker, int, str]] = {}
+
+    def offer(self, jobs: Sequence[Job]) -> None:
+        """Begin the first of these documents, so that each worker has two."""
+        for document, body in jobs[: 2 * len(self._workers)]:
+            if document.source not in self._jobs:
+                result = os.path.join(self._folder.name, str(number := next(self._numbers)))
+                worker = self._workers[number % len(self._workers)]
+                with suppress(OSError):
+                    path = body if isinstance(body, str) else _saved(body, result + ".body")
+                    plain = _alone(document)
+                    turn = worker.send(plain, path, result, self._work)
+                    self._jobs[document.source] = plain, worker, turn, result
+
+    def events_of(self, document: Document) -> Iterator[Event] | None:
+        """What a worker made of just this document, if one did."""
+        if job := self._jobs.pop(document.source, None):
+            offered, worker, turn, result = job
+            if offered == _alone(document) and worker.finishes(turn):
+                return _loaded(result, document)
+        return None
+
+    def close(self) -> None:
+        """End the processes, and remove their files."""
+        while self._workers:
+            self._workers.pop().end()
+        self._folder.cleanup()
+
+
+_to_text, _from_text = datetime.isoformat, datetime.fromisoformat
+_SOME_INDEX = Document(number=0)
+
+
+def _alone(document: Document) -> Document:
+    """A document without what ties it to this run."""
+    return replace(document, parent=_SOME_INDEX, number=0)
+
+
+def _saved(download: "Response", path: str) -> str:
+    with open(path, "wb") as file:
+        file.writelines(download.chunks())
+    return path
+
+
+def _loaded(result: str, document: Document) -> Iterator[Event]:
+    with open(result, "rb") as file:
+        while file.peek(1):
+            event = pickle.load(file)
+            format = FORMATS.get(event.document.format.name, UNKNOWN)
+            own = replace(event.document, parent=document.parent, number=document.number)
+            yield replace(event, document=replace(own, format=format))
+    for path in (result, result + ".body"):
+        with suppress(FileNotFoundError):
+            os.remove(path)
+
+
+def _reduced(date: datetime) -> Any:
+    if is_date_only(date):
+        return date.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+    return _from_text, (_to_text(date),)
+
+
+class _Pickler(pickle.Pickler):
+    """Each time has a zone object of its own, so as text it is pickled several times as fast."""
+
+    dispatch_table = MappingProxyType({datetime: _reduced})
+
+
+def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool) -> None:
+    """A worker's life. It ends when its parent does, or in silence at any error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
+    gc.freeze()
+    gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
+    with suppress(Exception), naming_flags() if flags else nullcontext():
+        while True:
+            document, path, result, work = pipe.recv()
+            with open(result, "wb") as file:
+                for event in work(parse(document, file_chunks(path), None, options, inspect)):
+                    _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(event)
+            pipe.send_bytes(b"")

@@ -1,0 +1,180 @@
+"""A table of old and new URLs, as people keep it in a spreadsheet."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+import msgspec
+
+from ..context import ReadContext
+from ..decoding import as_utf8
+from ..errors import FormatError, SitemapError, SourceError
+from ..formats import FORMATS
+from ..formats.table.cells import cell_text
+from ..formats.table.shape import DELIMITERS, heading
+from ..gunzip import Gunzip
+from ..model import Record
+from ..options import UrlMapSource
+from ..values.urls import is_absolute, normalise, without_credentials
+from ..wording import shown
+
+_OLD = {"old", "from", "source", "origin", "original", "current", "legacy", "previous"}
+_NEW = {"new", "to", "target", "destination", "final"}
+# A host without its scheme. A first segment such as `about.html` is a file.
+_HOST = r"(?i)(?:[\w-]+\.)+(?!(?:s?html?|php|aspx?|jsp|cfm|pdf)\b)[a-z]{2,}(?::\d+)?(?:[/?]|\Z)"
+_FIRST_ROWS = 100
+
+Rows = list[list[str]]
+
+
+class Move(Record, frozen=True):
+    """One row. Each side is a URL, `//host/path` or a path. `new` is empty if none is known."""
+
+    old: str
+    new: str
+    #: Its line, and what `redirects` called it if that wrote the table.
+    line: int = 0
+    match: str = ""
+
+
+class UrlMap:
+    """Finds the row for a URL, whatever its scheme, its percent-encoding or its final slash."""
+
+    def __init__(self, source: UrlMapSource) -> None:
+        self.name = "the map" if isinstance(source, Mapping) else os.fspath(source)
+        self._exact: dict[str, Move] = {}
+        self._loose: dict[str, Move] = {}
+        try:
+            if isinstance(source, Mapping):
+                self._add(Move(_address(old), _address(new)) for old, new in source.items())
+            else:
+                self._add(move for rows in _tables(self.name) for move in _moves(rows))
+            if not self._exact:
+                raise FormatError("it has no rows of an old and a new URL")
+        except SitemapError as error:
+            error.source = self.name
+            raise
+
+    def _add(self, moves: Iterable[Move]) -> None:
+        for move in moves:
+            earlier = self._exact.setdefault(key := _key(move.old), move)
+            if move.new and not earlier.new:
+                self._exact[key] = move
+            elif move.new and _key(move.new) != _key(earlier.new):
+                both = f"{shown(move.new)} here, and to {shown(earlier.new)} on line {earlier.line}"
+                raise FormatError(f"{shown(move.old)} goes to {both}", line=move.line)
+            self._loose.setdefault(_without_slash(key), self._exact[key])
+
+    def __iter__(self) -> Iterator[Move]:
+        return iter(self._exact.values())
+
+    def __len__(self) -> int:
+        return len(self._exact)
+
+    def find(self, url: str) -> Move | None:
+        """A row that names the URL's host beats one that gives only a path."""
+        with_host = _key(url)
+        path = with_host[with_host.find("/", 2) :]
+        move = self._exact.get(with_host) or self._exact.get(path)
+        return (
+            move
+            or self._loose.get(_without_slash(with_host))
+            or self._loose.get(_without_slash(path))
+        )
+
+
+def completed(address: str, origin: str) -> str:
+    """A side of a row as a URL, with what it lacks taken from `origin`."""
+    if address.startswith("//"):
+        return origin.partition("//")[0] + address
+    return origin + address if address.startswith("/") else address
+
+
+def _key(address: str) -> str:
+    url = normalise(without_credentials(completed(address, "https://-")))
+    return url.partition(":")[2].removeprefix("//-")
+
+
+def _without_slash(key: str) -> str:
+    return re.sub(r"/(?=[?#]|\Z)", "", key, count=1)
+
+
+def _address(cell: str, line: int = 0) -> str:
+    text = cell.strip().strip("\u200b\ufeff")
+    if text and "://" not in text.partition("?")[0] and not text.startswith("/"):
+        text = ("//" if re.match(_HOST, text) else "/") + text
+    if text and not is_absolute(completed(text, "https://a")):
+        raise FormatError(f"'{shown(without_credentials(text))}' is no URL or path", line=line)
+    return text
+
+
+def _is_address(cell: str) -> bool:
+    return bool(re.match(rf"(?i)\s*(?:/|https?://|{_HOST[4:]})", cell))
+
+
+def _tables(path: str) -> Iterator[Rows]:
+    """The cells of each sheet of a workbook, of JSON Lines, or of text with any delimiter."""
+    try:
+        with open(path, "rb") as file:
+            data = b"".join(Gunzip(ReadContext(), in_transit=False).feed(file.read(), final=True))
+    except OSError as error:
+        raise SourceError(f"cannot be read: {error.strerror}") from error
+    if data.startswith(FORMATS["xlsx"].magic):
+        from ..formats.table.xlsx import sheets_in
+
+        yield from sheets_in(data)
+        return
+    text = as_utf8(data).decode()
+    try:
+        if text.startswith("{"):
+            rows = msgspec.json.Decoder(dict[str, object]).decode_lines(text)
+            yield [list(rows[0]), *([cell_text(row.get(key)) for key in rows[0]] for row in rows)]
+        else:
+            yield list(_split(text, max(DELIMITERS + " ", key=lambda d: _pairs(text, d))))
+    except (msgspec.MsgspecError, csv.Error) as error:
+        raise FormatError(f"it is no table: {error}") from None
+
+
+def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+
+
+def _pairs(text: str, delimiter: str) -> int:
+    """How many of the first rows this delimiter gives two addresses, or the headings for them."""
+    rows = islice(_split(text[: 2**16], delimiter), _FIRST_ROWS)
+    return sum(sum(map(_is_address, row)) > 1 or all(_headed(row)) for row in rows)
+
+
+def _headed(row: list[str]) -> list[list[int]]:
+    """The columns whose heading means old, and those whose heading means new."""
+    words = [set() if _is_address(cell) else set(heading(cell).split()) for cell in row]
+    pairs = (_OLD, _NEW), (_NEW, _OLD)
+    return [[i for i, w in enumerate(words) if w & own and not w & other] for own, other in pairs]
+
+
+def _moves(rows: Rows) -> Iterator[Move]:
+    first = rows[:_FIRST_ROWS]
+    filled = sorted({i for row in first for i, cell in enumerate(row) if _is_address(cell)})
+    header = next((n for n, row in enumerate(first) if all(_headed(row))), None)
+    if header is not None:  # `Old title` may stand beside `Old URL`.
+        sides = [[i for i in side if i in filled] or side for side in _headed(rows[header])]
+        columns, labels = [*sides[0], *sides[1]], list(map(heading, rows[header]))
+    else:
+        columns, labels = filled, []
+    if len(columns) > 2:
+        numbers = ", ".join(str(index + 1) for index in sorted(columns))
+        raise FormatError(
+            f"columns {numbers} could each be meant; head two of them 'old' and 'new'"
+        )
+    columns += [labels.index("match")] if "match" in labels else []
+    for line, row in enumerate(rows if len(columns) > 1 else (), 1):
+        old, new, *match = (row[index] if index < len(row) else "" for index in columns)
+        is_a_move = _is_address(old) if header is None else line > header + 1 and old.strip()
+        if not is_a_move or old.startswith("#") or all(_headed(row)):
+            continue
+        if header is not None and any(cell.strip() for cell in row[len(labels) :]):
+            raise FormatError("the row has too many cells; quote URLs that hold commas", line=line)
+        yield Move(_address(old, line), _address(new, line), line, *match)

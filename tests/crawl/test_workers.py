@@ -1,0 +1,109 @@
+"""Worker processes change nothing but the time."""
+
+import gzip
+import multiprocessing
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from helpers import COMMAND, SAMPLES, E, converted, index, pages, run, url, urlset
+from msgspec.structs import asdict
+
+import sitemapconv
+from sitemapconv.crawl import workers
+
+pytestmark = pytest.mark.slow
+DATED = urlset(
+    *(url(f"blog/post-{n}", f"<lastmod>2024-05-{n % 28 + 1:02}</lastmod>") for n in range(3000))
+)
+CHILDREN = {
+    "first.xml": pages("a"),
+    "dated.xml.gz": gzip.compress(DATED),
+    "rich.xml": (SAMPLES / "sitemap.xml").read_bytes(),
+    "feed.rss": (SAMPLES / "feed.rss").read_bytes(),
+    "faulty.xml": urlset(url("x&y"), "<url/>", url("long" * 600), url("a"))[:-12],
+    "inner.xml": index("/below.xml", "/first.xml"),
+    "junk.xml": b"<html>",
+    "below.xml": pages("below"),
+    "list.txt": f"{E}/listed\n".encode(),
+}
+
+
+@pytest.fixture(params=["on disk", "fetched"])
+def source(request, folder, site):
+    site.routes = {f"/{name}": data for name, data in CHILDREN.items()}
+    site.routes["/index.xml"] = index(*(site.url + path for path in (*site.routes, "/gone.xml")))
+    for path, data in site.routes.items():
+        (folder / path[1:]).write_bytes(data)
+    # The others are whole by the time that the first has come.
+    site.routes["/first.xml"] = lambda handler: (time.sleep(0.2), handler.reply(pages("a")))
+    return "index.xml" if request.param == "on disk" else f"{site.url}/index.xml"
+
+
+@pytest.fixture
+def delivered(monkeypatch):
+    """The documents whose events came from a worker."""
+    sources, loaded = [], workers._loaded
+    monkeypatch.setattr(workers, "_loaded", lambda *a: sources.append(a[1].source) or loaded(*a))
+    return sources
+
+
+@pytest.mark.parametrize("format", ["xml", "txt", "rss", "atom", "jsonl", "csv"])
+def test_a_conversion_is_the_same(source, format, delivered, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    (one, first), (many, second) = (converted(source, format, jobs=jobs) for jobs in (None, 2))
+    assert one == many and first.as_dict() == second.as_dict()
+    assert delivered and not multiprocessing.active_children()
+
+
+def test_statistics_findings_and_changes_are_the_same(source, delivered):
+    stats = [asdict(sitemapconv.stats(source, jobs=jobs)) for jobs in (None, 2)]
+    assert stats[0] | {"report": 0, "topic_index": 0} == stats[1] | {"report": 0, "topic_index": 0}
+    assert list(sitemapconv.validate(source)) == list(sitemapconv.validate(source, jobs=2))
+    changes = [list(sitemapconv.diff(pages("a", "z"), source, jobs=jobs)) for jobs in (None, 2)]
+    assert changes[0] == changes[1] and delivered
+
+
+def test_a_set_and_the_commands_messages_are_the_same(source, folder):
+    results = []
+    for jobs in 1, 3:
+        done = run(
+            source, "-v", "--jobs", jobs, "--max-urls", 700, "--allow-incomplete", "-o", "s.xml"
+        )
+        results.append((done.err, {p.name: p.read_bytes() for p in folder.glob("s*.xml")}))
+    assert results[0] == results[1] and len(results[0][1]) == 6
+
+
+def test_no_process_starts_unless_it_is_asked_for_and_can_gain(source, monkeypatch):
+    monkeypatch.setattr(workers, "_Worker", lambda *_: pytest.fail("a process was started"))
+    for options in {}, {"jobs": 0}, {"jobs": 2, "unique": True}:
+        assert converted(source, "txt", **options)[1].entries > 3000
+
+
+def test_the_death_of_a_worker_loses_nothing(source):
+    def kill(*_):
+        for child in multiprocessing.active_children():
+            child.kill()
+
+    assert converted(source, "txt", jobs=2, on_progress=kill)[0] == converted(source, "txt")[0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_ctrl_c_leaves_no_process_and_no_file(folder):
+    (temporary := folder / "tmp").mkdir()
+    for n in range(6):
+        (folder / f"{n}.xml").write_bytes(DATED)
+    (folder / "index.xml").write_bytes(index(*(f"{E}/{n}.xml" for n in range(6))))
+    settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True}
+    env = os.environ | {"TMPDIR": str(temporary)}
+    # Nothing reads its output, so it cannot end by itself.
+    with subprocess.Popen([*COMMAND, "index.xml", "--jobs", "2"], env=env, **settings) as command:
+        while not any(temporary.glob("*/*")):
+            assert command.poll() is None
+            time.sleep(0.01)
+        os.killpg(command.pid, signal.SIGINT)
+        # The pipes close only when the workers have ended too.
+        assert command.communicate()[1] == b"" and command.returncode == 130
+    assert not any(temporary.iterdir())

@@ -1,0 +1,97 @@
+"""A map goes out for review, comes back, and is checked after the launch."""
+
+import openpyxl
+import pytest
+from helpers import E, pages, run
+from server import HTML, redirect, reply
+
+import sitemapconv
+
+OLD = pages("about", "blog/2019/05/rye-bread/", "Our_Team.html", "qqq")
+NEW = pages("about", "articles/rye-bread", "our-team", "people", "contact")
+
+
+def moved(location, status=301):
+    return reply(status=status, Location=location)
+
+
+@pytest.fixture
+def both(folder):
+    (folder / "old.xml").write_bytes(OLD)
+    (folder / "new.xml").write_bytes(NEW)
+    return "redirects", "old.xml", "new.xml"
+
+
+@pytest.mark.parametrize("name", ["map.xlsx", "map.csv", "map.jsonl", "map.csv.gz"])
+def test_our_own_rows_come_back_as_they_went_out(both, name):
+    assert run(*both, "-o", name).returncode == 1
+    first, again = (sitemapconv.redirects(*both[1:], map=map) for map in (None, name))
+    assert [row.new for row in again] == [row.new for row in first]
+    assert [row.match for row in again] == ["same", "given", "given", "none"]
+
+
+def test_a_reviewer_can_give_and_reject_targets(both):
+    run(*both, "-o", "map.xlsx")
+    book = openpyxl.load_workbook("map.xlsx")
+    book.active["B4"], book.active["B5"] = None, "/contact"
+    book.save("map.xlsx")
+    done = run(*both, "--map", "map.xlsx", "-t", "netlify")
+    assert f"/qqq {E}/contact 301" in done.out and "Our_Team" not in done.out
+    assert done.returncode == 1 and "left out 1 likely" in done.err
+
+
+def test_a_map_may_lead_through_urls_that_neither_site_lists():
+    rows = {"/a": "/x", "/x": "/end", "/b": "/y", "/y": "/z", "/z": "/y"}
+    result = sitemapconv.redirects(pages("a", "b"), pages("end"), map=rows)
+    assert [(row.match, row.new) for row in result] == [("given", f"{E}/end"), ("none", None)]
+    assert result.chains == [(f"{E}/a", f"{E}/x", f"{E}/end")] and len(result.loops) == 1
+
+
+def test_each_fault_is_named(site):
+    site.routes = {
+        **dict.fromkeys(("/new", "/other", "/same", "/still"), HTML),
+        "/ok": moved("/new"),
+        "/%C3%A9?p=1": moved("/new#top", 308),
+        "/temporary": redirect("/new"),
+        "/chain": moved("/ok"),
+        "/wrong": moved("/other"),
+        "/dead": moved("/gone"),
+        "/loop": moved("/loop"),
+        "/busy": 429,
+    }
+    olds = "ok é?p=1 temporary chain wrong still absent loop busy".split()
+    table = {f"/{old}": "/new" for old in olds} | {"/dead": "/gone", "/same": "/same", "/no": ""}
+    result = sitemapconv.verify_redirects(table, base_url=site.url, retries=0)
+    assert {fault.old.rpartition("/")[2]: fault.fault for fault in result} == {
+        "temporary": "temporary",
+        "chain": "chain",
+        "wrong": "wrong",
+        "dead": "dead",
+        "still": "missing",
+        "absent": "missing",
+        "loop": "chain",
+        "busy": "unchecked",
+    }
+    assert (result.ok, result.requested, result.without_target) == (False, 11, 1)
+
+
+@pytest.mark.parametrize(("answer", "status"), [(moved("/b"), 0), (redirect("/b"), 1), (429, 3)])
+def test_the_command_exits_by_what_it_found(folder, site, answer, status):
+    site.routes = {"/a": answer, "/b": HTML}
+    (folder / "map.csv").write_text(f"old,new\n{site.url}/a,/b\n")
+    done = run("redirects", "--verify", "map.csv", "--retries", "0")
+    assert (done.returncode, f"{site.url}/a" in done.out) == (status, bool(status))
+
+
+def test_only_the_hosts_of_the_first_column_count_as_named(sites):
+    old, new = sites(), sites()
+    old.routes["/a"], new.routes["/b"] = moved(f"{new.url}/b"), HTML
+    table = {f"{old.url}/a": f"{new.url}/b"}
+    assert sitemapconv.verify_redirects(table).counts == {"unchecked": 1} and not new.requests
+    assert sitemapconv.verify_redirects(table, allow_private=True, headers={"X-Key": "secret"})
+    assert not any(headers["X-Key"] for _, headers, *_ in new.requests)
+
+
+def test_paths_need_a_site():
+    with pytest.raises(sitemapconv.OptionError, match="base_url"):
+        sitemapconv.verify_redirects({"/a": "/b"})
