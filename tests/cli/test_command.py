@@ -200,7 +200,7 @@ def test_a_full_stdout_is_an_error():
 
 
 def test_version_and_completion():
-    assert run("--version").out.startswith("sitemapconv 1.")
+    assert run("--version").out.startswith("sitemapconv 2.")
     assert "complete" in run(env={"_SITEMAPCONV_COMPLETE": "bash_source"}).out
     for words, expected in (
         ("val", "validate"),
