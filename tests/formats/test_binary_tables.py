@@ -96,7 +96,8 @@ def test_a_persons_workbook_is_read_as_csv_is():
     rows = [["Crawl of May"], [], [None, "Page URL", "Last modified", "Words"]]
     rows += [[None, f"{E}/a", date(2024, 5, 1), 3], [None, f" {E}/b ", datetime(2024, 5, 2, 8), 4]]
     read = Read(workbook(Notes=[["Read me"]], Pages=rows))
-    assert read.paths == ["a", "b"] and read.complete and read.losses == {"column 'Words'": 2}
+    assert read.paths == ["a", "b"] and read.complete
+    assert read.losses == {"column 'Words'": 2, "sheet 'Notes'": 1}
     assert [sitemapconv.is_date_only(entry.lastmod) for entry in read.entries] == [True, False]
     assert [p.line for p in read.problems if p.code == "date-no-zone"] == [5]
 
@@ -206,3 +207,47 @@ def test_data_frames_take_a_reader(folder):
 def test_a_frame_of_an_unusable_source_raises_our_own_error():
     with pytest.raises(sitemapconv.FormatError):
         sitemapconv.read(b"nothing").to_pandas()
+
+
+def test_a_link_stands_for_its_target_where_the_row_shows_no_url():
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(2, 1, ["Title", "URL"])
+        sheet.write_url(3, 2, f"{E}/a#top", string="Open")
+        sheet.write_url(4, 1, f"{E}/edit", string="B")
+        sheet.write_url(4, 2, f"{E}/stale", string=f"{E}/b")
+    read = Read(out.getvalue())
+    assert [(e.loc, e.title) for e in read.entries] == [(f"{E}/a#top", None), (f"{E}/b", "B")]
+    assert read.losses == {"<text of a link>": 1}
+
+
+def test_a_long_link_that_many_cells_share_is_refused():
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        book.add_worksheet().write_url(0, 0, f"{E}/" + "a" * 2000, string="x")
+    link = b'<hyperlink ref="A1" r:id="rId1"/>'
+    with pytest.raises(sitemapconv.LimitError, match="gzip_ratio"):
+        Read(with_sheet(out.getvalue(), lambda xml: xml.replace(link, link * 50_000)))
+
+
+@pytest.mark.parametrize("cell", ["#REF!", f'=HYPERLINK("{E}/b")'])
+def test_a_formula_without_a_url_as_its_value_is_reported(cell):
+    read = Read(workbook(A=[["url"], [f"{E}/a"], [cell]]))
+    assert read.paths == ["a"] and not read.complete
+
+
+def test_a_sheet_of_paths_is_read():
+    assert Read(workbook(A=[["Path"], ["/a"], ["/b"]]), base_url=E).paths == ["a", "b"]
+
+
+def test_typed_values_in_parquet_are_read_exactly_and_without_complaint():
+    time = pyarrow.array([1714550400 * 10**9], pyarrow.timestamp("ns", "+02:00"))
+    read = Read(parquet_file(url=[E], lastmod=time, priority=pyarrow.array([0.1], "float32")))
+    assert read.entries[0].lastmod.isoformat() == "2024-05-01T10:00:00+02:00"
+    assert (read.entries[0].priority, read.codes) == (0.1, set())
+
+
+def test_our_parquet_may_be_saved_again_by_polars():
+    video = sitemapconv.Video(title="V", publication_date="2024-05-01T09:30:00+02:00")
+    data = written([Entry(E, videos=[video])], "parquet")[0]
+    polars.read_parquet(data).write_parquet(out := io.BytesIO())
+    assert repr(Read(out.getvalue()).entries) == repr(Read(data).entries)

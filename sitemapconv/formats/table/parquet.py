@@ -49,17 +49,22 @@ def _plain_type(type: Any) -> Any:
     """The same type with text for times and for shared texts, which Python gets far sooner."""
     if pa.types.is_struct(type):
         return pa.struct([(field.name, _plain_type(field.type)) for field in type])
-    if pa.types.is_list(type):
+    if pa.types.is_list(type) or pa.types.is_large_list(type):
         return pa.list_(_plain_type(type.value_type))
     if pa.types.is_dictionary(type):
         return type.value_type
-    return pa.string() if pa.types.is_timestamp(type) else type
+    # As a Python float, the 32 bits of 0.1 would be 0.10000000149011612.
+    return pa.string() if pa.types.is_timestamp(type) or pa.types.is_float32(type) else type
 
 
 def _values(array: Any) -> list[Any]:
     if array.null_count == len(array):
         return [None] * len(array)
-    values: list[Any] = array.cast(_plain_type(array.type)).to_pylist()
+    plain = array.cast(_plain_type(array.type))
+    if pa.types.is_timestamp(array.type):  # Arrow writes 2024-05-01 08:00:00+0200.
+        plain = compute.replace_substring(plain, " ", "T")
+        plain = compute.replace_substring_regex(plain, r"([+-]\d\d)(\d\d)$", r"\1:\2")
+    values: list[Any] = plain.to_pylist()
     return values
 
 

@@ -1,11 +1,12 @@
 """Estimates the memory that a workbook will take, before the library that reads it can run out.
 
 Three things expand: the compressed parts, the empty cells between those that have values, and a
-shared text, which each cell that uses it copies.
+shared text or link, which each cell that uses it copies.
 """
 
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 
@@ -17,13 +18,17 @@ _CELL_WITHOUT_PLACE = rb"<(?:\w+:)?c(?![^<>]*\sr\s*=)[\s>]"
 _COLUMN = rb"""\br\s*=\s*["']([A-Za-z]{1,7})\d"""
 _ROW = rb"""\br\s*=\s*["'][A-Za-z]*0*(\d{1,10})"""
 _SHARED_TEXT = rb"""t\s*=\s*["']s["'][^<]*<(?:\w+:)?v>\s*(\d{1,10})"""
+_LINK_ID = rb""":id\s*=\s*["'](?:(\w+)["'])?"""
+_UNCALCULATED = rb"<row\b[^<>]*+><c\b[^<>]*+><f>(?=[^<]*://)[^<]*+</f>(?:<v ?/>|<v></v>)?</c>(?!<c)"
 
 
 def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
     """The estimate after each piece that is unpacked, so that the caller can stop early."""
     size, lengths = 0, [0]
+    link_bytes = most_uses = 0
     for part in sorted(archive.infolist(), key=lambda part: not _holds_texts(part)):
         width = height = 0
+        link_uses = Counter[bytes]()
         for xml in _pieces(archive, part):
             size += len(xml)
             if _holds_texts(part):
@@ -33,7 +38,16 @@ def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
             uses = map(int, re.findall(_SHARED_TEXT, xml))
             size += sum(lengths[min(number + 1, len(lengths) - 1)] for number in uses)
             width, height = map(max, (width, height), _extent(xml))
-            yield size + width * height * _CELL_BYTES
+            link_bytes += len(xml) if part.filename.lower().endswith(".rels") else 0
+            link_uses.update(ids := re.findall(_LINK_ID, xml))
+            most_uses = max([most_uses, *map(link_uses.__getitem__, ids)])
+            yield size + width * height * _CELL_BYTES + link_bytes * most_uses
+
+
+def has_uncalculated_urls(archive: zipfile.ZipFile) -> bool:
+    """Whether a row has only a formula with a URL and no value. The library shows it as empty."""
+    pieces = (xml for part in archive.infolist() for xml in _pieces(archive, part))
+    return any(b"<f>" in xml and re.search(_UNCALCULATED, xml) for xml in pieces)
 
 
 def _holds_texts(part: zipfile.ZipInfo) -> bool:
