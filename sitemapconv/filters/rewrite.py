@@ -80,8 +80,8 @@ class _PatternRule:
     def __init__(self, pattern: str, replacement: str) -> None:
         self.name, self.how = f"{option('rewrite_regex')} {pattern}", f"that match {pattern}"
         self.count = 0
-        self._is_for_paths = pattern.removeprefix("^").startswith("/")
-        self._replacement = re.sub(r"\$(\d)", r"\\g<\1>", replacement)
+        self._is_for_paths = bool(re.match(r"(?:\(\?[a-z]+\))?(?:\^|\\A)?\\?/", pattern))
+        self._replacement = re.sub(r"\$(?:(\d)|\{(\w+)\})", r"\\g<\1\2>", replacement)
         try:
             self._pattern = re.compile(pattern)
             self._pattern.sub(self._replacement, "")

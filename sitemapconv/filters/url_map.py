@@ -46,7 +46,8 @@ class UrlMap:
     def __init__(self, source: UrlMapSource) -> None:
         self.name = "the map" if isinstance(source, Mapping) else os.fspath(source)
         self._exact: dict[str, Move] = {}
-        self._loose: dict[str, Move] = {}
+        #: For each key without its final slash, the first key in `_exact` that gives it.
+        self._loose: dict[str, str] = {}
         try:
             if isinstance(source, Mapping):
                 self._add(Move(_address(old), _address(new)) for old, new in source.items())
@@ -66,7 +67,7 @@ class UrlMap:
             elif move.new and _key(move.new) != _key(earlier.new):
                 both = f"{shown(move.new)} here, and to {shown(earlier.new)} on line {earlier.line}"
                 raise FormatError(f"{shown(move.old)} goes to {both}", line=move.line)
-            self._loose.setdefault(_without_slash(key), self._exact[key])
+            self._loose.setdefault(_without_slash(key), key)
 
     def __iter__(self) -> Iterator[Move]:
         return iter(self._exact.values())
@@ -78,12 +79,10 @@ class UrlMap:
         """A row that names the URL's host beats one that gives only a path."""
         with_host = _key(url)
         path = with_host[with_host.find("/", 2) :]
-        move = self._exact.get(with_host) or self._exact.get(path)
-        return (
-            move
-            or self._loose.get(_without_slash(with_host))
-            or self._loose.get(_without_slash(path))
-        )
+        if move := self._exact.get(with_host) or self._exact.get(path):
+            return move
+        key = self._loose.get(_without_slash(with_host)) or self._loose.get(_without_slash(path))
+        return self._exact[key] if key else None
 
 
 def completed(address: str, origin: str) -> str:
@@ -112,7 +111,7 @@ def _address(cell: str, line: int = 0) -> str:
 
 
 def _is_address(cell: str) -> bool:
-    return bool(re.match(rf"(?i)\s*(?:/|https?://|{_HOST[4:]})", cell))
+    return bool(re.match(rf"(?i)[\s\u200b\ufeff]*(?:/|https?://|{_HOST[4:]})", cell))
 
 
 def _tables(path: str) -> Iterator[Rows]:
@@ -139,6 +138,8 @@ def _tables(path: str) -> Iterator[Rows]:
 
 
 def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+    if delimiter == " ":  # The lines of a map for nginx end in a semicolon.
+        text = re.sub(r"(?m);[ \r]*$", "", text)
     return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
 
 
@@ -177,4 +178,15 @@ def _moves(rows: Rows) -> Iterator[Move]:
             continue
         if header is not None and any(cell.strip() for cell in row[len(labels) :]):
             raise FormatError("the row has too many cells; quote URLs that hold commas", line=line)
+        new = "" if new.strip() == "#N/A" else new  # A spreadsheet's lookup found nothing.
+        # Among URLs and paths, a bare word is more likely a remark, such as "delete" or "410".
+        if (
+            columns[1] in filled
+            and re.match(r"[\s\u200b\ufeff]*+[^?/]", new)
+            and not _is_address(new)
+        ):
+            advice = "start a path with /, or leave the cell empty"
+            raise FormatError(
+                f"'{shown(without_credentials(new))}' is no URL or path; {advice}", line=line
+            )
         yield Move(_address(old, line), _address(new, line), line, *match)

@@ -26,7 +26,9 @@ def table(header, delimiter=",", rows=ROWS):
         table(("Address", "Redirect URL"), "\t").encode("utf-16"),
         ("Our move\n\n" + table(("Source URL", "Target URL"), ", ") + ",\n").encode(),
         table(("Old title", "New URL", "Old URL"), rows=[("T", n, o) for o, n in ROWS]).encode(),
-        b"from,to\n a ,one\nhttp://EXAMPLE.com/b,new.example/two\n?p=1,/three\n/%c3%a9,four\n",
+        b"from,to\n a ,/one\nhttp://EXAMPLE.com/b,new.example/two\n?p=1,/three\n/%c3%a9,/four\n",
+        table(None, " ").replace("\r", ";\r").encode(),
+        (table(("old", "new")) + "/stays,#N/A").encode(),
     ],
 )
 def test_a_map_as_people_save_it(folder, data):
@@ -56,6 +58,8 @@ def test_an_exact_row_beats_a_similar_one_and_a_query_counts():
         ("/a,/b,/c\n", "columns 1, 2, 3 could each be meant"),
         ("old,new\n/a,1,/b\n", "too many cells"),
         ("old,new\n/a,javascript://x y\n", "is no URL or path"),
+        ("old,new\n/a,/b\n/c,N/A\n", "map.csv:3: 'N/A' is no URL or path; start"),
+        ("/a,/b\n/c,410\n", "'410' is no URL or path"),
         ("/a\n/b\n", "no rows of an old and a new URL"),
         ("old,new\n/nowhere,/b\n", "matches no URL"),
     ],
@@ -73,6 +77,8 @@ def test_a_map_that_cannot_be_meant_is_an_error(folder, text, message):
         (r"/blog/\d+/\d+/(.*)/", "/articles/$1", f"{E}/articles/rye"),
         (r"/\d+/(?P<slug>\w+)/$", rf"{NEW}/\g<slug>", f"{NEW}/rye"),
         (r"^https://example\.com/blog", NEW, f"{NEW}/2019/05/rye/"),
+        (r"(?i)^/BLOG/(\d+)/\d+/(?P<s>\w+)/", "/${1}0${s}", f"{E}/20190rye"),
+        (r"^\/blog\/", "/", f"{E}/2019/05/rye/"),
         (r"\d+/", "", f"{E}/blog/05/rye/"),
     ],
 )
@@ -109,3 +115,8 @@ def test_diff_applies_them_to_the_old_side_and_no_output_replaces_a_map(folder):
     assert run("--map", "map.csv", "-o", "map.csv", input=SITE).returncode == 2
     done = run("--map", "map.csv", "--rewrite-regex", "/b/", "/c", input=SITE)
     assert done.out.split()[:2] == [f"{E}/b", f"{E}/c"]
+
+
+def test_a_column_of_bare_paths_and_a_target_that_a_later_row_gives(folder):
+    (folder / "map.csv").write_text("old,new\n/a/,\n/a/,one\n/b,two/\n")
+    assert Read(pages("a", "b"), map="map.csv").paths == ["one", "two/"]
