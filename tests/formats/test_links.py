@@ -101,3 +101,17 @@ def test_each_page_of_an_html_page_comes_once():
 def test_a_page_of_too_many_tags_is_refused():
     with pytest.raises(sitemapconv.LimitError, match="whole_bytes"):
         Read(b"<a>" * 40_000, format="html", limits=Limits(whole_bytes=2**20))
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        '<outline text="a xmlUrl="{}"/>',
+        '<outline text="<c>" "a" xmlUrl="{}"/>',
+        'outline xmlUrl="{}"/>',
+    ],
+)
+def test_a_feed_that_broken_opml_hides_is_reported(broken):
+    data = f'<opml><body><outline xmlUrl="{E}/a"/>{broken.format(E)}</body></opml>'
+    read = read_every_way(data.encode())
+    assert read.locs[0] == f"{E}/a" and (E in read.locs or not read.complete)

@@ -1,5 +1,6 @@
 """OPML: a list of feeds, which is followed as an index is."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from ...context import ReadContext
@@ -50,6 +51,10 @@ class OpmlDialect:
             url = given.get("xmlurl") or (
                 given.get("url") if given.get("type") == "include" else None
             )
+            # The mending of broken markup may have left the attribute in some text.
+            texts = f"{outline.text} {outline.tail} {'' if url else given}"
+            if re.search(r"(?i)xmlurl\s*=", texts):
+                batch.problem(outline, "entry-unreadable", "the markup around xmlUrl is broken")
             if url is None and not len(outline):
                 batch.losses.append(("<outline without a feed>", 1))
             elif loc := batch.value(
