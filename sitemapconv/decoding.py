@@ -9,7 +9,8 @@ from .errors import FormatError, OptionError
 
 _DECLARATION = re.compile(
     rb"""(?:<\?xml\s[^<>]*?encoding\s*=\s*["']"""
-    rb"""|(?is:\A\s*<(?:!doctype html|html|head).*?<meta\s[^<>]*?charset\s*=\s*["']?))"""
+    rb"""|(?is:\A(?>\s|<!--.*?-->)*+(?=<(?:!doctype html|html|head|meta))"""
+    rb""".*?<meta\s[^<>]*?charset\s*=\s*["']?))"""
     rb"([\w.:-]{1,40})"
 )
 _DECLARED_WITHIN = 8192

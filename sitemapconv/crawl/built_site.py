@@ -18,6 +18,7 @@ from ..limits import Limits
 from ..model import Alternate, Entry, Image
 from ..values.columns import in_batches
 from ..values.kinds import DATE, LINK
+from ..values.seen import Seen
 from ..values.urls import normalise
 from ..wording import shown
 
@@ -37,6 +38,7 @@ class BuiltSite:
         self._context = ReadContext(folder, self._base, limits=limits)
         self._left_out: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
+        self._listed = Seen()
 
     def events(self) -> Iterator[Event]:
         """The folder as one document. Raises if it has no HTML file."""
@@ -102,11 +104,15 @@ class BuiltSite:
         if why := _why_not(name, url, start, head):
             self._leave_out(why, name)
             return None
+        loc = head.canonical or url
+        if self._listed.add_all([loc]):  # As index.htm beside index.html.
+            self._leave_out("with a URL that is listed already", name)
+            return None
         value, self._context.source = self._context.value, os.path.join(self._folder, name)
         image = head.image and value(LINK, "og:image", head.image, 1)
         links = ((value(LINK, "hreflang", a.href, 1), a.hreflang) for a in head.alternates)
         entry = Entry(
-            head.canonical or url,
+            loc,
             lastmod=value(DATE, "the modified date", head.modified, 1) if head.modified else None,
             title=head.title,
             alternates=tuple(Alternate(href, language) for href, language in links if href),

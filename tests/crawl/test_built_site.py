@@ -70,3 +70,18 @@ def test_the_command_writes_the_sitemap_into_the_folder(folder):
     os.remove("public/index.html")
     with pytest.raises(sitemapconv.SourceError, match="no HTML files"):
         Read("public", base_url=E)
+
+
+def test_two_files_with_one_url_are_listed_once(folder):
+    canonical = '<link rel="canonical" href="/a">'
+    build(
+        folder, {"index.html": "", "index.htm": "", "a.html": canonical, "a/index.html": canonical}
+    )
+    assert Read("public", base_url=E).paths == ["", "a"]
+
+
+@pytest.mark.parametrize("start", ["", "<!-- built -->\n<!doctype html>"])
+def test_a_charset_counts_however_the_page_starts(folder, start):
+    page = f"{start}<meta charset=windows-1251><title>Привет</title>"
+    build(folder, {"index.html": page.encode("cp1251")})
+    assert Read("public", base_url=E).entries[0].title == "Привет"
