@@ -63,6 +63,8 @@ class Page(Record, frozen=True):
     links: list[str]
     feeds: list[str]
     refreshes_to: str | None
+    #: The feeds that are announced only as JSON, as a site's search index or its API also is.
+    plain_json: list[str]
 
 
 def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
@@ -74,7 +76,7 @@ def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
     )
     root = parse_html(page.decode(errors="replace").encode())
     base = next((resolve(url, e.get("href", "").strip()) for e in root.iter("base")), url)
-    documents, feeds, targets = [], [], []
+    documents, feeds, targets, plain_json = [], [], [], []
     for link in (*parse_html(tags.encode()).iter("link"), *root.iter("link", "a", "meta")):
         href, rel = link.get("href", "").strip(), link.get("rel", "").lower().split()
         is_feed = "alternate" in rel and re.match(_FEED_TYPES, link.get("type", ""))
@@ -86,9 +88,11 @@ def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
         elif is_feed and not re.search("/comments/|/wp-json/|rest_route=", href):
             documents.append(href)
             feeds.append(href)
+            plain_json += [href] if "/json" in link.get("type", "").lower() else []
 
     def absolute(hrefs: list[str]) -> list[str]:
         urls = dict.fromkeys(without_credentials(resolve(base, href)) for href in hrefs if href)
         return list(filter(is_absolute, urls))[:_MOST_LINKS]
 
-    return Page(absolute(documents), absolute(feeds), next(iter(absolute(targets)), None))
+    refreshes_to = next(iter(absolute(targets)), None)
+    return Page(absolute(documents), absolute(feeds), refreshes_to, absolute(plain_json))

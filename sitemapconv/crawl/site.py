@@ -7,6 +7,8 @@ from collections.abc import Container
 from contextlib import suppress
 from secrets import token_hex
 
+from msgspec.structs import replace
+
 from ..errors import FailureKind, SitemapError, fetch_error, kind_of
 from ..net.messages import Response
 from ..parser import Parser, sniff
@@ -156,6 +158,11 @@ class Site:
         if discovery.is_challenge(html):
             self._not_the_document(response, html)
         page = discovery.links_of(html, response.final_url, response.headers.get("link", []))
+        for url in page.plain_json:
+            start = await (linked := self._start(url)).head(_PAGE_BYTES)
+            if not linked.error and b"jsonfeed.org" not in start:
+                links, feeds = ([u for u in urls if u != url] for urls in (page.links, page.feeds))
+                page = replace(page, links=links, feeds=feeds)
         if self._answers.get(response.url) == "an HTML page" and not page.links:
             self._answers[response.url] += " with no link to a sitemap or feed"
         return page

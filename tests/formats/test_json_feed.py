@@ -102,3 +102,13 @@ def test_discovery_finds_it(site, type):
     site.routes["/"] = f'<html><link rel="alternate" type="{type}" href="/f.json">'.encode()
     site.routes["/f.json"] = feed({"url": f"{E}/a"})
     assert Read(site.url).paths == ["a"]
+
+
+@pytest.mark.parametrize("other", [b'{"name": "x"}', b'[{"title": "a"}]', b'{"items": [1]}'])
+@pytest.mark.parametrize("feeds", [False, True])
+def test_other_json_that_a_page_links_to_is_no_lost_feed(site, other, feeds):
+    link = '<link rel="alternate" type="application/json" href="/{}.json">'
+    home = f"<html>{link.format('index')}{link.format('f')}".encode()
+    site.routes = {"/": home, "/index.json": other, "/f.json": (SAMPLES / "feed.json").read_bytes()}
+    read = Read(site.url, feeds=feeds)
+    assert len(read.entries) == 2 and read.complete

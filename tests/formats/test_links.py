@@ -112,6 +112,6 @@ def test_a_page_of_too_many_tags_is_refused():
     ],
 )
 def test_a_feed_that_broken_opml_hides_is_reported(broken):
-    data = f'<opml><body><outline xmlUrl="{E}/a"/>{broken.format(E)}</body></opml>'
+    data = f'<opml><body>{broken.format(E)}<outline xmlUrl="{E}/a"/></body></opml>'
     read = read_every_way(data.encode())
-    assert read.locs[0] == f"{E}/a" and (E in read.locs or not read.complete)
+    assert read.locs[-1] == f"{E}/a" and (E in read.locs or not read.complete)

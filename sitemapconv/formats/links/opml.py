@@ -45,7 +45,7 @@ class OpmlDialect:
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
         entries = []
-        for outline in (inner for body in records.elements() for inner in body.iterdescendants()):
+        for outline in (inner for body in records.elements() for inner in body.iter()):
             given = {name.lower(): value for name, value in outline.items()}
             # An outline of the type "include" names a further list.
             url = given.get("xmlurl") or (
@@ -55,7 +55,7 @@ class OpmlDialect:
             texts = f"{outline.text} {outline.tail} {'' if url else given}"
             if re.search(r"(?i)xmlurl\s*=", texts):
                 batch.problem(outline, "entry-unreadable", "the markup around xmlUrl is broken")
-            if url is None and not len(outline):
+            if url is None and outline.keys() and not len(outline):
                 batch.losses.append(("<outline without a feed>", 1))
             elif loc := batch.value(
                 PAGE_LINK, outline, url and url.replace("feed://", "http://", 1)
