@@ -376,7 +376,7 @@ class _Builder:
 def _resembles(then: _Token, start: _Token) -> bool:
     """Whether a tag is a mistyped end tag: without its slash, or with a letter or two wrong."""
     if then.kind != "end":
-        return then.name.lower() == start.name.lower()
+        return then.name.lower() == start.name.lower() and "=" not in then.rest
     return len(set(then.local) ^ set(start.local)) <= 2
 
 

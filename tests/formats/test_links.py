@@ -115,3 +115,9 @@ def test_a_feed_that_broken_opml_hides_is_reported(broken):
     data = f'<opml><body>{broken.format(E)}<outline xmlUrl="{E}/a"/></body></opml>'
     read = read_every_way(data.encode())
     assert read.locs[-1] == f"{E}/a" and (E in read.locs or not read.complete)
+
+
+def test_an_open_outline_keeps_the_next_and_a_feed_without_a_url_is_reported():
+    outlines = f'<outline xmlUrl="{E}/a">><outline xmlUrl="{E}/b"/><outline type="rss" xmlUrl=""/>'
+    read = read_every_way(f"<opml><body>{outlines}</body></opml>".encode())
+    assert read.paths == ["a", "b"] and "url-missing" in read.codes

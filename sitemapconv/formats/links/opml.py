@@ -48,18 +48,19 @@ class OpmlDialect:
         for outline in (inner for body in records.elements() for inner in body.iter()):
             given = {name.lower(): value for name, value in outline.items()}
             # An outline of the type "include" names a further list.
-            url = given.get("xmlurl") or (
-                given.get("url") if given.get("type") == "include" else None
-            )
+            url = given.get("xmlurl") or (given.get("type") == "include" and given.get("url"))
             # The mending of broken markup may have left the attribute in some text.
-            texts = f"{outline.text} {outline.tail} {'' if url else given}"
-            if re.search(r"(?i)xmlurl\s*=", texts):
-                batch.problem(outline, "entry-unreadable", "the markup around xmlUrl is broken")
-            if url is None and outline.keys() and not len(outline):
-                batch.losses.append(("<outline without a feed>", 1))
-            elif loc := batch.value(
-                PAGE_LINK, outline, url and url.replace("feed://", "http://", 1)
+            if re.search(
+                r"(?i)xmlurl\s*=", f"{outline.text} {outline.tail} {'' if url else given}"
             ):
-                title = TEXT.read(given.get("title") or given.get("text") or "")[0]
-                entries.append(Entry(loc, "sitemap", title=title, source=batch.source))
+                batch.problem(outline, "entry-unreadable", "the markup around xmlUrl is broken")
+            if url:
+                if loc := batch.value(PAGE_LINK, outline, url.replace("feed://", "http://", 1)):
+                    title = TEXT.read(given.get("title") or given.get("text") or "")[0]
+                    entries.append(Entry(loc, "sitemap", title=title, source=batch.source))
+            elif given and not len(outline):
+                if "xmlurl" in given or given.get("type") == "rss":
+                    batch.problem(outline, "url-missing")
+                else:
+                    batch.losses.append(("<outline without a feed>", 1))
         return entries
