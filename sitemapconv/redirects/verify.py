@@ -101,6 +101,8 @@ def _fault(old: str, new: str, response: Response) -> tuple[FaultKind, str] | No
         return "temporary", f"it redirects with {hops[0][0]}, not 301 or 308"
     if UNCHECKED in failure:
         return "unchecked", answer
+    if "page-unreachable" in failure:
+        return "dead", f"{'the target' if hops else 'it'} gives no answer: {answer}"
     if not (hops or is_same(old, new)):
         return "missing", f"it does not redirect: {answer}"
     return ("dead", f"the target gives {answer}") if failure or response.status != 200 else None

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 from helpers import E, pages, run
-from server import HTML, redirect, reply
+from server import HTML, raw, redirect, reply
 
 import sitemapconv
 
@@ -58,8 +58,9 @@ def test_each_fault_is_named(site):
         "/dead": moved("/gone"),
         "/loop": moved("/loop"),
         "/busy": 429,
+        "/silent": raw(b""),
     }
-    olds = "ok é?p=1 temporary chain wrong still absent loop busy".split()
+    olds = "ok é?p=1 temporary chain wrong still absent loop busy silent".split()
     table = {f"/{old}": "/new" for old in olds} | {"/dead": "/gone", "/same": "/same", "/no": ""}
     result = sitemapconv.verify_redirects(table, base_url=site.url, retries=0)
     assert {fault.old.rpartition("/")[2]: fault.fault for fault in result} == {
@@ -71,8 +72,9 @@ def test_each_fault_is_named(site):
         "absent": "missing",
         "loop": "chain",
         "busy": "unchecked",
+        "silent": "dead",
     }
-    assert (result.ok, result.requested, result.without_target) == (False, 11, 1)
+    assert (result.ok, result.requested, result.without_target) == (False, 12, 1)
 
 
 @pytest.mark.parametrize(("answer", "status"), [(moved("/b"), 0), (redirect("/b"), 1), (429, 3)])
