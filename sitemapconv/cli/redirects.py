@@ -25,6 +25,7 @@ from .terminal import (
 )
 
 _MOST_NAMED = 10
+_SAVED = ("counts", "rules", "collisions", "chains", "loops", "missing")
 _FORMATS = f"{', '.join(ENCODERS)} to review (txt by default); {', '.join(SERVERS)} to serve."
 
 
@@ -80,7 +81,8 @@ def redirects(
         _name(console, "warning", f"redirects that {format} cannot express", lines)
         if file:
             _say_left_out(result, file.written)
-    status = console.print_reports(*reports, losses=False)
+    found = {name: getattr(result, name) for name in _SAVED}
+    status = console.print_reports(*reports, losses=False, **found, unwritten=unwritten)
     return status or (EXIT_DONE if result.ok and not unwritten else EXIT_CHECK_FAILED)
 
 

@@ -127,16 +127,16 @@ class Console:
             sys.stdout.flush()
 
     def save_report(self, *reports: Report, **more: object) -> None:
-        """Write the file of `--report`, if one was asked for."""
+        """Write the file of `--report`, if one was asked for. `more` joins the first report."""
         if self._report_path:
             _refuse_if_used(self._report_path, reports)
-            saved = [report.as_dict() | more for report in reports]
+            saved = [reports[0].as_dict() | more, *(report.as_dict() for report in reports[1:])]
             data = json.encode(saved[0] if len(saved) == 1 else saved)
             replace_file(self._report_path, [json.format(data) + b"\n"])
 
-    def print_reports(self, *reports: Report, losses: bool = True) -> int:
+    def print_reports(self, *reports: Report, losses: bool = True, **more: object) -> int:
         """Sum reports up, and give the exit status that they earn."""
-        self.save_report(*reports)
+        self.save_report(*reports, **more)
         for report in () if self.quiet else reports:
             for line in report.problems.sentences(LOSING, self.verbose):
                 print_message("warning", line)

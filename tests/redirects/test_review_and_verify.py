@@ -1,5 +1,7 @@
 """A map goes out for review, comes back, and is checked after the launch."""
 
+import json
+
 import openpyxl
 import pytest
 from helpers import E, pages, run
@@ -38,6 +40,14 @@ def test_a_reviewer_can_give_and_reject_targets(both):
     done = run(*both, "--map", "map.xlsx", "-t", "netlify")
     assert f"/qqq {E}/contact 301" in done.out and "Our_Team" not in done.out
     assert done.returncode == 1 and "left out 1 likely" in done.err
+
+
+def test_the_report_has_what_the_command_sums_up(both, folder):
+    (folder / "map.csv").write_text("old,new\n/qqq,/our-team\n/Our_Team.html,/our-team\n")
+    run(*both, "--map", "map.csv", "--report", "report.json")
+    old, new = json.loads((folder / "report.json").read_text())
+    assert old["collisions"] == {f"{E}/our-team": [f"{E}/Our_Team.html", f"{E}/qqq"]}
+    assert (old["counts"]["given"], old["rules"], new["entries"]) == (2, {}, 5)
 
 
 def test_a_map_may_lead_through_urls_that_neither_site_lists():
