@@ -119,8 +119,14 @@ def watch(
         with file.transaction():
             for site in rows:
                 run.mark_delivered(file, site)
-    _sum_up(console, run, counts, len(rows))
+    _sum_up(console, run, counts, len(rows), only or KINDS)
     return EXIT_DONE if run.complete else EXIT_INCOMPLETE
+
+
+# Every sitemap is read, so that the state stays whole. This option filters only the output.
+for _flag in watch.params:
+    if isinstance(_flag, Option) and _flag.name == "sitemaps":
+        _flag.section, _flag.help = "Filters", "Keep only changes in matching sitemaps. Repeatable."
 
 
 def _format_for(path: str) -> str:
@@ -175,7 +181,9 @@ def _write(console: Console, output: str | None, chunks: Iterable[bytes]) -> Non
         raise WriteError(f"{cause}, so the next run will list these changes again") from None
 
 
-def _sum_up(console: Console, run: watcher.Watch, counts: Counter[str], sites: int) -> None:
+def _sum_up(
+    console: Console, run: watcher.Watch, counts: Counter[str], sites: int, kinds: Iterable[str]
+) -> None:
     console.save_report(run.report, sites=run.results)
     for site, error in run.results.items():
         if error:
@@ -188,5 +196,7 @@ def _sum_up(console: Console, run: watcher.Watch, counts: Counter[str], sites: i
     if run.baselines:
         first = f"this is the first run for {counted(len(run.baselines), 'site')}"
         print_message("note", f"{first}; later runs list what has changed since")
-    found = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS) if counts else "no changes"
-    print_message(None, f"{found} on {counted(sites, 'site')}")
+    found = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds)
+    failed = sum(map(bool, run.results.values()))
+    unread = f"; {failed:,} could not be read in full" if failed else ""
+    print_message(None, f"{found} on {counted(sites, 'site')}{unread}")

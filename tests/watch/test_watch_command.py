@@ -43,6 +43,18 @@ def test_rows_and_statuses(sites, folder):
     assert not sound.requests
 
 
+def test_the_summary_claims_only_what_was_looked_at(sites):
+    sound, gone = sites(), sites()
+    for paths in ("a", "b"):
+        publish(sound, one=paths)
+        done = watch(sound.url, gone.url, "--only", "added")
+    assert done.err.endswith("\n1 added on 2 sites; 1 could not be read in full\n")
+
+
+def test_the_help_lists_sitemaps_as_a_filter():
+    assert "changes in matching sitemaps" in watch("--help").out.partition("Filters:")[2]
+
+
 @pytest.mark.parametrize("name", ["new.atom", "new.rss"])
 def test_a_feed_keeps_the_recent_new_pages(site, name):
     for paths, expected in (("a", ""), ("a b", "b"), ("b c", "cb"), ("b c", "cb")):
