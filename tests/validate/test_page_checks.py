@@ -214,6 +214,7 @@ def test_the_audit_lists_each_kind_with_its_fix_and_pages(site, folder):
         site.url + p for p in ("/a", "/b")
     ]
     assert "Fix: restore the page" in root.text_content() and not root.xpath("//img")
+    assert "without running JavaScript" in root.findtext(".//footer")
 
 
 @needs_nginx
