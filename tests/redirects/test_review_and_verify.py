@@ -1,9 +1,11 @@
 """A map goes out for review, comes back, and is checked after the launch."""
 
+import json
+
 import openpyxl
 import pytest
 from helpers import E, pages, run
-from server import HTML, redirect, reply
+from server import HTML, raw, redirect, reply
 
 import sitemapconv
 
@@ -40,6 +42,14 @@ def test_a_reviewer_can_give_and_reject_targets(both):
     assert done.returncode == 1 and "left out 1 likely" in done.err
 
 
+def test_the_report_has_what_the_command_sums_up(both, folder):
+    (folder / "map.csv").write_text("old,new\n/qqq,/our-team\n/Our_Team.html,/our-team\n")
+    run(*both, "--map", "map.csv", "--report", "report.json")
+    old, new = json.loads((folder / "report.json").read_text())
+    assert old["collisions"] == {f"{E}/our-team": [f"{E}/Our_Team.html", f"{E}/qqq"]}
+    assert (old["counts"]["given"], old["rules"], new["entries"]) == (2, {}, 5)
+
+
 def test_a_map_may_lead_through_urls_that_neither_site_lists():
     rows = {"/a": "/x", "/x": "/end", "/b": "/y", "/y": "/z", "/z": "/y"}
     result = sitemapconv.redirects(pages("a", "b"), pages("end"), map=rows)
@@ -58,8 +68,9 @@ def test_each_fault_is_named(site):
         "/dead": moved("/gone"),
         "/loop": moved("/loop"),
         "/busy": 429,
+        "/silent": raw(b""),
     }
-    olds = "ok é?p=1 temporary chain wrong still absent loop busy".split()
+    olds = "ok é?p=1 temporary chain wrong still absent loop busy silent".split()
     table = {f"/{old}": "/new" for old in olds} | {"/dead": "/gone", "/same": "/same", "/no": ""}
     result = sitemapconv.verify_redirects(table, base_url=site.url, retries=0)
     assert {fault.old.rpartition("/")[2]: fault.fault for fault in result} == {
@@ -71,8 +82,9 @@ def test_each_fault_is_named(site):
         "absent": "missing",
         "loop": "chain",
         "busy": "unchecked",
+        "silent": "dead",
     }
-    assert (result.ok, result.requested, result.without_target) == (False, 11, 1)
+    assert (result.ok, result.requested, result.without_target) == (False, 12, 1)
 
 
 @pytest.mark.parametrize(("answer", "status"), [(moved("/b"), 0), (redirect("/b"), 1), (429, 3)])
