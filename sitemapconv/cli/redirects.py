@@ -58,7 +58,7 @@ def redirects(
       sitemapconv redirects old.jsonl.gz https://new.example --map map.xlsx -t nginx
       sitemapconv redirects --verify map.xlsx
     """
-    format = format or (rows_format(output) if output else "txt")
+    format = format or (rows_format(output, *SERVERS) if output else "txt")
     if not output and format in ENCODERS:
         refuse_binary_on_a_terminal(format)
     if verify and (old or format in SERVERS):

@@ -132,7 +132,7 @@ for _flag in watch.params:
 def _format_for(path: str) -> str:
     name = "".join(split_name(path)[:2]).lower()
     feeds = (format.name for format in _FEEDS.values() if name.endswith(format.suffixes))
-    return next(feeds, None) or rows_format(path)
+    return next(feeds, None) or rows_format(path, *_FEEDS)
 
 
 def _address(word: str) -> str:

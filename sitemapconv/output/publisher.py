@@ -159,7 +159,7 @@ class Publisher:
         report.check()
         (stage.seal if stage else Output.finish)(output)
         if not report.entries:
-            report.notes.append("the source has no entries, so the output is an empty document")
+            report.notes.append("there are no entries to write, so the output is an empty document")
         return parts
 
     def _commit(self, stage: Stage, parts: list[Part], report: Report) -> None:

@@ -59,14 +59,14 @@ def _as_workbook(rows: Iterable[Row], layout: Layout[Row]) -> Iterator[bytes]:
 ENCODERS = {"txt": _as_text, "jsonl": _as_json_lines, "csv": _as_csv, "xlsx": _as_workbook}
 
 
-def rows_format(path: str) -> str:
-    """The format that the name of a file of rows asks for."""
+def rows_format(path: str, *others: str) -> str:
+    """The format that the name of a file of rows asks for. An error offers `others` too."""
     suffix = split_name(path)[1].lower()
     if name := next((name for name in ENCODERS if suffix in FORMATS[name].suffixes), None):
         return name
     if suffix == ".diff" or is_device(path):
         return "txt"
-    choices = ", ".join(ENCODERS)
+    choices = ", ".join((*ENCODERS, *others))
     raise OptionError(
         f"the name gives no format; choose one of {choices} with {option('format')}", path
     )

@@ -32,6 +32,10 @@ def test_our_own_rows_come_back_as_they_went_out(both, name):
     assert [row.match for row in again] == ["same", "given", "given", "none"]
 
 
+def test_a_name_that_gives_no_format_is_offered_the_servers(both):
+    assert "nginx, apache, netlify with -t" in run(*both, "-o", "redirects.conf").err
+
+
 def test_a_reviewer_can_give_and_reject_targets(both):
     run(*both, "-o", "map.xlsx")
     book = openpyxl.load_workbook("map.xlsx")
