@@ -6,18 +6,22 @@ from collections import Counter
 from html import unescape
 
 import feedparser
+from lxml.etree import strip_elements, tostring
 from msgspec.structs import replace
 
 from ..diagnostics.losses import Losses
 from ..model import Entry
 from ..values.text import escape, escape_attribute, parse_html
 from ..values.urls import encode_url
+from ..xml.parsing import Element
 
 # feedparser takes only whole feeds. Nothing but this one value is ever taken from its result.
 _FEED = (
     '<?xml version="1.0" encoding="utf-8"?><feed xmlns="http://www.w3.org/2005/Atom"><entry>'
     '<summary type="html" xml:base="{}">{}</summary></entry></feed>'
 )
+# With this letter in it, feedparser does not take text such as "Ã©" for wrongly decoded UTF-8.
+_NOT_LATIN = "Ā"
 _SETTINGS = {"sanitize_html": True, "resolve_relative_uris": True}
 
 
@@ -26,15 +30,26 @@ def cleaned(entry: Entry, losses: Losses) -> Entry:
     changes: dict[str, str | None] = {}
     for field in ("summary", "content"):
         if field in entry.html and (html := getattr(entry, field)):
-            document = _FEED.format(escape_attribute(encode_url(entry.loc)), escape(html))
-            # Given bytes or text, it would first try them as the name of a file.
-            feed = feedparser.parse(io.BytesIO(document.encode()), **_SETTINGS)
-            clean = re.sub(r"<[^<>]*>", _without_scripts, feed.entries[0].get("summary", ""))
-            changes[field] = clean.strip() or None
-            for (kind, _), count in (_markup(html) - _markup(clean)).items():
+            tree = parse_html(html.encode(errors="replace"))
+            before, clean = _markup(tree), _sanitised(tree, entry.loc)
+            changes[field] = clean or None
+            for (kind, _), count in (before - _markup(parse_html(clean.encode()))).items():
                 losses.add("value", field, count, f"{kind} was removed as unsafe")
     html_fields = tuple(name for name in entry.html if changes.get(name, True))
     return replace(entry, **changes, html=html_fields) if changes else entry
+
+
+def _sanitised(tree: Element, address: str) -> str:
+    # feedparser takes quadratic time on unclosed markup, so it is given what lxml has mended.
+    strip_elements(tree, "script", "style", with_tail=False)
+    for link in tree.iterfind(".//*[@href]"):  # Browsers ignore these, but lxml would encode them.
+        link.set("href", re.sub(r"[\x00-\x1f\ufffe\uffff]", "", link.get("href", "")))
+    html = _NOT_LATIN + tostring(tree, method="html", encoding="unicode")
+    document = _FEED.format(escape_attribute(encode_url(address)), escape(html))
+    # Given bytes or text, it would first try them as the name of a file.
+    feed = feedparser.parse(io.BytesIO(document.encode()), **_SETTINGS)
+    clean = feed.entries[0].get("summary", "").removeprefix(_NOT_LATIN)
+    return re.sub(r"<[^<>]*>", _without_scripts, clean).strip()
 
 
 def _without_scripts(tag: re.Match[str]) -> str:
@@ -48,9 +63,9 @@ def _without_scripts(tag: re.Match[str]) -> str:
     return re.sub(r'\s([\w:-]+)="([^"]*)"', checked, tag[0])
 
 
-def _markup(html: str) -> Counter[tuple[str, str]]:
+def _markup(tree: Element) -> Counter[tuple[str, str]]:
     """The elements and the attributes of some HTML, by name."""
-    elements = list(parse_html(html.encode(errors="replace")).iter())
+    elements = list(tree.iter())
     found = Counter(("an element", str(element.tag)) for element in elements)
     found.update(("an attribute", name) for e in elements for name, value in e.items() if value)
     return found

@@ -115,8 +115,9 @@ class _MapRule:
         if not origin or not (move := self.map.find(origin + rest)):
             return None
         self.used.add(move)
-        self.count += bool(move.new)
-        return completed(move.new, origin) or None
+        moved = completed(move.new, origin)
+        self.count += moved not in ("", origin + rest)
+        return moved or None
 
     def notes(self) -> list[str]:
         notes, name = [], self.map.name

@@ -173,8 +173,8 @@ def _moves(rows: Rows) -> Iterator[Move]:
     columns += [labels.index("match")] if "match" in labels else []
     for line, row in enumerate(rows if len(columns) > 1 else (), 1):
         old, new, *match = (row[index] if index < len(row) else "" for index in columns)
-        is_a_move = _is_address(old) if header is None else line > header + 1 and old.strip()
-        if not is_a_move or old.startswith("#") or all(_headed(row)):
+        is_a_move = _is_address(old) or _is_address(new) if header is None else line > header + 1
+        if not (is_a_move and old.strip()) or old.startswith("#") or all(_headed(row)):
             continue
         if header is not None and any(cell.strip() for cell in row[len(labels) :]):
             raise FormatError("the row has too many cells; quote URLs that hold commas", line=line)

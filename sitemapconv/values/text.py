@@ -59,6 +59,8 @@ def parse_html(data: bytes) -> Element:
     from lxml import html
 
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    # Browsers go on after these end tags, and libxml2 does not.
+    data = re.sub(rb"(?i)</(?:body|html)\s*>", b"", data)
     # lxml refuses a document without any element, so it is given one.
     root: Element = html.document_fromstring(b"<body>" + data, parser)
     return root

@@ -12,7 +12,7 @@ def cleaned(html, **fields):
 
 def test_links_become_absolute_and_nothing_else_changes():
     entry, losses = cleaned('<a href="b">é &amp; ]]></a><img src="/i.png" />', content="<script>")
-    assert entry.summary == f'<a href="{E}/blog/b">é &amp; ]]></a><img src="{E}/i.png" />'
+    assert entry.summary == f'<a href="{E}/blog/b">é &amp; ]]&gt;</a><img src="{E}/i.png" />'
     assert (entry.content, entry.loc, losses) == ("<script>", f"{E}/blog/a?x=1&y=2", {})
 
 
@@ -33,6 +33,15 @@ def test_what_could_run_is_removed_and_counted(html):
     entry, losses = cleaned(f"<p>Text</p>{html}")
     assert entry.summary.startswith("<p>Text</p>") and "alert" not in entry.summary
     assert losses["summary"] >= 1
+
+
+def test_text_that_looks_wrongly_decoded_stays_as_it_is():
+    entry, losses = cleaned("<p>Ã©</p><!-- <!--")
+    assert (entry.summary, losses) == ("<p>Ã©</p>", {})
+
+
+def test_nothing_is_lost_after_the_end_tag_of_a_page():
+    assert cleaned("<p>a</p></body></html><p>b</p>")[0].summary == "<p>a</p><p>b</p>"
 
 
 def test_text_that_names_a_file_stays_text(folder):

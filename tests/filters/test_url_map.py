@@ -22,6 +22,7 @@ def table(header, delimiter=",", rows=ROWS):
         table(("old", "new")).encode(),
         table(None).encode("utf-8-sig"),
         table(None, " ").encode(),
+        table(None, rows=[("a", "/one"), *ROWS[1:]]).encode(),
         table(("Redirect From", "Redirect To"), ";").encode("cp1252"),
         table(("Address", "Redirect URL"), "\t").encode("utf-16"),
         ("Our move\n\n" + table(("Source URL", "Target URL"), ", ") + ",\n").encode(),
