@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..context import Found, ReadContext
+from ..errors import FormatError
 
 # A parsed value or tag takes far more memory than its text, so each counts as at least this much.
 _PART_BYTES = 32
@@ -36,4 +37,6 @@ class WholeReader:
         return self._line
 
     def close(self, cut_off: bool) -> Iterator[Found]:
+        if not self._data or self._data.isspace():
+            raise FormatError("the document is empty")
         return self.read(self._data)

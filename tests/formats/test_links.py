@@ -121,3 +121,8 @@ def test_an_open_outline_keeps_the_next_and_a_feed_without_a_url_is_reported():
     outlines = f'<outline xmlUrl="{E}/a">><outline xmlUrl="{E}/b"/><outline type="rss" xmlUrl=""/>'
     read = read_every_way(f"<opml><body>{outlines}</body></opml>".encode())
     assert read.paths == ["a", "b"] and "url-missing" in read.codes
+
+
+def test_an_empty_page_is_an_error():
+    with pytest.raises(sitemapconv.FormatError, match="empty"):
+        Read(b"\n", format="html")
