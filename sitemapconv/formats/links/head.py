@@ -24,6 +24,7 @@ _CRAWLER = r"(?:\A|,)\s*(?!max-|unavailable_after)([\w-]+)\s*:"
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "last-modified")
 _LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _REFRESH = re.compile(r"""(?i)\d[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
+_KEPT = frozenset((*_MODIFIED, "refresh", "og:image"))
 _JSON_DATE = r'"dateModified"\s*:\s*"([^"]{8,40})"'
 
 
@@ -66,7 +67,7 @@ def head_of(root: Element, address: str | None) -> Head:
     metas: dict[str, str] = {}
     base, title, canonical, noindex, languages = "", None, None, False, []
     for element in root.iter("title", "meta", "link", "script", "base"):
-        get, tag = dict(element.items()).get, element.tag
+        get, tag = element.get, element.tag
         if tag == "meta":
             name = (
                 get("name") or get("property") or get("itemprop") or get("http-equiv") or ""
@@ -74,7 +75,7 @@ def head_of(root: Element, address: str | None) -> Head:
             if name in _ROBOTS:
                 noindex |= is_noindex(get("content", ""))
             # A refresh inside <noscript> is meant only for visitors without JavaScript.
-            elif name != "refresh" or next(element.iterancestors("noscript"), None) is None:
+            elif name in _KEPT and not (name == "refresh" and [*element.iterancestors("noscript")]):
                 metas.setdefault(name, get("content", "").strip())
         elif tag == "link":
             if "canonical" in (rel := get("rel", "").lower().split()):
