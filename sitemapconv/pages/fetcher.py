@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 _CRAWLER = "sitemapconv"
 # So many pages are under way or waiting. One that is slow holds the others up only past these.
-_BATCH, _BATCHES_AHEAD = 64, 6
+_BATCH, _BATCHES_AHEAD = 256, 1
 _MOST_SITES = 256
 
 
