@@ -195,7 +195,7 @@ class Walk:
         wanted = self.choice.children_to_open(children, parent, all_chosen)
         self._listed += len(wanted)
         waiting, started = iter(wanted), set[str]()
-        ahead: deque[tuple[Entry, str | None, Response | None]] = deque()
+        ahead: deque[tuple[Entry, Document, str | None, Response | None]] = deque()
         try:
             while not self._downloads.is_closed:
                 while len(ahead) < 2 * self._options["concurrency"] and (
@@ -209,18 +209,19 @@ class Walk:
                         url = without_credentials(child.loc)
                         download = self._downloads.start(url, parent.depth + 1)
                     started.add(key)
-                    ahead.append((child, path, download))
+                    document = self._document(parent, child, path, not download)
+                    ahead.append((child, document, path, download))
                 if not ahead:
                     return
                 if self.sharing.is_wanted:
-                    later = (self._job(parent, *rest) for rest in islice(ahead, 1, None))
+                    later = (_job(*coming[1:]) for coming in islice(ahead, 1, None))
                     self.sharing.offer(list(filter(None, later)), len(ahead) + length_hint(waiting))
-                child, path, download = ahead[0]
+                child, document, path, download = ahead[0]
                 is_chosen = all_chosen or self.choice.matches(child.loc)
                 yield from self._child(
-                    child, download, parent, Place(path, place.root, True, is_chosen)
+                    child, document, download, parent, Place(path, place.root, True, is_chosen)
                 )
-                self._downloads.release(ahead.popleft()[2])
+                self._downloads.release(ahead.popleft()[-1])
         finally:
             for *_, download in ahead:
                 self._downloads.release(download)
@@ -234,19 +235,13 @@ class Walk:
             replace(document, address=url, is_served=bool(self.base_url)) if is_local else document
         )
 
-    def _job(
-        self, parent: Document, child: Entry, path: str | None, download: "Response | None"
-    ) -> "Job | None":
-        """A child that is whole and at hand, and so can go to a worker."""
-        document = self._document(parent, child, path, not download)
-        if download and download.is_done and not download.error:
-            from .remote import as_fetched
-
-            return as_fetched(document, download), download
-        return (document, path) if path and os.path.realpath(path) not in self.visited else None
-
     def _child(
-        self, child: Entry, download: "Response | None", parent: Document, place: Place
+        self,
+        child: Entry,
+        document: Document,
+        download: "Response | None",
+        parent: Document,
+        place: Place,
     ) -> Iterator[Event]:
         url = without_credentials(child.loc)
         if url.endswith(_CUT_MARK):
@@ -257,11 +252,19 @@ class Walk:
         if key in self.visited:
             return iter([Reported(parent, [Diagnostic("document-repeated", url, parent.source)])])
         self.visited.add(key)
-        document = self._document(parent, child, place.path, not download)
         if download:
             return self.tree(self.parse_download(document, download), place)
         chunks = file_chunks(place.path) if place.path else _missing(parent)
         return self.tree(self.parse(document, chunks), place)
+
+
+def _job(document: Document, path: str | None, download: "Response | None") -> "Job | None":
+    """A child that is whole and at hand, and so can go to a worker."""
+    if download and download.is_done and not download.error:
+        from .remote import as_fetched
+
+        return as_fetched(document, download), download
+    return (document, path) if path else None
 
 
 def _key(url: str) -> str:
