@@ -193,6 +193,11 @@ def described(group: type) -> dict[str, tuple[Any, Help]]:
     return {name: (hint.__origin__, hint.__metadata__[0]) for name, hint in hints}
 
 
+def pairs_of(rules: Rewrites) -> Iterable[tuple[str, str]]:
+    """The pairs of an option that takes a mapping or a list of them."""
+    return rules.items() if isinstance(rules, Mapping) else rules
+
+
 def defaults(group: type) -> Any:
     """The options of a group, each with its default."""
     return {name: help.default for name, (_, help) in described(group).items()}

@@ -1,11 +1,9 @@
 """The downloads of one run. Nothing of the HTTP client is imported until the first starts."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..errors import SourceError
-from ..net.checks import check_fetch_options, mirrors
+from ..net.checks import check_fetch_options
 from ..options import ReadOptions
 
 if TYPE_CHECKING:
@@ -19,7 +17,7 @@ class Downloads:
     def __init__(self, options: ReadOptions, named: Iterable[str]) -> None:
         check_fetch_options(options)
         self._options = options
-        self._named = [*named, *(preview for _, preview in mirrors(options))]
+        self._named = list(named)
         self._client: Client | None = None
         #: Downloads that were begun before the reader asked for them, by their URL.
         self.early: dict[str, Response] = {}
@@ -32,9 +30,7 @@ class Downloads:
             from ..net.client import Client
 
             self._client = Client(self._options, self._options["limits"])
-            for address in self._named:
-                with suppress(SourceError):  # A malformed address fails when its turn comes.
-                    self._client.guard.trust(address, self._options["headers"] or {})
+            self._client.trust(self._named)
             if self.is_closed:
                 self._client.close()
         return self._client

@@ -1,14 +1,13 @@
 """Moves URLs by a map, by regular expressions, and from one prefix to another."""
 
 import re
-from collections.abc import Iterable, Mapping
 from html import unescape
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from ..errors import OptionError
 from ..model import Record
-from ..options import FilterOptions, Rewrites, UrlMapSource
+from ..options import FilterOptions, UrlMapSource, pairs_of
 from ..values.fields import URL_FIELDS, map_fields
 from ..values.text import escape_attribute
 from ..values.urls import (
@@ -130,18 +129,14 @@ class _MapRule:
         return notes
 
 
-def _pairs(rules: Rewrites) -> Iterable[tuple[str, str]]:
-    return rules.items() if isinstance(rules, Mapping) else rules
-
-
 class Rewriter:
     """Applies the first rule that matches to every URL of a record: map, pattern, then prefix."""
 
     def __init__(self, options: FilterOptions) -> None:
         self._map = None if options["map"] is None else _MapRule(options["map"])
-        patterns = [_PatternRule(old, new) for old, new in _pairs(options["rewrite_regex"])]
+        patterns = [_PatternRule(old, new) for old, new in pairs_of(options["rewrite_regex"])]
         self._by_page: list[_MapRule | _PatternRule] = [*filter(None, [self._map]), *patterns]
-        self._by_prefix = [_PrefixRule(old, new) for old, new in _pairs(options["rewrite"])]
+        self._by_prefix = [_PrefixRule(old, new) for old, new in pairs_of(options["rewrite"])]
         self._by_site = [rule for rule in self._by_prefix if rule.moves_a_whole_site]
         self._saw_any = False
 

@@ -1,18 +1,17 @@
 """Refuses options about the network that cannot work, before anything is fetched."""
 
 import re
-from collections.abc import Mapping
 
 from ..errors import OptionError
-from ..options import FetchOptions
+from ..options import FetchOptions, pairs_of
 from ..values.urls import document_key, split_origin, with_encoded_login
 from ..wording import option
 
 
 def mirrors(options: FetchOptions) -> list[tuple[str, str]]:
     """The live and the preview address of each mirror, the longest live one first."""
-    given, pairs = options["mirror"], []
-    for pair in given.items() if isinstance(given, Mapping) else given:
+    pairs = []
+    for pair in pairs_of(options["mirror"]):
         urls = [with_encoded_login(url) for url in pair]
         if len(urls) != 2 or not all(split_origin(url)[0].startswith("http") for url in urls):
             raise OptionError(f"{option('mirror')} takes pairs of http or https addresses")

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from itertools import count
@@ -46,6 +46,12 @@ class Client:
         self._work: WeakSet[object] = WeakSet()
         self._sent: dict[Response, Future[Response]] = {}
         self._lock, self._is_closed, self._loop = RLock(), False, loop.acquire()
+
+    def trust(self, named: Iterable[str]) -> None:
+        """The user named these addresses, and the mirrors. A malformed one fails later."""
+        for address in (*named, *(preview for _, preview in mirrors(self._options))):
+            with suppress(SourceError):
+                self.guard.trust(address, self._options["headers"] or {})
 
     def send(self, request: Request) -> Response:
         """Begin a request, and return at once. Its response must be given to `release`."""

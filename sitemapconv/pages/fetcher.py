@@ -4,13 +4,12 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import islice
 from typing import TypeVar
 
 from ..crawl.crawler import is_url, source_list
-from ..errors import SitemapError, SourceError, fetch_error, kind_of
-from ..net.checks import mirrors
+from ..errors import SitemapError, fetch_error, kind_of
 from ..net.client import Client
 from ..net.messages import Request, Response
 from ..options import ReadOptions
@@ -32,10 +31,7 @@ class Fetcher:
     def __init__(self, sources: object, options: ReadOptions, robots: Robots | None = None) -> None:
         """`sources` are those that the user named. `robots` is for the first page's site."""
         self.client = Client(options, options["limits"], keeps_cookies=False)
-        previews = (preview for _, preview in mirrors(options))
-        for address in filter(is_url, (*source_list(sources), options["base_url"], *previews)):
-            with suppress(SourceError):  # Reading has reported a malformed address.
-                self.client.guard.trust(str(address), options["headers"] or {})
+        self.client.trust(filter(is_url, [*source_list(sources), options["base_url"] or ""]))
         self._given = robots
         self._sites: dict[str, asyncio.Future[Robots | SitemapError]] = {}
         self._on_pages = options["on_pages"] or (lambda done, total: None)

@@ -12,7 +12,7 @@ from ...values.columns import Columns, from_columns, in_batches
 from ...values.kinds import COUNT, DATE, LINK, PAGE_LINK, TEXT, Kind, ValueContext
 from ...values.urls import encode_urls, is_absolute
 from ...wording import shown
-from ..table.json_text import encode_lines
+from ..table.json_text import BAD_JSON, encode_lines
 from ..whole import WholeReader
 from .writer import FeedLikeWriter, dates_of, times
 
@@ -21,7 +21,6 @@ _VERSION = "https://jsonfeed.org/version/1.1"
 _TEXTS = {"title": "title", "description": "description", "language": "language"}
 _LINKS = {"link": "home_page_url", "self_url": "feed_url", "logo": "icon"}
 _IMAGE_KEYS = ("image", "banner_image")
-_BAD_JSON = (msgspec.MsgspecError, RecursionError)
 
 Object = dict[str, Any]
 
@@ -39,7 +38,7 @@ class JsonFeedReader(WholeReader):
                     f"not a sitemap: it is JSON with the keys {shown(', '.join(parts))}"
                 )
             items = msgspec.json.decode(parts.pop("items"), type=list[msgspec.Raw])
-        except _BAD_JSON as error:
+        except BAD_JSON as error:
             raise FormatError(f"the JSON Feed is damaged or cut off: {error}") from None
         self._number = 1
         self._details({key: self._decoded(raw) for key, raw in parts.items()})
@@ -55,7 +54,7 @@ class JsonFeedReader(WholeReader):
             return limits.refusal("entry_elements", "an item")
         try:
             return msgspec.json.decode(text)
-        except _BAD_JSON:  # A number that is out of range.
+        except BAD_JSON:  # A number that is out of range.
             return None
 
     def _take(self, holder: Object, key: str, kind: Kind = TEXT) -> Any:

@@ -4,12 +4,15 @@ import re
 from datetime import datetime
 from typing import Any
 
-from msgspec import json
+from msgspec import MsgspecError, json
 
 from ...model import Entry
 from ...values.columns import Columns, from_columns
 from ...values.dates import is_date_only
 from ...values.fields import DATE_FIELDS, map_fields
+
+#: What decoding raises for untrusted text.
+BAD_JSON = (MsgspecError, RecursionError)
 
 _encoder = json.Encoder()
 # JSON leaves these as they are, but terminals act on them, and some readers take them for breaks.

@@ -13,11 +13,10 @@ from ...wording import shown
 from ..detect import Candidate
 from ..lines import LineReader
 from ..writer import Writer
-from .json_text import encode_entries, encode_lines
+from .json_text import BAD_JSON, encode_entries, encode_lines
 from .rows import entries_from, unread_rows
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
-_BAD_JSON = (msgspec.MsgspecError, RecursionError)
 
 
 def recognises(first: Candidate) -> bool:
@@ -37,7 +36,7 @@ class JsonLinesReader(LineReader):
             if max(map(len, lines)) > self.context.limits.entry_elements:
                 raise msgspec.DecodeError
             rows = list(map(_decode, lines))
-        except _BAD_JSON:
+        except BAD_JSON:
             found = [(self._row(line, n), n) for n, line in zip(numbers, lines) if line.strip()]
             rows = [row for row, _ in found if row is not None]
             numbers = [n for row, n in found if row is not None]
@@ -49,7 +48,7 @@ class JsonLinesReader(LineReader):
     def close(self, cut_off: bool) -> Iterator[Found]:
         try:
             _decode(self.unfinished_line.strip() or b"{}")
-        except _BAD_JSON:
+        except BAD_JSON:
             # A snapshot that ends in the middle of a row has lost what followed.
             if self._rows and not cut_off:
                 self.context.problem("truncated", self.line_reached(), "it ends inside a row")
@@ -68,7 +67,7 @@ class JsonLinesReader(LineReader):
         line = line.strip().lstrip("\ufeff")
         try:
             row = _decode(line)
-        except _BAD_JSON as error:
+        except BAD_JSON as error:
             if number == 1 and (line[:1] == "[" or line == "{"):
                 raise FormatError("not a sitemap: it is a JSON document, not JSON Lines") from None
             self.context.problem("entry-unreadable", number, error)

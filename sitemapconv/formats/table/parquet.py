@@ -1,6 +1,6 @@
 """Parquet: our own files, which are snapshots, and any other that has a column of URLs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, tzinfo
 from functools import lru_cache
@@ -27,6 +27,9 @@ import pyarrow as pa
 from pyarrow import compute, parquet
 
 _ROWS_READ = 4096
+
+#: Record batches, each with the numbers of its rows.
+Batches = Iterator[tuple[Any, Sequence[int]]]
 
 
 def _expanded_size(array: Any) -> int:
@@ -114,7 +117,7 @@ class ParquetReader(BinaryReader):
     noun = "Parquet file"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        metadata, context = parquet.read_metadata(file), self.context
+        metadata = parquet.read_metadata(file)
         groups = map(metadata.row_group, range(metadata.num_row_groups))
         # Repeated values take next to no room in the file, but each takes some once it is read.
         values = (g.column(n).num_values for g in groups for n in range(min(g.num_columns, 1)))
@@ -122,22 +125,31 @@ class ParquetReader(BinaryReader):
         texts = [c.path for c in metadata.schema if c.physical_type == "BYTE_ARRAY"]
         source = parquet.ParquetFile(file, metadata=metadata, read_dictionary=texts)
         names = source.schema_arrow.names
-        table = None if {"loc", "lastmod" + arrow.OFFSET} <= set(names) else TableReader(context)
-        keeps = None if table else row_filter(names, context)
-        yield from table.feed([(names, 0)]) if table else ()
+        read = self._own if {"loc", "lastmod" + arrow.OFFSET} <= set(names) else self._foreign
+        yield from read(names, self._batches(source))
+
+    def _batches(self, source: Any) -> Batches:
         size, line = 0, 1
         for batch in source.iter_batches(_ROWS_READ, use_threads=False):
             self.check_size(size := size + sum(map(_expanded_size, batch.columns)))
-            lines, line = list(range(line, line + len(batch))), line + len(batch)
-            if table:
-                yield from table.feed(zip(_as_text(batch), lines))
-                continue
+            yield batch, range(line, line + len(batch))
+            line += len(batch)
+
+    def _own(self, names: list[str], batches: Batches) -> Iterator[Found]:
+        keeps = row_filter(names, self.context)
+        for batch, lines in batches:
             if keeps:
                 kept = list(map(keeps, _as_text(batch)))
                 batch, lines = batch.filter(kept), list(compress(lines, kept))
             if len(batch):
-                yield entries_from(_own_rows(batch), lines, context)
-        yield from table.close() if table else ()
+                yield entries_from(_own_rows(batch), lines, self.context)
+
+    def _foreign(self, names: list[str], batches: Batches) -> Iterator[Found]:
+        table = TableReader(self.context)
+        yield from table.feed([(names, 0)])
+        for batch, lines in batches:
+            yield from table.feed(zip(_as_text(batch), lines))
+        yield from table.close()
 
 
 class ParquetWriter(Writer):
