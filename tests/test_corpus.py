@@ -78,6 +78,7 @@ def test_chunk_size_changes_no_case(name, size):
 
 @needs_shared
 @pytest.mark.parametrize("name", REAL_FILES)
+@pytest.mark.slow
 def test_real_file(name):
     data = (REAL / name).read_bytes()
     # Where there are two answers, the second has each page's own URL in place of a redirector's.

@@ -44,6 +44,7 @@ def test_one_bad_byte_garbles_no_other_entry():
 @pytest.mark.parametrize("codec", ["cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-8-sig"])
 @pytest.mark.parametrize("word", ["Ñu", "é", "ação", "Þórður", "ÉTÉ", "l’œuvre"])
 @pytest.mark.parametrize("head", ["", "URL;Title\n"])
+@pytest.mark.slow
 def test_unlabelled_lists_and_tables(head, word, codec):
     paths = [*map(str, range(3)), word, *map(str, range(3, 120)), word + "/2"]
     read = read_every_way((head + "".join(f"{E}/{path}\n" for path in paths)).encode(codec))

@@ -42,6 +42,7 @@ def flipped(at):
     return LIST[:at] + bytes([LIST[at] ^ 1 << at % 8]) + LIST[at + 1 :]
 
 
+@pytest.mark.slow
 def test_no_flipped_bit_gives_a_wrong_url(folder):
     refused = 0
     for at in (*range(10, len(LIST), 37), *range(len(LIST) - 60, len(LIST))):

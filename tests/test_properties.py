@@ -145,6 +145,7 @@ def test_a_snapshot_holds_everything(format, entries):
 
 @needs_shared
 @given(entry_lists)
+@pytest.mark.slow
 def test_xml_is_valid_whatever_was_given(entries):
     assert schema_errors(written(entries, "xml", drop="extra")[0]) == []
     assert schema_errors(written(entries, "index")[0]) == []
@@ -173,6 +174,7 @@ def test_chunk_size_changes_nothing(format, entries, compress):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_selecting_columns_gives_what_walking_gives(seed):
     """Small chunks are always walked; large ones are selected, on two threads."""
     choose = random.Random(seed)
@@ -221,6 +223,7 @@ def test_selecting_columns_gives_what_walking_gives(seed):
     ],
     ids=["xml", "rss", "atom", "jsonl"],
 )
+@pytest.mark.slow
 def test_a_document_cut_anywhere_gives_the_whole_entries_before_the_cut(data, end):
     whole = Read(data).entries
     ends = [at + len(end) - 1 for at in range(len(data)) if data.startswith(end, at)]

@@ -51,6 +51,7 @@ def test_stdin_gzip_and_several_sources(folder):
         ("s.csv", "csv"),
     ],
 )
+@pytest.mark.slow
 def test_the_name_gives_the_format_and_the_same_input_the_same_bytes(folder, name, format):
     assert run(FEED, "-o", name).err.endswith(f"wrote 3 URLs to {name}\n")
     data = (folder / name).read_bytes()
@@ -83,6 +84,7 @@ def test_the_name_gives_the_format_and_the_same_input_the_same_bytes(folder, nam
         ([SAMPLES / "sitemap-index.xml", "--no-follow", "-t", "xml"], "-t index"),
     ],
 )
+@pytest.mark.slow
 def test_what_cannot_be_done_gets_one_line_and_changes_nothing(folder, arguments, words):
     (folder / "old.xml").write_bytes(rss())
     (folder / "page.html").write_text("<html><body>")
@@ -199,6 +201,7 @@ def test_a_full_stdout_is_an_error():
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
+@pytest.mark.slow
 def test_version_and_completion():
     assert run("--version").out.startswith("sitemapconv 2.")
     assert "complete" in run(env={"_SITEMAPCONV_COMPLETE": "bash_source"}).out
@@ -232,6 +235,7 @@ def test_help_lists_only_what_does_something_and_keeps_the_limits_apart():
         ["stats", "-", "--html", "old.html"],
     ],
 )
+@pytest.mark.slow
 def test_no_incomplete_result_replaces_a_file_unless_that_is_allowed(folder, command):
     (old := folder / command[-1]).write_text("kept")
     data = urlset(url("a"), "<url/>")
@@ -253,6 +257,7 @@ def test_no_incomplete_result_replaces_a_file_unless_that_is_allowed(folder, com
         ["diff", FEED, "i.xml", "-t", "csv", "-o"],
     ],
 )
+@pytest.mark.slow
 def test_no_report_replaces_the_child_of_an_index(folder, command, child):
     children = {"a.xml": pages("a"), "b.csv": f"url,title\n{E}/b,B\n".encode()}
     for name, data in {**children, "i.xml": index(*(f"{E}/{n}" for n in children))}.items():
@@ -300,6 +305,7 @@ def test_a_pattern_that_the_shell_left_alone_names_its_files(folder):
 
 @pytest.mark.parametrize("password", ["s3cret", "s3/cret", "s3'cr\\et"])
 @pytest.mark.parametrize("before", [["diff", FEED, FEED], [FEED, "-t"], [FEED, "--since"]])
+@pytest.mark.slow
 def test_no_error_shows_a_password(before, password):
     done = run(*before, f"https://me:{password}@example.com/")
     assert done.returncode == 2 and "example.com" in done.err and "s3" not in done.err

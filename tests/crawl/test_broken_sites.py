@@ -79,6 +79,7 @@ def rows(path):
 
 
 @pytest.mark.parametrize("seed", range(80))
+@pytest.mark.slow
 def test_a_broken_site_never_passes_for_a_changed_one(site, folder, command, seed):
     rng, snapshot = random.Random(seed), folder / "site.jsonl"
     site.routes, truth = sound_site(site, has_robots=rng.random() < 0.5)

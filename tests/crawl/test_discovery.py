@@ -174,6 +174,7 @@ def test_a_host_may_refuse_every_file_of_one_suffix(site):
         (CHALLENGE, "", "blocked", 10),
     ],
 )
+@pytest.mark.slow
 def test_a_host_that_cannot_be_read_is_not_said_to_have_no_sitemap(site, answer, path, kind, most):
     site.default = answer
     with pytest.raises(sitemapconv.SourceError) as caught:

@@ -94,6 +94,7 @@ def test_a_proxy_is_used_and_is_not_handed_a_private_target(sites, monkeypatch):
 
 
 @pytest.mark.parametrize("password", ["se#cret", "se/cret", "se?cret", "se[cret", "se@cret"])
+@pytest.mark.slow
 def test_a_password_may_be_typed_as_it_is(site, password):
     address = with_children(site, a=pages("a"), b=404).replace("://", f"://me:{password}@")
     done = run(address, "-t", "jsonl")

@@ -87,6 +87,7 @@ def test_a_bad_child_costs_only_itself(site, answer, words, tries):
     assert tries <= len(site.hits("/bad")) <= tries + (3 if words == "dropped" else 0)
 
 
+@pytest.mark.slow
 def test_retry_after_slows_the_whole_host_and_is_capped(site, monkeypatch):
     monkeypatch.setattr(hosts, "LONGEST_RETRY_AFTER", 0.5)
 

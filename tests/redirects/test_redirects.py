@@ -156,6 +156,7 @@ def test_an_empty_side():
 
 @pytest.mark.parametrize("is_large", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_generated_migrations(shape, is_large, monkeypatch):
     if is_large:
         monkeypatch.setattr(matching, "_MOST_THOROUGH", 0)

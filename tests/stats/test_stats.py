@@ -84,6 +84,7 @@ def test_sections_look_past_a_language_and_never_at_the_slug(path, section, lang
         "sergiykarpenko-bb-sitemap-output__sitemap_products_1.xml",
     ],
 )
+@pytest.mark.slow
 def test_figures_agree_with_counts_made_with_lxml(name):
     data = (REAL / name).read_bytes()
     root = etree.fromstring(gzip.decompress(data) if name.endswith(".gz") else data)
@@ -292,6 +293,7 @@ def test_templates():
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_sections_and_topics_of_real_sites():
     adobe = stats((REAL / "adobe-theblog__sitemap.xml").read_bytes())
     assert ([s.name for s in adobe.sections], adobe.languages) == (["/publish/"], {"en": 12_964})

@@ -73,6 +73,7 @@ def hreflang(code, href, tag="link"):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.slow
 def test_what_a_page_can_answer(site, answer, code):
     site.routes["/other"] = page()
     result = validate(listing(site, {"a": answer}, "<lastmod>2024-05-01</lastmod>"), pages=True)

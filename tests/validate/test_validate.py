@@ -205,6 +205,7 @@ def test_feed_rules(data, codes):
     assert sorted(validate(data).counts) == codes
 
 
+@pytest.mark.slow
 def test_the_command_reads_like_a_compiler(folder):
     (folder / "s.xml").write_bytes(pages(*(f"{n}&" for n in range(5000)), "é"))
     (folder / "robots.txt").write_text("User-agent: *\nDisallow: /17&")
@@ -228,6 +229,7 @@ def test_the_command_reads_like_a_compiler(folder):
 
 
 @given(entry_lists)
+@pytest.mark.slow
 def test_our_own_output_has_no_fault_of_form(entries):
     for format in ("xml", "txt"):
         assert found(written(entries, format)[0], ignore=CONTENT) == []
