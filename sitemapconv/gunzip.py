@@ -8,7 +8,7 @@ from typing import Any
 
 from .context import ReadContext
 from .errors import FormatError, SitemapError
-from .limits import GZIP_RATIO_FROM, Limits
+from .limits import Limits
 from .streams import chunks_of
 
 PIECE = 2**20
@@ -135,8 +135,7 @@ class Gunzip:
         for piece in self._inner.feed(data, final):
             self._without_output = 0
             self._written += len(piece)
-            if self._written > max(GZIP_RATIO_FROM, self._read * limits.gzip_ratio):
-                raise limits.refusal("gzip_ratio", "the decompressed size")
+            limits.check_ratio(self._written, self._read)
             yield piece
         # An inner layer can take any amount of padding or empty members, and give nothing.
         if self._without_output > limits.entry_bytes:

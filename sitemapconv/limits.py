@@ -42,6 +42,11 @@ class Limits(Record, frozen=True):
         """The error for `what` having passed a limit."""
         return LimitError(self.passed(name, what), line=line)
 
+    def check_ratio(self, plain: int, compressed: int, what: str = "the decompressed size") -> None:
+        """Refuse data that has expanded to more bytes than its compressed size can justify."""
+        if plain > max(GZIP_RATIO_FROM, compressed * self.gzip_ratio):
+            raise self.refusal("gzip_ratio", what)
+
 
 UNITS = {
     "document_bytes": "bytes in one document",

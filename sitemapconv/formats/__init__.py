@@ -75,7 +75,6 @@ class Format(Record, frozen=True):
 
 
 @cache
-@cache
 def _load(path: str) -> Any:
     module, _, name = path.partition(":")
     return getattr(import_module(f".{module}", __package__), name)
