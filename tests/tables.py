@@ -88,5 +88,5 @@ def refreshed(text):
 
 
 if __name__ == "__main__":
-    for page in (ROOT / "docs").glob("*.md"):
+    for page in (ROOT / "docs").rglob("*.md"):
         page.write_text(refreshed(page.read_text("utf-8")), "utf-8")

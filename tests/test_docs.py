@@ -1,46 +1,93 @@
-"""The manual: its examples run, and it leaves nothing out."""
+"""The manual: its examples run, its links lead somewhere, and it leaves nothing out."""
 
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import textwrap
+from contextlib import closing
 from pathlib import Path
 
+import openpyxl
 import pytest
 import tables
-from helpers import ROOT, SAMPLES, index, run, url, urlset
+from helpers import ROOT, SAMPLES, E, index, item, pages, rss, run, url, urlset
+from server import HTML, reply
 
 import sitemapconv
 from sitemapconv.cli.app import COMMANDS
 from sitemapconv.formats.table.cells import COLUMNS
 from sitemapconv.options import ConvertOptions
 
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
-TEXT = {name: path.read_text("utf-8") for name, path in PAGES.items()}
+TEXT = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+}
 BLOCK = re.compile(r"(?ms)^ *```(sh|console|python)\n(.*?)^ *```")
+# The commands of the performance page are the benchmarks.
+WITH_EXAMPLES = [n for n, text in TEXT.items() if BLOCK.search(text) and "performance" not in n]
 
 
-def small_site(site, **more):
-    site.routes = {
-        "/robots.txt": f"Sitemap: {site.url}/sitemap.xml".encode(),
-        "/sitemap.xml": index(f"{site.url}/post-sitemap.xml", f"{site.url}/page-sitemap.xml"),
-        "/post-sitemap.xml": urlset(url("blog/a", "<lastmod>2024-05-01</lastmod>"), url("blog/b")),
-        "/page-sitemap.xml": more.get("pages", urlset(url("about"))),
+def sound_site(site):
+    at = site.url
+    posts = url(f"{at}/blog/a", "<lastmod>2024-05-01</lastmod>"), url(f"{at}/blog/b")
+    site.routes = dict.fromkeys(("/blog/a", "/blog/b", "/about"), HTML) | {
+        "/robots.txt": f"Sitemap: {at}/sitemap.xml".encode(),
+        "/sitemap.xml": index(f"{at}/post-sitemap.xml", f"{at}/page-sitemap.xml"),
+        "/post-sitemap.xml": urlset(*posts),
+        "/page-sitemap.xml": pages(f"{at}/about"),
     }
-    return site.url
+    return site
 
 
-@pytest.mark.parametrize(
-    "page", [name for name, text in TEXT.items() if BLOCK.search(text) and name != "performance.md"]
-)
+@pytest.fixture
+def hosts(sites):
+    """The hosts that the manual's examples fetch from, each as a server on loopback."""
+    names = "example.org example.net one.example two.example three.example"
+    hosts = {name: sound_site(sites()) for name in names.split()}
+    hosts["example.net"].routes["/page-sitemap.xml"] = 404
+    staging = hosts["staging.example.org"] = sites()
+    closed = f"User-agent: *\nDisallow: /\nSitemap: {hosts['example.org'].url}/sitemap.xml"
+    staging.routes = hosts["example.org"].routes | {"/robots.txt": closed.encode()}
+    # The blog has its old sitemap and its new redirects, so it serves each step of its move.
+    blog = hosts["blog.example"] = sites()
+    old, new = "/2019/05/rye-bread.html", "/articles/rye-bread/"
+    blog.routes = {
+        "/sitemap.xml": pages(f"{blog.url}/about/", blog.url + old),
+        "/about/": HTML,
+        old: reply(status=301, Location=new),
+        new: HTML,
+    }
+    return hosts
+
+
+@pytest.fixture
+def files(folder, hosts):
+    """The working directory, with the files that the examples take for the reader's own."""
+    shutil.copytree(SAMPLES, "samples")
+    episodes = (item("show", f"<guid isPermaLink='false'>{n}</guid>") for n in (1, 2))
+    Path("podcast.rss").write_bytes(rss(*episodes))
+    crawl = openpyxl.Workbook()
+    crawl.active.append(["Address", "Content Type", "Indexability"])
+    crawl.active.append([f"{E}/", "text/html", "Indexable"])
+    crawl.save("crawl.xlsx")
+    for page in ("about", "articles/rye-bread"):
+        Path("public", page).mkdir(parents=True)
+        Path("public", page, "index.html").write_bytes(HTML)
+    Path("public/robots.txt").write_text("User-agent: *\nDisallow: /cart\n")
+    Path("sites.txt").write_text(f"{hosts['example.org'].url}\n{hosts['one.example'].url}\n")
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES)
 @pytest.mark.slow
-def test_the_examples_run(page, folder, sites):
-    """In the docs, example.org is a sound site and example.net one that is half down."""
-    shutil.copytree(SAMPLES, folder / "samples")
-    addresses = {"org": small_site(sites()), "net": small_site(sites(), pages=404)}
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+def test_the_examples_run(page, files, hosts, sites):
+    # An example that names any other host gets no further than this proxy, which refuses it.
+    proxy = sites().url
+    env = os.environ | {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "127.0.0.1"}
+    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
+    host = re.compile(f"(?:https://)?({'|'.join(map(re.escape, hosts))})")
 
     def execute(*command):
         done = subprocess.run(
@@ -49,14 +96,12 @@ def test_the_examples_run(page, folder, sites):
         return done.returncode, done.stdout
 
     for kind, block in BLOCK.findall(TEXT[page]):
-        block = re.sub(
-            r"(?:https://)?example\.(org|net)", lambda m: addresses[m[1]], textwrap.dedent(block)
-        )
+        block = host.sub(lambda match: hosts[match[1]].url, textwrap.dedent(block))
         if kind == "python":
-            (folder / "example.py").write_text(block, "utf-8")
+            Path("example.py").write_text(block, "utf-8")
             status, output = execute(sys.executable, "example.py")
             assert status == 0, output
-            assert "scrapy" not in block or (folder / "pages.jsonl").read_text().count("\n") == 3
+            assert "scrapy" not in block or Path("pages.jsonl").read_text().count("\n") == 3
         elif kind == "console":
             command, _, shown = block.partition("\n")
             assert execute("sh", "-c", command.removeprefix("$ ")) == (0, shown)
@@ -64,25 +109,51 @@ def test_the_examples_run(page, folder, sites):
             for line in block.splitlines():
                 status, output = execute("sh", "-c", line)
                 assert status == line.endswith("# exits with 1"), (line, output)
+                if "--pages" in line or "--sample" in line:
+                    assert "3 pages checked" in output, line
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_generated_tables_are_current_and_links_lead_somewhere(page):
-    assert tables.refreshed(TEXT[page]) == TEXT[page], "run python tests/tables.py"
-    for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", TEXT[page]):
-        path = PAGES[page].parent / (target or page)
-        assert path.exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text("utf-8").lower()
+def test_no_command_hides_in_a_block_that_is_not_run():
+    blocks = (b for text in TEXT.values() for b in re.findall(r"(?s)```text\n(.*?)```", text))
+    assert [b for b in blocks if "sitemapconv " in b and "SOURCE..." not in b] == []
 
 
-def test_every_table_has_a_place():
-    assert set(re.findall(r"generated: (\w+)", "".join(TEXT.values()))) == {
-        "options",
-        "formats",
-        "limits",
-        "problems",
-        "rules",
-    }
+def prose(page):
+    return re.sub(r"(?s)```.*?```", "", TEXT[page])
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """Each link's file, from the root of the repository, and its anchor."""
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        yield path.resolve().relative_to(ROOT.resolve()).as_posix(), anchor
+
+
+@pytest.mark.parametrize("page", TEXT)
+def test_links_lead_somewhere(page):
+    for target, anchor in links(page):
+        assert (ROOT / target).exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_links_to_every_page():
+    assert set(TEXT) - {target for target, _ in links("README.md")} == {"README.md"}
+
+
+def test_every_generated_table_has_a_place_and_is_current():
+    names = re.findall(r"generated: (\w+)", "".join(TEXT.values()))
+    assert sorted(names) == ["formats", "limits", "options", "problems", "rules"]
+    stale = [page for page, text in TEXT.items() if tables.refreshed(text) != text]
+    assert not stale, "run python tests/tables.py"
+
+
+def missing_from(text, names):
+    return [name for name in names if not re.search(rf"`{name}[`(]", text)]
 
 
 def test_every_name_keyword_and_field_is_documented():
@@ -91,13 +162,24 @@ def test_every_name_keyword_and_field_is_documented():
         *ConvertOptions.__optional_keys__,
         *sitemapconv.Entry.__struct_fields__,
     } - {"__version__"}
-    assert {name for name in names if not re.search(rf"`{name}[`(]", TEXT["library.md"])} == set()
-    assert [
-        name
-        for name in sitemapconv.Stats.__struct_fields__
-        if f"`{name}`" not in TEXT["competitors.md"]
-    ] == []
-    assert ",".join(COLUMNS) in TEXT["formats.md"]
+    assert not missing_from(TEXT["docs/reference/api.md"], names)
+    assert not missing_from(TEXT["docs/reference/stats.md"], sitemapconv.Stats.__struct_fields__)
+    assert ",".join(COLUMNS) in TEXT["docs/reference/formats.md"]
+
+
+def test_the_state_file_is_as_documented(folder, site):
+    for paths in ("a", "abc"):
+        site.routes["/sitemap.xml"] = pages(*paths)
+        list(sitemapconv.watch([site.url], state="sites.db"))
+    text = TEXT["docs/reference/watch.md"]
+    with closing(sqlite3.connect("sites.db")) as database:
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        for (table,) in database.execute(query).fetchall():
+            (row,) = (line for line in text.splitlines() if line.startswith(f"| `{table}` |"))
+            columns = [column[1] for column in database.execute(f"PRAGMA table_info({table})")]
+            assert not missing_from(row, columns)
+        example = text.partition("```sql")[2].partition("```")[0]
+        assert database.execute(example).fetchall() == [(site.url, 2)]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
