@@ -94,6 +94,11 @@ class Decoder:
         self.encoding = "utf-8"
         self.is_guessed = False
 
+    @property
+    def may_garble(self) -> bool:
+        """Whether we chose Windows-1252, in which any UTF-8 further on decodes without error."""
+        return self.encoding == "cp1252" and not self._given
+
     def feed(self, data: bytes, final: bool = False) -> bytes:
         """The UTF-8 of as much as can be decoded by now."""
         if self._decoder:

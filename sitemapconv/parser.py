@@ -26,8 +26,9 @@ from .wording import option
 
 _HEAD_BYTES = 4096
 _BINARY = {format.magic: format for format in FORMATS.values() if format.magic}
-# No Western word looks like this: it is UTF-8, or another script, read as Windows-1252.
-_GARBLED = r"[ÂÃÐÑ][^\0-\x7fÀ-ÿ]|[^\0-\x7f]{4}|ÿ"
+# No Western word looks like these: UTF-8, or another script, that was read as Windows-1252.
+_MISREAD_UTF8 = r"[ÂÃÐÑ][^\0-\x7fÀ-ÿ]|[à-ï][^\0-\x7fÀ-ÿ]{2}"
+_GARBLED = _MISREAD_UTF8 + r"|[^\0-\x7f]{4}|ÿ"
 
 Inspect = Callable[[ReadContext], Any]
 
@@ -124,7 +125,7 @@ class DocumentParser:
     def _events(self, batches: Iterator[Found], is_last: bool) -> Iterator[Event]:
         try:
             for found in batches:
-                found = self._ungarbled(found) if self._decoder.is_guessed else found
+                found = self._ungarbled(found) if self._decoder.may_garble else found
                 if self._context.diagnostics:
                     yield from self._reported()
                 if found.entries:
@@ -151,11 +152,12 @@ class DocumentParser:
             yield Reported(self.document, diagnostics)
 
     def _ungarbled(self, found: Found) -> Found:
-        """Where the encoding was only guessed, a URL that speaks against the guess is skipped."""
+        """Skip a URL that cannot have been written in Windows-1252."""
+        garbled = _GARBLED if self._decoder.is_guessed else _MISREAD_UTF8
         lines: Any = found.lines or [None] * len(found.entries)
         kept = []
         for entry, line in zip(found.entries, lines):
-            if entry.loc.isascii() or not re.search(_GARBLED, entry.loc):
+            if entry.loc.isascii() or not re.search(garbled, entry.loc):
                 kept.append((entry, line))
             else:
                 self._context.problem("url-damaged", line, entry.loc)

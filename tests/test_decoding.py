@@ -79,3 +79,11 @@ def test_one_bad_emoji_garbles_no_letters(label, emoji, shown):
     data = rss(item("a", "<title>Grüße * 한국</title>")).replace(b"*", emoji)
     title = read_every_way(data.replace(b' encoding="UTF-8"', label.encode())).entries[0].title
     assert title.startswith(f"Grüße {shown}") and title.endswith(f"{shown} 한국")
+
+
+@pytest.mark.parametrize("word", ["thé-vert", "новости", "地図"])
+def test_utf8_after_western_text_under_a_western_label_gives_no_garbled_url(word):
+    western = ["café", "l’haÿ-les-roses", *map(str, range(100))]
+    data = pages(*western, "*").decode().replace("UTF-8", "ISO-8859-1").encode("cp1252")
+    read = Read(data.replace(b"*", word.encode()))
+    assert (read.paths, read.complete) == (western, False)
