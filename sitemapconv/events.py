@@ -128,7 +128,7 @@ Work = Callable[[Iterator[Event]], Iterator[Event]]
 
 def holds_pages(event: Event) -> TypeGuard[Entries]:
     """Whether an event is a batch of nothing but pages, which a worker may digest."""
-    return isinstance(event, Entries) and all(entry.kind == "page" for entry in event.entries)
+    return isinstance(event, Entries) and "sitemap" not in [entry.kind for entry in event.entries]
 
 
 def size_of(event: Event) -> int:

@@ -12,12 +12,10 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from datetime import datetime
 from itertools import count
 from multiprocessing import get_context, resource_tracker
 from multiprocessing.connection import Connection
 from tempfile import TemporaryDirectory
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -26,7 +24,6 @@ from ..events import Document, Event, Work
 from ..formats import FORMATS, UNKNOWN
 from ..options import ParserOptions, ReadOptions, described
 from ..parser import Inspect, parse
-from ..values.dates import is_date_only
 from ..wording import names_flags, naming_flags
 from .files import file_chunks
 
@@ -127,7 +124,6 @@ class Workers:
         self._folder.cleanup()
 
 
-_to_text, _from_text = datetime.isoformat, datetime.fromisoformat
 _SOME_INDEX = Document(number=0)
 
 
@@ -154,18 +150,6 @@ def _loaded(result: str, document: Document) -> Iterator[Event]:
             os.remove(path)
 
 
-def _reduced(date: datetime) -> Any:
-    if is_date_only(date):
-        return date.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
-    return _from_text, (_to_text(date),)
-
-
-class _Pickler(pickle.Pickler):
-    """Each time has a zone object of its own, so as text it is pickled several times as fast."""
-
-    dispatch_table = MappingProxyType({datetime: _reduced})
-
-
 def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool) -> None:
     """A worker's life. It ends when its parent does, or in silence at any error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
@@ -176,5 +160,5 @@ def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool)
             document, path, result, work = pipe.recv()
             with open(result, "wb") as file:
                 for event in work(parse(document, file_chunks(path), None, options, inspect)):
-                    _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(event)
+                    pickle.dump(event, file, pickle.HIGHEST_PROTOCOL)
             pipe.send_bytes(b"")

@@ -65,7 +65,7 @@ class Diff:
         )
         try:
             self._database.executescript(
-                "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32768; "
+                "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; "
                 "CREATE TABLE changes (change, pickled)"
             )
             self._old.load()
@@ -84,6 +84,9 @@ class Diff:
             raise WriteError(
                 f"the temporary database failed: {error}; TMPDIR says where it is"
             ) from error
+        finally:
+            self._old.close()
+            self._new.close()
         self.added, self.removed, self.changed = (self._counts[kind] for kind in KINDS)
         self.old_name, self.new_name = old.source.name, new.source.name
         self.old_urls, self.new_urls = self._old.urls, self._new.urls

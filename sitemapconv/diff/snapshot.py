@@ -1,6 +1,7 @@
 """One side of a diff: a copy of a source, whose rows that may differ are read in order of URL."""
 
 import sqlite3
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,18 +9,21 @@ from itertools import compress, groupby, islice, repeat, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
-from msgspec import json, msgpack
+from msgspec import json
 
 from ..context import ReadContext
 from ..events import Digested, Document, Entries, Event, Listed, OutsidePeriod, holds_pages
+from ..filters.spool import Spool
 from ..formats.table.json_text import encode_entries
 from ..formats.table.rows import entries_from
 from ..model import Entry, Record
 from ..run import Run
-from ..stats.sections import Tally, locate, places, top_level
+from ..stats.sections import Tally, folders_of, locate, paths_of, place_of, top_level
 from ..values.columns import from_columns, to_columns
 from ..values.urls import normalise_all
 from .digests import Digests
+
+_ROWS_IN_MEMORY = 10_000
 
 
 class Row(Record, frozen=True):
@@ -44,12 +48,12 @@ class Listing(NamedTuple):
 
 
 class _Packed(NamedTuple):
-    """A batch of entries, as columns and as lines of JSON."""
+    """A batch of entries. `keys` and `json` have a line for each."""
 
-    keys: Sequence[str]
+    keys: str
+    json: bytes
     sources: Sequence[str | None]
     originals: Sequence[str]
-    lines: bytes
     sections: Counter[str]
 
 
@@ -57,17 +61,27 @@ def _packed(event: Listed) -> _Packed:
     size, columns = len(event.entries), to_columns(event.entries)
     keys = normalise_all(columns["loc"])
     sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
-    lines = encode_entries(from_columns(Entry, columns, size), columns)
-    return _Packed(keys, sources, event.originals, lines, by_section(keys))
+    lines = encode_entries(from_columns(Entry, columns, size), columns)[:-1]
+    return _Packed("\n".join(keys), lines, sources, event.originals, by_section(keys))
+
+
+class _Stored(Record, frozen=True):
+    """A batch that waits until it is known which URLs may differ."""
+
+    packed: _Packed
+    hashes: "array[int]"
+    listings: dict[str | None, int]
+    in_period: bool
+
+    def __len__(self) -> int:
+        return len(self.hashes)
 
 
 def _in_a_worker(events: Iterator[Event]) -> Iterator[Event]:
     for event in events:
-        yield (
-            Digested(event.document, len(event.entries), _packed(event))
-            if holds_pages(event)
-            else event
-        )
+        if holds_pages(event):
+            event = Digested(event.document, len(event.entries), _packed(event))
+        yield event
 
 
 class Snapshot:
@@ -81,13 +95,13 @@ class Snapshot:
         self.urls = 0
         #: The URLs in the period that are left out of the table, as the other side has the same.
         self.settled = 0
-        self._digests = Digests(table, database)
+        self._digests = Digests(table == "new", database)
+        self._batches = Spool[_Stored](_ROWS_IN_MEMORY)
         self.listings: list[Listing] = []
         self._numbers: dict[tuple[str | None, int], int] = {}
 
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
-        self.database.execute(f"CREATE TABLE {self.table}_batches (in_period, columns, json)")
         self.run.share(_in_a_worker)
         for event in self.run.checked_events():
             if isinstance(event, Digested):
@@ -99,30 +113,34 @@ class Snapshot:
     def _store(self, batch: _Packed, document: Document, in_period: bool) -> None:
         if in_period:
             self.section_sizes.add(batch.sections)
-        numbers = {source: self._number(source, document) for source in set(batch.sources)}
-        self._digests.add(batch.keys, batch.lines.split(b"\n")[:-1])
-        others = msgpack.encode(
-            (batch.keys, list(map(numbers.get, batch.sources)), batch.originals)
-        )
-        self.database.execute(
-            f"INSERT INTO {self.table}_batches VALUES (?, ?, ?)", (in_period, others, batch.lines)
-        )
+        listings = {source: self._number(source, document) for source in set(batch.sources)}
+        hashes = array("q", map(hash, batch.keys.split("\n")))
+        self._digests.add(hashes, array("q", map(hash, batch.json.split(b"\n"))))
+        self._batches.add(_Stored(batch, hashes, listings, in_period))
 
     def unpack(self, suspects: set[int] | None) -> None:
         """Fill the table with the rows whose URLs have these hashes, or with all."""
-        execute = self.database.execute
-        execute(f"CREATE TABLE {self.table} (key, listing, json, in_period, original)")
-        for in_period, others, lines in execute(f"SELECT * FROM {self.table}_batches"):
-            keys, numbers, originals = msgpack.decode(others)
-            wanted = [suspects is None or key in suspects for key in map(hash, keys)]
-            self.settled += in_period and wanted.count(False)
+        self.database.execute(
+            f"CREATE TABLE {self.table} (key, listing, json, in_period, original)"
+        )
+        for batch in self._batches:
+            wanted = [True] * len(batch)
+            if suspects is not None:
+                wanted = list(map(suspects.__contains__, batch.hashes))
+            self.settled += batch.in_period and wanted.count(False)
             if any(wanted):
-                rows = zip(keys, numbers, lines.split(b"\n"), originals or repeat(None))
-                self.database.executemany(
-                    f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period}, ?)",
-                    compress(rows, wanted),
+                keys, lines, sources, originals, _ = batch.packed
+                listings = map(batch.listings.get, sources)
+                rows = zip(
+                    keys.split("\n"), listings, lines.split(b"\n"), originals or repeat(None)
                 )
+                insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, {batch.in_period:d}, ?)"
+                self.database.executemany(insert, compress(rows, wanted))
         self.urls = self.settled
+
+    def close(self) -> None:
+        """Remove the batches. The table stays."""
+        self._batches.close()
 
     def _number(self, source: str | None, document: Document) -> int:
         if (key := (source, document.number)) not in self._numbers:
@@ -155,11 +173,11 @@ def decoded(stored: Sequence[tuple[bytes, str]]) -> list[Entry]:
 def by_section(keys: Sequence[str]) -> Counter[str]:
     """How many of these normalised URLs are in each top-level section."""
     sections: Counter[str] = Counter()
-    for place, count in Counter(places(keys)).items():
-        sections[_section_of(place)] += count
+    for folder, count in Counter(folders_of(paths_of(keys))).items():
+        sections[_section_of(folder)] += count
     return sections
 
 
 @lru_cache(maxsize=4096)
-def _section_of(place: str) -> str:
-    return top_level(locate(place)[2])
+def _section_of(folder: str) -> str:
+    return top_level(locate(place_of(folder))[2])

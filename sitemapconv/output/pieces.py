@@ -12,6 +12,7 @@ from ..formats import FORMATS, Format
 from ..formats.writer import Records, Writer
 from ..model import Entry
 from ..values.columns import to_columns
+from ..values.dates import DateColumn
 from ..wording import option
 from .losses import count_losses
 
@@ -58,8 +59,9 @@ def in_a_worker(name: str, is_split: bool, events: Iterator[Event]) -> Iterator[
             yield event
             continue
         piece = piece_for(event.entries, format, format.writer(report := _Notebook()))
-        if isinstance(piece.content, Records) and not is_split:  # Only an index needs the dates.
-            piece = piece._replace(content=piece.content._replace(dates=()))
+        if isinstance(records := piece.content, Records):  # Only an index needs the dates.
+            dates = DateColumn(records.dates if is_split else ())
+            piece = piece._replace(content=records._replace(dates=dates))
         losses = (loss(d.kind, d.name, d.count, d.reason) for d in report.losses.details)
         yield Reported(event.document, [*report.diagnostics, *losses])
         piece = piece._replace(entries=report.entries, notes=tuple(report.notes))

@@ -38,7 +38,7 @@ _MAY_HAVE_DATE = re.compile(r"20\d\d(?:[/-]\w|\d{4}/)")
 def dates_in(urls: Sequence[str], today: int) -> list[datetime | None] | None:
     """The date in each URL, or None if there are none. A month stands for its first day."""
     joined = "\n".join(urls)
-    if "/199" not in joined and not _MAY_HAVE_DATE.search(joined):
+    if not _MAY_HAVE_DATE.search(joined) and "/199" not in joined:
         return None
     return [match and _date_of(match, today) for match in map(_URL_DATE.search, urls)]
 
@@ -147,18 +147,25 @@ def _bursts(counts: Mapping[int, int]) -> list[list[int]]:
     for hour in hours:
         by_clock[hour % 24].append(hour)
 
-    def usual(hour: int, others: list[int], quiet: list[int]) -> int:
+    def stands_out(hour: int, others: list[int], quiet: list[int]) -> bool:
+        """Whether the median of the hours on each side is a small part of this one."""
+        most = counts[hour] // _TIMES_USUAL
         before, after = bisect_left(others, hour - 3), bisect_right(others, hour + 3)
-        sides = others[max(before - 12, 0) : before], others[after : after + 12]
-        return max(median_low([*quiet, *map(counts.__getitem__, side)] or [1]) for side in sides)
+        for side in others[max(before - 12, 0) : before], others[after : after + 12]:
+            if median_low([*quiet, *map(counts.__getitem__, side)] or [1]) > most:
+                return False
+        return True
 
+    # A quick test comes first: one of the hours just before must be much quieter.
+    sizes = list(map(counts.__getitem__, hours))
     busy = enumerate(
         hour
-        for hour in hours
-        if (most := counts[hour] // _TIMES_USUAL)
-        and usual(hour, hours, []) <= most
+        for at, hour in enumerate(hours)
+        if (most := sizes[at] // _TIMES_USUAL)
+        and (at < 16 or min(sizes[at - 16 : at]) <= most)
+        and stands_out(hour, hours, [])
         # The ones stand for quiet days, so that only a habit makes a busy hour usual.
-        and usual(hour, by_clock[hour % 24], [1, 1, 1]) <= most
+        and stands_out(hour, by_clock[hour % 24], [1, 1, 1])
     )
     runs = ([hour for _, hour in run] for _, run in groupby(busy, lambda pair: pair[1] - pair[0]))
     return [run for run in runs if sum(counts[hour] for hour in run) >= _FEWEST_IN_BURST]

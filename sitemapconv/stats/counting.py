@@ -10,15 +10,15 @@ from typing import Unpack
 
 from ..events import Digested, Entries, Event, holds_pages
 from ..formats import FormatName
+from ..model import Entry
 from ..options import ReadOptions, SourcesOrEntries, with_options
 from ..run import Run, Sitemap
 from ..user_entries import source_for
 from ..values.dates import format_w3c
 from .activity import Activity, by_month, day_of
-from .counts import Counts, DocumentCounter, newest_of
+from .counts import DocumentCounter, Pages, SiteCounts, newest_of
 from .figures import Page, Section, Template
 from .result import Stats
-from .sample import group_of
 from .sections import Tally, locate, sitemap_section, top_level
 from .structure import Languages, templates
 from .topics import TopicIndex
@@ -29,32 +29,30 @@ _MOST_RISING = 20
 _MOST_SINGLES = 50
 
 
-def count(run: Run, today: int) -> Counts:
+def count(run: Run, today: int) -> SiteCounts:
     """Count each sitemap by itself, here or in a worker, and merge the counts."""
-    site = Counts()
+    site = SiteCounts()
     # The masks grow as the sample fills, and spare a later sitemap the pages that it would drop.
     run.share(partial(_counted, today, site.sample.masks, only_pages=True))
     for event in _counted(today, site.sample.masks, run.checked_events()):
-        if isinstance(event, Digested) and event.value:
-            site.merge(event.value)
+        if isinstance(event, Digested):
+            (site.add if isinstance(event.value, Pages) else site.merge)(event.value)
     return site
 
 
 def _counted(
     today: int, masks: Counter[int], events: Iterator[Event], only_pages: bool = False
 ) -> Iterator[Event]:
-    """The events, with counts in place of entries. A sitemap's counts come when it has ended."""
+    """The events, with `Pages` in place of entries. A sitemap's counts come when it has ended."""
     counter = None
     for event in events:
         if isinstance(event, Entries) and (not only_pages or holds_pages(event)):
-            for source, batch in groupby(event.entries, attrgetter("source")):
-                if counter and counter.source != (source or ""):
+            for source, batch in _by_source(event.entries):
+                if counter and counter.source != source:
                     yield Digested(event.document, 0, counter.end())
                     counter = None
-                mask = masks[group_of(source or "")]
-                counter = counter or DocumentCounter(source or "", today, mask)
-                counter.add(list(batch))
-            yield Digested(event.document, len(event.entries), None)
+                counter = counter or DocumentCounter(source, today, masks)
+                yield Digested(event.document, len(batch), counter.add(batch))
             continue
         if counter and isinstance(event, Digested):
             yield Digested(event.document, 0, counter.end())
@@ -64,7 +62,14 @@ def _counted(
         yield Digested(event.document, 0, counter.end())
 
 
-def sum_up(counts: Counts, run: Run, today: int) -> Stats:
+def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
+    """The runs of entries from one sitemap. Only a snapshot's batches have several."""
+    if len({entry.source for entry in entries}) == 1:
+        return [(entries[0].source or "", entries)]
+    return [(source or "", list(run)) for source, run in groupby(entries, attrgetter("source"))]
+
+
+def sum_up(counts: SiteCounts, run: Run, today: int) -> Stats:
     """Judge the counts of a whole site, and give its figures."""
     totals, tallies, report = counts.totals, counts.tallies, run.report
     unique_urls = sum(len(set(digests)) for digests in counts.digests.values())

@@ -4,19 +4,22 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime
-from functools import partial
 from heapq import nlargest
 from itertools import compress, repeat
 from operator import attrgetter
+from typing import NamedTuple
 from zlib import crc32
 
 from ..model import Entry
+from ..values.columns import Columns, dates_of, to_columns
+from ..values.dates import DateColumn
+from ..values.seen import new_buckets, spread
 from ..values.text import html_to_text
 from ..values.urls import normalise_all
 from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
 from .generated_dates import GeneratedDate
-from .sample import Sample, SampledPage, group_of
-from .sections import PlaceTally, Tally, code_of, paths_of, places_of, sitemap_section
+from .sample import Candidates, Sample, SampledPage, group_of
+from .sections import PlaceTally, Tally, code_of, folders_of, paths_of, place_of, sitemap_section
 
 NEWEST = 20
 _MOST_SOURCES = 200_000
@@ -25,8 +28,15 @@ _LONGEST_TEXT = 200
 _HOURS_KEPT = 30 * 365 * 24
 
 
+class Pages(NamedTuple):
+    """What cannot be summed up for one document: the digests of a batch, and its sample."""
+
+    digests: "array[int]"
+    candidates: Candidates
+
+
 class Counts:
-    """Everything that is counted, in bounded memory but for eight bytes a URL."""
+    """Everything that is counted, in bounded memory."""
 
     def __init__(self) -> None:
         self.totals: Counter[str] = Counter()
@@ -37,8 +47,6 @@ class Counts:
         #: The sitemaps that give nearly all their pages one time, with the number of those.
         self.stamps: dict[str, tuple[datetime, int]] = {}
         self.newest: list[SampledPage] = []
-        self.sample = Sample()
-        self.digests: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
 
     def merge(self, other: "Counts") -> None:
         """Take in the counts of a document that has ended, or of several."""
@@ -53,10 +61,20 @@ class Counts:
             for source, (stamp, urls) in other.stamps.items():
                 self.stamps[source] = stamp, urls + self.stamps.get(source, (stamp, 0))[1]
         self.newest = newest_of(self.newest + other.newest)
-        self.sample.merge(other.sample)
-        while other.digests:
-            bucket, digests = other.digests.popitem()
-            self.digests[bucket] += digests
+
+
+class SiteCounts(Counts):
+    """The counts of a whole site, with its sample and eight bytes for each URL."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sample = Sample()
+        self.digests = new_buckets()
+
+    def add(self, pages: Pages) -> None:
+        """Take in what a batch says of each of its pages."""
+        spread(pages.digests, pages.digests, self.digests)
+        self.sample.add(pages.candidates)
 
 
 def newest_of(pages: Sequence[SampledPage]) -> list[SampledPage]:
@@ -68,64 +86,65 @@ def newest_of(pages: Sequence[SampledPage]) -> list[SampledPage]:
 
 
 class DocumentCounter:
-    """Counts the batches of one sitemap. `mask` is that of the site's sample so far."""
+    """Counts the batches of one sitemap. `masks` are those of the site's sample so far."""
 
-    def __init__(self, source: str, today: int, mask: int = 0) -> None:
+    def __init__(self, source: str, today: int, masks: Counter[int]) -> None:
         self.source = source
-        self._today, self._mask, self._group = today, mask, group_of(source)
+        self._today, self._masks, self._group = today, masks, group_of(source)
         self._counts, self._dates, self._stamp = Counts(), Dates(), GeneratedDate()
 
-    def add(self, entries: list[Entry]) -> None:
+    def add(self, entries: list[Entry]) -> Pages:
         """Count more entries."""
-        counts, future = self._counts, (self._today + 2) * 24
-        urls = normalise_all([entry.loc for entry in entries])
-        where = places_of(paths := paths_of(urls))
+        counts, columns, future = self._counts, to_columns(entries), (self._today + 2) * 24
+        urls = normalise_all(columns["loc"])
+        where = list(map(place_of, folders_of(paths := paths_of(urls))))
         counts.totals["urls"] += len(urls)
         counts.slashes.update(map(str.count, paths, repeat("/")))
-        self._add_details(entries, where)
-        dates, hours, published = self._add_dates(entries, urls)
+        self._add_details(entries, columns, where)
+        dates, hours, published = self._add_dates(entries, columns, urls)
         if max(hours) >= future:
             hours = [hour if hour < future else 0 for hour in hours]
-        order = sorted(range(len(urls)), key=hours.__getitem__)
-        counts.tallies["places"].add(where, {where[index]: hours[index] for index in order})
+        counts.tallies["places"].note_times(zip(where, hours))
+        counts.tallies["places"].add(where)
 
-        def kept(index: int) -> SampledPage:
-            entry = entries[index]
-            page = SampledPage(
-                entry.loc,
-                paths[index],
-                where[index],
-                self.source,
-                dates[index],
-                hours[index],
-                published[index],
-            )
-            if entry.title or entry.news:
-                page.title, page.keywords = _title(entry), _keywords(entry)
-            return page
+        fields: Columns = {"loc": columns["loc"], "path": paths, "place": where}
+        fields |= {"source": [self.source] * len(urls), "date": dates, "hour": hours}
+        fields |= {"published": published}
+        if "title" in columns or "news" in columns:
+            fields |= {
+                "title": list(map(_title, entries)),
+                "keywords": list(map(_keywords, entries)),
+            }
+        self._note_newest(fields)
+        digests = _digests(urls)
+        return Pages(digests, self._candidates(digests, fields))
 
+    def _note_newest(self, fields: Columns) -> None:
+        newest, hours = self._counts.newest, fields["hour"]
         # Offsets can put a later instant in an earlier hour, hence the margin.
-        floor = max(counts.newest[-1].hour - 26 if len(counts.newest) == NEWEST else 0, 1)
-        if newer := [kept(index) for index in order[-NEWEST * 2 :] if hours[index] >= floor]:
-            counts.newest = newest_of(counts.newest + newer)
+        floor = max(newest[-1].hour - 26 if len(newest) == NEWEST else 0, 1)
+        if newer := [index for index, hour in enumerate(hours) if hour >= floor]:
+            newer = sorted(newer, key=hours.__getitem__)[-NEWEST * 2 :]
+            pages = [SampledPage(*(field[index] for field in fields.values())) for index in newer]
+            self._counts.newest = newest_of(newest + pages)
 
-        # Unlike hash(), these 64 bits are the same in every process.
-        encoded = "\n".join(urls).encode(errors="replace")
-        backwards = map(crc32, reversed(encoded[::-1].split(b"\n")))
-        digests = [a << 32 | b for a, b in zip(map(crc32, encoded.split(b"\n")), backwards)]
-        buckets, mask = counts.digests, self._mask | counts.sample.masks[self._group]
-        for digest in digests:
-            buckets[digest >> 58].append(digest)
-        chosen = {digest: kept(index) for index, digest in enumerate(digests) if not digest & mask}
-        counts.sample.add(self._group, chosen, len(urls), mask)
+    def _candidates(self, digests: Sequence[int], fields: Columns) -> Candidates:
+        offered = len(digests)
+        if mask := self._masks[self._group]:
+            wanted = [not digest & mask for digest in digests]
+            digests = list(compress(digests, wanted))
+            fields = {name: list(compress(field, wanted)) for name, field in fields.items()}
+        fields["date"] = DateColumn(fields["date"])
+        return Candidates(self._group, offered, digests, list(fields.values()))
 
     def _add_dates(
-        self, entries: list[Entry], urls: Sequence[str]
-    ) -> tuple[list[datetime | None], list[int], list[int]]:
+        self, entries: list[Entry], columns: Columns, urls: Sequence[str]
+    ) -> tuple[Sequence[datetime | None], list[int], list[int]]:
         """Give each page's date, its hour, and the hour of an earlier publication."""
-        dates = [e.lastmod or e.date for e in entries]
+        dates, first = dates_of(entries, columns), columns.get("published", [None] * len(urls))
         self._stamp.add(list(filter(None, dates)))
-        first = [e.published or (e.news.publication_date if e.news else None) for e in entries]
+        if "news" in columns:
+            first = [e.published or (e.news and e.news.publication_date) for e in entries]
         if in_urls := dates_in(urls, self._today):
             self._counts.totals["dated by URL"] += sum(not d for d in compress(dates, in_urls))
             first = [stated or in_url for stated, in_url in zip(first, in_urls)]
@@ -150,12 +169,12 @@ class DocumentCounter:
             for hour in hours
         ]
 
-    def _add_details(self, entries: list[Entry], where: list[str]) -> None:
+    def _add_details(self, entries: list[Entry], columns: Columns, where: list[str]) -> None:
         totals, tallies = self._counts.totals, self._counts.tallies
-        tallies["changefreq"].add([e.changefreq for e in entries if e.changefreq])
-        priorities = Counter([e.priority for e in entries])
-        tallies["priority"].add({str(p): n for p, n in priorities.items() if p is not None})
-        if not [e for e in entries if e.images or e.videos or e.alternates or e.news]:
+        for name in ("changefreq", "priority"):
+            values = Counter(columns.get(name, ()))
+            tallies[name].add({str(v): count for v, count in values.items() if v is not None})
+        if columns.keys().isdisjoint(("images", "videos", "alternates", "news")):
             return
         for name in ("images", "videos", "alternates", "news"):
             present = list(filter(None, map(attrgetter(name), entries)))
@@ -182,6 +201,14 @@ class DocumentCounter:
         latest = max(by_place.newest.values(), default=0)
         counts.tallies["sections_by_sitemap"].add({name: urls}, {name: latest})
         return counts
+
+
+def _digests(urls: Sequence[str]) -> "array[int]":
+    """A checksum of each URL, and one of it backwards. Unlike hash(), all processes share them."""
+    text, halves = "\n".join(urls).encode(errors="replace"), array("I", bytes(8 * len(urls)))
+    halves[::2] = array("I", map(crc32, reversed(text[::-1].split(b"\n"))))
+    halves[1::2] = array("I", map(crc32, text.split(b"\n")))
+    return array("q", halves.tobytes())
 
 
 def _title(entry: Entry) -> str | None:

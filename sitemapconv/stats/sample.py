@@ -1,7 +1,10 @@
 """The pages that topics and templates are found in: all of a site's, or a sample of a large one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import compress
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -35,6 +38,16 @@ def group_of(source: str) -> int:
     return crc32(sitemap_section(source).encode(errors="replace")) % _GROUPS
 
 
+class Candidates(NamedTuple):
+    """The pages of a batch that may be in the sample: their digests, and their fields in order."""
+
+    group: int
+    #: How many pages the batch had.
+    offered: int
+    digests: Sequence[int]
+    columns: Sequence[Sequence[Any]]
+
+
 class Sample:
     """Keeps pages by their digest. When there are too many, the largest group is halved."""
 
@@ -44,27 +57,22 @@ class Sample:
         #: For each group, the bits that are zero in the digests of the pages that it keeps.
         self.masks: Counter[int] = Counter()
 
-    def add(self, group: int, pages: dict[int, SampledPage], offered: int, mask: int) -> None:
-        """Take the pages that `mask` chose from `offered` ones."""
+    def add(self, candidates: Candidates) -> None:
+        """Take those that the mask chooses. Of two pages with one URL, the newer is kept."""
+        group, offered, digests, columns = candidates
         self._offered[group] += offered
-        self._thin(group, mask)
         kept, mask = self._pages[group], self.masks[group]
-        for digest, page in pages.items():
-            if not digest & mask and (digest not in kept or kept[digest].hour < page.hour):
+        wanted = [not digest & mask for digest in digests]
+        pages = map(SampledPage, *(compress(column, wanted) for column in columns))
+        for digest, page in zip(compress(digests, wanted), pages):
+            if kept.setdefault(digest, page).hour < page.hour:
                 kept[digest] = page
         while sum(map(len, self._pages.values())) > MOST_PAGES:
-            largest = max(self._pages, key=lambda group: len(self._pages[group]))
-            self._thin(largest, self.masks[largest] * 2 + 1)
+            self._halve(max(self._pages, key=lambda group: len(self._pages[group])))
 
-    def _thin(self, group: int, mask: int) -> None:
-        if mask > self.masks[group]:
-            self.masks[group] = mask
-            self._pages[group] = {d: page for d, page in self._pages[group].items() if not d & mask}
-
-    def merge(self, other: "Sample") -> None:
-        """Take in another sample."""
-        for group, pages in other._pages.items():
-            self.add(group, pages, other._offered[group], other.masks[group])
+    def _halve(self, group: int) -> None:
+        mask = self.masks[group] = self.masks[group] * 2 + 1
+        self._pages[group] = {d: page for d, page in self._pages[group].items() if not d & mask}
 
     def pages(self) -> list[SampledPage]:
         """The pages, each with its weight."""

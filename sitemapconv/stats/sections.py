@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
+from operator import itemgetter
 from urllib.parse import unquote
 
 from ..values.dates import MONTHS
@@ -23,39 +24,35 @@ _AMBIGUOUS = frozenset("am an as be ca hr id is it ml my no or os pa ps so to uk
 _MOST_KEYS = 20_000
 
 
-def paths_of(urls: Sequence[str]) -> list[str]:
+def paths_of(urls: Sequence[str]) -> Sequence[str]:
     """Normalised URLs without their query, their fragment and their last slash."""
-    joined = "\n".join(urls) + "\n"
-    if "?" in joined or "#" in joined:
-        joined = re.sub(r"[?#].*", "", joined)
-    while "/\n" in joined:
-        joined = joined.replace("/\n", "\n")
-    return joined.split("\n")[:-1]
+    if "?" in (joined := "".join(urls)) or "#" in joined:
+        urls = re.sub(r"[?#].*", "", "\n".join(urls)).split("\n")
+    return list(map(str.rstrip, urls, repeat("/")))
 
 
 def places(urls: Sequence[str]) -> list[str]:
     """For each normalised URL, its host and the folders that matter. Many URLs share one."""
-    return places_of(paths_of(urls))
+    return list(map(place_of, folders_of(paths_of(urls))))
 
 
-def places_of(paths: Sequence[str]) -> list[str]:
-    """The same, for what `paths_of` gave."""
-    folders = [
-        # The home page of a site or of a language is inside its own folder.
-        f"{head}/{last}"
-        if head[-1:] == "/" or (last[2:3] in "-_" and _is_home(head, last))
-        else head
-        for head, _, last in map(str.rpartition, paths, repeat("/"))
-    ]
-    return list(map(_place, folders))
+def folders_of(paths: Sequence[str]) -> list[str]:
+    """The folder of each path. The home page of a site or of a language is its own folder."""
+    folders = list(map(itemgetter(0), map(str.rpartition, paths, repeat("/"))))
+    if min(map(str.count, set(folders), repeat("/")), default=0) > 2:
+        return folders
+    return [path if _is_home(path, folder) else folder for path, folder in zip(paths, folders)]
 
 
-def _is_home(head: str, last: str) -> bool:
-    return head.count("/") == 2 and is_language(last.replace("_", "-"))
+def _is_home(path: str, folder: str) -> bool:
+    name = path[len(folder) + 1 :]
+    may_be_language = name[2:3] in "-_" and folder.count("/") == 2
+    return folder[-1:] == "/" or (may_be_language and is_language(name.replace("_", "-")))
 
 
 @lru_cache(maxsize=4096)
-def _place(folder: str) -> str:
+def place_of(folder: str) -> str:
+    """A folder's host, and those of its parts that say which section it is in."""
     host, *names = _MONTH_OR_PAGING.sub("", folder).split("/")[2:]
     kept = [name[:100] for name in names[:12] if name and not ID.fullmatch(name)]
     has_code = bool(kept) and kept[0] == names[0] and CODE.fullmatch(kept[0])
@@ -112,12 +109,17 @@ class Tally:
     ) -> None:
         """Count keys. A time is any number that grows with it."""
         self.counts.update(counts)
-        for key, time in (newest or {}).items():
-            if time > self.newest.get(key, 0):
-                self.newest[key] = time
+        self.note_times((newest or {}).items())
         if len(self.counts) > _MOST_KEYS:
             self.approximate = True
             self._shrink()
+
+    def note_times(self, times: Iterable[tuple[str, int]]) -> None:
+        """Remember the newest time of each key."""
+        newest, known = self.newest, self.newest.get
+        for key, time in times:
+            if time > known(key, 0):
+                newest[key] = time
 
     def _shrink(self) -> None:
         self.counts = Counter(dict(self.counts.most_common(_MOST_KEYS // 4)))

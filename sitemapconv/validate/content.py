@@ -12,6 +12,7 @@ from ..limits import MAX_BYTES, MAX_NEWS, MAX_URL_LENGTH, MAX_URLS, MIN_URL_LENG
 from ..model import Entry, Video
 from ..stats.activity import Activity, is_named_for
 from ..stats.generated_dates import GeneratedDate
+from ..values.columns import to_columns
 from ..values.dates import format_w3c
 from ..values.locales import REGIONS
 from ..values.patterns import precedes
@@ -31,6 +32,7 @@ from .listed import Listings
 from .robots import RobotsRules
 
 _MOST_ORIGINS = 20
+_EXTENSIONS = ("alternates", "images", "videos", "news")
 _LOCAL = re.compile(r"\w+://(?:(?:.+\.)?localhost\.?|0\.0\.0\.0|127\.[\d.]+|\[::1?\])(?::\d+)?")
 # What Google requires of a video in Media RSS, by the model's field.
 _MEDIA_REQUIRES = {"title": "title", "description": "description", "thumbnail_loc": "thumbnail"}
@@ -105,10 +107,11 @@ class ContentRules:
             line = lines[MAX_URLS - self._count]
             self._flag_file("too-many-entries", f"{MAX_URLS:,} entries", line)
         self._count += len(entries)
-        locs = [entry.loc for entry in entries]
+        locs = (columns := to_columns(entries))["loc"]
         keys = normalise_all(locs)
         are_pages = entries[0].kind == "page"
-        rich = [i for i, e in enumerate(entries) if e.alternates or e.images or e.videos or e.news]
+        extensions = [columns[name] for name in _EXTENSIONS if name in columns]
+        rich = [index for index, values in enumerate(zip(*extensions)) if any(values)]
         if are_pages:
             for index in self._pages.repeated(self._document, entries, keys, bool(rich)):
                 self._flag(index, "url-duplicate", locs[index])
@@ -120,7 +123,7 @@ class ContentRules:
         if self._is_published or self._is_sitemap:
             self._form(locs, range(len(locs)))
         self._places(keys, are_pages)
-        self._dates(entries)
+        self._dates(columns.get("lastmod", ()))
         for index in rich if self._has_extensions else ():
             self._extensions(index, entries[index])
         if rich and self._has_extensions:
@@ -171,24 +174,26 @@ class ContentRules:
     def _places(self, keys: Sequence[str], are_pages: bool) -> None:
         first = split_origin(min(keys))[0]
         if max(keys).startswith(first + "/"):
-            self._origin(first, list(enumerate(keys)), are_pages)
+            self._origin(first, range(len(keys)), keys, are_pages)
             return
-        by_origin: dict[str, list[tuple[int, str]]] = {}
+        by_origin: dict[str, list[int]] = {}
         for index, key in enumerate(keys):
-            by_origin.setdefault(split_origin(key)[0], []).append((index, key))
-        for origin, urls in by_origin.items():
-            self._origin(origin, urls, are_pages)
+            by_origin.setdefault(split_origin(key)[0], []).append(index)
+        for origin, indexes in by_origin.items():
+            self._origin(origin, indexes, [keys[index] for index in indexes], are_pages)
 
-    def _origin(self, origin: str, urls: list[tuple[int, str]], are_pages: bool) -> None:
-        """The URLs of one scheme, host and port."""
+    def _origin(
+        self, origin: str, indexes: Sequence[int], urls: Sequence[str], are_pages: bool
+    ) -> None:
+        """The URLs of one scheme, host and port, and their positions in the batch."""
         document, shared = self._document, self._shared
         if are_pages and (rules := shared.robots.of(origin, document)):
-            for index, url in urls:
+            for index, url in zip(indexes, urls):
                 if not rules.allows(url, "googlebot"):
                     shared.disallowed.add_all([url])
                     self._flag(index, "url-disallowed", url)
         if self._is_published and _is_local(origin) and not self._is_local:
-            for index, url in urls:
+            for index, url in zip(indexes, urls):
                 self._flag(index, "url-local", url)
         if not self._is_sitemap:
             return
@@ -197,13 +202,13 @@ class ContentRules:
             for part, code in enumerate(("mixed-schemes", "mixed-hosts")):
                 if origin.split("://")[part] != shared.origins[0].split("://")[part]:
                     detail = f"pages are listed under both {shared.origins[0]} and {origin}"
-                    self._flag(urls[0][0], code, detail)
+                    self._flag(indexes[0], code, detail)
         if not (document.is_served and document.address):
             return
         home, path = split_origin(normalise(document.address))
         folder = home + path.partition("?")[0].rpartition("/")[0] + "/"
         vouched = _is_named_by_robots_txt(document, origin)
-        for index, url in urls:
+        for index, url in zip(indexes, urls):
             if origin != home and not vouched:
                 detail = f"'{shown(url)}' is not on the sitemap's site, {home}"
                 self._flag(index, "url-other-site", detail)
@@ -211,19 +216,21 @@ class ContentRules:
                 detail = f"'{shown(url)}' is outside the sitemap's folder, {shown(folder)}"
                 self._flag(index, "url-outside-folder", detail, "warning" if vouched else None)
 
-    def _dates(self, entries: Sequence[Entry]) -> None:
-        dates = [entry.lastmod for entry in entries]
-        self._stamp.add(given := list(filter(None, dates)))
-        if given and self._document.lastmod:
-            self._newest = max(*given, self._newest or given[0])
+    def _dates(self, dates: Sequence[datetime | None]) -> None:
+        if not (given := list(filter(None, dates))):
+            return
+        self._stamp.add(given)
+        newest = max(given)
+        self._newest = max(newest, self._newest or newest)
         # A day's grace allows for any time zone and a clock that is a little off.
         tomorrow = self._shared.now + timedelta(days=1)
+        if newest <= tomorrow and min(given).year > 1970:
+            return
         for index, date in enumerate(dates):
-            if date and not 1970 <= date.year < tomorrow.year - 1:
-                if date.year < 1970:
-                    self._flag(index, "date-before-1970", format_w3c(date))
-                elif date > tomorrow:
-                    self._flag(index, "date-future", format_w3c(date))
+            if date and date.year < 1970:
+                self._flag(index, "date-before-1970", format_w3c(date))
+            elif date and date > tomorrow:
+                self._flag(index, "date-future", format_w3c(date))
 
     def _extensions(self, index: int, entry: Entry) -> None:
         urls = [image.loc for image in entry.images]

@@ -1,14 +1,15 @@
 """What the official schemas require of a sitemap's XML, by the tables in `sitemap.schema`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 from ..context import ReadContext
 from ..diagnostics.catalogue import Diagnostic
 from ..formats.foreign import fits_its_schema
 from ..formats.sitemap.reader import child_meant, official_tag
 from ..formats.sitemap.schema import CHILD_SITEMAP, PAGE, Part
-from ..values.kinds import Date, Url
+from ..values.kinds import Date
 from ..wording import shown
 from ..xml.batch import FOREIGN
 from ..xml.columns import Column, Namer
@@ -60,15 +61,16 @@ class SchemaRules:
     def records(self, records: Column, name_of: Namer, offset: int) -> None:
         """A batch of entries."""
         self._offset, self._name_of = offset, name_of
-        by_tag: dict[object, list[Element]] = {}
-        for record in records.elements():
-            by_tag.setdefault(record.tag, []).append(record)
-        for tag, elements in by_tag.items():
+        by_tag = {records.tags[0]: records}
+        if len(records.tags) > 1:
+            elements = records.elements()
+            by_tag = {tag: Column([e for e in elements if e.tag == tag]) for tag in records.tags}
+        for tag, column in by_tag.items():
             part = PAGE if split_tag(tag)[1].lower() == "url" else CHILD_SITEMAP
             if tag != official_tag(part):
-                line = offset + (elements[0].sourceline or 1)
+                line = offset + (column.elements()[0].sourceline or 1)
                 self._context.once("namespace-wrong", line, part.name, key="sitemap")
-            self._check(part, records if len(by_tag) == 1 else Column(elements))
+            self._check(part, column)
 
     def finish(self) -> None:
         """Nothing in a sitemap's form waits for its end."""
@@ -80,7 +82,8 @@ class SchemaRules:
         if part.kind:
             self._values(part, f"<{part.name}>", column, column.texts())
             return
-        self._structure(part, column)
+        if not self._is_surely_in_order(part, column):
+            self._structure(part, column)
         for name, child in column.children(self._name_of).items():
             if inner := part.children.get(name):
                 self._check(inner, child)
@@ -130,11 +133,10 @@ class SchemaRules:
 
     def _values(self, part: Part, label: str, column: Column, texts: list[str]) -> None:
         kind = part.kind
-        distinct = set(texts) - {None}
-        if isinstance(kind, Url) and not any(c in "".join(distinct) for c in "%[]#"):
+        if kind and not part.fixed and kind.all_conform([t for t in texts if t is not None]):
             return
         faults = {}
-        for text in distinct:
+        for text in set(texts) - {None}:
             if part.fixed and text != part.fixed:
                 detail = f"{label} is '{shown(text)}', and a sitemap's must be '{part.fixed}'"
                 faults[text] = "value-refused", detail
@@ -157,6 +159,24 @@ class SchemaRules:
             if text in faults:
                 self._at(element, *faults[text])
 
+    def _is_surely_in_order(self, part: Part, column: Column) -> bool:
+        """Whether counts and a few queries show that `_structure` would find nothing."""
+        if column.may_hold_text():
+            return False
+        children = column.children(self._name_of)
+        names = sorted(_known(part, children), key=partial(_rank, part))
+        fewest = [name for name in names if children[name].in_every_parent()]
+        most = [name for name in names for _ in range(children[name].most_in_a_parent())]
+        if any(self._sequence(part, fewest)) or any(self._sequence(part, most)):
+            return False
+        for index, name in enumerate(names):
+            for later in (n for n in names[index:] if _rank(part, n) > _rank(part, name)):
+                if children[name].may_come_after(children[later]):
+                    return False
+                if later in fewest and later in _in_order(part):
+                    break  # Whatever comes after that one comes after this one too.
+        return True
+
     def _structure(self, part: Part, column: Column) -> None:
         """Most elements have one of a few sequences of children, so each is judged once."""
         verdicts: dict[tuple[object, ...], list[tuple[str, str]]] = {}
@@ -173,10 +193,8 @@ class SchemaRules:
 
     @staticmethod
     def _sequence(part: Part, names: list[str]) -> Iterator[tuple[str, str]]:
-        # In an entry, the extensions may come in any order, after the protocol's own elements.
-        order = [name for name in part.children if part.prefix or ":" not in name]
-        known = [name for name in names if name in part.children or name == FOREIGN]
-        ranks = [order.index(name) if name in order else len(order) for name in known]
+        known = _known(part, names)
+        ranks = [_rank(part, name) for name in known]
         for index in range(1, len(known)):
             if ranks[index] < ranks[index - 1]:
                 before = (
@@ -195,3 +213,19 @@ class SchemaRules:
                 "element-missing",
                 f"<{part.name}> needs " + " or ".join(f"<{n}>" for n in part.one_of),
             )
+
+
+def _known(part: Part, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name in part.children or name == FOREIGN]
+
+
+@cache
+def _in_order(part: Part) -> list[str]:
+    """In an entry, the extensions may come in any order, after the protocol's own elements."""
+    return [name for name in part.children if part.prefix or ":" not in name]
+
+
+@cache
+def _rank(part: Part, name: str) -> int:
+    order = _in_order(part)
+    return order.index(name) if name in order else len(order)

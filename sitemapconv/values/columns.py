@@ -1,14 +1,16 @@
 """Records as columns. Whole columns are converted at once, so that the loops run in C."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import cache, reduce
 from itertools import islice, repeat
 from operator import iadd
 from typing import Any, TypeVar
 
 from msgspec import structs
 
-from ..model import Record
+from ..model import Entry, Record
+from .dates import DateColumn
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
@@ -21,24 +23,58 @@ def in_batches(items: Iterable[T], size: int = 1000) -> Iterator[list[T]]:
     return iter(lambda: list(islice(items, size)), [])
 
 
-def from_columns(record: type[R], columns: Mapping[str, Iterable[Any]], size: int) -> list[R]:
-    """Build `size` records from one column for each field present."""
+class _Built(list[R]):
+    """Records that keep the columns that they were built from. The list must not be changed."""
+
+    columns: Columns
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Columns are several times quicker to pickle than records."""
+        dates = {n: DateColumn(self.columns[n]) for n in self.columns.keys() & {"lastmod"}}
+        return from_columns, (type(self[0]), self.columns | dates, len(self))
+
+
+@cache
+def _defaults(record: type[Record]) -> dict[str, Any]:
     names, defaults = record.__struct_fields__, record.__struct_defaults__
-    defaults = (None,) * (len(names) - len(defaults)) + defaults
-    used = max(map(names.index, columns), default=0) + 1
-    values = [columns.get(n) or repeat(d, size) for n, d in zip(names[:used], defaults)]
-    return list(map(record, *values))
+    return dict(zip(names, (None,) * (len(names) - len(defaults)) + defaults))
+
+
+@cache
+def _endless_defaults(record: type[Record]) -> dict[str, Iterable[Any]]:
+    return {name: repeat(default) for name, default in _defaults(record).items()}
+
+
+def from_columns(record: type[R], columns: Columns, size: int) -> list[R]:
+    """Build `size` records from one column for each field present."""
+    if not all(columns.values()):
+        columns = {name: values for name, values in columns.items() if values}
+    built = _Built(islice(map(record, *(_endless_defaults(record) | columns).values()), size))
+    built.columns = columns
+    return built if size else []
 
 
 def to_columns(records: Sequence[Record]) -> Columns:
     """One column for each field that at least one of the records has a value for."""
-    if not records:
+    if not (size := len(records)):
         return {}
-    names, none, empty = records[0].__struct_fields__, [None] * len(records), [()] * len(records)
-    # Slicing one flat list is quicker than zipping a tuple for each record.
-    flat: list[Any] = reduce(iadd, map(structs.astuple, records), [])
-    columns = ((name, flat[index :: len(names)]) for index, name in enumerate(names))
-    return {name: tuple(values) for name, values in columns if values != none and values != empty}
+    defaults = _defaults(type(records[0]))
+    if isinstance(records, _Built):
+        given = {
+            name: [value] * size for name, value in defaults.items() if value
+        } | records.columns
+    else:  # Slicing one flat list is quicker than zipping a tuple for each record.
+        flat: list[Any] = reduce(iadd, map(structs.astuple, records), [])
+        given = {name: flat[index :: len(defaults)] for index, name in enumerate(defaults)}
+    absent = [None] * size, [()] * size, (None,) * size, ((),) * size
+    return {
+        name: tuple(given[name]) for name in defaults if given.get(name, absent[0]) not in absent
+    }
+
+
+def dates_of(entries: list[Entry], columns: Columns) -> Sequence[datetime | None]:
+    """The best date of each entry."""
+    return columns["lastmod"] if all(columns.get("lastmod", [None])) else [e.date for e in entries]
 
 
 def count_present(column: Sequence[Any]) -> int:

@@ -28,7 +28,7 @@ Complain = Callable[[str], None]
 REFUSED = "not allowed by the schema, left out"
 _DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
 _SCHEMA_DATE = (
-    r"(?a)\d{4}-\d\d-\d\d(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?|T24:00:00)?"
+    r"\d{4}-\d\d-\d\d(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?|T24:00:00)?"
     r"(?:Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?"
 )
 _XML_SPACE = " \t\r\n"
@@ -69,6 +69,10 @@ class Kind:
     def conforms(self, text: str) -> bool:
         """Whether the official schema accepts the text exactly as it is."""
         return not self.longest or len(text) <= self.longest
+
+    def all_conform(self, texts: list[str]) -> bool:
+        """A quick test that each text conforms, and is not blank. False proves nothing."""
+        return all(text.strip() and self.conforms(text) for text in set(texts))
 
     def write(self, value: Any, complain: Complain) -> str:
         """Escaped text that conforms, or "" if there is none."""
@@ -136,6 +140,10 @@ class Url(Kind):
         stray = r"%(?![0-9A-Fa-f]{2})"
         return not (re.search(stray, text) or re.search(r"[\[\]]", rest) or rest.count("#") > 1)
 
+    def all_conform(self, texts: list[str]) -> bool:
+        joined = "".join(texts)  # It is the reader that reports a blank URL.
+        return not any(character in joined for character in "%[]#")
+
     def write(self, value: Any, complain: Complain) -> str:
         if urls.is_encoded(value):
             return escape_urls([value])[0]
@@ -186,7 +194,10 @@ class Date(Kind):
         return list(map(table.__getitem__, texts)) if all(table.values()) else None
 
     def conforms(self, text: str) -> bool:
-        return bool(re.fullmatch(_SCHEMA_DATE, text.strip(_XML_SPACE)))
+        return bool(re.fullmatch(_SCHEMA_DATE, text.strip(_XML_SPACE), re.ASCII))
+
+    def all_conform(self, texts: list[str]) -> bool:
+        return bool(re.fullmatch(rf"(?:{_SCHEMA_DATE}\0)*+", "\0".join(texts) + "\0", re.ASCII))
 
     def write(self, value: datetime, complain: Complain) -> str:
         return dates.format_w3c(value)

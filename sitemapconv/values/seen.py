@@ -1,12 +1,14 @@
 """Remembers millions of strings in about ten bytes each."""
 
-from collections import defaultdict
+from array import array
+from collections import defaultdict, deque
 from collections.abc import Sequence
+from functools import partial
 from itertools import count, repeat
 from operator import add, and_
 from struct import Struct
 
-_BUCKETS = 2**17 - 1
+_BUCKETS = 2**17
 _pack = Struct("q").pack
 
 
@@ -17,21 +19,35 @@ class Seen:
     """
 
     def __init__(self) -> None:
-        self._buckets: defaultdict[int, bytearray] = defaultdict(bytearray)
+        # One hash chooses the bucket, and the other is kept in it.
+        self._buckets: list[bytes] = []
         self.count = 0
 
     def add_all(self, texts: Sequence[str]) -> list[int]:
         """Add the strings, and give the positions of those that were there already."""
+        if texts and not self._buckets:
+            self._buckets = [b""] * _BUCKETS
         buckets, repeated = self._buckets, []
-        homes = map(buckets.__getitem__, map(and_, map(hash, texts), repeat(_BUCKETS)))
+        homes = map(and_, map(hash, texts), repeat(_BUCKETS - 1))
         keys = map(_pack, map(hash, map(add, texts, repeat("\0"))))
-        for index, bucket, key in zip(count(), homes, keys):
-            if bucket.find(key) >= 0:  # Twice as fast as `in`, which first tries for an integer.
+        for index, home, key in zip(count(), homes, keys):
+            if buckets[home].find(key) >= 0:  # Twice as fast as `in`, which first tries a number.
                 repeated.append(index)
             else:
-                bucket += key
+                buckets[home] += key
         self.count += len(texts) - len(repeated)
         return repeated
 
     def __contains__(self, text: str) -> bool:
-        return self._buckets.get(hash(text) & _BUCKETS, b"").find(_pack(hash(text + "\0"))) >= 0
+        bucket = self._buckets[hash(text) % _BUCKETS] if self._buckets else b""
+        return bucket.find(_pack(hash(text + "\0"))) >= 0
+
+
+def new_buckets() -> defaultdict[int, "array[int]"]:
+    """Room for 64-bit hashes, in parts that are small enough to be made into sets."""
+    return defaultdict(partial(array, "q"))
+
+
+def spread(values: "array[int]", by: "array[int]", buckets: dict[int, "array[int]"]) -> None:
+    """Append each value to the bucket that one byte of the matching hash in `by` chooses."""
+    deque(map(array.append, map(buckets.__getitem__, by.tobytes()[3::8]), values), maxlen=0)

@@ -4,6 +4,7 @@ A column finds its children by walking them, unless the `Selector` has filled it
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, count, repeat
 from operator import ne
@@ -29,7 +30,9 @@ class Column:
         self.parents = parents
         #: How many each parent has, if that is the same for all; otherwise 0.
         self.each = 1
-        self.selected = False
+        #: Where the selector filled it in: the batch's XPath evaluator, and the column's path.
+        self.query: Any = None
+        self.path = ""
         self.tags: list[str] = []
         # These are filled in on first use, or beforehand by the selector.
         self.known_elements: list[Element] | Callable[[], list[Element]] = elements
@@ -98,6 +101,23 @@ class Column:
         self.each = each if even else 0
         if self.each == 1:
             self.owners = None
+
+    def in_every_parent(self) -> bool:
+        """Whether each parent has at least one of the elements."""
+        return bool(self.each) or len(set(self.owners or ())) == self.parents
+
+    def most_in_a_parent(self) -> int:
+        """The largest number of the elements that any parent has."""
+        return self.each or max(Counter(self.owners).values())
+
+    def may_come_after(self, other: "Column") -> bool:
+        """False only if it is proven that no element follows a sibling from the other column."""
+        step = self.path.rpartition("/")[2]
+        return not self.query or bool(self.query(f"count({other.path}/following-sibling::{step})"))
+
+    def may_hold_text(self) -> bool:
+        """False only if it is proven that no element has text, even between its children."""
+        return not self.query or bool(self.query(f"count({self.path}/text())"))
 
     def repeats(self) -> list[int]:
         """The elements that follow another of the same parent."""

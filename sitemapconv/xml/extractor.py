@@ -1,8 +1,11 @@
 """Turns well-formed records into entries, whichever way their bounds were found."""
 
+from itertools import compress
 from operator import attrgetter, itemgetter
+from typing import cast
 
 from ..context import Found, ReadContext
+from ..model import Entry
 from ..values.kinds import ValueContext
 from .batch import RECORD, Batch
 from .columns import Column
@@ -53,7 +56,7 @@ class Extractor:
         columns = top.children(name_of)
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
-        if not top.selected and has_text_between(records.elements()):
+        if not top.query and has_text_between(records.elements()):
             return False
         fields = records.children(name_of)
         tags = (split_tag(tag) for field in fields.values() for tag in field.tags)
@@ -76,7 +79,7 @@ class Extractor:
         noted = len(batch.problems)
         try:
             entries = dialect.read(records, batch)
-            if learn and not top.selected:
+            if learn and not top.query:
                 self.selector.learn(top)
         except UntidyError:
             batch.forget(noted)
@@ -84,10 +87,10 @@ class Extractor:
             batch.tidied = True
             records = Column([root]).children(dialect.name_of)[RECORD]
             entries = dialect.read(records, batch)
-        batch.entries = list(filter(None, entries))
+        batch.entries = cast(list[Entry], entries) if all(entries) else list(filter(None, entries))
         if inspector:
-            starts = (e.sourceline or 1 for e, entry in zip(records.elements(), entries) if entry)
-            batch.lines = [line - 1 + start for start in starts]
+            kept = compress(records.elements(), entries)
+            batch.lines = [line - 1 + (element.sourceline or 1) for element in kept]
 
     def report(self, batch: Batch, line: int) -> Found:
         """Pass on what was found in a batch that starts on `line`."""

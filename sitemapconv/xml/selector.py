@@ -55,7 +55,7 @@ class Selector:
             root, namespaces=namespaces, regexp=False, smart_strings=False
         )
         top, found = Column([root]), [0, 0]
-        top.selected = True
+        top.query = query
         try:
             _select_children(top, shape, "", query, found)
         except etree.XPathEvalError:  # The other thread has just learnt a new namespace.
@@ -120,6 +120,7 @@ def _select_children(parent: Column, shape: Shape, path: str, query: Any, found:
         if not column.size:
             continue
         parent.known_children[name] = column
+        column.query, column.path = query, here
         found[0] += column.size
         column.known_attributes = {}
         for attribute, step in inner.attributes.items():

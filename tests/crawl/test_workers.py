@@ -3,6 +3,7 @@
 import gzip
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import time
@@ -13,6 +14,9 @@ from msgspec.structs import asdict
 
 import sitemapconv
 from sitemapconv.crawl import workers
+from sitemapconv.events import Document, Entries
+from sitemapconv.options import ParserOptions, defaults
+from sitemapconv.parser import parse
 
 pytestmark = pytest.mark.slow
 DATED = urlset(
@@ -107,3 +111,18 @@ def test_ctrl_c_leaves_no_process_and_no_file(folder):
         # The pipes close only when the workers have ended too.
         assert command.communicate()[1] == b"" and command.returncode == 130
     assert not any(temporary.iterdir())
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("2024-05-01T10:00:00.5+02:00", "2024-05-01T10:00:00Z", ""),
+        ("2024-05-01", "2024-05-01T00:00:00Z"),
+        ("1900-05-01 10:00 Europe/Amsterdam", "2024-05-01T10:00:00+23:00"),
+    ],
+)
+def test_a_batch_is_the_same_after_pickling(dates):
+    data = urlset(*(url(f"p{n}", f"<lastmod>{date}</lastmod>") for n, date in enumerate(dates)))
+    events = parse(Document(), [data], None, defaults(ParserOptions))
+    (batch,) = (event.entries for event in events if isinstance(event, Entries))
+    assert repr(pickle.loads(pickle.dumps(batch))) == repr(batch)

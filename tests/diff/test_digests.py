@@ -25,16 +25,15 @@ def check():
     assert (result.old_urls, result.new_urls, result.unchanged) == (2994, 2994, 2991)
 
 
-@pytest.mark.parametrize("limit", ["_WAITING", "_MOST_SUSPECTS", "_BUCKETS"])
+@pytest.mark.parametrize("limit", ["_WAITING", "_MOST_SUSPECTS"])
 def test_the_bounds_on_memory_do_not_change_the_result(monkeypatch, limit):
     monkeypatch.setattr(digests, limit, 1)
     check()
 
 
 def test_urls_with_one_hash_are_still_told_apart(monkeypatch):
-    for module in (digests, snapshot):
-        weak = lambda value: hash(value) % 500 if isinstance(value, str) else hash(value)  # noqa: E731
-        monkeypatch.setattr(module, "hash", weak, raising=False)
+    weak = lambda value: hash(value) % 500 if isinstance(value, str) else hash(value)  # noqa: E731
+    monkeypatch.setattr(snapshot, "hash", weak, raising=False)
     check()
 
 

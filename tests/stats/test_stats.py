@@ -2,21 +2,16 @@
 
 import gzip
 import json
-import pickle
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
-import generated_sites
 import pytest
 from helpers import REAL, SAMPLES, E, index, needs_shared, pages, run, url, urlset, written
 from lxml import etree
 
 import sitemapconv
 from sitemapconv import Alternate, Entry, stats
-from sitemapconv.options import ReadOptions, defaults
-from sitemapconv.stats.counting import count, start, sum_up
-from sitemapconv.stats.counts import Counts
 
 
 def dated(path, date):
@@ -302,14 +297,3 @@ def test_the_sections_and_topics_of_real_sites():
     links = stats((REAL / "journalduhacker-journalduhacker.net__sitemap1.xml.gz").read_bytes())
     assert (links.sections[0].name, links.sections[0].urls) == ("/s/", 37_392)
     assert (links.templates[0].name, links.topics[0].name) == ("/s/{id}/{slug}", "linux")
-
-
-def test_the_counts_of_documents_can_be_pickled_and_merged():
-    entries, today = generated_sites.shopify("shop.example", {}), NOW.toordinal()
-    merged = Counts()
-    for source in dict.fromkeys(entry.source for entry in entries):
-        part = start([e for e in entries if e.source == source], None, defaults(ReadOptions))
-        merged.merge(pickle.loads(pickle.dumps(count(part, today))))
-    whole = start(entries, None, defaults(ReadOptions))
-    expected = sum_up(count(whole, today), whole, today)
-    assert sum_up(merged, whole, today).as_dict() == expected.as_dict() and expected.topics

@@ -8,13 +8,13 @@ import msgspec
 from ...context import Found
 from ...errors import FormatError
 from ...model import Author, Enclosure, Entry, FeedInfo, Image, Record
-from ...values.columns import Columns, from_columns, in_batches
+from ...values.columns import Columns, dates_of, from_columns, in_batches
 from ...values.kinds import COUNT, DATE, LINK, PAGE_LINK, TEXT, Kind, ValueContext
 from ...values.urls import encode_urls, is_absolute
 from ...wording import shown
 from ..table.json_text import BAD_JSON, encode_lines
 from ..whole import WholeReader
-from .writer import FeedLikeWriter, dates_of, times
+from .writer import FeedLikeWriter, times
 
 _VERSION = "https://jsonfeed.org/version/1.1"
 # For each field of `FeedInfo`, its key.

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...model import Author, Enclosure, Entry, FeedInfo
-from ...values.columns import Columns, convert_present
+from ...values.columns import Columns, convert_present, dates_of
 from ...values.dates import format_rfc822_all, format_w3c
 from ...values.text import is_inert
 from ...wording import option
 from .media_writer import MediaWriter
 from .text import protect_title
-from .writer import FeedWriter, dates_of, declarations, each, each_item
+from .writer import FeedWriter, declarations, each, each_item
 
 _CHANNEL = "    "
 _ITEM = "      "

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from ...diagnostics.report import Report
 from ...errors import OptionError
 from ...model import Alternate, Enclosure, Entry, FeedInfo
-from ...values.columns import Columns, convert_present
+from ...values.columns import Columns, convert_present, dates_of
 from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
 from ...values.text import (
@@ -66,11 +66,6 @@ def _titles_from(urls: Sequence[str]) -> list[str]:
     if not all(titles):
         titles = [t or split_origin(url)[0].partition("//")[2] for t, url in zip(titles, urls)]
     return [f"{t} ({q})" if q else t for t, q in zip(titles, queries)] if any(queries) else titles
-
-
-def dates_of(entries: list[Entry], columns: Columns) -> Sequence[datetime | None]:
-    """The best date of each entry."""
-    return columns["lastmod"] if all(columns.get("lastmod", [None])) else [e.date for e in entries]
 
 
 def times(dates: Sequence[datetime | None]) -> Sequence[Any]:

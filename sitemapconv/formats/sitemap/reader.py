@@ -227,7 +227,7 @@ def _records(part: Part, fields: Columns, column: Column, batch: Batch) -> Seque
     """A record for each element, or None for one that lacks what identifies it."""
     record = part.record
     assert record
-    built: list[Any] = from_columns(record, fields, column.size)
+    built: list[Any] = list(from_columns(record, fields, column.size))
     key = record.__struct_fields__[0]
     if len(record.__struct_defaults__) < len(record.__struct_fields__):
         usable = fields.get(key) or [None] * column.size
