@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Protocol
 
 from .diagnostics.catalogue import INCOMPLETE_CODES, Diagnostic
@@ -73,8 +72,10 @@ class ReadContext:
         self.has_sure_end = has_sure_end
         #: If not, problems past the first few of a code may be given as a count.
         self.wants_every_problem = wants_every_problem
-        #: Makes the `Inspector` that is shown the elements of an XML document.
+        #: Makes the `Inspector` that is shown the elements of an XML document, once its format
+        #: is known.
         self.inspect = inspect
+        self.inspector: Any = None
 
         self.format: str | None = None
         self.feed: FeedInfo | None = None
@@ -89,11 +90,6 @@ class ReadContext:
         #: How many entries or lines have been passed over since the last that was read.
         self.consecutive_skips = 0
         self._reported: set[tuple[str, object]] = set()
-
-    @cached_property
-    def inspector(self) -> Any:
-        """The inspector, if one was asked for. It is made when the format is known."""
-        return self.inspect and self.inspect(self)
 
     def problem(self, code: str, line: int | None, detail: object = "", count: int = 1) -> None:
         """Report a problem or a broken rule. An endless run of lost entries ends the document."""

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 from typing import Any, cast
 
 from .context import ReadContext
@@ -14,9 +15,7 @@ _DECLARATION = re.compile(
     rb"([\w.:-]{1,40})"
 )
 _DECLARED_WITHIN = 8192
-# Up to the first of these bytes, every encoding gives the same text. ESC starts ISO-2022.
-_NOT_ASCII = rb"[\x1b\x80-\xff]"
-# The encoding is judged on this much, from that byte on, however the bytes arrive.
+# The encoding is judged on this much, from the first byte that is not ASCII, however they arrive.
 _SAMPLE_BYTES = 2048
 _WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
 # Programs that think in UTF-16 encode the halves of an emoji one by one, or cut an emoji short.
@@ -43,9 +42,19 @@ def as_utf8(data: bytes, charset: str | None = None) -> bytes:
     return text.replace(UNDECODABLE, "\ufffd".encode())
 
 
+def _ascii_length(data: bytes) -> int:
+    """How many bytes give the same text in every encoding. An ESC may start ISO-2022."""
+    start = data.partition(b"\x1b")[0]
+    try:
+        return len(start if start.isascii() else start.decode("ascii"))
+    except UnicodeDecodeError as error:
+        return error.start
+
+
+@lru_cache(maxsize=64)
 def _codec_for(label: str) -> str | None:
     """The codec for a label, if the ASCII in which the label is written could be in it."""
-    if label.lower() == "utf-8":
+    if label.lower() == "utf-8":  # This spares the import.
         return "utf-8"
     from webencodings import lookup
 
@@ -109,8 +118,7 @@ class Decoder:
             return b""
         is_wide = not self._head and (b"\0" in data[:4] or data[:1] >= b"\xfe")
         if not (is_wide or self._given):
-            is_plain = data.isascii() and b"\x1b" not in data
-            end = len(data) if is_plain or not (odd := re.search(_NOT_ASCII, data)) else odd.start()
+            end = _ascii_length(data)
             plain, data = data[:end], data[end:]
             self._head += plain[: _DECLARED_WITHIN - len(self._head)]
             self._has_output |= bool(plain)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Unpack, cast, get_args
+from typing import Any, Unpack, cast
 
 from msgspec.structs import replace
 
@@ -19,7 +19,7 @@ from .formats.detect import Detector, new_reader
 from .gunzip import DamagedError, Gunzip, checked_first
 from .limits import DEFAULT_LIMITS
 from .model import Entry, FeedInfo
-from .options import DateOrder, ParserOptions, defaults, with_options
+from .options import ParserOptions, defaults, with_options
 from .values.patterns import conditions
 from .values.urls import is_absolute, without_credentials
 from .wording import option
@@ -40,7 +40,7 @@ def check_parse_options(format: str | None, options: ParserOptions) -> None:
     conditions(options["where"])
     if options["encoding"] is not None:
         check_encoding(options["encoding"])
-    if options["date_order"] not in (None, *get_args(DateOrder)):
+    if options["date_order"] not in (None, "dmy", "mdy"):
         raise OptionError(f"{option('date_order')} must be 'dmy' or 'mdy'")
     check_base_url(options["base_url"])
 

@@ -234,3 +234,24 @@ def test_document_text_in_a_message_is_short_and_inert():
     data = f"{E}/a\n\x1b[2J\u202e{'x' * 5000}\n".encode()
     error = run(input=data).err
     assert "\\x1b[2J\\u202e" in error and "\x1b" not in error and len(error) < 400
+
+
+LONG = f' xmlns:a="urn:{"x" * 2_000_000}"'
+MANY = "".join(f' xmlns:a{n}="urn:x"' for n in range(40_000))
+
+
+@pytest.mark.parametrize(
+    ("root", "record", "message"),
+    [(LONG, "", "is longer than"), ("", LONG, "is longer than"), (MANY, "", "bytes of namespaces")],
+    ids=["long in the root", "long in an entry", "many"],
+)
+def test_namespaces_cannot_multiply_the_work(root, record, message):
+    children = "".join(f"<a:b{n}/>" for n in range(300))
+    data = f"<urlset{root}><url{record}><loc>{E}/</loc>{children}</url></urlset>"
+    status, _, error = capped([data.encode()])
+    assert status == 2 and message in error
+
+
+def test_text_that_quotes_a_long_namespace_is_kept():
+    text = f'xmlns="{"x" * 2000}"'
+    assert Read(rss(item("a", f"<title>{text}</title>"))).entries[0].title == text

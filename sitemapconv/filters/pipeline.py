@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from operator import not_
-from typing import get_args
 
 from msgspec.structs import astuple, replace
 
@@ -10,7 +9,7 @@ from ..diagnostics.report import Report
 from ..errors import OptionError
 from ..events import Entries, Event, OutsidePeriod
 from ..model import CONTENT_FIELDS, Entry, FeedInfo
-from ..options import NO_REWRITING, FilterOptions, SortKey
+from ..options import FilterOptions
 from ..values.fields import fields_of
 from ..values.patterns import comma_separated, matcher, moment, precedes
 from ..wording import counted
@@ -28,7 +27,7 @@ class Filters:
         self._since = None if since is None else moment(since, "since")
         self._until = None if until is None else moment(until, "until")
         self._sort, self._limit = options["sort"], options["limit"]
-        if self._sort not in (None, *get_args(SortKey)):
+        if self._sort not in (None, "lastmod", "loc"):
             raise OptionError("entries can be sorted by 'lastmod' or 'loc'")
         if self._limit is not None and self._limit < 0:
             raise OptionError("the limit cannot be negative")
@@ -37,7 +36,7 @@ class Filters:
             choices = ", ".join(DROPPABLE)
             raise OptionError(f"'{min(unknown)}' cannot be dropped; choose from {choices}")
         self.rewriter = None
-        if any(options.get(name) not in (None, (), [], {}) for name in NO_REWRITING):
+        if options["map"] is not None or options["rewrite"] or options["rewrite_regex"]:
             from .rewrite import Rewriter
 
             self.rewriter = Rewriter(options)

@@ -30,8 +30,8 @@ class Format(Record, frozen=True):
     holds: tuple[str, ...] = ()
     #: The fields of `FeedInfo` that it has a place for.
     details: tuple[str, ...] = ()
-    #: An XML format has a syntax. Any other has a reader, and is known by its first bytes if it is
-    #: binary, or else by a test of its first line.
+    #: An XML format has a syntax. Any other has a reader of its own, and is known by its first
+    #: bytes if it is binary, or else by a test of its first line.
     syntax: Syntax | None = None
     magic: bytes = b""
     reader: Callable[..., Any] | None = None
@@ -161,6 +161,7 @@ _ROWS = (
 )
 # fmt: on
 
+xml_reader = _lazy("markup:xml_reader")
 FORMATS = {format.name: format for format in _ROWS}
 WRITABLE = tuple(format.name for format in _ROWS if format.writer)
 #: The format of a document that has not been recognised, and of entries that a caller made.

@@ -7,7 +7,7 @@ from ..context import FormatReader, ReadContext
 from ..errors import FormatError
 from ..model import Record
 from ..wording import option
-from . import FORMATS, UNKNOWN, Format
+from . import FORMATS, UNKNOWN, Format, xml_reader
 
 URL_START = rb"(?i:https?|ftp)://"
 # The first line of an error page, which may go on to give the address of some help.
@@ -132,10 +132,6 @@ def new_reader(format: Format, context: ReadContext) -> FormatReader:
         raise FormatError(
             f"{option('where')} chooses rows of a table, and this is none; use {option('include')}"
         )
-    if format.reader is None:
-        from .markup import xml_reader
-
-        return xml_reader(context)
-    context.format = format.name
-    reader: FormatReader = format.reader(context)
+    context.format = format.name if format.reader else None  # The root tells which XML it is.
+    reader: FormatReader = (format.reader or xml_reader)(context)
     return reader

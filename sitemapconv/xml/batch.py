@@ -121,9 +121,9 @@ class Batch:
 
     def unknown(self, elements: list[Element]) -> None:
         """Count elements that the model has no place for."""
-        self.losses += (
-            (f"<{name}>", n) for name, n in Counter(map(written_name, elements)).items()
-        )
+        names = list(map(written_name, elements))
+        counts = Counter(names) if len(set(names)) > 1 else dict.fromkeys(names, len(names))
+        self.losses += [(f"<{name}>", count) for name, count in counts.items()]
 
     def unknown_attributes(self, column: Column, known: Container[str] = ()) -> None:
         """Count a column's attributes, other than the known ones."""

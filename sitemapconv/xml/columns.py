@@ -21,6 +21,17 @@ _keys = Element.keys
 class Column:
     """The elements of one name whose parents are the rows of another column, in document order."""
 
+    #: How many each parent has, if that is the same for all; otherwise 0.
+    each = 1
+    #: Where the selector filled it in: the batch's XPath evaluator, and the column's path.
+    query: Any = None
+    path = ""
+    # These are filled in on first use, or beforehand by the selector.
+    known_texts: list[str] | None = None
+    known_nested: bool | None = None
+    known_attributes: dict[str, list[Any]] | None = None
+    known_children: "dict[str, Column] | None" = None
+
     def __init__(
         self, elements: list[Element], owners: list[int] | None = None, parents: int = 1
     ) -> None:
@@ -28,18 +39,8 @@ class Column:
         #: The row of each element's parent; None when each parent has exactly one.
         self.owners = owners
         self.parents = parents
-        #: How many each parent has, if that is the same for all; otherwise 0.
-        self.each = 1
-        #: Where the selector filled it in: the batch's XPath evaluator, and the column's path.
-        self.query: Any = None
-        self.path = ""
         self.tags: list[str] = []
-        # These are filled in on first use, or beforehand by the selector.
         self.known_elements: list[Element] | Callable[[], list[Element]] = elements
-        self.known_texts: list[str] | None = None
-        self.known_nested: bool | None = None
-        self.known_attributes: dict[str, list[Any]] | None = None
-        self.known_children: dict[str, Column] | None = None
 
     def elements(self) -> list[Element]:
         """The elements themselves."""
@@ -79,16 +80,18 @@ class Column:
     def _walk(self, namer: Namer) -> dict[str, "Column"]:
         columns: dict[str, Column] = {}
         lists: dict[Any, Any] = {}
-        found: Any
         for row, parent in enumerate(self.elements()):
-            for child in parent:
-                if (found := lists.get(tag := child.tag)) is None:
-                    if (column := columns.get(name := namer(str(tag)))) is None:
+            for child in parent[:]:  # A slice is quicker to make than an iterator.
+                try:
+                    elements, owners = lists[child.tag]
+                except KeyError:
+                    tag = str(child.tag)
+                    if (column := columns.get(name := namer(tag))) is None:
                         column = columns[name] = Column([], [], self.size)
-                    column.tags.append(str(tag))
-                    found = lists[tag] = (column.known_elements, column.owners)
-                found[0].append(child)
-                found[1].append(row)
+                    column.tags.append(tag)
+                    elements, owners = lists[tag] = column.known_elements, column.owners
+                elements.append(child)
+                owners.append(row)
         for column in columns.values():
             column.measure()
         return columns
@@ -97,7 +100,9 @@ class Column:
         """Work out `size` and `each`, once the elements and their owners are known."""
         self.size = len(self.elements())
         each, rest = divmod(self.size, self.parents)
-        even = each and not rest and self.owners == evenly(self.parents, each)
+        even = (
+            each and not rest and (self.parents == 1 or self.owners == evenly(self.parents, each))
+        )
         self.each = each if even else 0
         if self.each == 1:
             self.owners = None

@@ -149,12 +149,11 @@ class Cutter:
     def _retreat(self, start: int, size: int, fault: int | None) -> None:
         """A batch failed, at this offset if that is known. Otherwise it is halved."""
         reach = size // 2 if fault is None else min(fault, size - 1)
-        # The next fault may be as far on, and all that is parsed beyond it is wasted.
-        self._window = min(
-            max(reach if fault is None else reach * 5 // 4, _SMALLEST), self._largest
-        )
+        # The next fault may be as far on as this one was, and what is parsed beyond it is wasted.
+        gap = reach if fault is None else max(start + reach - self._fault, reach) * 5 // 4
+        self._window = min(max(gap, _SMALLEST), self._largest)
         self._fault = 0 if fault is None else start + reach
-        if reach < _SMALLEST:  # Where faults are this close, failed batches are wasted work.
+        if gap < _SMALLEST:  # Where faults are this close, failed batches are wasted work.
             self._scan_until = start + min(size, 4 * _SMALLEST)
 
     def _attempt_all(

@@ -18,6 +18,8 @@ from .syntax import Syntax, Vocabulary
 
 # What server warnings and injected scripts leave between entries.
 _HTML = ("b", "br", "p", "script")
+# The root's namespaces are parsed again with every batch, and with every broken record.
+_LONGEST_OPENER = 16_000
 
 
 class XmlReader:
@@ -98,13 +100,16 @@ class XmlReader:
         outer = outline.scopes[-1] if outline.scopes else None
         outer = outer or Scope(vocabulary, syntax, {}, "", self._context.values.base)
         tag = piece.data if piece.data.endswith(b"/>") else piece.data[:-1] + b" />"
-        if (parsed := self._parse(Piece("container", tag, piece.line), outer)) is None:
-            raise FormatError("the root's start tag cannot be read", line=piece.line)
+        parsed = self._parse(Piece("container", tag, piece.line), outer)
+        assert parsed
         namespace, name = split_tag((element := parsed[1]).tag)
         is_shared = name.lower().encode() == syntax.shared_root
         self._format_is_proven |= not is_shared
         base = with_base(outer.base, element)
         scope = Scope(vocabulary, syntax, element.nsmap, "" if is_shared else namespace, base)
+        if len(scope.opener) > _LONGEST_OPENER:
+            reason = f"the root declares more than {_LONGEST_OPENER:,} bytes of namespaces"
+            raise LimitError(reason, line=piece.line)
         scope.rebased = outer.rebased or base != outer.base
         scope.name = written_name(element).encode()
         self._use(scope)
@@ -119,7 +124,9 @@ class XmlReader:
             prefixes = {format: syntax.prefix for syntax, format in self._formats.items()}
             if prefixes[given] != scope.syntax.prefix:
                 raise FormatError(f"the document is {name}, not {given} as was given")
-        context.format = context.format or name
+        if not context.format:
+            context.format = name
+            context.inspector = context.inspect and context.inspect(context)
         self._scope, self._extractor = scope, Extractor(context, scope)
 
     def _record(self, piece: Piece, scope: Scope) -> None:
@@ -135,11 +142,14 @@ class XmlReader:
         extractor, tokens = self._extractor, self._scanner.tokens
         line = tokens.line(tokens.position)
         data, elements = self._cutter.take_details(extractor)
+        dialect, batch = extractor.dialect, extractor.new_batch(data)
         for element in elements:
-            batch = extractor.new_batch(data)  # The last element may have given the feed's address.
-            parse = repeat(element).__next__
-            extractor.dialect.read_other(written_name(element), data, parse, batch)
-            extractor.report(batch, line)
+            address = dialect.own_address()
+            dialect.read_other(written_name(element), data, repeat(element).__next__, batch)
+            if dialect.own_address() != address:  # The later elements resolve against it.
+                extractor.report(batch, line)
+                batch = extractor.new_batch(data)
+        extractor.report(batch, line)
 
     def _other(self, piece: Piece, scope: Scope) -> None:
         """An element that is no record is either the dialect's to read, or a stray."""

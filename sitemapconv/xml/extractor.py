@@ -59,11 +59,11 @@ class Extractor:
         if not top.query and has_text_between(records.elements()):
             return False
         fields = records.children(name_of)
-        tags = (split_tag(tag) for field in fields.values() for tag in field.tags)
-        has_root = any(
-            self.scope.is_container(namespace, name.encode()) for namespace, name in tags
-        )
-        return not (RECORD in fields or has_root)
+        for field in fields.values():
+            for namespace, name in map(split_tag, field.tags):
+                if self.scope.is_container(namespace, name.encode()):
+                    return False
+        return RECORD not in fields
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
         """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""

@@ -1,12 +1,22 @@
 """The strict lxml parser that all XML goes through, and the names of its elements."""
 
+import re
+from collections.abc import Callable
+from functools import lru_cache
 from threading import local
+from typing import Any
 
 from lxml import etree
 
 Element = etree._Element
 
 _parsers = local()
+# Every tag holds a copy of its namespace, so a long one would take gigabytes.
+_LONGEST_NAMESPACE = 1000
+_LONG_DECLARATION = re.compile(
+    rb"""xmlns[^\s=<]{0,99}+(?:[^\s=<]|\s*+=\s*+(?:"[^"<]{%d}|'[^'<]{%d}))"""
+    % (_LONGEST_NAMESPACE, _LONGEST_NAMESPACE)
+)
 
 
 def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Element:
@@ -15,8 +25,8 @@ def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Eleme
     Raises `XMLSyntaxError` for any error. `huge` lifts libxml2's own limits, for input that has
     passed ours. A parser locks while it works, so each thread has its own.
     """
-    parsers = vars(_parsers)
-    key = f"{keep_blanks}{huge}"
+    parsers: dict[Any, Any] = _parsers.__dict__
+    key = keep_blanks, huge
     if (parser := parsers.get(key)) is None:
         parser = parsers[key] = etree.XMLParser(
             encoding="utf-8",
@@ -32,16 +42,31 @@ def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Eleme
     for error in parser.error_log:
         if error.level >= etree.ErrorLevels.ERROR:
             raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
+    if _has_long_namespace(data, root):
+        reason = f"a namespace is longer than {_LONGEST_NAMESPACE:,} characters"
+        raise etree.XMLSyntaxError(reason, 0, 1, 1)
     return root
 
 
-def split_tag(tag: object) -> tuple[str, str]:
-    """The namespace and the local name of an lxml tag."""
+def _has_long_namespace(data: bytes, root: Element) -> bool:
+    """The quickest tests come first. The outermost tag is our own."""
+    start = data.find(b">")
+    if data.find(b"=", start) < 0 or (start := data.find(b"xmlns", start)) < 0:
+        return False
+    declared: Any = _LONG_DECLARATION.search(data, start) and etree.iterwalk(root, ("start-ns",))
+    return any(len(uri) > _LONGEST_NAMESPACE for _, (_, uri) in declared or ())
+
+
+def _split_tag(tag: object) -> tuple[str, str]:
     namespace, _, name = str(tag).rpartition("}")
     return namespace[1:], name
+
+
+#: The namespace and the local name of an lxml tag.
+split_tag: Callable[[Any], tuple[str, str]] = lru_cache(maxsize=1024)(_split_tag)
 
 
 def written_name(element: Element) -> str:
     """An element's name with the prefix that the document gave it."""
     name = split_tag(element.tag)[1]
-    return f"{element.prefix}:{name}" if element.prefix else name
+    return f"{prefix}:{name}" if (prefix := element.prefix) else name

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml.etree import XMLSyntaxError
 
 from ..context import Found, ReadContext
-from ..errors import LimitError
+from ..errors import FormatError, LimitError
 from ..limits import Limits
 from .cutter import BATCH_BYTES, MOST_LINES
 from .extractor import SELECT_FROM, Extractor
@@ -57,6 +57,8 @@ def _parse_mended(
             return data, root[0]
     if piece.kind == "record":
         context.problem("entry-unreadable", piece.line, reason)
+    elif piece.kind == "container":
+        raise FormatError(f"the root's start tag cannot be read: {reason}", line=piece.line)
     return None
 
 

@@ -4,7 +4,8 @@ import re
 
 from .tokens import CDATA, COMMENT
 
-_REFERENCE = rb"&#(?:0*(?P<decimal>12[89]|1[3-5]\d)|x0*(?P<hex>[89][0-9a-fA-F]));"
+# It starts after the "&", as the "#" is far rarer and so quicker to search for.
+_REFERENCE = rb"#(?<=&#)(?:0*(?P<decimal>12[89]|1[3-5]\d)|x0*(?P<hex>[89][0-9a-fA-F]));"
 # Nothing is guessed inside a URL.
 _LEFT_ALONE = rf"""(?s:{CDATA}|{COMMENT})|://[^\s<"']*+""".encode()
 
@@ -26,4 +27,4 @@ def mend_references(data: bytes, found: list[tuple[int, str, object]]) -> bytes:
         found.append((line, "reference-windows", match[0].decode()))
         return character.encode()
 
-    return re.sub(_LEFT_ALONE + b"|" + _REFERENCE, mend, data)
+    return re.sub(_LEFT_ALONE + b"|&" + _REFERENCE, mend, data)

@@ -10,6 +10,15 @@ CLOSER = b"</_>"
 _MOST_PREFIXES = 100
 
 
+def _opener(*namespaces: tuple[str | None, str]) -> bytes:
+    """The start tag around a batch."""
+    declared = [
+        f' xmlns{":" + prefix if prefix else ""}="{escape_attribute(uri)}"'
+        for prefix, uri in namespaces
+    ]
+    return f"<_{''.join(declared)}>".encode()
+
+
 class Scope:
     """The format, namespaces and base URL in force inside a container."""
 
@@ -31,20 +40,13 @@ class Scope:
         self.rebased = False
         #: The container's name, as written.
         self.name = b""
-        self.opener = self._opener()
-
-    def _opener(self) -> bytes:
-        declared = (
-            f' xmlns{":" + prefix if prefix else ""}="{escape_attribute(uri)}"'
-            for prefix, uri in self.namespaces.items()
-        )
-        return f"<_{''.join(declared)}>".encode()
+        self.opener = _opener(*namespaces.items())
 
     def declare(self, prefix: str) -> None:
         """Bind a prefix that the document forgot to: a usual one to its usual namespace."""
         if len(self.namespaces) < _MOST_PREFIXES:
             self.namespaces[prefix] = usual_namespace(prefix)
-            self.opener = self._opener()
+            self.opener = _opener(*self.namespaces.items())
 
     def is_own(self, namespace: str) -> bool:
         """Whether elements in this namespace are the format's own."""

@@ -42,7 +42,7 @@ def test_one_odd_entry_is_found(usual, odd, code):
 
 @pytest.mark.slow
 def test_too_many_images_are_found():
-    assert findings([IMAGE], IMAGE * 1001) == [(903, "element-count")]
+    assert findings([IMAGE, ""], IMAGE * 1001) == [(903, "element-count")]
 
 
 def test_only_the_first_entries_of_a_clean_sitemap_are_looked_at(monkeypatch):

@@ -56,8 +56,8 @@ class FeedDialect:
         self._context.feed = replace(self._context.feed or FeedInfo(), **fields)
 
     def own_address(self) -> str | None:
-        address: str | None = self._known("self_url") or self._known("link")
-        return address
+        feed = self._context.feed
+        return feed.self_url or feed.link if feed else None
 
     def enter(self, container: Element, line: int) -> None:
         namespace, name = split_tag(container.tag)

@@ -64,7 +64,7 @@ class _Items:
         batch.unknown_attributes(records, (_RDF_ABOUT,))
 
     def _take(self, name: str, *attributes: str) -> Column | None:
-        if column := self.children.pop(name, None):
+        if (column := self.children.pop(name, None)) and column.attributes():
             self.batch.unknown_attributes(column, attributes)
         return column
 

@@ -23,7 +23,7 @@ def has_markup(html: str) -> bool:
 
 def has_relative_link(html: str) -> bool:
     """Whether HTML depends on its base URL."""
-    return bool(re.search(r"""\s(?:href|src)=["']?+(?![\w+.-]+:|//|[#"'])""", html))
+    return bool(re.search(r"""=(?:(?<=\shref=)|(?<=\ssrc=))["']?+(?![\w+.-]+:|//|[#"'])""", html))
 
 
 def read_text(element: Element, html_by_default: bool, batch: Batch) -> tuple[str | None, bool]:

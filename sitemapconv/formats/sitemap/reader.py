@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from ...context import ReadContext
@@ -32,6 +32,7 @@ def name_of(own: str, tag: str) -> str:
     return f"{prefix}:{name}" if prefix in EXTENSIONS else FOREIGN
 
 
+@cache
 def official_tag(part: Part) -> str:
     """The lxml tag that the schema gives an element."""
     return f"{{{OFFICIAL[part.prefix or 'sitemap']}}}{part.local}"
