@@ -126,3 +126,30 @@ def test_an_open_outline_keeps_the_next_and_a_feed_without_a_url_is_reported():
 def test_an_empty_page_is_an_error():
     with pytest.raises(sitemapconv.FormatError, match="empty"):
         Read(b"\n", format="html")
+
+
+FEEDS = "".join(f'<outline text="{name}" xmlUrl="{E}/{name}"/>\n' for name in "abc")
+OPML = f'<opml><head/><body><outline text="All">\n{FEEDS}</outline></body></opml>'
+
+
+@pytest.mark.parametrize(
+    ("whole", "broken"),
+    [
+        ('<outline text="b"', '</outline text="b"'),
+        ('/>\n<outline text="b"', ""),
+        ('<outline text="c"', '</body text="c"'),
+        ('<outline text="c"', '</body></opml><outline text="c"'),
+        ('b" xmlUrl=', 'b" xmlUrl'),
+        ('<outline text="b"', '<?outline text="b"'),
+    ],
+)
+def test_every_feed_of_opml_comes_out_or_is_reported(whole, broken):
+    read = read_every_way(OPML.replace(whole, broken).encode())
+    lost = read.reader.problems.count("skipped")
+    assert read.paths[0] == "a" and len(read.paths) + lost == 3
+
+
+def test_a_commented_feed_and_a_folder_with_an_empty_url_are_no_losses():
+    text = OPML.replace('"All">', f'"All" xmlUrl=""><!-- {FEEDS} -->')
+    read = read_every_way(text.encode())
+    assert (read.paths, read.codes) == (["a", "b", "c"], set())

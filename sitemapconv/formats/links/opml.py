@@ -1,6 +1,5 @@
 """OPML: a list of feeds, which is followed as an index is."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from ...context import ReadContext
@@ -39,8 +38,6 @@ class OpmlDialect:
     def read_other(
         self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
     ) -> bool:
-        if b"xmlurl" in data.lower():
-            batch.problems.append((1, "entry-unreadable", "a feed stands outside <body>"))
         return name.lower() == "head"
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
@@ -49,11 +46,6 @@ class OpmlDialect:
             given = {name.lower(): value for name, value in outline.items()}
             # An outline of the type "include" names a further list.
             url = given.get("xmlurl") or (given.get("type") == "include" and given.get("url"))
-            # The mending of broken markup may have left the attribute in some text.
-            if re.search(
-                r"(?i)xmlurl\s*=", f"{outline.text} {outline.tail} {'' if url else given}"
-            ):
-                batch.problem(outline, "entry-unreadable", "the markup around xmlUrl is broken")
             if url:
                 if loc := batch.value(PAGE_LINK, outline, url.replace("feed://", "http://", 1)):
                     title = TEXT.read(given.get("title") or given.get("text") or "")[0]
