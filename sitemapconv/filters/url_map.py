@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 
 import msgspec
@@ -13,9 +14,13 @@ from ..context import ReadContext
 from ..decoding import as_utf8
 from ..errors import FormatError, SitemapError, SourceError
 from ..formats import FORMATS
+from ..formats.table.binary import errors_as_damage
 from ..formats.table.cells import cell_text
+from ..formats.table.formulas import NO_VALUE, WITHOUT_VALUE
 from ..formats.table.shape import DELIMITERS, heading
+from ..formats.table.sheets import rows_of, sheets_of
 from ..gunzip import Gunzip
+from ..limits import DEFAULT_LIMITS
 from ..model import Record
 from ..options import UrlMapSource
 from ..values.urls import is_absolute, normalise, without_credentials
@@ -25,6 +30,8 @@ _OLD = {"old", "from", "source", "origin", "original", "current", "legacy", "pre
 _NEW = {"new", "to", "target", "destination", "final"}
 # A host without its scheme. A first segment such as `about.html` is a file.
 _HOST = r"(?i)(?:[\w-]+\.)+(?!(?:s?html?|php|aspx?|jsp|cfm|pdf)\b)[a-z]{2,}(?::\d+)?(?:[/?]|\Z)"
+# What a spreadsheet leaves of a formula that it did not calculate, or could not.
+_FAILED = re.compile(rf"{NO_VALUE}|=[\w\"$]|#[A-Z/0]+[!?]\Z")
 _FIRST_ROWS = 100
 
 Rows = list[list[str]]
@@ -122,9 +129,10 @@ def _tables(path: str) -> Iterator[Rows]:
     except OSError as error:
         raise SourceError(f"cannot be read: {error.strerror}") from error
     if data.startswith(FORMATS["xlsx"].magic):
-        from ..formats.table.xlsx import sheets_in
-
-        yield from sheets_in(data)
+        with errors_as_damage("workbook"):
+            check_size = partial(DEFAULT_LIMITS.check_ratio, compressed=len(data))
+            for sheet in sheets_of(io.BytesIO(data), check_size):
+                yield list(rows_of(sheet, ReadContext(), urls_wanted=2))
         return
     text = as_utf8(data).decode()
     try:
@@ -171,7 +179,14 @@ def _moves(rows: Rows) -> Iterator[Move]:
             f"columns {numbers} could each be meant; head two of them 'old' and 'new'"
         )
     columns += [labels.index("match")] if "match" in labels else []
-    for line, row in enumerate(rows if len(columns) > 1 else (), 1):
+    for line, row in enumerate(rows if columns else (), 1):
+        # Without a header, the column that a formula fills may be one of the two.
+        meant = row if header is None else [row[i] for i in columns if i < len(row)]
+        if (header is None or line > header) and (cell := next(filter(_FAILED.match, meant), "")):
+            what = WITHOUT_VALUE if NO_VALUE in cell else f"'{shown(cell)}'"
+            raise FormatError(f"{what} is no URL or path", line=line)
+        if len(columns) < 2:
+            continue
         old, new, *match = (row[index] if index < len(row) else "" for index in columns)
         is_a_move = _is_address(old) or _is_address(new) if header is None else line > header + 1
         if not (is_a_move and old.strip()) or old.startswith("#") or all(_headed(row)):

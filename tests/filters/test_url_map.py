@@ -47,6 +47,27 @@ def test_a_workbook_and_a_mapping(folder):
     assert Read(SITE, map="map.xlsx").locs == Read(SITE, map=dict(ROWS)).locs == MOVED
 
 
+def save_workbook(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save("map.xlsx")
+
+
+@pytest.mark.parametrize("header", [[], [("old", "new")]])
+@pytest.mark.parametrize("rows", [[("/a", '=A2&"x"')], [("/a", "/b"), ('="/"&"b"', "/c")]])
+def test_a_formula_without_a_value_is_an_error(folder, header, rows):
+    save_workbook(header + rows)
+    with pytest.raises(sitemapconv.FormatError, match=rf"xlsx:{len(header + rows)}: a formula"):
+        Read(SITE, map="map.xlsx")
+
+
+def test_links_stand_for_their_targets_and_other_formulas_do_not_matter(folder):
+    rows = [(old, f'=HYPERLINK("{new}","New page")', "=LEN(A2)") for old, new in ROWS]
+    save_workbook([("old", "new", "length"), *rows])
+    assert Read(SITE, map="map.xlsx").locs == MOVED
+
+
 def test_an_exact_row_beats_a_similar_one_and_a_query_counts():
     rows = {"/a": "/1", "/a/": "/2", "https://other.example/c": "/3", "/d": "/4"}
     assert Read(pages("a", "a/", "c", "d?x=1"), map=rows).paths == ["1", "2", "c", "d?x=1"]
@@ -61,6 +82,8 @@ def test_an_exact_row_beats_a_similar_one_and_a_query_counts():
         ("old,new\n/a,javascript://x y\n", "is no URL or path"),
         ("old,new\n/a,/b\n/c,N/A\n", "map.csv:3: 'N/A' is no URL or path; start"),
         ("/a,/b\n/c,410\n", "'410' is no URL or path"),
+        ("old,new\n/a,#REF!\n", "map.csv:2: '#REF!' is no URL"),
+        ("old,new\n/a,=A2&1\n", "map.csv:2: '=A2&1' is no URL"),
         ("/a\n/b\n", "no rows of an old and a new URL"),
         ("old,new\n/nowhere,/b\n", "matches no URL"),
     ],

@@ -229,10 +229,62 @@ def test_a_long_link_that_many_cells_share_is_refused():
         Read(with_sheet(out.getvalue(), lambda xml: xml.replace(link, link * 50_000)))
 
 
-@pytest.mark.parametrize("cell", ["#REF!", f'=HYPERLINK("{E}/b")'])
-def test_a_formula_without_a_url_as_its_value_is_reported(cell):
-    read = Read(workbook(A=[["url"], [f"{E}/a"], [cell]]))
+def by_xlsxwriter(*rows):
+    """It saves 0 as the value of every formula."""
+    with xlsxwriter.Workbook(out := io.BytesIO(), {"strings_to_urls": False}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    return out.getvalue()
+
+
+def by_openpyxl(*rows):
+    """It saves no value for a formula."""
+    return workbook(A=rows)
+
+
+@pytest.mark.parametrize("make", [by_openpyxl, by_xlsxwriter])
+@pytest.mark.parametrize("row", [["=A2&1"], ["=A2&1", "Title"], ['=HYPERLINK(A2&"b","Open")']])
+def test_a_url_that_is_a_formula_without_a_value_is_reported(make, row):
+    read = Read(make(["url", "title"], [f"{E}/a"], row))
     assert read.paths == ["a"] and not read.complete
+    assert [(p.line, "save it again" in p.message) for p in read.problems] == [(3, True)]
+    with pytest.raises(sitemapconv.FormatError, match="save it again"):
+        Read(make(["url", "title"], row))
+
+
+@pytest.mark.parametrize("make", [by_openpyxl, by_xlsxwriter])
+def test_another_field_that_is_a_formula_without_a_value_is_reported(make):
+    read = Read(make(["url", "title"], [E, "=UPPER(A2)"]))
+    assert [(e.loc, e.title) for e in read.entries] == [(E, None)]
+    assert (read.codes, read.complete) == ({"value-invalid"}, True)
+
+
+def test_a_formula_gives_the_value_that_was_saved_with_it():
+    saved = (
+        f'<c r="A2" t="str"><f>D1&amp;"a"</f><v>{E}/a</v></c><c r="B2" t="str"><f>""</f><v/></c>'
+        '<c r="C2"><f t="shared" si="0"/><v>0.5</v></c></row><row r="3"><c r="A3" t="str">'
+        f"<f>HYPERLINK(&quot;{E}/b&quot;,D2)</f><v>Open</v></c></row></sheetData>"
+    )
+    rows = f'<row r="2">{saved}'.encode()
+    data = by_openpyxl(["url", "title", "priority"])
+    read = Read(with_sheet(data, lambda xml: xml.replace(b"</sheetData>", rows)))
+    assert (read.paths, read.entries[0].priority, read.codes) == (["a", "b"], 0.5, set())
+
+
+def test_a_formulas_error_in_place_of_a_url_is_reported():
+    read = Read(by_openpyxl(["url"], [f"{E}/a"], ["#REF!"]))
+    assert read.paths == ["a"] and not read.complete
+
+
+@pytest.mark.parametrize("make", [by_openpyxl, by_xlsxwriter])
+def test_the_hyperlink_function_gives_its_url(make):
+    links = [f'=HYPERLINK("{E}/a?x=1&y=2","Open")', f'=hyperlink( "{E}/b" )']
+    title = f'=HYPERLINK("{E}/edit", "A ""B""")'
+    read = Read(make(["Title", "URL", "Canonical"], *([title, link, E] for link in links)))
+    assert (read.paths, read.complete) == (["a?x=1&y=2", "b"], True)
+    assert {entry.title for entry in read.entries} == {'A "B"'}
+    assert Read(make(*([link] for link in links))).paths == read.paths
 
 
 def test_a_sheet_of_paths_is_read():

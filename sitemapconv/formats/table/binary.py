@@ -7,8 +7,18 @@ from typing import IO
 
 from ...context import Found, ReadContext
 from ...errors import FormatError, SitemapError
-from ...limits import GZIP_RATIO_FROM
 from ...wording import shown
+
+
+@contextmanager
+def errors_as_damage(noun: str) -> Iterator[None]:
+    """Whatever a library raises while it reads a file becomes a `FormatError`."""
+    try:
+        yield
+    except (SitemapError, GeneratorExit, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # The libraries raise many kinds, and Rust's panics.
+        raise FormatError(f"the {noun} is damaged: {shown(error, 200)}") from error
 
 
 class BinaryReader:
@@ -36,23 +46,11 @@ class BinaryReader:
     def check_size(self, expanded: int) -> None:
         """Refuse a file that expands to more than its own size can justify."""
         limits, what = self.context.limits, f"the content of the {self.noun}"
-        if expanded > max(GZIP_RATIO_FROM, self._size * limits.gzip_ratio):
-            raise limits.refusal("gzip_ratio", what)
+        limits.check_ratio(expanded, self._size, what)
         if self.context.is_from_a_site and expanded > limits.document_bytes:
             raise limits.refusal("document_bytes", what)
 
-    @contextmanager
-    def whole_file(self) -> Iterator[IO[bytes]]:
-        """The bytes that were fed. Whatever goes wrong with them becomes a `FormatError`."""
-        with self._file as file:
-            file.seek(0)
-            try:
-                yield file
-            except (SitemapError, GeneratorExit, KeyboardInterrupt, SystemExit):
-                raise
-            except BaseException as error:  # The libraries raise many kinds, and Rust's panics.
-                raise FormatError(f"the {self.noun} is damaged: {shown(error, 200)}") from error
-
     def close(self, cut_off: bool) -> Iterator[Found]:
-        with self.whole_file() as file:
+        with self._file as file, errors_as_damage(self.noun):
+            file.seek(0)
             yield from self.read(file)

@@ -45,9 +45,13 @@ class HeaderSearch:
         self.named: int | None = None
         self._with_urls = 0
 
+    def is_url_heading(self, cell: str) -> bool:
+        """Whether a cell is a heading for the column of URLs."""
+        return heading(cell) in self._headings
+
     def names_the_urls(self, cells: list[str]) -> bool:
-        """Whether one of the cells is a heading for the column of URLs."""
-        return any(heading(cell) in self._headings for cell in cells)
+        """Whether one of the cells is."""
+        return any(map(self.is_url_heading, cells))
 
     def add(self, cells: list[str], line: int) -> bool:
         """Keep a row, and say whether enough rows have been seen."""

@@ -19,7 +19,6 @@ _COLUMN = rb"""\br\s*=\s*["']([A-Za-z]{1,7})\d"""
 _ROW = rb"""\br\s*=\s*["'][A-Za-z]*0*(\d{1,10})"""
 _SHARED_TEXT = rb"""t\s*=\s*["']s["'][^<]*<(?:\w+:)?v>\s*(\d{1,10})"""
 _LINK_ID = rb""":id\s*=\s*["'](?:(\w+)["'])?"""
-_UNCALCULATED = rb"<row\b[^<>]*+><c\b[^<>]*+><f>(?=[^<]*://)[^<]*+</f>(?:<v ?/>|<v></v>)?</c>(?!<c)"
 
 
 def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
@@ -29,7 +28,7 @@ def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
     for part in sorted(archive.infolist(), key=lambda part: not _holds_texts(part)):
         width = height = 0
         link_uses = Counter[bytes]()
-        for xml in _pieces(archive, part):
+        for xml in pieces_of(archive, part):
             size += len(xml)
             if _holds_texts(part):
                 first, *others = map(len, re.split(rb"<(?:\w+:)?si[\s>/]", xml))
@@ -44,17 +43,11 @@ def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
             yield size + width * height * _CELL_BYTES + link_bytes * most_uses
 
 
-def has_uncalculated_urls(archive: zipfile.ZipFile) -> bool:
-    """Whether a row has only a formula with a URL and no value. The library shows it as empty."""
-    pieces = (xml for part in archive.infolist() for xml in _pieces(archive, part))
-    return any(b"<f>" in xml and re.search(_UNCALCULATED, xml) for xml in pieces)
-
-
 def _holds_texts(part: zipfile.ZipInfo) -> bool:
     return "sharedstrings" in part.filename.lower()
 
 
-def _pieces(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+def pieces_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
     """All that a part really holds, whatever size it claims, in pieces that end between cells."""
     part, rest = copy(part), b""
     part.file_size = 2**62

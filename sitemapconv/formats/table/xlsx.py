@@ -1,7 +1,6 @@
 """Excel workbooks: our own, which are snapshots, and those that people and crawlers make."""
 
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import count, islice
 from typing import IO, Any
@@ -15,18 +14,18 @@ from ...wording import option, shown
 from ..writer import Writer
 from .binary import BinaryReader
 from .cells import COLUMNS, JSON_FIELDS, cell_text, json_cell
-from .header import HeaderSearch, is_address, is_url_like
+from .formulas import NO_VALUE, WITHOUT_VALUE
+from .header import HeaderSearch, NumberedRow, is_url_like
 from .json_text import with_days
 from .rows import unread_rows
 from .shape import heading
+from .sheets import SEARCHED_ROWS, rows_of, sheets_of
 from .table_reader import TableReader
 from .workbook import Workbook
-from .workbook_size import growing_size, has_uncalculated_urls
 
 # Excel's dates have no zone, and cannot tell a day from midnight, so each is also kept as text.
 _EXACT = {"lastmod": "lastmod_exact", "published": "published_exact"}
 _HEADER = (*COLUMNS, *_EXACT.values())
-_SEARCHED_ROWS = 120
 
 
 class XlsxReader(BinaryReader):
@@ -35,14 +34,13 @@ class XlsxReader(BinaryReader):
     noun = "workbook"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        table = None
-        for sheet in self.sheets(file):
+        context, table = self.context, None
+        for sheet in sheets_of(file, self.check_size):
             if not self._lists_urls(sheet):
-                if sheet.height:
-                    self.context.lose("minor", f"sheet '{shown(sheet.name)}'")
+                context.lose("minor", f"sheet '{shown(sheet.name)}'")
                 continue
-            table = TableReader(self.context)
-            for batch in in_batches(zip(_rows_of(sheet, self.context), count(1))):
+            table, rows = TableReader(context), _with_exact_dates(rows_of(sheet, context))
+            for batch in in_batches(map(self._with_values, rows, count(1))):
                 yield from table.feed(batch)
             yield from table.close()
         if table is None:
@@ -51,62 +49,34 @@ class XlsxReader(BinaryReader):
 
     def _lists_urls(self, sheet: Any) -> bool:
         search = HeaderSearch(self.context)
-        rows = list(filter(any, islice(_rows_of(sheet, ReadContext()), _SEARCHED_ROWS)))
-        with_urls = sum(any(map(is_url_like, cells)) for cells in rows)
+        first = islice(rows_of(sheet, ReadContext()), SEARCHED_ROWS)
+        rows = list(filter(any, first))
+        with_urls = sum(any(map(_may_be_url, cells)) for cells in rows)
         return any(map(search.names_the_urls, rows)) or with_urls * 2 > len(rows)
 
-    def sheets(self, file: IO[bytes]) -> Iterator[Any]:
-        """The library's sheets, once it is sure that they fit in memory."""
-        from python_calamine import CalamineWorkbook
-
-        if not zipfile.is_zipfile(file):
-            raise FormatError("the workbook or ZIP archive is damaged or cut off")
-        with zipfile.ZipFile(file) as archive:
-            if not any(name.endswith("workbook.xml") for name in archive.namelist()):
-                raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx; unpack it")
-            for size in growing_size(archive):
-                self.check_size(size)
-            if has_uncalculated_urls(archive):
-                advice = "its formula has no value yet; open the workbook, and save it again"
-                self.context.problem("entry-unreadable", None, advice)
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
-        for name in book.sheet_names:
-            yield book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=True)
+    def _with_values(self, cells: list[str], line: int) -> NumberedRow:
+        """Report the formulas that have no value. In a row without a URL, one may have been it."""
+        if NO_VALUE not in "".join(cells):
+            return cells, line
+        if not any(map(is_url_like, cells)):
+            self.context.problem("entry-unreadable", line, f"it has {WITHOUT_VALUE}")
+            return [], line
+        self.context.problem("value-invalid", line, WITHOUT_VALUE)
+        return ["" if NO_VALUE in cell else cell for cell in cells], line
 
 
-def sheets_in(data: bytes) -> list[list[list[str]]]:
-    """The cells of each sheet of a workbook, as text."""
-    reader = XlsxReader(ReadContext())
-    reader.feed(data)
-    with reader.whole_file() as file:
-        return [list(_rows_of(sheet, reader.context)) for sheet in reader.sheets(file)]
+def _may_be_url(cell: str) -> bool:
+    return is_url_like(cell) or (NO_VALUE in cell and "://" in cell)
 
 
-def _cells_of(sheet: Any, context: ReadContext) -> Iterator[list[str]]:
-    """The rows of a sheet as text. In a row that shows no URL, each link stands for its target."""
-    links: dict[int, dict[int, str]] = {}
-    for link in sheet.hyperlinks if sheet.height else ():
-        if is_address(link.target or ""):
-            (row, column), fragment = link.range[0], f"#{link.location}" if link.location else ""
-            links.setdefault(row, {})[column - sheet.start[1]] = link.target + fragment
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else ()):
-        # A formula's error, such as #REF!, has its text as `value`.
-        cells = [v if type(v) is str else cell_text(getattr(v, "value", v)) for v in values]
-        if number in links and not any(map(is_url_like, cells)):
-            context.lose("minor", "<text of a link>", len(links[number]))
-            cells = [cell and links[number].get(i, cell) for i, cell in enumerate(cells)]
-        yield cells
-
-
-def _rows_of(sheet: Any, context: ReadContext) -> Iterator[list[str]]:
-    """The rows of a sheet as text. In our own, each date is in its exact form."""
+def _with_exact_dates(rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """In a sheet of our own, each date is replaced by its exact form."""
     exact: list[tuple[int, int]] = []
-    for number, cells in enumerate(_cells_of(sheet, context)):
+    for number, cells in enumerate(rows):
         for date, text in exact:
             if _is_same_clock(cells[date], cells[text]):
                 cells[date] = cells[text]
-        if not exact and number < _SEARCHED_ROWS:
+        if not exact and number < SEARCHED_ROWS:
             column = {heading(cell): index for index, cell in enumerate(cells)}
             pairs = ((column.get(name), column.get(heading(_EXACT[name]))) for name in _EXACT)
             exact = [(date, text) for date, text in pairs if date is not None and text]

@@ -1,0 +1,67 @@
+"""Shows the formulas that matter to the library that reads workbooks, which gives only values.
+
+A formula that has no value would look like an empty cell, and `=HYPERLINK(url, text)` like its
+text. So the library is given a copy of the workbook in which such cells hold marked text.
+"""
+
+import io
+import re
+import zipfile
+from typing import IO
+
+from .workbook_size import pieces_of
+
+#: A cell with a link holds its text, this mark and its target. One without a value holds `NO_VALUE`
+#: and its formula. Unicode keeps these code points for a program's own use.
+LINK, NO_VALUE = "\ufdd0link\ufdd1", "\ufdd0=\ufdd1"
+WITHOUT_VALUE = "a formula without a value (open the workbook in Excel, and save it again)"
+
+_FORMULA_CELL = re.compile(
+    rb"<(?P<prefix>(?:\w++:)?)c(?P<attributes>\s[^<>]*+)?>\s*+"
+    rb"<(?P=prefix)f\b[^<>]*+>(?P<formula>[^<]*+)(?:</(?P=prefix)f>\s*+)?"
+    rb"(?:<(?P=prefix)v\b[^<>]*+>(?P<value>[^<]*+)(?:</(?P=prefix)v>\s*+)?)?</(?P=prefix)c>"
+)
+_TYPE = rb"""\st\s*=\s*["'](\w*)["']"""
+_STRING = rb'"((?:[^"]|"")*+)"'
+_HYPERLINK = re.compile(
+    rb"(?i)\s*=?HYPERLINK\(\s*%b\s*(?:\)|[,;]\s*(?:%b|.*)\))" % ((_STRING,) * 2)
+)
+
+
+def with_formulas_marked(archive: zipfile.ZipFile) -> IO[bytes] | None:
+    """The copy, or None if no cell needs a mark."""
+    parts = list(map(archive.getinfo, dict.fromkeys(archive.namelist())))
+    # Programs that cannot calculate ask Excel to, and some of them save 0 as every value.
+    books = (archive.read(part) for part in parts if part.filename.endswith("workbook.xml"))
+    zero_is_no_value = any(re.search(rb"""fullCalcOnLoad=["'](?:1|true)""", xml) for xml in books)
+
+    def marked(xml: bytes) -> bytes:
+        if b"<f" not in xml and b":f" not in xml:
+            return xml
+        return _FORMULA_CELL.sub(lambda cell: _marked_cell(cell, zero_is_no_value), xml)
+
+    if all(marked(xml) == xml for part in parts for xml in pieces_of(archive, part)):
+        return None
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+        for part in parts:
+            with copy.open(part.filename, "w", force_zip64=True) as content:
+                content.writelines(map(marked, pieces_of(archive, part)))
+    return out
+
+
+def _marked_cell(cell: re.Match[bytes], zero_is_no_value: bool) -> bytes:
+    formula, value = cell["formula"].replace(b"&quot;", b'"'), cell["value"]
+    attributes = cell["attributes"] or b""
+    types = re.findall(_TYPE, attributes)
+    is_text = types == [b"str"] and value is not None
+    has_value = is_text or (value and not (zero_is_no_value and value == b"0"))
+    if link := _HYPERLINK.match(formula):
+        is_shown = has_value and types != [b"s"]  # The value of a shared text is only its number.
+        text = value if is_shown else (link[2] or link[1]).replace(b'""', b'"')
+        text += LINK.encode() + link[1]
+    elif has_value:
+        return cell[0]
+    else:
+        text = NO_VALUE.encode() + formula
+    # The library takes no notice of prefixes.
+    return b'<c%b t="inlineStr"><is><t>%b</t></is></c>' % (re.sub(_TYPE, b"", attributes), text)
