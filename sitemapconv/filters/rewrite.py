@@ -67,7 +67,7 @@ class _PrefixRule:
 
 
 def _completed(start: str, origin: str) -> str:
-    """The start of a URL, with the scheme and the host that it lacks taken from `origin`."""
+    """Like `completed`, for a prefix: `host/a` lacks only the scheme, and `//a` is a path."""
     if start.startswith("/"):
         return origin + start
     return start if "://" in start else f"{origin.partition('//')[0]}//{start}"

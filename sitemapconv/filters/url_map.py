@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 
@@ -29,7 +29,8 @@ from ..wording import shown
 _OLD = {"old", "from", "source", "origin", "original", "current", "legacy", "previous"}
 _NEW = {"new", "to", "target", "destination", "final"}
 # A host without its scheme. A first segment such as `about.html` is a file.
-_HOST = r"(?i)(?:[\w-]+\.)+(?!(?:s?html?|php|aspx?|jsp|cfm|pdf)\b)[a-z]{2,}(?::\d+)?(?:[/?]|\Z)"
+_HOST = r"(?:[\w-]+\.)+(?!(?:s?html?|php|aspx?|jsp|cfm|pdf)\b)[a-z]{2,}(?::\d+)?(?:[/?]|\Z)"
+_PADDING = r"[\s\u200b\ufeff]*+"
 # What a spreadsheet leaves of a formula that it did not calculate, or could not.
 _FAILED = re.compile(rf"{NO_VALUE}|=[\w\"$]|#[A-Z/0]+[!?]\Z")
 _FIRST_ROWS = 100
@@ -93,7 +94,7 @@ class UrlMap:
 
 
 def completed(address: str, origin: str) -> str:
-    """A side of a row as a URL, with what it lacks taken from `origin`."""
+    """A URL, `//host/path` or a path as a URL, with what it lacks taken from `origin`."""
     if address.startswith("//"):
         return origin.partition("//")[0] + address
     return origin + address if address.startswith("/") else address
@@ -111,14 +112,19 @@ def _without_slash(key: str) -> str:
 def _address(cell: str, line: int = 0) -> str:
     text = cell.strip().strip("\u200b\ufeff")
     if text and "://" not in text.partition("?")[0] and not text.startswith("/"):
-        text = ("//" if re.match(_HOST, text) else "/") + text
+        text = ("//" if re.match(_HOST, text, re.IGNORECASE) else "/") + text
     if text and not is_absolute(completed(text, "https://a")):
-        raise FormatError(f"'{shown(without_credentials(text))}' is no URL or path", line=line)
+        raise _no_address(text, line)
     return text
 
 
+def _no_address(cell: str, line: int, advice: str = "") -> FormatError:
+    what = WITHOUT_VALUE if NO_VALUE in cell else f"'{shown(without_credentials(cell))}'"
+    return FormatError(f"{what} is no URL or path{advice}", line=line)
+
+
 def _is_address(cell: str) -> bool:
-    return bool(re.match(rf"(?i)[\s\u200b\ufeff]*(?:/|https?://|{_HOST[4:]})", cell))
+    return bool(re.match(rf"(?i){_PADDING}(?:/|https?://|{_HOST})", cell))
 
 
 def _tables(path: str) -> Iterator[Rows]:
@@ -165,43 +171,34 @@ def _headed(row: list[str]) -> list[list[int]]:
 
 
 def _moves(rows: Rows) -> Iterator[Move]:
+    """The two columns are those that a header names, or else those that hold addresses."""
     first = rows[:_FIRST_ROWS]
     filled = sorted({i for row in first for i, cell in enumerate(row) if _is_address(cell)})
-    header = next((n for n, row in enumerate(first) if all(_headed(row))), None)
-    if header is not None:  # `Old title` may stand beside `Old URL`.
-        sides = [[i for i in side if i in filled] or side for side in _headed(rows[header])]
-        columns, labels = [*sides[0], *sides[1]], list(map(heading, rows[header]))
-    else:
-        columns, labels = filled, []
+    header_line = next((line for line, row in enumerate(first, 1) if all(_headed(row))), 0)
+    header = rows[header_line - 1] if header_line else []
+    # `Old title` may stand beside `Old URL`.
+    sides = ([i for i in side if i in filled] or side for side in _headed(header))
+    columns = list(chain(*sides)) or filled
     if len(columns) > 2:
         numbers = ", ".join(str(index + 1) for index in sorted(columns))
-        raise FormatError(
-            f"columns {numbers} could each be meant; head two of them 'old' and 'new'"
-        )
-    columns += [labels.index("match")] if "match" in labels else []
-    for line, row in enumerate(rows if columns else (), 1):
-        # Without a header, the column that a formula fills may be one of the two.
-        meant = row if header is None else [row[i] for i in columns if i < len(row)]
-        if (header is None or line > header) and (cell := next(filter(_FAILED.match, meant), "")):
-            what = WITHOUT_VALUE if NO_VALUE in cell else f"'{shown(cell)}'"
-            raise FormatError(f"{what} is no URL or path", line=line)
-        if len(columns) < 2:
+        advice = "head two of them 'old' and 'new'"
+        raise FormatError(f"columns {numbers} could each be meant; {advice}")
+    columns = columns + [i for i, label in enumerate(header) if heading(label) == "match"][:1]
+    for line, row in enumerate(rows[header_line:] if columns else (), header_line + 1):
+        cells = [row[index] if index < len(row) else "" for index in columns]
+        # Without a header, any column that a formula fills may be one of the two.
+        if failed := next(filter(_FAILED.match, cells if header else row), None):
+            raise _no_address(failed, line)
+        if len(cells) < 2:
             continue
-        old, new, *match = (row[index] if index < len(row) else "" for index in columns)
-        is_a_move = _is_address(old) or _is_address(new) if header is None else line > header + 1
+        old, new, *match = cells
+        is_a_move = header or _is_address(old) or _is_address(new)
         if not (is_a_move and old.strip()) or old.startswith("#") or all(_headed(row)):
             continue
-        if header is not None and any(cell.strip() for cell in row[len(labels) :]):
+        if header and any(cell.strip() for cell in row[len(header) :]):
             raise FormatError("the row has too many cells; quote URLs that hold commas", line=line)
         new = "" if new.strip() == "#N/A" else new  # A spreadsheet's lookup found nothing.
         # Among URLs and paths, a bare word is more likely a remark, such as "delete" or "410".
-        if (
-            columns[1] in filled
-            and re.match(r"[\s\u200b\ufeff]*+[^?/]", new)
-            and not _is_address(new)
-        ):
-            advice = "start a path with /, or leave the cell empty"
-            raise FormatError(
-                f"'{shown(without_credentials(new))}' is no URL or path; {advice}", line=line
-            )
+        if columns[1] in filled and re.match(_PADDING + "[^?/]", new) and not _is_address(new):
+            raise _no_address(new, line, "; start a path with /, or leave the cell empty")
         yield Move(_address(old, line), _address(new, line), line, *match)

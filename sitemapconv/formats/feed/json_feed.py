@@ -17,8 +17,8 @@ from ..whole import WholeReader
 from .writer import FeedLikeWriter, times
 
 _VERSION = "https://jsonfeed.org/version/1.1"
-# For each field of `FeedInfo`, its key.
-_TEXTS = {"title": "title", "description": "description", "language": "language"}
+# The fields of `FeedInfo` that have their own names as keys, and then the keys of its links.
+_TEXTS = ("title", "description", "language")
 _LINKS = {"link": "home_page_url", "self_url": "feed_url", "logo": "icon"}
 _IMAGE_KEYS = ("image", "banner_image")
 
@@ -68,7 +68,7 @@ class JsonFeedReader(WholeReader):
     def _objects(self, holder: Object, *keys: str) -> Iterator[Object]:
         """The objects under the first of these keys that is there. Their unused keys are losses."""
         values = [value for key in keys if (value := holder.pop(key, None))]
-        for value in values[0] if values and isinstance(values[0], list) else values[:1]:
+        for value in _as_list(values[0]) if values else ():
             if isinstance(value, dict):
                 yield value
                 self._lose(value, keys[0] + ".")
@@ -85,10 +85,10 @@ class JsonFeedReader(WholeReader):
             name, url = self._take(author, "name"), self._take(author, "url") or ""
             email = url.removeprefix("mailto:") if url.startswith("mailto:") else None
             authors.append(Author(name, email, None if email else url or None))
-        return tuple(filter(Author().__ne__, authors))
+        return tuple(author for author in authors if author != Author())
 
     def _details(self, feed: Object) -> None:
-        fields = {field: self._take(feed, key) for field, key in _TEXTS.items()}
+        fields = {field: self._take(feed, field) for field in _TEXTS}
         links = _LINKS | {"next_url": "next_url"}
         fields |= {field: self._take(feed, key, LINK) for field, key in links.items()}
         context = self.context
@@ -213,14 +213,12 @@ class JsonFeedWriter(FeedLikeWriter):
     def _attachment(self, enclosure: Enclosure) -> Object | None:
         if not (url := self.link("enclosures", enclosure.url)):
             return None
-        size = max(enclosure.length or 0, 0)
-        return _present(
-            {"url": url, "mime_type": self.media_type(enclosure), "size_in_bytes": size}
-        )
+        type, size = self.media_type(enclosure), max(enclosure.length or 0, 0)
+        return _present({"url": url, "mime_type": type, "size_in_bytes": size})
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         feed = self.titled(feed)
-        details = {key: getattr(feed, field) for field, key in _TEXTS.items()}
+        details = {field: getattr(feed, field) for field in _TEXTS}
         details |= {key: self.link(f"feed.{f}", getattr(feed, f)) for f, key in _LINKS.items()}
         details["authors"] = [self._author(author, "feed.authors") for author in feed.authors]
         yield b"\n], " + encode_lines([_present(details)])[1:]

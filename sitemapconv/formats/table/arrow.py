@@ -1,10 +1,9 @@
 """Entries as Arrow tables, for Parquet and for data frames. The columns are always the same."""
 
-from collections.abc import Container, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Container, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from functools import cache
-from itertools import chain, pairwise
 from typing import Any
 
 import msgspec
@@ -28,8 +27,8 @@ except ImportError:
 #: Arrow's times are all in UTC, so in a snapshot a column with this ending is beside each. It holds
 #: the offset that the document gave, such as +02:00, or nothing for a day without a time.
 OFFSET = "_offset"
-#: So much JSON makes one record batch.
-BATCH_BYTES = 2**21
+# So much JSON makes one record batch.
+_BATCH_BYTES = 2**21
 
 _encode = msgspec.json.Encoder().encode_lines
 _TIME = pa.timestamp("us", "UTC")
@@ -100,54 +99,61 @@ def schema(is_snapshot: bool) -> Any:
     return pa.RecordBatch.from_pydict(_parsed(b"{}", names, is_snapshot)).schema
 
 
-class Rows:
-    """Gathers rows for one record batch. Each call of pyarrow costs, so they should be many."""
+def _batch(lines: bytearray, names: Container[str], is_snapshot: bool) -> Any:
+    """Rows of JSON, which have values only for `names`, with every column of the schema."""
+    found, wanted = _parsed(lines, names, is_snapshot), schema(is_snapshot)
+    page = _parsed(b'{"kind": "page"}', ["kind"], False)["kind"][0]
+    found["kind"] = compute.coalesce(found["kind"], page)
+    found["date"] = compute.coalesce(found["date"], found["lastmod"])
+    size = len(found["kind"])
+    arrays = [found[f.name] if f.name in found else pa.nulls(size, f.type) for f in wanted]
+    return pa.RecordBatch.from_arrays(arrays, schema=wanted)
 
-    def __init__(self) -> None:
-        self.lines = bytearray()
-        self._names = {"kind", "lastmod", "date"}
 
-    def add(self, rows: list[Any], names: Iterable[str]) -> None:
-        """Add records or plain rows, which have values only for `names`."""
-        self.lines += _encode(rows)
-        self._names.update(names)
+class Batcher:
+    """Gathers rows into large record batches, as each call of pyarrow costs.
 
-    def add_entries(self, entries: list[Entry], columns: Columns) -> None:
+    pyarrow needs no interpreter, so a thread makes one batch and calls `use` on it while the next
+    is being read. The methods return the results of `use` that have become ready.
+    """
+
+    def __init__(self, is_snapshot: bool, use: Callable[[Any], Any] = lambda batch: batch) -> None:
+        self._work = lambda lines, names: [use(_batch(lines, names, is_snapshot))] if lines else []
+        self._lines, self._names = bytearray(), set[str]()
+        self._thread = ThreadPoolExecutor(1)
+        self._working: Future[list[Any]] = self._thread.submit(list)
+
+    def add_entries(self, entries: list[Entry], columns: Columns) -> list[Any]:
         """Add entries, given also as their columns."""
         changed = with_days_in(columns)
         if columns.keys() & {"published", "news", "videos"}:
             changed["date"] = [entry.date for entry in entries]
-        self.add(
-            from_columns(_Row, columns | changed, len(entries)) if changed else entries, columns
-        )
+        rows = from_columns(_Row, columns | changed, len(entries)) if changed else entries
+        self._lines += _encode(rows)
+        self._names.update(columns)
+        return self._begin_batch() if len(self._lines) >= _BATCH_BYTES else []
 
-    def batch(self, is_snapshot: bool) -> Any:
-        """The rows, with every column of the schema."""
-        found, wanted = _parsed(self.lines, self._names, is_snapshot), schema(is_snapshot)
-        page = _parsed(b'{"kind": "page"}', ["kind"], False)["kind"][0]
-        found["kind"] = compute.coalesce(found["kind"], page)
-        found["date"] = compute.coalesce(found["date"], found["lastmod"])
-        size = len(found["kind"])
-        arrays = [found[f.name] if f.name in found else pa.nulls(size, f.type) for f in wanted]
-        return pa.RecordBatch.from_arrays(arrays, schema=wanted)
+    def end(self, last_rows: Sequence[dict[str, Any]] = ()) -> list[Any]:
+        """Add any plain rows, and finish."""
+        self._lines += _encode(last_rows)
+        self._names.update(*last_rows)
+        with self._thread:
+            return self._begin_batch() + self._working.result()
+
+    def _begin_batch(self) -> list[Any]:
+        ready, names = self._working.result(), {"kind", "lastmod", "date", *self._names}
+        self._working = self._thread.submit(self._work, self._lines, names)
+        self._lines, self._names = bytearray(), set()
+        return ready
 
 
 def stream(batches: Iterator[list[Entry]]) -> Any:
     """An Arrow stream of the entries. Nothing is read until the stream is."""
 
-    def gathered() -> Iterator[Rows]:
-        rows = Rows()
+    def record_batches() -> Iterator[Any]:
+        batcher = Batcher(is_snapshot=False)
         for entries in batches:
-            rows.add_entries(entries, to_columns(entries))
-            if len(rows.lines) >= BATCH_BYTES:
-                yield rows
-                rows = Rows()
-        yield from [rows] if rows.lines else ()
+            yield from batcher.add_entries(entries, to_columns(entries))
+        yield from batcher.end()
 
-    def tables() -> Iterator[Any]:
-        # pyarrow needs no interpreter, so it makes one batch while the next is being read.
-        with ThreadPoolExecutor(1) as thread:
-            begun = (thread.submit(rows.batch, False) for rows in gathered())
-            yield from (done.result() for done, _ in pairwise(chain(begun, [None])) if done)
-
-    return pa.RecordBatchReader.from_batches(schema(False), tables())
+    return pa.RecordBatchReader.from_batches(schema(False), record_batches())

@@ -11,6 +11,8 @@ from .header import HeaderSearch, NumberedRow, is_url_like
 from .shape import DELIMITERS
 from .table_reader import TableReader
 
+_QUOTED = re.compile('"[^"]*"')
+
 
 class CsvReader(LineReader):
     """Finds the delimiter, and splits the text into rows of cells for a `TableReader`."""
@@ -22,7 +24,6 @@ class CsvReader(LineReader):
         #: The first records, by their line. The search sees them split at every delimiter.
         self._waiting: dict[int, str] = {}
         self._search = HeaderSearch(context)
-        self._is_padded = False
 
     def feed(self, data: bytes) -> Iterator[Found]:
         try:
@@ -60,9 +61,8 @@ class CsvReader(LineReader):
             return False
         self._waiting[line] = record
         most = self.context.limits.entry_elements
-        return self._search.add(
-            re.split(f"[{DELIMITERS}]", record.replace('"', ""), maxsplit=most), line
-        )
+        cells = re.split(f"[{DELIMITERS}]", record.replace('"', ""), maxsplit=most)
+        return self._search.add(cells, line)
 
     def _begin(self) -> Iterator[Found]:
         # In a single column, commas are the URL's own.
@@ -90,11 +90,6 @@ class CsvReader(LineReader):
         delimiter = self._records.delimiter
         padded = delimiter + " "
         for record, line in records:
-            if (
-                padded in record
-                and not self._is_padded
-                and padded in re.sub('"[^"]*"', "_", record)
-            ):
-                self._is_padded = True
-                self.context.problem("cell-padded", line, delimiter)
+            if padded in record and padded in _QUOTED.sub("_", record):
+                self.context.once("cell-padded", line, delimiter)
             yield split(record, delimiter), line

@@ -23,11 +23,10 @@ _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 def encode_table(rows: Iterable[Iterable[object]]) -> bytes:
     """Rows whose text has been guarded, as CSV."""
-    out = io.StringIO()
-    # Some spreadsheets also split at semicolons or tabs, so cells that hold those are quoted too.
-    rows = list(rows)
+    out, rows = io.StringIO(), list(rows)
     csv.writer(out).writerows(rows)
     text = out.getvalue()
+    # Some spreadsheets also split at semicolons or tabs, so cells that hold those are quoted too.
     if ";" in text or "\t" in text:
         text = "".join(",".join(map(_quoted, row)) + "\r\n" for row in rows)
     return text.encode()

@@ -15,6 +15,9 @@ NumberedRow = tuple[list[str], int]
 
 _DATE_HEADINGS = "lastmod|last modified|modified|updated|last updated|date modified".split("|")
 _SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq"}
+# The columns for `loc` and `lastmod` are chosen by rules of their own.
+_OUR_FIELDS = {*Entry.__struct_fields__, "error"} - {"loc", "lastmod"}
+_DATE = re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d")
 _POOR_URL = r"\s*(?:\Z|\S*/|www\.)"
 _MOST_TITLE_ROWS, _MOST_TITLE_URLS = 100, 2
 
@@ -118,40 +121,37 @@ def map_columns(
     """
     labels = column_labels(header, rows)
     headings = list(map(heading, labels))
-    fields = [f"<{label or 'unnamed column'}>" for label in labels]
-    ours = "loc" in headings
     # In someone else's export, "id" or "source" means something else.
-    known = (*Entry.__struct_fields__, "error") if ours else ("changefreq", "priority", "title")
-    for index, label in enumerate(headings):
-        name = _SYNONYMS.get(label, label)
-        if name in known and name not in (*fields, "loc", "lastmod"):
-            fields[index] = name
-
-    def columns_with(test: Callable[[str], object]) -> list[int]:
-        return sorted(
-            {i for cells, _ in rows for i, c in enumerate(cells[: len(labels)]) if test(c)}
-        )
-
-    with_urls, first = columns_with(is_address), rows[0][0] if rows else []
-    named = [i for i, label in enumerate(headings) if label in URL_HEADINGS]
-    # A column called "Page" may hold titles. An empty or relative URL does not disqualify it.
-    plausible = [i for i in named if i >= len(first) or re.match(_POOR_URL, first[i])]
-    candidates = [i for i in named if i in with_urls] or plausible
-    candidates = candidates or [i for i in columns_with(is_url_like) if i not in taken] or named
-    if ours:
-        candidates = [headings.index("loc")]
-    dated = [i for i, label in enumerate(headings) if label in _DATE_HEADINGS]
-    if "lastmod" in headings:
-        dated = [headings.index("lastmod")]
-    elif not header:
-        dated = columns_with(re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d").match)
-
-    line = rows[0][1] if rows else None
+    known = _OUR_FIELDS if "loc" in headings else ("changefreq", "priority", "title")
+    fields: list[str] = []
+    for label, name in zip(labels, (_SYNONYMS.get(h, h) for h in headings)):
+        is_field = name in known and name not in fields
+        fields.append(name if is_field else f"<{label or 'unnamed column'}>")
     fields = ["" if index in taken else field for index, field in enumerate(fields)]
-    url = _choose("url_column", context.url_column, candidates, labels, line)
+
+    def headed(names: Collection[str]) -> list[int]:
+        return [index for index, name in enumerate(headings) if name in names]
+
+    def holding(test: Callable[[str], object]) -> list[int]:
+        return sorted({i for row, _ in rows for i, c in enumerate(row[: len(labels)]) if test(c)})
+
+    # Each way to find a column is tried only if those before it find none.
+    named, with_urls = headed(URL_HEADINGS), holding(is_address)
+    first, line = rows[0] if rows else ([], None)
+    urls = (
+        headed(["loc"])[:1]
+        or [i for i in named if i in with_urls]
+        # A column called "Page" may hold titles. An empty or relative URL does not disqualify it.
+        or [i for i in named if i >= len(first) or re.match(_POOR_URL, first[i])]
+        or [i for i in holding(is_url_like) if i not in taken]
+        or named
+    )
+    dates = (headed(["lastmod"])[:1] or headed(_DATE_HEADINGS)) if header else holding(_DATE.match)
+
+    url = _choose("url_column", context.url_column, urls, labels, line)
     if url is None and not taken:
         raise _no_column(labels)
-    if (date := _choose("date_column", context.date_column, dated, labels, line)) is not None:
+    if (date := _choose("date_column", context.date_column, dates, labels, line)) is not None:
         fields[date] = "lastmod"
     if url is not None:
         fields[url] = "loc"

@@ -1,7 +1,6 @@
 """Parquet: our own files, which are snapshots, and any other that has a column of URLs."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from itertools import compress
@@ -18,7 +17,7 @@ from . import arrow
 from .binary import BinaryReader
 from .cells import JSON_FIELDS, cell_text
 from .exports import row_filter
-from .rows import entries_from, unread_rows
+from .rows import entries_from_columns, unread_rows
 from .table_reader import TableReader
 
 # isort: split
@@ -100,15 +99,15 @@ def _exact(value: Any) -> Any:
     }
 
 
-def _own_rows(batch: Any) -> list[dict[str, Any]]:
+def _own_columns(batch: Any) -> Columns:
     used = (n for n in batch.schema.names if n != "date" and batch[n].null_count < len(batch))
-    columns = {name: _values(batch[name]) for name in used}
+    columns: Columns = {name: _values(batch[name]) for name in used}
     for name in list(columns):
         if name in JSON_FIELDS:
             columns[name] = _exact(columns[name])
         elif name in DATE_FIELDS and (offsets := columns.pop(name + arrow.OFFSET, None)):
             columns[name] = list(map(_as_written, columns[name], offsets))
-    return [dict(zip(columns, values)) for values in zip(*columns.values())]
+    return columns
 
 
 class ParquetReader(BinaryReader):
@@ -141,8 +140,7 @@ class ParquetReader(BinaryReader):
             if keeps:
                 kept = list(map(keeps, _as_text(batch)))
                 batch, lines = batch.filter(kept), list(compress(lines, kept))
-            if len(batch):
-                yield entries_from(_own_rows(batch), lines, self.context)
+            yield entries_from_columns(_own_columns(batch), lines, self.context)
 
     def _foreign(self, names: list[str], batches: Batches) -> Iterator[Found]:
         table = TableReader(self.context)
@@ -159,29 +157,16 @@ class ParquetWriter(Writer):
         super().__init__(report)
         self._sink = Sink()
         self._file = parquet.ParquetWriter(self._sink, arrow.schema(True), compression="zstd")
-        self._rows = arrow.Rows()
-        # pyarrow needs no interpreter, so it writes one group while the next is being read.
-        self._thread = ThreadPoolExecutor(1)
-        self._writing = self._thread.submit(self._sink.take)
+        self._batcher = arrow.Batcher(is_snapshot=True, use=self._write_group)
 
-    def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        self._rows.add_entries(entries, columns)
-        return self._begin_group() if len(self._rows.lines) >= arrow.BATCH_BYTES else b""
-
-    def _begin_group(self) -> bytes:
-        """Begin to write the rows, and give the bytes of the group before them."""
-        written, rows, self._rows = self._writing.result(), self._rows, arrow.Rows()
-        self._writing = self._thread.submit(self._group, rows)
-        return written
-
-    def _group(self, rows: arrow.Rows) -> bytes:
-        if rows.lines:
-            self._file.write_batch(rows.batch(is_snapshot=True))
+    def _write_group(self, batch: Any) -> bytes:
+        self._file.write_batch(batch)
         return self._sink.take()
 
+    def write(self, entries: list[Entry], columns: Columns) -> bytes:
+        return b"".join(self._batcher.add_entries(entries, columns))
+
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
-        self._rows.add(unread_rows(self.report), ("source", "error"))
-        with self._thread:
-            yield self._begin_group() + self._writing.result()
+        yield from self._batcher.end(unread_rows(self.report))
         self._file.close()
         yield self._sink.take()

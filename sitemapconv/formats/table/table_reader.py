@@ -15,6 +15,7 @@ from .cells import JSON_FIELDS, unguard
 from .date_order import DateOrder, years_come_first
 from .exports import Languages, row_filter
 from .header import HeaderSearch, NumberedRow, column_labels, is_address, map_columns
+from .json_text import BAD_JSON
 from .rows import entries_from_columns
 
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
@@ -145,14 +146,13 @@ def _page_for_each_link(
 
 def _serial_date(cell: str) -> str:
     """A spreadsheet's count of days, which a date becomes when its cell loses its format."""
-    moment = datetime(1899, 12, 30) + timedelta(
-        seconds=round(float(cell.replace(",", ".")) * 86400)
-    )
+    days = float(cell.replace(",", "."))
+    moment = datetime(1899, 12, 30) + timedelta(seconds=round(days * 86400))
     return moment.date().isoformat() if cell.isdigit() else moment.isoformat()
 
 
 def _structure(cell: str) -> object:
     try:
         return msgspec.json.decode(cell)
-    except (msgspec.DecodeError, RecursionError):
+    except BAD_JSON:
         return [unguard(cell)]

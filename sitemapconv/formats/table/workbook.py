@@ -74,15 +74,14 @@ class Workbook:
             self._sheet.write_string(self._rows, index, text)
 
     def _write_date(self, index: int, value: date) -> None:
-        if not isinstance(value, datetime):
-            self._sheet.write_datetime(self._rows, index, value, self._day)
-        elif value.year < _FIRST_YEAR:
-            self._sheet.write_string(
-                self._rows, index, (value.date() if is_date_only(value) else value).isoformat()
-            )
+        if isinstance(value, datetime) and is_date_only(value):
+            value = value.date()
+        if value.year < _FIRST_YEAR:
+            self._sheet.write_string(self._rows, index, value.isoformat())
+        elif isinstance(value, datetime):
+            self._sheet.write_datetime(self._rows, index, value.replace(tzinfo=None), self._time)
         else:
-            style = self._day if is_date_only(value) else self._time
-            self._sheet.write_datetime(self._rows, index, value.replace(tzinfo=None), style)
+            self._sheet.write_datetime(self._rows, index, value, self._day)
 
     def _fit_columns(self, first_row: Sequence[Cell]) -> None:
         for index, (heading, cell) in enumerate(zip(self._columns, first_row)):

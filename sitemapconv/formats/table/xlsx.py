@@ -49,8 +49,7 @@ class XlsxReader(BinaryReader):
 
     def _lists_urls(self, sheet: Any) -> bool:
         search = HeaderSearch(self.context)
-        first = islice(rows_of(sheet, ReadContext()), SEARCHED_ROWS)
-        rows = list(filter(any, first))
+        rows = list(filter(any, islice(rows_of(sheet, ReadContext()), SEARCHED_ROWS)))
         with_urls = sum(any(map(_may_be_url, cells)) for cells in rows)
         return any(map(search.names_the_urls, rows)) or with_urls * 2 > len(rows)
 
