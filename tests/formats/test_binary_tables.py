@@ -303,3 +303,12 @@ def test_our_parquet_may_be_saved_again_by_polars():
     data = written([Entry(E, videos=[video])], "parquet")[0]
     polars.read_parquet(data).write_parquet(out := io.BytesIO())
     assert repr(Read(out.getvalue()).entries) == repr(Read(data).entries)
+
+
+@pytest.mark.parametrize(
+    ("time", "offset"),
+    [("2024-05-01T08:00:00Z", "soon"), ("May", "+02:00"), (True, ""), ("x", [1])],
+)
+def test_a_bad_time_or_offset_in_our_parquet_costs_only_its_date(time, offset):
+    read = Read(parquet_file(loc=[E], lastmod=[time], lastmod_offset=[offset]))
+    assert (read.locs, read.entries[0].lastmod, read.codes) == ([E], None, {"date-invalid"})

@@ -79,9 +79,12 @@ def _as_written(time: str | None, offset: str | None) -> str | None:
     """A date as its document gave it."""
     if not time or offset is None:
         return time
-    return (
-        datetime.fromisoformat(time).astimezone(_zone(offset)).isoformat() if offset else time[:10]
-    )
+    try:
+        if not offset:
+            return time[:10]
+        return datetime.fromisoformat(time).astimezone(_zone(offset)).isoformat()
+    except (TypeError, ValueError, OverflowError):
+        return f"{time} with the offset {offset}"  # It is then reported as no date.
 
 
 def _exact(value: Any) -> Any:
