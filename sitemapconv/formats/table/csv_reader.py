@@ -24,6 +24,7 @@ class CsvReader(LineReader):
         #: The first records, by their line. The search sees them split at every delimiter.
         self._waiting: dict[int, str] = {}
         self._search = HeaderSearch(context)
+        self._is_padded = False
 
     def feed(self, data: bytes) -> Iterator[Found]:
         try:
@@ -90,6 +91,7 @@ class CsvReader(LineReader):
         delimiter = self._records.delimiter
         padded = delimiter + " "
         for record, line in records:
-            if padded in record and padded in _QUOTED.sub("_", record):
-                self.context.once("cell-padded", line, delimiter)
+            if not self._is_padded and padded in record and padded in _QUOTED.sub("_", record):
+                self._is_padded = True
+                self.context.problem("cell-padded", line, delimiter)
             yield split(record, delimiter), line
