@@ -1,6 +1,7 @@
 """xlsx, Parquet and data frames."""
 
 import io
+import re
 import sys
 import zipfile
 from datetime import UTC, date, datetime
@@ -270,6 +271,15 @@ def test_a_formula_gives_the_value_that_was_saved_with_it():
     data = by_openpyxl(["url", "title", "priority"])
     read = Read(with_sheet(data, lambda xml: xml.replace(b"</sheetData>", rows)))
     assert (read.paths, read.entries[0].priority, read.codes) == (["a", "b"], 0.5, set())
+
+
+def test_a_formula_is_found_in_a_sheet_whose_tags_have_a_prefix():
+    def with_prefix(xml):
+        return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+
+    data = by_openpyxl(["url"], [f'=HYPERLINK("{E}/a","Open")'], ["=A2"])
+    read = Read(with_sheet(data, with_prefix))
+    assert (read.paths, read.codes) == (["a"], {"entry-unreadable"})
 
 
 def test_a_formulas_error_in_place_of_a_url_is_reported():
