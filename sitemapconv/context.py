@@ -89,6 +89,8 @@ class ReadContext:
         self.first_loss: Diagnostic | None = None
         #: How many entries or lines have been passed over since the last that was read.
         self.consecutive_skips = 0
+        #: How many have been passed over in all.
+        self.skips = 0
         self._reported: set[tuple[str, object]] = set()
 
     def problem(self, code: str, line: int | None, detail: object = "", count: int = 1) -> None:
@@ -99,6 +101,7 @@ class ReadContext:
             return
         if self.first_loss is None and code in INCOMPLETE_CODES:
             self.first_loss = diagnostic
+        self.skips += count
         self.consecutive_skips += 1
         if self.consecutive_skips > max(self.limits.entry_elements, DEFAULT_LIMITS.entry_elements):
             self.consecutive_skips = 0

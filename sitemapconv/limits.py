@@ -52,7 +52,7 @@ UNITS = {
     "document_bytes": "bytes in one document",
     "gzip_layers": "gzip layers",
     "gzip_ratio": "times the compressed size",
-    "whole_bytes": "bytes in a JSON Feed or an HTML page",
+    "whole_bytes": "bytes in a JSON Feed, OPML or an HTML page",
     "entry_bytes": "bytes in one entry, line, comment or prolog",
     "entry_elements": "elements in one entry",
     "depth": "nested elements",

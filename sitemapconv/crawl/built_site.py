@@ -13,12 +13,13 @@ from ..decoding import as_utf8
 from ..errors import SourceError
 from ..events import Document, Entries, Event, Finished, Reported, Started
 from ..formats import FORMATS
-from ..formats.links.head import Head, head_length, head_of, parse_head
+from ..formats.links.head import Head, head_length, head_of
 from ..limits import Limits
 from ..model import Alternate, Entry, Image
 from ..values.columns import in_batches
 from ..values.kinds import DATE, LINK
 from ..values.seen import Seen
+from ..values.text import parse_html
 from ..values.urls import normalise
 from ..wording import shown
 
@@ -100,7 +101,7 @@ class BuiltSite:
         except OSError as error:
             self._context.problem("entry-unreadable", None, f"{name}: {error.strerror}")
             return None
-        head = head_of(parse_head(as_utf8(start)), url)
+        head = head_of(parse_html(as_utf8(start)), url)
         if why := _why_not(name, url, start, head):
             self._leave_out(why, name)
             return None

@@ -96,6 +96,11 @@ _SITEMAP_TAGS = partial(
     Syntax, _lazy("sitemap.reader:SitemapDialect"), "sitemap", OFFICIAL["sitemap"], address=b"loc"
 )
 _FEED_TAGS = partial(Syntax, _lazy("feed.dialect:FeedDialect"), holds_prose=True, has_details=True)
+# An xmlUrl that is not empty and no word of a title or a query, or an outline that includes a list.
+_OPML_FEED = (
+    rb"""(?<![\w/][?&;])xmlurl(?!\s*=\s*["']{2}[\s/>]|\s+\w|["'][\s/>])"""
+    rb"""|<(?![^<]*xmlurl)[^<]*type=["']include"""
+)
 
 # fmt: off
 _ROWS = (
@@ -119,7 +124,8 @@ _ROWS = (
     Format(
         "opml", "links", (), ("title",), is_index=True,
         syntax=Syntax(
-            _lazy("links.opml:OpmlDialect"), "opml", "", b"opml", b"body", holds_prose=True)),
+            _lazy("links.opml:OpmlDialect"), "opml", "", b"opml", b"body", holds_prose=True,
+            entry_mark=_OPML_FEED)),
     Format(
         "xlsx", "snapshot", (".xlsx",), CONTENT_FIELDS, magic=b"PK\x03\x04", is_table=True,
         reader=_lazy("table.xlsx:XlsxReader"), writer=_lazy("table.xlsx:XlsxWriter")),
@@ -161,7 +167,7 @@ _ROWS = (
 )
 # fmt: on
 
-xml_reader = _lazy("markup:xml_reader")
+xml_reader = _lazy("markup:MarkupReader")
 FORMATS = {format.name: format for format in _ROWS}
 WRITABLE = tuple(format.name for format in _ROWS if format.writer)
 #: The format of a document that has not been recognised, and of entries that a caller made.

@@ -1,9 +1,12 @@
 """Hands the XML formats of the table to the engine, which tells them apart by their root."""
 
-from ..context import ReadContext
+import re
+from collections.abc import Iterator
+
+from ..context import Found, ReadContext
 from ..xml.engine import XmlReader
 from ..xml.syntax import FieldNames, Vocabulary
-from . import FORMATS
+from . import FORMATS, UNKNOWN
 
 _PROSE = "title description summary content encoded subtitle caption tagline rights".split()
 _OTHER_FIELDS = (
@@ -25,6 +28,37 @@ _FORMAT_NAMES = {format.syntax: format.name for format in FORMATS.values() if fo
 _VOCABULARY = Vocabulary(_FORMAT_NAMES, _NAMES)
 
 
-def xml_reader(context: ReadContext) -> XmlReader:
-    """A reader for a document in any of the XML formats."""
-    return XmlReader(context, _VOCABULARY, _FORMAT_NAMES)
+class MarkupReader:
+    """Reads any XML format. Each `entry_mark` in the text must come out, or is reported as lost."""
+
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
+        self._engine = XmlReader(context, _VOCABULARY, _FORMAT_NAMES)
+        self._text = bytearray()
+        self._entries = 0
+
+    def feed(self, data: bytes) -> Iterator[Found]:
+        yield from self._counted(self._engine.feed(data))
+        if self._mark() or not self._context.format:
+            self._text += data
+        if self._mark() and len(self._text) > self._context.limits.whole_bytes:
+            raise self._context.limits.refusal("whole_bytes", "the document")
+
+    def line_reached(self) -> int:
+        return self._engine.line_reached()
+
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        yield from self._counted(self._engine.close(cut_off))
+        if mark := self._mark():
+            marks = re.findall(rb"(?is)<!--(?:(?!<!--|-->).)*+-->|(%b)" % mark, self._text)
+            for _ in range(sum(map(bool, marks)) - self._entries - self._context.skips):
+                self._context.problem("entry-unreadable", None, "its markup is broken")
+
+    def _mark(self) -> bytes:
+        syntax = FORMATS.get(self._context.format or "", UNKNOWN).syntax
+        return syntax.entry_mark if syntax else b""
+
+    def _counted(self, batches: Iterator[Found]) -> Iterator[Found]:
+        for found in batches:
+            self._entries += len(found.entries)
+            yield found

@@ -7,9 +7,10 @@ from ..crawl.discovery import mentions_a_challenge
 from ..decoding import as_utf8
 from ..errors import SourceError, kind_of
 from ..formats.explain import CHALLENGE
-from ..formats.links.head import Head, head_length, head_of, parse_head, with_headers
+from ..formats.links.head import Head, head_length, head_of, with_headers
 from ..model import Record
 from ..net.messages import Response
+from ..values.text import parse_html
 from ..values.urls import document_key
 from ..wording import counted, shown
 from .fetcher import Fetcher
@@ -63,7 +64,7 @@ async def check_page(fetcher: Fetcher, url: str) -> Verdict:
             start = response.read(_LONGEST_HEAD if end.length is None else end.length)
             if b"\0" in start or "\ufffd" in start.decode(errors="replace"):
                 start = as_utf8(start, response.charset)
-            head = head_of(parse_head(start), response.final_url)
+            head = head_of(parse_html(start), response.final_url)
             head = with_headers(head, response.headers, response.final_url)
     if _is_challenge(response, head):
         return Verdict(_CHALLENGED)

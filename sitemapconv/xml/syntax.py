@@ -29,6 +29,8 @@ class Syntax(Record, frozen=True):
     #: Whether one record is a document by itself, and whether URLs may be relative.
     lone_records: bool = False
     relative: bool = False
+    #: A pattern that matches once for each entry, if a repair may lose entries inside a record.
+    entry_mark: bytes = b""
 
 
 class FieldNames(Record, frozen=True):

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from string import punctuation
 from urllib.parse import quote
 
-from lxml.etree import HTMLParser, fromstring
 from msgspec.structs import replace
 
 from ...model import Alternate, Record
@@ -17,7 +16,6 @@ _END = re.compile(
     rb"(?i)<(?:!--(?:[^-]++|-(?!->))*+|script\b(?:[^<]++|<(?!/script))*+"
     rb"|(?P<end>/head\s*>|body[\s>]))"
 )
-_PARSER = HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True, collect_ids=False)
 _ROBOTS = ("robots", "googlebot")
 _CRAWLER = r"(?:\A|,)\s*(?!max-|unavailable_after)([\w-]+)\s*:"
 # The names under which a page gives the time of its last change, best first.
@@ -55,11 +53,6 @@ def is_noindex(directives: str) -> bool:
     """Whether the value of a robots meta tag or an X-Robots-Tag header forbids indexing."""
     words = (word.strip() for word in directives.lower().split(","))
     return any(word == "none" or "noindex" in word.split() for word in words)
-
-
-def parse_head(start: bytes) -> Element:
-    """The tree of the start of a page in UTF-8, in plain elements, which are quick to read."""
-    return fromstring(b"<body>" + start, _PARSER)
 
 
 def head_of(root: Element, address: str | None) -> Head:
