@@ -13,7 +13,6 @@ import click
 from ..errors import SitemapError, SitemapWarning, StrictError
 from ..output.exclusive import ENDING_SIGNALS
 from ..wording import naming_flags
-from .convert import convert
 from .terminal import EXIT_CHECK_FAILED, EXIT_FAILED, print_message
 
 COMMANDS = ("convert", "tree", "validate", "stats", "diff", "redirects", "watch")
@@ -31,18 +30,19 @@ def _print_error(message: str) -> None:
     for argument in sys.argv[1:]:
         if login := re.search(r"(?s)(?:\A|://|=)[^/:]*(:(?!//).+@)", argument):
             message = message.replace(login[1], ":...@").replace(repr(login[1])[1:-1], ":...@")
-    print_message("error", message)
+    print_message(message, "error")
 
 
 def run() -> NoReturn:
     """Run the command that the arguments name."""
-    arguments, name, command = sys.argv[1:], "sitemapconv", convert
+    arguments, name, chosen = sys.argv[1:], "sitemapconv", "convert"
     if os.environ.get(_COMPLETION):
         from .completion import complete
 
         complete(_COMPLETION, {name: command_named(name) for name in COMMANDS})
     if arguments and arguments[0] in COMMANDS:
-        name, command = f"{name} {arguments[0]}", command_named(arguments.pop(0))
+        name, chosen = f"{name} {arguments[0]}", arguments.pop(0)
+    command = command_named(chosen)
     warnings.simplefilter("ignore", SitemapWarning)  # The commands print the report themselves.
     for number in ENDING_SIGNALS:
         if signal.getsignal(number) == signal.SIG_DFL:  # Exiting removes the temporary files.

@@ -1,139 +1,126 @@
 """What all commands share: their options, their help, and the checks on their files."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from inspect import signature
 from typing import Any
 
 import click
 
 from ..formats import FORMATS
-from ..options import (
-    CrawlOptions,
-    FetchOptions,
-    FilterOptions,
-    OutputOptions,
-    ParseOptions,
-    ReportOptions,
-)
+from ..options import CrawlOptions, FetchOptions, FilterOptions, ParseOptions, ReportOptions
 from ..output.files import check_writable, is_device
 from ..output.names import format_of_file
 from ..version import VERSION
+from .console import STDOUT, Console
 from .options import LIMITS, Option, as_keywords, file_option, flags_for, format_option, limit_flags
-from .terminal import Console, prepare_stdout
+from .terminal import prepare_stdout
 
 _MESSAGES = "Messages"
-_GROUPS = (ParseOptions, CrawlOptions, FilterOptions, FetchOptions, ReportOptions)
+# The parameters that name files which a command reads, and the flags of those that it writes.
+_READ = ("sources", "old", "new", "robots", "map", "verify", "state", "site_list")
+_WRITTEN = {"output": "-o", "html": "--html", "report_path": "--report"}
 
 
 class Command(click.Command):
     """A command whose help is in sections. The limits have a page of their own."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, records in self._sections(ctx).items():
+        for heading, records in _sections(ctx).items():
             if heading not in (None, LIMITS):
                 with formatter.section(heading or ""):
                     formatter.write_dl(records, col_max=26)
 
-    def show_limits(self, ctx: click.Context, _: click.Parameter, asked: bool) -> None:
-        """Print the help for the limits, and exit."""
-        if asked:
-            formatter = ctx.make_formatter()
-            with formatter.section(LIMITS):
-                formatter.write_dl(self._sections(ctx)[LIMITS])
-            click.echo(formatter.getvalue(), nl=False)
+
+def _sections(ctx: click.Context) -> dict[str | None, list[tuple[str, str]]]:
+    sections: dict[str | None, list[tuple[str, str]]] = {}
+    for parameter in ctx.command.params:
+        if isinstance(parameter, Option) and (record := parameter.get_help_record(ctx)):
+            sections.setdefault(parameter.section, []).append(record)
+    return sections
+
+
+def _limits_help(ctx: click.Context) -> str:
+    formatter = ctx.make_formatter()
+    with formatter.section(LIMITS):
+        formatter.write_dl(_sections(ctx)[LIMITS])
+    return formatter.getvalue().rstrip()
+
+
+def _printing(names: str, help: str, text: Callable[[click.Context], str]) -> Option:
+    """A flag that prints a text, and ends the run."""
+
+    def show(ctx: click.Context, _: click.Parameter, is_given: bool) -> None:
+        if is_given and not ctx.resilient_parsing:
+            click.echo(text(ctx))
             ctx.exit()
 
-    def _sections(self, ctx: click.Context) -> dict[str | None, list[tuple[str, str]]]:
-        sections: dict[str | None, list[tuple[str, str]]] = {}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                sections.setdefault(getattr(parameter, "section", _MESSAGES), []).append(record)
-        return sections
+    settings: Any = {"is_flag": True, "is_eager": True, "expose_value": False, "callback": show}
+    return Option(_MESSAGES, names, help, **settings)
 
 
-def _shared_options(idle: list[str]) -> list[click.Parameter]:
+def _shared_options() -> Iterator[Option]:
+    misleading = "The source's format, if its bytes mislead."
+    yield format_option("Reading", "-f --from format", misleading, FORMATS)
+    for group in (ParseOptions, CrawlOptions, FilterOptions, FetchOptions, ReportOptions):
+        yield from flags_for(group)
+    yield from limit_flags()
+    yield Option(_MESSAGES, "-q --quiet", "Print no warnings or notes.", is_flag=True)
     verbose = "List minor elements, and more places for each problem."
-    source_format = "The source's format, if its bytes mislead."
-    return [
-        format_option(
-            None if "source_format" in idle else "Reading",
-            "-f --from source_format",
-            source_format,
-            FORMATS,
-        ),
-        *(flag for group in _GROUPS for flag in flags_for(group, idle)),
-        *limit_flags(),
-        Option(_MESSAGES, "-q --quiet", "Print no warnings or notes.", is_flag=True),
-        Option(_MESSAGES, "-v --verbose", verbose, is_flag=True),
-        file_option(_MESSAGES, "--report report_path", "Save the problems and losses as JSON."),
-    ]
+    yield Option(_MESSAGES, "-v --verbose", verbose, is_flag=True)
+    yield file_option(_MESSAGES, "--report report_path", "Save the problems and losses as JSON.")
+    limits = "Show the options that raise the limits on input."
+    yield _printing("--help-limits", limits, _limits_help)
+    yield _printing("--version", "Show the version and exit.", lambda _: f"sitemapconv {VERSION}")
+    yield _printing("-h --help", "Show this message and exit.", click.Context.get_help)
 
 
-def _overrides(own: tuple[click.Parameter, ...], idle: list[str]) -> list[Option]:
-    """A command that writes files lets the user replace them with an incomplete result."""
-    names = {parameter.name for parameter in own}
-    wanted = names & {"output", "html"} and "allow_incomplete" not in names
-    return [
-        flag
-        for flag in flags_for(OutputOptions, idle)
-        if wanted and flag.name == "allow_incomplete"
-    ]
+def command(
+    *own: click.Parameter, unlisted: str = "", is_conversion: bool = False
+) -> Callable[[Callable[..., int]], click.Command]:
+    """Make a command that has the shared options, and its `own` in place of any of the same name.
 
-
-def command(*own: click.Parameter, idle: str = "") -> Callable[[Callable[..., int]], click.Command]:
-    """Make a command of a function that takes a `Console`, the library's keywords, and `own`.
-
-    `idle` names the shared options that do nothing for it, which its help leaves out.
+    The function is given a `Console`, and the value of each parameter that it names. All other
+    values are in its second argument, as keywords for the library. `unlisted` names the shared
+    options that are of no use to it, which its help leaves out.
     """
+    shared = [flag for flag in _shared_options() if all(flag.name != mine.name for mine in own)]
+    for flag in shared:
+        flag.section = None if flag.name in unlisted.split() else flag.section
 
     def decorate(function: Callable[..., int]) -> click.Command:
         def callback(**given: Any) -> int:
-            is_conversion = function.__name__ == "convert"
-            _check_targets(given, may_replace_source=is_conversion)
+            _check_files(given, may_replace_source=is_conversion)
+            console = Console(**{n: given.pop(n) for n in Console.__struct_fields__ if n in given})
             # A conversion ends when its pipe closes, unless it has a report still to write.
-            prepare_stdout(outlive_reader=not is_conversion or bool(given["report_path"]))
-            mine = {parameter.name or "": given.pop(parameter.name or "") for parameter in own}
-            quiet, verbose, report = (
-                given.pop(name) for name in ("quiet", "verbose", "report_path")
-            )
-            console = Console(quiet, verbose, report, bool(given.pop("allow_incomplete", False)))
-            return function(console, {"jobs": 0} | as_keywords(given), **mine)
+            prepare_stdout(outlive_reader=not is_conversion or bool(console.report_path))
+            named = {n: given.pop(n) for n in signature(function).parameters if n in given}
+            return function(console, {"jobs": 0} | as_keywords(given), **named)
 
-        settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-        parameters = [*own, *_overrides(own, idle.split()), *_shared_options(idle.split())]
-        made = Command(function.__name__, settings, callback, parameters, function.__doc__)
-        eager: Any = {"is_flag": True, "is_eager": True, "expose_value": False}
-        text = "Show the options that raise the limits on input."
-        parameters.append(
-            Option(_MESSAGES, "--help-limits", text, callback=made.show_limits, **eager)
-        )
-        return click.version_option(VERSION, message="sitemapconv %(version)s")(made)
+        settings = {"help_option_names": [], "max_content_width": 100}
+        return Command(function.__name__, settings, callback, [*own, *shared], function.__doc__)
 
     return decorate
 
 
-def _check_targets(given: dict[str, Any], may_replace_source: bool) -> None:
-    """No file is written twice, and only a conversion may take the place of its source."""
-    sources = (*given.get("sources", ()), *map(given.get, ("source", "old", "new", "robots")))
-    read, written = set(map(os.path.realpath, filter(None, sources))), set()
-    maps = set(map(os.path.realpath, filter(None, map(given.get, ("map", "verify")))))
-    for option, name in (("-o", "output"), ("--html", "html"), ("--report", "report_path")):
+def _check_files(given: dict[str, Any], may_replace_source: bool) -> None:
+    """No file is written twice. None that is read is written, but for a conversion's source."""
+    used = {}
+    for name in _READ:
+        value = given.get(name)
+        for source in value if isinstance(value, list) else [value]:
+            if isinstance(source, str):
+                used[os.path.realpath(source)] = name
+    for name, flag in _WRITTEN.items():
         if not (path := given.get(name)) or is_device(path):
             continue
-        if (real := os.path.realpath(path)) in written:
-            raise click.UsageError(f"{option} names a file that another option writes: {path}")
-        is_source = real in read and path != "-" and not (may_replace_source and option == "-o")
-        if is_source or real in maps:
-            raise click.UsageError(f"{option} would replace the source {path}")
-        if option != "-o" and (held := format_of_file(path)).name and not held.is_snapshot:
-            raise click.UsageError(f"{option} would replace {path}, which holds {held.name}")
-        if path != "-":
+        user = used.get(real := os.path.realpath(path))
+        if user in _WRITTEN:
+            raise click.UsageError(f"{flag} names a file that another option writes: {path}")
+        if user and not (may_replace_source and (user, flag) == ("sources", "-o")):
+            raise click.UsageError(f"{path} is read by this run, so it cannot be written by {flag}")
+        if flag != "-o" and (held := format_of_file(path)).name and not held.is_snapshot:
+            raise click.UsageError(f"{flag} would replace {path}, which holds {held.name}")
+        if path != STDOUT:
             check_writable(path)
-        written.add(real)
-
-
-def sources_argument() -> click.Argument:
-    """Any number of sources."""
-    return click.Argument(
-        ["sources"], nargs=-1, type=click.Path(readable=False), metavar="SOURCE..."
-    )
+        used[real] = name

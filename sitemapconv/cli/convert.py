@@ -4,52 +4,44 @@ import sys
 from typing import Any
 
 from .. import api
-from ..diagnostics.report import Report
 from ..errors import OptionError, StrictError
 from ..formats import WRITABLE
 from ..model import Author, FeedInfo
-from ..options import LiveOptions, OutputOptions
+from ..options import LiveOptions
 from ..values.urls import is_absolute
 from ..wording import counted
-from .command import command, sources_argument
-from .options import Option, as_keywords, file_option, flags_for, format_option
-from .sources import as_sources
-from .terminal import (
-    EXIT_CHECK_FAILED,
-    EXIT_INCOMPLETE,
-    Console,
-    print_kept,
-    print_message,
-    refuse_binary_on_a_terminal,
-)
+from .command import command
+from .console import Console, print_kept
+from .options import OUTPUT_FLAGS, Option, file_option, flags_for, format_option
+from .sources import SOURCES
+from .terminal import EXIT_CHECK_FAILED, EXIT_INCOMPLETE, print_message
 
 _FEED = "For feeds, llms.txt and HTML"
 _FORMATS = f"One of {', '.join(WRITABLE)}. By default txt, or what the name of -o says."
 
 
 @command(
-    sources_argument(),
-    format_option("Output", "-t --to format", _FORMATS, WRITABLE),
+    SOURCES,
+    format_option("Output", "-t --to", _FORMATS, WRITABLE),
     file_option("Output", "-o --output", "The file to write. A .gz name compresses it."),
-    *flags_for(OutputOptions),
+    *OUTPUT_FLAGS.values(),
     *flags_for(LiveOptions),
     Option(_FEED, "--title", "The feed's title."),
     Option(_FEED, "--link", "The address of the feed's site.", metavar="URL"),
     Option(_FEED, "--description", "What the feed is about."),
     Option(_FEED, "--author", "The feed's author.", metavar="NAME"),
     Option(_FEED, "--self-url", "The address of the feed itself.", metavar="URL"),
+    is_conversion=True,
 )
 def convert(
     console: Console,
     options: dict[str, Any],
-    sources: tuple[str, ...],
-    output: str | None,
+    sources: list[Any],
     title: str | None,
     link: str | None,
     description: str | None,
     author: str | None,
     self_url: str | None,
-    **publishing: Any,
 ) -> int:
     """Convert sitemaps and feeds, and say what the new format cannot hold.
 
@@ -77,33 +69,26 @@ def convert(
         if url is not None and not is_absolute(url):
             raise OptionError(f"{name} must be an absolute URL, such as https://example.com/")
     feed = FeedInfo(title, link, description, self_url, authors=(Author(author),) if author else ())
-    to_stdout = output in (None, "-")
-    if to_stdout:
-        refuse_binary_on_a_terminal(options.get("format"), publishing["gzip"])
-    target = sys.stdout.buffer if to_stdout else str(output)
+    console.refuse_binary_on_a_terminal(console.to, options.get("gzip", False))
+    target = sys.stdout.buffer if console.to_stdout else str(console.output)
+    options |= {"format": console.to, "source_format": options.get("format"), "feed": feed}
+    options["allow_incomplete"] = console.allow_incomplete
     try:
-        with console.progress(not (to_stdout and sys.stdout.isatty())) as on_progress:
-            options = as_keywords(publishing) | options | {"feed": feed, "on_progress": on_progress}
-            options["on_pages"] = console.count_pages
-            report = api.convert(as_sources(sources), target, **options)
+        with console.progress(is_printing=console.to_stdout) as progress:
+            report = api.convert(sources, target, **options, **progress)
     except StrictError as error:
-        console.print_reports(error.report)
-        outcome = "the output is unfinished" if to_stdout else "no file was written"
-        print_message("error", f"--strict allows no problem or loss, so {outcome}")
+        console.print_reports(error.report, losses=True)
+        outcome = "the output is unfinished" if console.to_stdout else "no file was written"
+        print_message(f"--strict allows no problem or loss, so {outcome}", "error")
         return EXIT_CHECK_FAILED
-    status = console.print_reports(report)
+    status = console.print_reports(report, losses=True)
     if report.kept:
         print_kept(report.kept, report.files[-1], "empty" if report.complete else "incomplete")
-    if report.files and not console.quiet:
-        _print_written(report)
-    return EXIT_INCOMPLETE if report.kept else status
-
-
-def _print_written(report: Report) -> None:
     if report.sitemap_url:
-        print_message("note", "add this line to robots.txt:")
-        print_message(None, f"Sitemap: {report.sitemap_url}")
-    parts = (
-        f", an index of {counted(len(report.files) - 1, 'part')}" if len(report.files) > 1 else ""
-    )
-    print_message(None, f"wrote {counted(report.entries, 'URL')} to {report.files[-1]}{parts}")
+        console.say("add this line to robots.txt:", "note")
+        console.say(f"Sitemap: {report.sitemap_url}")
+    if report.files:
+        *parts, file = report.files
+        index = f", an index of {counted(len(parts), 'part')}" if parts else ""
+        console.say(f"wrote {counted(report.entries, 'URL')} to {file}{index}")
+    return EXIT_INCOMPLETE if report.kept else status

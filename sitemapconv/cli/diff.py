@@ -8,41 +8,28 @@ import click
 
 from ..diff import result as library
 from ..diff.change import CHANGE_LAYOUT
-from ..output.rows import ENCODERS, rows_format
+from ..output.rows import ROW_FORMATS
 from ..wording import counted, printable, shown
 from .command import command
-from .options import Option, file_option, format_option
-from .sources import as_source
-from .terminal import (
-    EXIT_CHECK_FAILED,
-    EXIT_DONE,
-    Console,
-    print_message,
-    refuse_binary_on_a_terminal,
-)
+from .console import Console
+from .options import ALLOW_INCOMPLETE, HTML, Option, rows_options
+from .sources import old_and_new
+from .terminal import EXIT_CHECK_FAILED, EXIT_DONE
 
 _ON_A_TERMINAL = 15
 _FAIL_ON = "Exit with 1 only for this kind of change. Repeatable."
 
 
 @command(
-    click.Argument(["old"], type=click.Path(readable=False)),
-    click.Argument(["new"], type=click.Path(readable=False)),
-    format_option("Output", "-t --to format", "txt (the default), jsonl, csv or xlsx.", ENCODERS),
-    file_option("Output", "-o --output", "The file for the changes. Its name gives the format."),
-    file_option("Output", "--html", "Also write a self-contained report."),
+    *old_and_new(),
+    *rows_options(ROW_FORMATS, "txt (the default), jsonl, csv or xlsx.", "changes"),
+    HTML,
     Option("Output", "--fail-on", _FAIL_ON, type=click.Choice(library.KINDS), multiple=True),
-    idle="skip_old_sitemaps unique sort",
+    ALLOW_INCOMPLETE,
+    unlisted="skip_old_sitemaps unique sort",
 )
 def diff(
-    console: Console,
-    options: dict[str, Any],
-    old: str,
-    new: str,
-    format: str | None,
-    output: str | None,
-    html: str | None,
-    fail_on: tuple[str, ...],
+    console: Console, options: dict[str, Any], old: Any, new: Any, fail_on: tuple[str, ...]
 ) -> int:
     """List the URLs that were added, removed or changed between two sources.
 
@@ -54,27 +41,17 @@ def diff(
       sitemapconv diff last-week.jsonl.gz example.com --html changes.html
       sitemapconv diff old.xml new/sitemap.xml --rewrite https://old.example https://new.example
     """
-    is_for_a_person = not (format or output or console.verbose) and sys.stdout.isatty()
-    format = format or (rows_format(output) if output else "txt")
-    if not output:
-        refuse_binary_on_a_terminal(format)
-    with console.progress() as on_progress:
-        options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
-        result = library.diff(as_source(old), as_source(new), **options)
-    chunks = ENCODERS[format](result, CHANGE_LAYOUT)
+    format = console.choose_format(ROW_FORMATS)
+    with console.progress() as progress:
+        result = library.diff(old, new, **options, **progress)
     reports = result.old_report, result.new_report
-    if output:
-        console.save(output, chunks, *reports)
-    elif is_for_a_person:
-        _show_some(result)
+    if console.wants_rows or console.verbose or not sys.stdout.isatty():
+        console.write(CHANGE_LAYOUT.encode(result, format), *reports)
     else:
-        sys.stdout.buffer.writelines(chunks)
-        sys.stdout.flush()
-    if html:
-        console.save(html, [result.html().encode(errors="replace")], *reports)
-    if not console.quiet:
-        _sum_up(result)
-    status = console.print_reports(*reports, losses=False)
+        _show_some(result)
+    console.write_html(result.html, *reports)
+    _sum_up(console, result)
+    status = console.print_reports(*reports)
     has_failed = any(getattr(result, kind) for kind in fail_on) if fail_on else bool(result)
     return status or (EXIT_CHECK_FAILED if has_failed else EXIT_DONE)
 
@@ -87,25 +64,23 @@ def _show_some(result: library.Diff) -> None:
             click.echo(f"  and {more:,} more {kind}; -v or a pipe lists them all")
 
 
-def _sum_up(result: library.Diff) -> None:
+def _sum_up(console: Console, result: library.Diff) -> None:
     if sections := result.sections[:10]:
         names = [shown(section.name, 40) for section in sections]
         width, about = max(*map(len, names), 7), " (approximate)" if result.approximate else ""
-        print_message(
-            None, f"{'section':{width}} {'added':>9} {'removed':>9} {'changed':>9}{about}"
-        )
+        console.say(f"{'section':{width}} {'added':>9} {'removed':>9} {'changed':>9}{about}")
         for name, s in zip(names, sections):
-            print_message(None, f"{name:{width}} {s.added:9,} {s.removed:9,} {s.changed:9,}")
+            console.say(f"{name:{width}} {s.added:9,} {s.removed:9,} {s.changed:9,}")
     fields = ", ".join(f"{name} {count:,}" for name, count in result.fields.most_common())
     counts = f"{result.added:,} added, {result.removed:,} removed, {result.changed:,} changed"
     counts = counts + (fields and f" ({fields})") if result else "no differences"
-    print_message(None, f"{counts}, {counted(result.unchanged, 'URL')} unchanged")
+    console.say(f"{counts}, {counted(result.unchanged, 'URL')} unchanged")
     if result.dates_moved_in_bulk:
         cause = "most dates moved, as when a site stamps every page"
-        print_message("note", f"{cause}; --drop lastmod ignores them")
+        console.say(f"{cause}; --drop lastmod ignores them", "note")
     for change in islice((c for c in result if c.collides_with) if result.collisions else (), 10):
         both = f"{change.collides_with} and {change.loc} are rewritten to one URL"
-        print_message("warning", f"{both}, so one of them is lost")
+        console.say(f"{both}, so one of them is lost", "warning")
     if result.unknown:
         cause = "as the other side has skipped entries or unread sitemaps"
-        print_message("warning", f"{counted(result.unknown, 'URL')} could not be compared, {cause}")
+        console.say(f"{counted(result.unknown, 'URL')} could not be compared, {cause}", "warning")

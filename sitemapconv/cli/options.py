@@ -1,16 +1,18 @@
 """Makes the commands' flags from the library's keywords, and turns their values back into those."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, get_args, get_origin
 
 import click
 
 from ..limits import DEFAULT_LIMITS, UNITS, Limits
-from ..options import Rewrites, described
+from ..options import OutputOptions, Rewrites, described
 from ..wording import long_flag
 
 LIMITS = "Limits on input"
+#: Shells complete it as a file name. Whoever opens the file says what is wrong with it.
+PATH = click.Path(readable=False)
 
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
@@ -39,16 +41,25 @@ class Option(click.Option):
 
 def file_option(section: str, names: str, help: str) -> Option:
     """An option that names a file."""
-    return Option(section, names, help, type=click.Path(readable=False), metavar="FILE")
+    return Option(section, names, help, type=PATH, metavar="FILE")
 
 
-def format_option(section: str | None, names: str, help: str, choices: Iterable[str]) -> Option:
+def format_option(section: str, names: str, help: str, choices: Iterable[str]) -> Option:
     """An option that names a format."""
     return Option(section, names, help, type=click.Choice(list(choices)), metavar="FORMAT")
 
 
-def flags_for(group: type, idle: Container[str] = ()) -> Iterator[Option]:
-    """The flags for a group of keywords. `idle` ones are accepted, but do nothing worth listing."""
+def rows_options(formats: Iterable[str], format_help: str, rows: str) -> list[Option]:
+    """-t and -o, for a command whose result is rows."""
+    output_help = f"The file for the {rows}. Its name gives the format."
+    return [
+        format_option("Output", "-t --to", format_help, formats),
+        file_option("Output", "-o --output", output_help),
+    ]
+
+
+def flags_for(group: type) -> Iterator[Option]:
+    """The flags for a group of keywords."""
     for name, (hint, help) in described(group).items():
         if help.metavar is None:
             continue
@@ -68,7 +79,7 @@ def flags_for(group: type, idle: Container[str] = ()) -> Iterator[Option]:
             values = 2 if hint == Rewrites else 1
             settings |= {"multiple": True, "nargs": values, "default": ()}
             text += " Repeatable."
-        yield Option(None if name in idle else group.__doc__, names, text, **settings)
+        yield Option(group.__doc__, names, text, **settings)
 
 
 def limit_flags() -> Iterator[Option]:
@@ -76,6 +87,11 @@ def limit_flags() -> Iterator[Option]:
     for name, unit in UNITS.items():
         text = f"At most so many {unit} ({getattr(DEFAULT_LIMITS, name):,})."
         yield Option(LIMITS, f"{long_flag('limits.' + name)} limit_{name}", text, type=Amount())
+
+
+HTML = file_option("Output", "--html", "Also write a self-contained report.")
+OUTPUT_FLAGS = {flag.name: flag for flag in flags_for(OutputOptions)}
+ALLOW_INCOMPLETE = OUTPUT_FLAGS["allow_incomplete"]
 
 
 def as_keywords(given: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ..crawl.files import Stdin
+from .options import PATH
 
 # A word that is no file is taken for a domain only with an ending that files do not have.
 _FILE_ENDINGS = "gz xz bz md py sh db js ts rb ps so"
@@ -44,9 +45,22 @@ def as_source(word: str) -> Any:
     return f"https://{word}" if name and (known or match[2]) and not is_file else word
 
 
-def as_sources(words: Sequence[str]) -> list[Any]:
+def _as_sources(ctx: click.Context, _: click.Parameter, words: Sequence[str]) -> list[Any]:
     """The sources that the words name. With none, a piped stdin is read."""
     if not words and (sys.stdin is None or sys.stdin.isatty()):
         raise click.UsageError("name a file, a URL or a domain, or pipe a document in")
     sources = map(as_source, words or ["-"])
     return [one for source in sources for one in (source if isinstance(source, list) else [source])]
+
+
+SOURCES = click.Argument(
+    ["sources"], nargs=-1, type=PATH, metavar="SOURCE...", callback=_as_sources
+)
+
+
+def old_and_new(required: bool = True) -> list[click.Argument]:
+    """The arguments of a command that compares two sources."""
+    return [
+        click.Argument([name], required, type=PATH, callback=lambda _, __, w: w and as_source(w))
+        for name in ("old", "new")
+    ]

@@ -10,19 +10,20 @@ from ..errors import SitemapError
 from ..formats import FORMATS
 from ..run import Sitemap
 from ..wording import counted, shown, sized
-from .command import command, sources_argument
+from .command import command
+from .console import Console
 from .options import Option
-from .sources import as_sources
-from .terminal import Console, coloured, print_json
+from .sources import SOURCES
+from .terminal import coloured, print_json
 
 
 @command(
-    sources_argument(),
+    SOURCES,
     Option("Output", "--json as_json", "Print one JSON object for each sitemap.", is_flag=True),
-    idle="date_order url_column date_column where jobs rewrite rewrite_regex map include exclude "
-    "until unique sort limit drop clean_html",
+    unlisted="date_order url_column date_column where jobs rewrite rewrite_regex map include "
+    "exclude until unique sort limit drop clean_html",
 )
-def tree(console: Console, options: dict[str, Any], sources: tuple[str, ...], as_json: bool) -> int:
+def tree(console: Console, options: dict[str, Any], sources: list[Any], as_json: bool) -> int:
     """Show a site's sitemaps, with each one's format, entries, size and failure.
 
     \b
@@ -32,9 +33,8 @@ def tree(console: Console, options: dict[str, Any], sources: tuple[str, ...], as
     """
     reader = None
     try:
-        with console.progress() as on_progress:
-            options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
-            reader = read(as_sources(sources), **options)
+        with console.progress() as progress:
+            reader = read(sources, **options, **progress)
             deque(reader, maxlen=0)
     except SitemapError:
         if reader and len(reader.sitemaps) > 1:  # It shows why each child failed.
@@ -45,7 +45,7 @@ def tree(console: Console, options: dict[str, Any], sources: tuple[str, ...], as
         click.echo(
             f"{counted(len(reader.sitemaps), 'document')}, {counted(reader.report.entries, 'URL')}"
         )
-    return console.print_reports(reader.report, losses=False)
+    return console.print_reports(reader.report)
 
 
 def _show(sitemaps: list[Sitemap], as_json: bool) -> None:

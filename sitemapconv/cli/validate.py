@@ -8,54 +8,35 @@ from typing import Any
 import click
 
 from ..filters.spool import Spool
-from ..output.rows import ENCODERS, rows_format
 from ..validate import validator as library
 from ..validate.findings import Finding, Validation
-from ..validate.rows import FINDING_LAYOUT, GITHUB_LAYOUT
+from ..validate.rows import LAYOUTS
 from ..wording import counted
-from .command import command, sources_argument
-from .options import Amount, Option, file_option, format_option
-from .sources import as_sources
-from .terminal import (
-    EXIT_CHECK_FAILED,
-    EXIT_DONE,
-    EXIT_INCOMPLETE,
-    Console,
-    coloured,
-    print_json,
-    print_message,
-    refuse_binary_on_a_terminal,
-)
+from .command import command
+from .console import Console
+from .options import ALLOW_INCOMPLETE, HTML, Amount, Option, file_option, rows_options
+from .sources import SOURCES
+from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, EXIT_INCOMPLETE, coloured, print_json
 
 _SHOWN_FOR_EACH_CODE = 3
 _IGNORE = "Leave out the findings with this code. Repeatable."
 _SAMPLE = "Fetch only so many pages, spread over the sections."
-_FORMATS = {name: (name, FINDING_LAYOUT) for name in ENCODERS} | {"github": ("txt", GITHUB_LAYOUT)}
 
 
 @command(
-    sources_argument(),
+    SOURCES,
     Option("Checks", "--pages", "Also fetch and check every listed page.", is_flag=True),
     Option("Checks", "--sample", _SAMPLE, type=Amount()),
-    Option("Checks", "--min-urls", "Fail if there are fewer URLs.", type=Amount(), default=0),
+    Option("Checks", "--min-urls", "Fail if there are fewer URLs.", type=Amount()),
     file_option("Checks", "--robots", "The robots.txt to use in place of the site's own."),
     Option("Checks", "--ignore", _IGNORE, multiple=True, metavar="CODE"),
-    format_option("Output", "-t --to format", "txt, jsonl, csv, xlsx or github.", _FORMATS),
+    *rows_options(LAYOUTS, "txt, jsonl, csv, xlsx or github.", "findings"),
     Option("Output", "--json as_json", "Print each finding as a line of JSON.", is_flag=True),
-    file_option("Output", "-o --output", "The file for the findings. Its name gives the format."),
-    file_option("Output", "--html", "Also write a self-contained report."),
-    idle="unique sort drop",
+    HTML,
+    ALLOW_INCOMPLETE,
+    unlisted="unique sort drop",
 )
-def validate(
-    console: Console,
-    options: dict[str, Any],
-    sources: tuple[str, ...],
-    format: str | None,
-    as_json: bool,
-    output: str | None,
-    html: str | None,
-    **checks: Any,
-) -> int:
+def validate(console: Console, options: dict[str, Any], sources: list[Any], as_json: bool) -> int:
     """Check sitemaps and feeds as a search engine would.
 
     Exits with 1 on errors, and with --strict on warnings too. If there are none, but some pages
@@ -66,61 +47,44 @@ def validate(
       sitemapconv validate example.com --pages -o issues.xlsx --html audit.html
       sitemapconv validate public/sitemap.xml --base-url https://example.com/ --robots robots.txt
     """
-    if output == "-":
-        output, format = None, format or "txt"
-    format = format or (rows_format(output) if output else None)
-    if format and not output:
-        if as_json:
-            raise click.UsageError("--json and -t both print the findings; choose one, or add -o")
-        refuse_binary_on_a_terminal(_FORMATS[format][0])
+    format, prints_rows = console.choose_format(LAYOUTS), console.wants_rows and console.to_stdout
+    if as_json and prints_rows:
+        raise click.UsageError("--json and -t both print the findings; choose one, or add -o")
     with closing(Spool[list[Finding]](1000)) as spool:
 
         def take(finding: Finding) -> None:
             if as_json:
                 print_json(finding)
-            if format:
+            if console.wants_rows:
                 spool.add([finding])
 
-        with console.progress(not (as_json and sys.stdout.isatty())) as on_progress:
-            options |= {"format": options.pop("source_format", None), "on_progress": on_progress}
-            options["on_finding"] = take if as_json or format else None
-            options["on_pages"] = console.count_pages
-            result = library.validate(as_sources(sources), **checks, **options)
-        saved = []
-        if format:
-            encoder, layout = _FORMATS[format]
-            chunks = ENCODERS[encoder](chain.from_iterable(spool), layout)
-            if output:
-                saved.append(console.save(output, chunks, result.report))
-            else:
-                sys.stdout.buffer.writelines(chunks)
-    if html:
-        page = result.html().encode(errors="replace")
-        saved.append(console.save(html, [page], result.report))
+        options["on_finding"] = take if as_json or console.wants_rows else None
+        with console.progress(is_printing=as_json) as progress:
+            result = library.validate(sources, **options, **progress)
+        if console.wants_rows:
+            console.write(LAYOUTS[format].encode(chain.from_iterable(spool), format), result.report)
+    console.write_html(result.html, result.report)
     console.save_report(result.report, finding_counts=result.counts, findings=result.findings)
-    if not as_json and (output or not format):
-        _show(result, console)
+    if not (as_json or prints_rows):
+        _show(console, result)
     sys.stdout.flush()
-    if not console.quiet:
-        _sum_up(result, saved)
+    _sum_up(console, result)
     return EXIT_CHECK_FAILED if result.failed else EXIT_DONE if result.ok else EXIT_INCOMPLETE
 
 
-def _sum_up(result: Validation, saved: list[str]) -> None:
-    if saved:
-        print_message(None, f"wrote {' and '.join(saved)}")
+def _sum_up(console: Console, result: Validation) -> None:
     if result.unchecked:
         unchecked = f"{counted(result.unchecked, 'page')} could not be checked"
-        print_message("warning", f"the result is incomplete: {unchecked}")
+        console.say(f"the result is incomplete: {unchecked}", "warning")
     found = f"{counted(result.errors, 'error')}, {counted(result.warnings, 'warning')}"
     read = f"{counted(result.entries, 'URL')} of {counted(result.sitemaps, 'document')}"
     pages = "the pages were not fetched (see --pages)"
     if result.pages is not None:
         pages = f"{counted(result.pages, 'page')} checked"
-    print_message(None, f"{found} in {read}; {pages}")
+    console.say(f"{found} in {read}; {pages}")
 
 
-def _show(result: Validation, console: Console) -> None:
+def _show(console: Console, result: Validation) -> None:
     groups: dict[str, list[Finding]] = {}
     for finding in sorted(result, key=lambda finding: finding.severity):
         if finding.severity == "error" or not console.quiet:

@@ -1,7 +1,6 @@
 """`sitemapconv watch`."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -18,26 +17,23 @@ from ..diff.result import KINDS
 from ..errors import OptionError, WriteError
 from ..formats import FORMATS
 from ..model import Entry, FeedInfo
-from ..output.names import format_of_file, split_name
-from ..output.rows import ENCODERS, rows_format
+from ..output.names import format_of_file
+from ..output.rows import ROW_FORMATS
 from ..serving import iter_bytes
 from ..watch import watcher
 from ..watch.history import SITE_CHANGE_LAYOUT, SiteChange
 from ..watch.state import SiteRow
 from ..wording import counted
 from .command import command
-from .options import Option, file_option, format_option
+from .console import Console
+from .options import HTML, Option, file_option, rows_options
 from .sources import as_source
-from .terminal import (
-    EXIT_DONE,
-    EXIT_INCOMPLETE,
-    Console,
-    prepare_stdout,
-    print_message,
-    refuse_binary_on_a_terminal,
-)
+from .terminal import EXIT_DONE, EXIT_INCOMPLETE, prepare_stdout, print_message
 
-_FEEDS = {name: format for name, format in FORMATS.items() if format.is_feed}
+_FORMATS = (*ROW_FORMATS, *(name for name, format in FORMATS.items() if format.is_feed))
+_TO = "txt (the default), jsonl, csv or xlsx; or rss, atom or jsonfeed for the new pages."
+# Every sitemap is read, so that the state stays whole. This option filters only the output.
+_SITEMAPS = "Keep only changes in matching sitemaps. Repeatable."
 _WATCHING = "Watching"
 
 
@@ -47,15 +43,10 @@ _WATCHING = "Watching"
     file_option(_WATCHING, "--sites site_list", "A list of sites, one on each line, or OPML."),
     Option(_WATCHING, "--only", "Only added, removed or changed.", metavar="KIND", multiple=True),
     Option(_WATCHING, "--history", "Fetch nothing, and list what earlier runs saw.", is_flag=True),
-    format_option(
-        "Output",
-        "-t --to format",
-        "txt (the default), jsonl, csv or xlsx; or rss, atom or jsonfeed for the new pages.",
-        [*ENCODERS, *_FEEDS],
-    ),
-    file_option("Output", "-o --output", "The file for the changes. Its name gives the format."),
-    file_option("Output", "--html", "Also write a self-contained report."),
-    idle=f"{watcher.UNSUITED} jobs source_format allow_incomplete",
+    *rows_options(_FORMATS, _TO, "changes"),
+    HTML,
+    Option("Filters", "--sitemaps", _SITEMAPS, metavar="PATTERN", multiple=True),
+    unlisted=f"{watcher.UNSUITED} jobs format",
 )
 def watch(
     console: Console,
@@ -63,11 +54,6 @@ def watch(
     sites: tuple[str, ...],
     state: str | None,
     site_list: str | None,
-    only: tuple[str, ...],
-    history: bool,
-    format: str | None,
-    output: str | None,
-    html: str | None,
 ) -> int:
     """List what is new on some sites since the last run.
 
@@ -82,16 +68,9 @@ def watch(
     """
     if not state:
         raise click.UsageError("name the file that remembers the sites, as in --state sites.db")
-    if options.pop("source_format", None):
+    if "format" in options:
         raise OptionError("-f cannot be used to watch sites")
-    output = None if output == "-" else output
-    inputs = {os.path.realpath(path) for path in (state, site_list) if path}
-    for path in filter(None, (output, html, click.get_current_context().params["report_path"])):
-        if os.path.realpath(path) in inputs:
-            raise click.UsageError(f"{path} is read by this run, so it cannot be written")
-    format = format or (_format_for(output) if output else "txt")
-    if not output:
-        refuse_binary_on_a_terminal(format)
+    format = console.choose_format(_FORMATS)
     named: dict[str, dict[str, str]] = {_address(site): {} for site in sites}
     named |= _listed(site_list) if site_list else {}
     counts: Counter[str] = Counter()
@@ -102,37 +81,21 @@ def watch(
             yield change
 
     with ExitStack() as stack:
-        with console.progress() as on_progress:
-            options |= {"only": only, "history": history, "on_progress": on_progress}
-            run = watcher.watch(named, state=state, **options)
+        with console.progress() as progress:
+            run = watcher.watch(named, state=state, **options, **progress)
             list(run.check(file := stack.enter_context(run.open())))
         rows = run.sites(file)
         changes = counting(change for site in rows for change in run.changes(file, site))
-        if format in _FEEDS:
-            counts.update(change.change for site in rows for change in run.changes(file, site))
-            chunks = _as_feed(run.feed_entries(file), format, rows)
+        console.write_html(lambda: run.digest(file))
+        if format in ROW_FORMATS:
+            _deliver(console, SITE_CHANGE_LAYOUT.encode(changes, format))
         else:
-            chunks = ENCODERS[format](changes, SITE_CHANGE_LAYOUT)
-        if html:
-            console.save(html, [run.digest(file).encode(errors="replace")])
-        _write(console, output, chunks)
+            _deliver(console, _as_feed(run.feed_entries(file, changes), format, rows))
         with file.transaction():
             for site in rows:
                 run.mark_delivered(file, site)
-    _sum_up(console, run, counts, len(rows), only or KINDS)
+    _sum_up(console, run, counts, len(rows))
     return EXIT_DONE if run.complete else EXIT_INCOMPLETE
-
-
-# Every sitemap is read, so that the state stays whole. This option filters only the output.
-for _flag in watch.params:
-    if isinstance(_flag, Option) and _flag.name == "sitemaps":
-        _flag.section, _flag.help = "Filters", "Keep only changes in matching sitemaps. Repeatable."
-
-
-def _format_for(path: str) -> str:
-    name = "".join(split_name(path)[:2]).lower()
-    feeds = (format.name for format in _FEEDS.values() if name.endswith(format.suffixes))
-    return next(feeds, None) or rows_format(path, *_FEEDS)
 
 
 def _address(word: str) -> str:
@@ -167,36 +130,28 @@ def _as_feed(entries: Iterator[Entry], format: Any, sites: list[SiteRow]) -> Ite
     return iter_bytes(entries, format, feed=feed, allow_incomplete=True, on_problem=lambda _: None)
 
 
-def _write(console: Console, output: str | None, chunks: Iterable[bytes]) -> None:
+def _deliver(console: Console, chunks: Iterable[bytes]) -> None:
     """Raises unless all of it was written. A site that failed does not keep an old file."""
-    if output:
-        console.save(output, chunks)
-        return
     prepare_stdout(outlive_reader=False)
     try:
-        sys.stdout.buffer.writelines(chunks)
-        sys.stdout.flush()
+        console.write(chunks)
     except OSError as error:
         cause = f"the output could not be written ({error.strerror})"
         raise WriteError(f"{cause}, so the next run will list these changes again") from None
 
 
-def _sum_up(
-    console: Console, run: watcher.Watch, counts: Counter[str], sites: int, kinds: Iterable[str]
-) -> None:
+def _sum_up(console: Console, run: watcher.Watch, counts: Counter[str], sites: int) -> None:
     console.save_report(run.report, sites=run.results)
     for site, error in run.results.items():
         if error:
-            print_message("error", f"{site}: {error}")
-    if console.quiet:
-        return
+            print_message(f"{site}: {error}", "error")
     effects = (EFFECTS if console.verbose else LOSING)[1:]
     for line in run.report.problems.sentences(effects, console.verbose):
-        print_message("warning", line)
+        console.say(line, "warning")
     if run.baselines:
         first = f"this is the first run for {counted(len(run.baselines), 'site')}"
-        print_message("note", f"{first}; later runs list what has changed since")
-    found = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds)
+        console.say(f"{first}; later runs list what has changed since", "note")
+    found = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if kind in run.history.kinds)
     failed = sum(map(bool, run.results.values()))
     unread = f"; {failed:,} could not be read in full" if failed else ""
-    print_message(None, f"{found} on {counted(sites, 'site')}{unread}")
+    console.say(f"{found} on {counted(sites, 'site')}{unread}")

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Collection
 
 from ..errors import OptionError
-from ..formats import FORMATS, UNKNOWN, WRITABLE, Format
+from ..formats import FORMATS, UNKNOWN, Format
 from ..parser import sniff
 from ..wording import option
+from .files import is_device
 
 PARTIAL = ".partial"
 
@@ -37,17 +39,32 @@ def format_of_file(path: str) -> Format:
         return UNKNOWN
 
 
+def _words_in(path: str) -> list[str]:
+    return re.split(r"[\W_]+", os.path.basename(split_name(path)[0]).lower())
+
+
+def _format_by_name(path: str, choices: Collection[str]) -> Format:
+    """The format that a name ends in, as `new-atom.xml` or `urls.csv` does."""
+    words, suffix = _words_in(path), split_name(path)[1].lower()
+    formats = (format for format in FORMATS.values() if format.name in choices)
+    by_ending = {ending: format for format in formats for ending in format.suffixes}
+    named = None if "sitemap" in words else by_ending.get(words[-1] + suffix)
+    if format := named or by_ending.get(suffix):
+        return format
+    advice = f"choose one of {', '.join(choices)} with {option('format')}"
+    raise OptionError(f"the name gives no format; {advice}", path)
+
+
+def rows_format(path: str, choices: Collection[str]) -> str:
+    """The format that the name of a file of rows asks for."""
+    is_text = split_name(path)[1].lower() == ".diff" or is_device(path)
+    return "txt" if is_text else _format_by_name(path, choices).name
+
+
 def format_for(path: str) -> str:
-    """The format that a target's name asks for."""
-    stem, suffix, _ = split_name(path)
-    words, say_which = re.split(r"[\W_]+", os.path.basename(stem).lower()), option("format")
-    by_ending = {ending: format for format in FORMATS.values() for ending in format.suffixes}
-    named = None if "sitemap" in words else by_ending.get(words[-1] + suffix.lower())
-    if (format := named or by_ending.get(suffix.lower())) is None:
-        choices = ", ".join(WRITABLE)
-        raise OptionError(
-            f"the name gives no format; choose one of {choices} with {say_which}", path
-        )
+    """The format that the name of a conversion's target asks for."""
+    format = _format_by_name(path, [name for name in FORMATS if FORMATS[name].writer])
+    words, say_which = _words_in(path), option("format")
     if format.is_xml_sitemap and "feed" in words and "sitemap" not in words:
         raise OptionError(f"the name could mean rss, atom or xml; say which with {say_which}", path)
     held = format_of_file(path) if os.path.isfile(path) else UNKNOWN

@@ -5,13 +5,13 @@ from operator import attrgetter
 
 from msgspec.structs import asdict
 
-from ..output.rows import Layout
+from ..output.rows import ROW_FORMATS, Layout
 from ..values.urls import is_absolute
 from ..wording import placed
 from .findings import Finding
 
 _COLUMNS = ("severity", "code", "url", "message", "fix", "source", "line")
-FINDING_LAYOUT = Layout[Finding](str, asdict, _COLUMNS, attrgetter(*_COLUMNS))
+_LAYOUT = Layout[Finding](str, asdict, _COLUMNS, attrgetter(*_COLUMNS))
 
 
 def _escaped(text: str, special: str = "") -> str:
@@ -27,4 +27,5 @@ def _annotation(finding: Finding) -> str:
     return f"::{finding.severity} {place}title={finding.code}::{_escaped(text)}"
 
 
-GITHUB_LAYOUT = FINDING_LAYOUT._replace(line=_annotation)
+#: The layout for each format.
+LAYOUTS = dict.fromkeys(ROW_FORMATS, _LAYOUT) | {"github": _LAYOUT._replace(line=_annotation)}

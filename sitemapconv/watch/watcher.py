@@ -157,7 +157,7 @@ class Watch:
         if last != site.delivered and not self._is_history:
             state.rows("UPDATE sites SET delivered = ? WHERE id = ?", last, site.id)
 
-    def feed_entries(self, state: State) -> Iterator[Entry]:
+    def feed_entries(self, state: State, changes: Iterable[SiteChange]) -> Iterator[Entry]:
         """The new pages among the changes, and then the latest that were delivered before."""
         sites, where = self.sites(state), "change = 'added' AND id <= ?"
         delivered = partial(self.history.changes, state, newest_first=True)
@@ -166,7 +166,7 @@ class Watch:
             for site in (() if self._is_history else sites)
             for change in islice(delivered(site, where, site.delivered), _FEED_ENTRIES)
         )
-        new = (c for site in sites for c in self.changes(state, site) if c.change == "added")
+        new = (change for change in changes if change.change == "added")
         latest = nlargest(_FEED_ENTRIES, earlier, key=lambda change: change.seen)
         return map(as_feed_entry, chain(new, latest))
 

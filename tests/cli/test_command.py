@@ -309,3 +309,21 @@ def test_a_pattern_that_the_shell_left_alone_names_its_files(folder):
 def test_no_error_shows_a_password(before, password):
     done = run(*before, f"https://me:{password}@example.com/")
     assert done.returncode == 2 and "example.com" in done.err and "s3" not in done.err
+
+
+@pytest.mark.parametrize(
+    "command", [[FEED], ["diff", FEED, "a"], ["validate", "a"], ["redirects", FEED, "a"]]
+)
+@pytest.mark.slow
+def test_a_dash_is_stdout_and_gets_what_a_file_would(folder, command):
+    (folder / "a").write_bytes(pages("a", "a"))
+    for format, chosen in (("txt", []), ("csv", ["-t", "csv"])):
+        assert f"out.{format}\n" in run(*command, "-o", f"out.{format}").err
+        data = (folder / f"out.{format}").read_bytes()
+        assert data and run(*command, *chosen, "-o", "-").stdout == data
+    assert sorted(os.listdir()) == ["a", "out.csv", "out.txt"]
+
+
+def test_a_dash_is_stdout_for_the_report_too(folder):
+    assert json.loads(run(FEED, "-o", "s.xml", "--report", "-").out)["entries"] == 3
+    assert os.listdir() == ["s.xml"]
