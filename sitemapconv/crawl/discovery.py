@@ -1,8 +1,13 @@
 """Where a site's sitemaps may be, when robots.txt does not say."""
 
 import re
+import zlib
+from contextlib import suppress
+
+from lxml.etree import strip_tags
 
 from ..formats.explain import CHALLENGE
+from ..formats.links.head import head_of
 from ..model import Record
 from ..values.text import parse_html
 from ..values.urls import is_absolute, resolve, split_origin, without_credentials
@@ -16,6 +21,10 @@ _FEED_TYPES = (
 )
 _SITEMAP_NAME = r"(?i)sitemap[\w-]{0,50}\.(?:xml|txt)"
 _MOST_LINKS = 20
+#: So much of a page is read.
+PAGE_BYTES = 2**21
+#: The headers that mark an answer as a bot challenge.
+CHALLENGE_HEADERS = frozenset(("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"))
 
 
 def is_root(url: str) -> bool:
@@ -40,20 +49,28 @@ def folders(url: str) -> list[str]:
     return list(dict.fromkeys((origin + path.rstrip("/") + "/", origin + "/")))
 
 
+def plain_start(body: bytes, most: int = PAGE_BYTES) -> bytes:
+    """The start of a body that the parser will not see, without the gzip that it may come in."""
+    with suppress(zlib.error):
+        return zlib.decompressobj(wbits=31).decompress(body, most)
+    return body[:most]
+
+
 def is_html(head: bytes) -> bool:
     """Whether a document that is no sitemap begins as a web page does."""
-    return bool(re.search(rb"(?i)<(?:!doctype html|html|head|body|script|meta)\b", head[:1024]))
+    tag = rb"(?i)<(?:!doctype html|html|head|body|script|meta)\b"
+    return bool(re.search(tag, plain_start(head, 1024)))
 
 
 def mentions_a_challenge(head: bytes) -> bool:
     """Whether a page has the words of a bot challenge, as an ordinary one with a form may too."""
-    return bool(re.search(CHALLENGE.encode(), head, re.IGNORECASE))
+    return bool(re.search(CHALLENGE.encode(), plain_start(head), re.IGNORECASE))
 
 
 def is_challenge(head: bytes) -> bool:
     """Whether a page's title says that it is a bot challenge."""
-    title = re.search(rb"(?i)<title[^<>]{0,99}>([^<]*)", head)
-    return bool(title and is_html(head) and mentions_a_challenge(title[1]))
+    title = is_html(head) and re.search(rb"(?i)<title[^<>]{0,99}>([^<]*)", plain_start(head))
+    return bool(title and mentions_a_challenge(title[1]))
 
 
 class Page(Record, frozen=True):
@@ -74,15 +91,14 @@ def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
     tags = "".join(
         f'<link href="{resolve(url, to)}" {re.sub("[;,]", " ", rest)}>' for to, rest in links
     )
-    root = parse_html(page.decode(errors="replace").encode())
-    base = next((resolve(url, e.get("href", "").strip()) for e in root.iter("base")), url)
-    documents, feeds, targets, plain_json = [], [], [], []
-    for link in (*parse_html(tags.encode()).iter("link"), *root.iter("link", "a", "meta")):
+    root = parse_html(plain_start(page).decode(errors="replace").encode())
+    strip_tags(root, "noscript")  # We run no JavaScript, so a refresh in there is meant for us.
+    head = head_of(root, url)
+    documents, feeds, plain_json = [], [], []
+    for link in (*parse_html(tags.encode()).iter("link"), *root.iter("link", "a")):
         href, rel = link.get("href", "").strip(), link.get("rel", "").lower().split()
         is_feed = "alternate" in rel and re.match(_FEED_TYPES, link.get("type", ""))
-        if link.get("http-equiv", "").lower() == "refresh":
-            targets += re.findall(r"""(?i)url\s*=\s*['"]?([^'"\s]+)""", link.get("content", ""))
-        elif "sitemap" in rel or (link.tag == "a" and re.search(_SITEMAP_NAME, href)):
+        if "sitemap" in rel or (link.tag == "a" and re.search(_SITEMAP_NAME, href)):
             documents.append(href)
         # WordPress also announces a feed of comments and its API, which list no pages.
         elif is_feed and not re.search("/comments/|/wp-json/|rest_route=", href):
@@ -91,8 +107,10 @@ def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
             plain_json += [href] if "/json" in link.get("type", "").lower() else []
 
     def absolute(hrefs: list[str]) -> list[str]:
-        urls = dict.fromkeys(without_credentials(resolve(base, href)) for href in hrefs if href)
+        urls = dict.fromkeys(
+            without_credentials(resolve(head.base or url, href)) for href in hrefs if href
+        )
         return list(filter(is_absolute, urls))[:_MOST_LINKS]
 
-    refreshes_to = next(iter(absolute(targets)), None)
+    refreshes_to = next(iter(absolute([head.refresh or ""])), None)
     return Page(absolute(documents), absolute(feeds), refreshes_to, absolute(plain_json))

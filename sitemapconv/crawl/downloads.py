@@ -12,13 +12,18 @@ if TYPE_CHECKING:
 
 
 class Downloads:
-    """Starts and stops downloads. `named` are the addresses that the user gave."""
+    """Starts and stops downloads. `named` are the addresses that the user gave.
 
-    def __init__(self, options: ReadOptions, named: Iterable[str]) -> None:
+    Several may share a `client`. Otherwise each makes its own.
+    """
+
+    def __init__(
+        self, options: ReadOptions, named: Iterable[str], client: "Client | None" = None
+    ) -> None:
         check_fetch_options(options)
         self._options = options
         self._named = list(named)
-        self._client: Client | None = None
+        self._client = client
         #: Downloads that were begun before the reader asked for them, by their URL.
         self.early: dict[str, Response] = {}
         self.is_closed = False
@@ -29,8 +34,7 @@ class Downloads:
         if self._client is None:
             from ..net.client import Client
 
-            self._client = Client(self._options, self._options["limits"])
-            self._client.trust(self._named)
+            self._client = Client(self._options, self._named)
             if self.is_closed:
                 self._client.close()
         return self._client

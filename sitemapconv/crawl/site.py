@@ -15,12 +15,19 @@ from ..parser import Parser, sniff
 from ..values.urls import document_key, resolve, split_origin
 from ..wording import shown
 from . import discovery
-from .discovery import WELL_KNOWN, Page, folders, is_root, names_a_document
+from .discovery import (
+    CHALLENGE_HEADERS,
+    PAGE_BYTES,
+    WELL_KNOWN,
+    Page,
+    folders,
+    is_root,
+    names_a_document,
+)
 from .downloads import Downloads
 
 SNIFF_BYTES = 2**13
-_PAGE_BYTES = 2**21
-# RFC 9309 asks that at least 500 KiB be read. Sites that list thousands of sitemaps need more.
+#: So much of a robots.txt is searched for `Sitemap:` lines. Some sites have thousands of them.
 ROBOTS_BYTES = 2**24
 
 
@@ -42,7 +49,7 @@ class Site:
         self._responses: dict[str, Response] = {}
         self._answers: dict[str, str] = {}
         #: Answers that are not the document, and may be the site's way to say that it is absent.
-        self._doubts: dict[str, SitemapError] = {}
+        self._odd_answers: dict[str, SitemapError] = {}
         self._made_up: dict[tuple[str, str], Response] = {}
         self._has_served_a_file = False
 
@@ -65,9 +72,9 @@ class Site:
         """Find the sitemaps under the usual names, or else those that the page links to."""
         found = await self._usual_names(folders(self.url), visited)
         if found and self.url.endswith("/"):
-            self._doubts.pop(self.url, None)  # Servers often refuse to list a folder.
+            self._odd_answers.pop(self.url, None)  # Servers often refuse to list a folder.
         found = found or await self._through_the_page(visited)
-        await self._settle_doubts()
+        await self._judge_odd_answers()
         self.guesses = found
         if not found and not self.robots:
             raise self._nothing_found()
@@ -78,7 +85,7 @@ class Site:
         if page.refreshes_to and not page.feeds:
             page = await self._page(self._start(page.refreshes_to))
         found = await self._probe(page.feeds, ())
-        await self._settle_doubts()
+        await self._judge_odd_answers()
         return found
 
     def close(self) -> None:
@@ -126,7 +133,7 @@ class Site:
             self._answers[response.url] = error.reason
             is_loop = response.status // 100 == 3
             if is_loop or kind_of(error) in ("blocked", "refused"):
-                self._doubts[response.url] = error
+                self._odd_answers[response.url] = error
             elif kind_of(error) != "absent":
                 self.failures[response.url] = error
         return head
@@ -134,7 +141,7 @@ class Site:
     async def _is_sitemap(self, response: Response) -> bool:
         head = await self._head(response, SNIFF_BYTES)
         if len(head) == SNIFF_BYTES and not discovery.is_html(head) and not sniff(head).name:
-            head = await self._head(response, _PAGE_BYTES)  # A long prolog.
+            head = await self._head(response, PAGE_BYTES)  # A long prolog.
         if head and sniff(head).family not in ("unknown", "robots"):
             self.failures.pop(response.url, None)
             return True
@@ -151,16 +158,16 @@ class Site:
         is_page = response.url == self.url or (is_moved and discovery.is_html(head))
         if is_challenge or not is_page:
             kind: FailureKind = "blocked" if is_challenge else "server-error"
-            self._doubts[response.url] = fetch_error(kind, f"the answer is {answer}")
+            self._odd_answers[response.url] = fetch_error(kind, f"the answer is {answer}")
 
     async def _page(self, response: Response) -> Page:
-        html = await self._head(response, _PAGE_BYTES)
+        html = await self._head(response, PAGE_BYTES)
         if discovery.is_challenge(html):
             self._not_the_document(response, html)
         page = discovery.links_of(html, response.final_url, response.headers.get("link", []))
         for url in page.plain_json:
-            start = await (linked := self._start(url)).head(_PAGE_BYTES)
-            if not linked.error and b"jsonfeed.org" not in start:
+            start = await (linked := self._start(url)).head(PAGE_BYTES)
+            if not linked.error and b"jsonfeed.org" not in discovery.plain_start(start):
                 links, feeds = ([u for u in urls if u != url] for urls in (page.links, page.feeds))
                 page = replace(page, links=links, feeds=feeds)
         if self._answers.get(response.url) == "an HTML page" and not page.links:
@@ -195,31 +202,31 @@ class Site:
                 found.setdefault(document_key(response.final_url), response)
         return list(found.values())
 
-    async def _settle_doubts(self) -> None:
+    async def _judge_odd_answers(self) -> None:
         """An odd answer means absence if a name that cannot exist gets it too."""
         refusals = []
-        for url, error in self._doubts.items():
+        for url, error in self._odd_answers.items():
             response = self._responses[url]
             if url == self.url or not await self._is_like_a_missing_file(response):
                 self.failures[url] = error
             elif kind_of(error) == "blocked" and not self._has_served_a_file:
                 refusals.append((url, error))
         self.failures.update(refusals[:1])  # A host that refuses every file may be hiding them.
-        self._doubts.clear()
+        self._odd_answers.clear()
 
     async def _is_like_a_missing_file(self, response: Response) -> bool:
         """One made-up name is tried, and another only for a folder or suffix that differs."""
         head = await response.head(SNIFF_BYTES) or response.error_page
-        if discovery.is_challenge(head) or response.header("cf-mitigated"):
+        if discovery.is_challenge(head) or CHALLENGE_HEADERS & response.headers.keys():
             return False
         folder, _, name = response.url.partition("?")[0].rpartition("/")
         key = (folder, name.rpartition(".")[2] if "." in name else "xml")
-        answer = await _sort_of_answer(response)
-        if answer in [await _sort_of_answer(made_up) for made_up in self._made_up.values()]:
+        answer = await _kind_of_answer(response)
+        if answer in [await _kind_of_answer(made_up) for made_up in self._made_up.values()]:
             return True
         if key not in self._made_up:
             self._made_up[key] = self._start(f"{folder}/{token_hex(8)}.{key[1]}")
-        return answer == await _sort_of_answer(self._made_up[key])
+        return answer == await _kind_of_answer(self._made_up[key])
 
     def _nothing_found(self) -> SitemapError:
         by_answer: dict[str, list[str]] = {}
@@ -239,7 +246,7 @@ def _silence(response: Response) -> SitemapError | None:
     return response.error if is_silent else None
 
 
-async def _sort_of_answer(response: Response) -> object:
+async def _kind_of_answer(response: Response) -> object:
     head = await response.head(SNIFF_BYTES) or response.error_page
     looks = discovery.is_html(head), discovery.mentions_a_challenge(head), bool(head)
     return response.status, kind_of(response.error), looks

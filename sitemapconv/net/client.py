@@ -13,8 +13,7 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 from ..errors import LimitError, SitemapError, SourceError, fetch_error
-from ..limits import Limits
-from ..options import FetchOptions
+from ..options import ReadOptions
 from ..streams import chunks_of
 from ..values.urls import document_key, resolve, without_credentials
 from ..wording import option, shown
@@ -23,6 +22,7 @@ from .checks import mirrors
 from .curl import SUCCESSES, Curl, needs_decoding
 from .failures import SilenceError, hook_error, may_pass, status_error
 from .guard import Guard, Origin, check_name, origin_of
+from .hosts import Host
 from .messages import Request, Response
 
 MOST_AT_ONCE = 100
@@ -32,33 +32,33 @@ Result = TypeVar("Result")
 class Client:
     """Any thread may call its plain methods. Its coroutines belong in those given to `run`."""
 
-    def __init__(self, options: FetchOptions, limits: Limits, keeps_cookies: bool = True) -> None:
-        self._options, self._limits = options, limits
+    def __init__(
+        self, options: ReadOptions, named: Iterable[str], keeps_cookies: bool = True
+    ) -> None:
+        """`named` are the addresses that the user gave. They are trusted, as the mirrors are."""
+        self.options, self._limits = options, options["limits"]
         self.guard = Guard(options["allow_private"])
-        self._curl = Curl(options, limits, self.guard, keeps_cookies)
+        for address in (*named, *(preview for _, preview in mirrors(options))):
+            with suppress(SourceError):  # A malformed address fails when it is fetched.
+                self.guard.trust(address, options["headers"] or {})
+        self._curl = Curl(options, self.guard, keeps_cookies)
         self._mirrors = [(live, document_key(to).rstrip("/")) for live, to in mirrors(options)]
         # Each call of the caller's own client needs a thread.
         most = max(options["concurrency"], 0 if options["fetch"] else MOST_AT_ONCE)
         self._overall = asyncio.Semaphore(most)
-        self._hosts: dict[tuple[str, int], hosts.Host] = {}
+        self._hosts: dict[tuple[str, int], Host] = {}
         self._numbers = count()
         self._deadline = monotonic() + options["max_time"] if options["max_time"] else inf
         self._work: WeakSet[object] = WeakSet()
         self._sent: dict[Response, Future[Response]] = {}
-        self._lock, self._is_closed, self._loop = RLock(), False, loop.acquire()
-
-    def trust(self, named: Iterable[str]) -> None:
-        """The user named these addresses, and the mirrors. A malformed one fails later."""
-        for address in (*named, *(preview for _, preview in mirrors(self._options))):
-            with suppress(SourceError):
-                self.guard.trust(address, self._options["headers"] or {})
+        self._lock, self.is_closed, self._loop = RLock(), False, loop.acquire()
 
     def send(self, request: Request) -> Response:
         """Begin a request, and return at once. Its response must be given to `release`."""
         response = Response(request)
         with self._lock:
             self._sent[response] = self.run(self._fill(response))
-            if self._is_closed:
+            if self.is_closed:
                 self.release(response)
         return response
 
@@ -76,7 +76,7 @@ class Client:
     def run(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
         """Run a coroutine on the client's thread. Closing the client cancels it."""
         with self._lock:
-            if not self._is_closed:
+            if not self.is_closed:
                 self._work.add(work)
                 return asyncio.run_coroutine_threadsafe(work, self._loop)
         work.close()
@@ -84,17 +84,18 @@ class Client:
         cancelled.cancel()
         return cancelled
 
-    def host(self, origin: Origin) -> hosts.Host:
-        """The pacing of a host and port."""
-        if (key := origin[1:]) not in self._hosts:
-            options = self._options
-            self._hosts[key] = hosts.Host(options["concurrency"], options["delay"], self._overall)
-        return self._hosts[key]
+    def host_of(self, url: str) -> Host:
+        """The pacing of the host and port that serve a URL. Raises if it cannot be fetched."""
+        return self._host(origin_of(self._mirrored(url)[0]))
 
-    def keep_apart(self, url: str, seconds: float) -> None:
-        """Leave at least so long between the requests to the host that serves a URL."""
-        with suppress(SourceError):  # An address that cannot be fetched has no pace.
-            self.host(origin_of(self._mirrored(url)[0])).keep_apart(seconds)
+    def new_host(self, name: str, overall: asyncio.Semaphore) -> Host:
+        """The pacing of a `host:port` that has not been asked yet."""
+        return Host(self.options["concurrency"], self.options["delay"], overall)
+
+    def _host(self, origin: Origin) -> Host:
+        if (key := origin[1:]) not in self._hosts:  # Several threads may come here at once.
+            self._hosts.setdefault(key, self.new_host("{}:{}".format(*key), self._overall))
+        return self._hosts[key]
 
     def live_address(self, url: str) -> str:
         """The URL that one on a mirror stands for. Any other comes back as it is."""
@@ -106,8 +107,8 @@ class Client:
     def close(self) -> None:
         """Stop every request at once."""
         with self._lock:
-            if not self._is_closed:
-                self._is_closed = True
+            if not self.is_closed:
+                self.is_closed = True
                 asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop)
         for response in list(self._sent):
             self.release(response)
@@ -137,7 +138,7 @@ class Client:
                 error.reason = f"redirected to {shown(response.final_url)}: {error.reason}"
             response.end(error)
         except TimeoutError:
-            seconds = f"the {self._options['max_time'] or 0:g} seconds of {option('max_time')}"
+            seconds = f"the {self.options['max_time'] or 0:g} seconds of {option('max_time')}"
             time = seconds if deadline == self._deadline else "its deadline"
             response.end(LimitError(f"not fetched within {time}"))
         except Exception as error:  # The reader must never be left waiting.
@@ -146,14 +147,14 @@ class Client:
 
     async def _retry(self, response: Response) -> None:
         request = response.request
-        retries = self._options["retries"] if request.retries is None else request.retries
+        retries = self.options["retries"] if request.retries is None else request.retries
         rank = (-request.priority, next(self._numbers))
         for attempt in count():
             try:
                 await self._follow(response, rank)
                 return
             except SourceError as error:
-                if attempt == retries or self._options["fetch"] or not may_pass(error):
+                if attempt == retries or self.options["fetch"] or not may_pass(error):
                     error.reason += f" (tried {attempt + 1} times)" if attempt else ""
                     raise
                 if not _asks_to_wait(error):  # If it does, the whole host waits.
@@ -166,7 +167,12 @@ class Client:
             if permit := response.request.permit:
                 await permit(response.final_url)
             url, mirror = self._mirrored(response.final_url)
-            await self._ask(response, url, rank, decode)
+            host = self._host(origin := origin_of(url))
+            await host.take_turn(rank)
+            try:
+                await self._ask(response, url, origin, decode)
+            finally:
+                host.end_turn()
             if needs_decoding(response) and not decode:
                 decode = True
             elif location := _location(response):
@@ -183,46 +189,47 @@ class Client:
                 return moved, (preview, live)
         return url, ("", "")
 
-    async def _ask(self, response: Response, url: str, rank: tuple[int, int], decode: bool) -> None:
-        """One exchange, in its host's turn. Raises unless it gives the document or a redirect."""
-        host = self.host(origin := origin_of(url))
-        async with host.turn(rank):
-            if host.refuses_all:
-                raise fetch_error("rate-limited", "not fetched: the site keeps asking us to wait")
-            if host.is_silent and response.request.is_page:
-                raise fetch_error("refused", "not fetched: the site has stopped answering")
-            if self._options["fetch"]:
-                try:
-                    async with asyncio.timeout(self._limits.download_seconds):
-                        await loop.in_thread(lambda: self._call_hook(response, url))
-                        return
-                except TimeoutError:
-                    raise self._limits.refusal("download_seconds", "the download") from None
-            sent_at = monotonic()
-            try:
-                await self._curl.exchange(response, url, origin, decode)
-            except SilenceError:
-                host.timed_out()
-                raise
-            if response.request.is_page:
-                host.took(monotonic() - sent_at, is_overloaded=response.status == 503)
-            is_unchanged = response.status == 304 and any(
-                name.lower().startswith("if-") for name in response.request.headers
-            )
-            is_good = response.status in SUCCESSES or is_unchanged or _location(response)
-            error = None if is_good else status_error(response)
-            if error and _asks_to_wait(error):
-                host.slow_down(sent_at, error.retry_after)
-            else:
-                host.answered()
-            if error:
-                raise error
+    async def _ask(self, response: Response, url: str, origin: Origin, decode: bool) -> None:
+        """One exchange with a host. Raises unless it gives the document or a redirect."""
+        request, host = response.request, self._host(origin)
+        if host.refuses_all:
+            reason = f"the site keeps asking us to wait; try later, or with {option('delay')}"
+            raise fetch_error("rate-limited", f"not fetched: {reason}")
+        if host.is_silent and request.is_page:
+            raise fetch_error("refused", "not fetched: the site has stopped answering")
+        if self.options["fetch"]:
+            await self._ask_the_callers_client(response, url)
+            return
+        sent_at = monotonic()
+        try:
+            await self._curl.exchange(response, url, origin, decode)
+        except SilenceError:
+            host.timed_out()
+            raise
+        if request.is_page:
+            host.took(monotonic() - sent_at, is_overloaded=response.status == 503)
+        is_unchanged = response.status == 304 and request.conditions
+        is_good = response.status in SUCCESSES or is_unchanged or _location(response)
+        error = None if is_good else status_error(response)
+        if error and _asks_to_wait(error):
+            host.slow_down(sent_at, error.retry_after)
+        else:
+            host.answered()
+        if error:
+            raise error
+
+    async def _ask_the_callers_client(self, response: Response, url: str) -> None:
+        try:
+            async with asyncio.timeout(self._limits.download_seconds):
+                await loop.in_thread(lambda: self._call_hook(response, url))
+        except TimeoutError:
+            raise self._limits.refusal("download_seconds", "the download") from None
 
     def _call_hook(self, response: Response, url: str) -> None:
-        assert self._options["fetch"]
+        assert self.options["fetch"]
         self._check(url)
         try:
-            body = self._options["fetch"](url)
+            body = self.options["fetch"](url)
             if isinstance(body, tuple) and len(body) == 2 and isinstance(body[0], str):
                 self._check(final := without_credentials(body[0]))
                 response.final_url, body = _moved(final, *self._mirrored(response.url)[1]), body[1]

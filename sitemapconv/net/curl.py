@@ -14,8 +14,8 @@ from urllib.request import getproxies, proxy_bypass
 import pycurl
 
 from ..errors import SitemapError
-from ..limits import GZIP_RATIO_FROM, Limits
-from ..options import FetchOptions
+from ..limits import Limits
+from ..options import ReadOptions
 from ..values.urls import encode_url, is_encoded, split_origin
 from ..version import VERSION
 from .failures import curl_error
@@ -35,8 +35,8 @@ _SYSTEM_CERTIFICATES = 16  # CURLSSLOPT_NATIVE_CA
 class Curl:
     """The connections and cookies of one client. No other may use them: its guard differs."""
 
-    def __init__(self, options: FetchOptions, limits: Limits, guard: Guard, cookies: bool) -> None:
-        self._options, self._limits, self._guard = options, limits, guard
+    def __init__(self, options: ReadOptions, guard: Guard, cookies: bool) -> None:
+        self._options, self._guard = options, guard
         self.multi: Any = pycurl.AsyncCurlMulti()
         self.multi.setopt(pycurl.M_MAXCONNECTS, max(options["concurrency"], _MOST_KEPT_OPEN))
         jar: Any = pycurl.CurlShare()
@@ -55,10 +55,10 @@ class Curl:
         proxy, is_guarded = self._proxy_for(origin), not self._guard.may_be_private(origin)
         if proxy and is_guarded:
             await in_thread(lambda: check_name(origin[1]))
-        transfer = _Transfer(response, self._limits, decode)
+        transfer = _Transfer(response, options["limits"], decode)
         handle, before = self._idle.pop() if self._idle else (self._new_handle(), None)
         is_verified = not options["insecure"] or secrets is None
-        given = {"Accept-Encoding": "gzip", **response.request.headers, **(secrets or {})}
+        given = {"Accept-Encoding": "gzip", **response.request.conditions, **(secrets or {})}
         # Most requests differ from their handle's last one only in the URL.
         if (settings := (given, proxy, decode, is_verified)) != before:
             _set_up(handle, *settings)
@@ -208,10 +208,8 @@ class _Transfer:
                 response.status, response.headers = int(status[:3]), {}
             elif colon:
                 response.headers.setdefault(name.strip().lower(), []).append(value.strip(" \t\r"))
-        length, codings = (
-            response.header("content-length"),
-            response.headers.get("transfer-encoding"),
-        )
+        length = response.header("content-length")
+        codings = response.headers.get("transfer-encoding")
         self._length = int(length) if length.isdecimal() and len(length) < 19 else 0
         self._has_headers = True
         self._is_wanted = response.status in SUCCESSES and (
@@ -243,10 +241,9 @@ class _Transfer:
 
     def _store(self, data: bytes) -> None:
         response, request, limits = self._response, self._response.request, self._limits
-        room = request.max_bytes - response.size
-        response.add(data if len(data) <= room else data[: int(room)])
-        self._is_enough = len(data) >= room or bool(request.until and request.until(response))
+        response.add(data)
+        self._is_enough = bool(request.until and request.until(response))
         if response.size > limits.document_bytes:
             raise limits.refusal("document_bytes", "the document")
-        if self._decode and response.size > max(GZIP_RATIO_FROM, self._length * limits.gzip_ratio):
-            raise limits.refusal("gzip_ratio", "the decompressed size")
+        if self._decode:
+            limits.check_ratio(response.size, self._length)

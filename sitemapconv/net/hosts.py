@@ -1,7 +1,6 @@
 """Gives out the turns to ask one host, and slows down when the host says so."""
 
 import asyncio
-from collections.abc import Callable
 from heapq import heappop, heappush
 from math import inf
 from time import monotonic
@@ -15,30 +14,12 @@ _MOST_TIMEOUTS = 50
 _STRAIN = 4
 
 
-class _Turn:
-    """Holds the slots of one request. It is a class because that is quicker than a generator."""
-
-    def __init__(self, granted: asyncio.Future[None], end: Callable[[], None]) -> None:
-        self._granted, self._end = granted, end
-
-    async def __aenter__(self) -> None:
-        try:
-            await self._granted
-        except asyncio.CancelledError:
-            if not self._granted.cancelled():
-                self._end()
-            raise
-
-    async def __aexit__(self, *_: object) -> None:
-        self._end()
-
-
 class Host:
     """One host and port. All hosts share the slots of `overall`."""
 
     def __init__(self, concurrency: int, delay: float, overall: asyncio.Semaphore) -> None:
-        #: The least time between two requests, as the user or the site's Crawl-delay asks.
-        self.delay = delay
+        # The least time between two requests, as the user asks and as the site does.
+        self._delay, self.crawl_delay = delay, 0.0
         self._slots, self._overall = asyncio.Semaphore(concurrency), overall
         self._waiting: list[tuple[tuple[int, int], asyncio.Future[None]]] = []
         self.dispatcher: asyncio.Task[None] | None = None
@@ -57,16 +38,22 @@ class Host:
         """Whether so many requests in a row have timed out that the rest are not worth the wait."""
         return self._timeouts >= _MOST_TIMEOUTS
 
-    def turn(self, rank: tuple[int, int]) -> _Turn:
-        """`async with` this waits until a request may be sent. The lowest rank goes first."""
+    async def take_turn(self, rank: tuple[int, int]) -> None:
+        """Wait until a request may be sent, the lowest rank first. Call `end_turn` afterwards."""
         granted = asyncio.get_running_loop().create_future()
         heappush(self._waiting, (rank, granted))
         if not self.dispatcher or self.dispatcher.done():
             self.dispatcher = asyncio.create_task(self._dispatch())
-        return _Turn(granted, self._end_turn)
+        try:
+            await granted
+        except asyncio.CancelledError:
+            if not granted.cancelled():
+                self.end_turn()
+            raise
 
-    def _end_turn(self) -> None:
-        is_paced = self.delay or self._interval or self._relief or self._not_before > monotonic()
+    def end_turn(self) -> None:
+        """A request has ended."""
+        is_paced = self._pause() or self._not_before > monotonic()
         # Where nothing has to be waited for, the slots go straight to the next request.
         while self._waiting and not is_paced and not self._overall.locked():
             if not (granted := heappop(self._waiting)[1]).cancelled():
@@ -85,14 +72,20 @@ class Host:
                 self._slots.release()
                 self._overall.release()
             else:
-                pause = max(self.delay, self._interval, self._relief)
-                self._not_before = max(self._not_before, monotonic() + pause)
+                self.rest(self._pause())
                 granted.set_result(None)
 
-    def keep_apart(self, seconds: float) -> None:
-        """Raise the delay, starting with the next request."""
-        self.delay = max(self.delay, seconds)
+    def _pause(self) -> float:
+        return max(self._delay, self.crawl_delay, self._interval, self._relief)
+
+    def rest(self, seconds: float) -> None:
+        """Begin no request for so long."""
         self._not_before = max(self._not_before, monotonic() + seconds)
+
+    def set_crawl_delay(self, seconds: float) -> None:
+        """Keep to the Crawl-delay of the site's robots.txt, starting with the next request."""
+        self.crawl_delay = seconds
+        self.rest(seconds)
 
     def took(self, seconds: float, is_overloaded: bool) -> None:
         """A page has come. A host that has slowed down gets pauses until it is quick again."""
@@ -115,7 +108,7 @@ class Host:
             # The margins keep a request from arriving just before the host's own second is up.
             interval = max(self._interval * 1.5, min(wait, 1) * 1.05, FIRST_BACK_OFF * 1.4)
             self._interval = min(interval, FIRST_BACK_OFF * 16)
-        self._not_before = max(self._not_before, monotonic() + max(wait, self._interval))
+        self.rest(max(wait, self._interval))
 
     def answered(self) -> None:
         """The host did not ask us to slow down."""

@@ -22,15 +22,14 @@ class Request(Record, frozen=True):
     """A GET."""
 
     url: str
-    #: They are sent at every hop, so they hold no secret. With one of `If-...`, 304 is no error.
-    headers: Mapping[str, str] = {}
+    #: Headers such as `If-None-Match`, which are sent at every hop. With any, 304 is no error.
+    conditions: Mapping[str, str] = {}
     #: Of the requests that wait for a host, the highest goes first.
     priority: int = 0
     retries: int | None = None
     #: The `time.monotonic()` at which it fails.
     deadline: float | None = None
-    #: The body stops after so many bytes, or after a piece that makes `until` true of it.
-    max_bytes: float = inf
+    #: The body stops after a piece that makes this true of it.
     until: Callable[["Response"], object] | None = None
     #: Whether gzip is taken off. By default that is left to the parser, which checks it better.
     decompress: bool = False

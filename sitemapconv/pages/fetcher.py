@@ -4,8 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing
-from itertools import islice
+from contextlib import closing, suppress
 from typing import TypeVar
 
 from ..crawl.crawler import is_url, source_list
@@ -13,15 +12,15 @@ from ..errors import SitemapError, fetch_error, kind_of
 from ..net.client import Client
 from ..net.messages import Request, Response
 from ..options import ReadOptions
+from ..values.columns import in_batches
 from ..values.urls import split_origin
-from .robots import MOST_BYTES, Robots
+from .robots import CRAWLER, MOST_BYTES, Robots
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CRAWLER = "sitemapconv"
-# So many pages are under way or waiting. One that is slow holds the others up only past these.
-_BATCH, _BATCHES_AHEAD = 256, 1
+# Two batches are under way at once. A slow page holds the others up only past these.
+_BATCH = 256
 _MOST_SITES = 256
 
 
@@ -30,8 +29,8 @@ class Fetcher:
 
     def __init__(self, sources: object, options: ReadOptions, robots: Robots | None = None) -> None:
         """`sources` are those that the user named. `robots` is for the first page's site."""
-        self.client = Client(options, options["limits"], keeps_cookies=False)
-        self.client.trust(filter(is_url, [*source_list(sources), options["base_url"] or ""]))
+        named = filter(is_url, [*source_list(sources), options["base_url"] or ""])
+        self.client = Client(options, named, keeps_cookies=False)
         self._given = robots
         self._sites: dict[str, asyncio.Future[Robots | SitemapError]] = {}
         self._on_pages = options["on_pages"] or (lambda done, total: None)
@@ -42,7 +41,7 @@ class Fetcher:
         """Yield the items in their order, each with its result. `work` runs on the client's thread,
         for many items at once, and calls `fetch`.
         """
-        done, items = 0, iter(items)
+        done = 0
         waiting: deque[Future[list[tuple[Item, Result]]]] = deque()
 
         async def one(item: Item) -> tuple[Item, Result]:
@@ -56,11 +55,12 @@ class Fetcher:
             return await asyncio.gather(*map(one, batch))
 
         self._on_pages(0, total)
-        while (batch := list(islice(items, _BATCH))) or waiting:
-            if batch:
-                waiting.append(self.client.run(all_of(batch)))
-            if not batch or len(waiting) > _BATCHES_AHEAD:
+        for batch in in_batches(items, _BATCH):
+            waiting.append(self.client.run(all_of(batch)))
+            if len(waiting) > 1:
                 yield from waiting.popleft().result()
+        if waiting:
+            yield from waiting.popleft().result()
 
     async def fetch(self, url: str, until: Callable[[Response], object]) -> Response:
         """Fetch a page as far as `until` wants it. The caller closes the response."""
@@ -85,20 +85,22 @@ class Fetcher:
     async def _permit(self, url: str) -> None:
         if isinstance(rules := await self.robots(url), SitemapError):
             raise fetch_error("refused", rules.reason)
-        if not rules.allows(url, _CRAWLER):
-            raise fetch_error("refused", f"robots.txt does not let {_CRAWLER} fetch it")
+        if not rules.allows(url, CRAWLER):
+            raise fetch_error("refused", f"robots.txt does not let {CRAWLER} fetch it")
 
     async def _read_robots(
         self, origin: str, url: str, rules: Robots | None
     ) -> Robots | SitemapError:
         if not rules:
-            request = Request(origin + "/robots.txt", max_bytes=MOST_BYTES, decompress=True)
+            address = origin + "/robots.txt"
+            request = Request(address, until=lambda r: r.size >= MOST_BYTES, decompress=True)
             with closing(await self.client.fetch(request)) as response:
                 error, kind = response.error, kind_of(response.error)
                 # RFC 9309 forbids crawling while the server fails to give its rules.
                 if error and kind in ("server-error", "rate-limited"):
                     return fetch_error(kind, f"robots.txt could not be read: {error.reason}")
                 rules = Robots(b"" if error else response.read())
-        if delay := rules.delay(_CRAWLER):
-            self.client.keep_apart(url, delay)
+        if delay := rules.delay():
+            with suppress(SitemapError):  # An address that cannot be fetched has no pace.
+                self.client.host_of(url).set_crawl_delay(delay)
         return rules

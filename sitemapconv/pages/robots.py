@@ -9,12 +9,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from math import inf
 from string import punctuation
 from urllib.parse import quote
 
 from protego import Protego
 
+from ..crawl.discovery import plain_start
+
 Allows = Callable[[str], bool]
+#: The name by which a robots.txt addresses this client.
+CRAWLER = "sitemapconv"
 #: Google reads this much of the file.
 MOST_BYTES = 512_000
 
@@ -26,10 +31,10 @@ _LINE = re.compile(
 
 
 class Robots:
-    """One robots.txt."""
+    """The rules and the `Crawl-delay` of one robots.txt, from its bytes as they were served."""
 
     def __init__(self, data: bytes = b"") -> None:
-        self._data = data[:MOST_BYTES].removeprefix(b"\xef\xbb\xbf")
+        self._data = plain_start(data, MOST_BYTES).removeprefix(b"\xef\xbb\xbf")
         # For each crawler, the groups that name it. A group is a list of (pattern, is allowed).
         self._groups: dict[str, dict[int, list[tuple[str, bool]]]] = defaultdict(dict)
         rules: list[tuple[str, bool]] = []
@@ -49,9 +54,10 @@ class Robots:
         """Whether the first of the crawlers that has a group, or else any other, may fetch it."""
         return self._test_for(crawlers)(url)
 
-    def delay(self, crawler: str) -> float:
+    def delay(self, crawler: str = CRAWLER) -> float:
         """The seconds of `Crawl-delay`. Google ignores it, so protego's grouping is kept."""
-        return Protego.parse(self._data.decode(errors="replace")).crawl_delay(crawler) or 0
+        delay = Protego.parse(self._data.decode(errors="replace")).crawl_delay(crawler) or 0
+        return delay if 0 < delay < inf else 0
 
     def _test(self, crawlers: tuple[str, ...]) -> Allows:
         groups = next(filter(None, map(self._groups.get, (*crawlers, "*"))), {})

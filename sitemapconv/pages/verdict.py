@@ -3,7 +3,7 @@
 import re
 from contextlib import closing
 
-from ..crawl.discovery import mentions_a_challenge
+from ..crawl.discovery import CHALLENGE_HEADERS, PAGE_BYTES, mentions_a_challenge
 from ..decoding import as_utf8
 from ..errors import SourceError, kind_of
 from ..formats.explain import CHALLENGE
@@ -12,17 +12,14 @@ from ..model import Record
 from ..net.messages import Response
 from ..values.text import parse_html
 from ..values.urls import document_key
-from ..wording import counted, shown
+from ..wording import counted, option, shown
 from .fetcher import Fetcher
 from .robots import Robots
 
 UNCHECKED = "page-unchecked"
 _NO_HEAD = Head()
-_CHALLENGED = {UNCHECKED: "the site answered with a bot challenge"}
-_LONGEST_HEAD = 2**21
-# The statuses with which bot challenges are served, and the headers that mark one.
+# The statuses with which bot challenges are served.
 _CHALLENGE_STATUSES = (202, 401, 403, 405, 503)
-_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _CHALLENGE_WORDS = re.compile(CHALLENGE, re.IGNORECASE)
 
 
@@ -44,11 +41,11 @@ class _HeadEnd:
 
     def __call__(self, response: Response) -> bool:
         # A head that comes in many pieces is not searched again for each of them.
-        if not self._searched < response.size < min(self._searched * 1.25, _LONGEST_HEAD):
+        if not self._searched < response.size < min(self._searched * 1.25, PAGE_BYTES):
             is_html = "html" in (response.header("content-type").lower() or "html")
             self._searched = response.size
-            self.length = head_length(response.read(_LONGEST_HEAD)) if is_html else 0
-        return self.length is not None or response.size >= _LONGEST_HEAD
+            self.length = head_length(response.read(PAGE_BYTES)) if is_html else 0
+        return self.length is not None or response.size >= PAGE_BYTES
 
 
 async def check_page(fetcher: Fetcher, url: str) -> Verdict:
@@ -61,13 +58,13 @@ async def check_page(fetcher: Fetcher, url: str) -> Verdict:
         if not response.error:
             if end.length is None and end(response) and end.length is None:
                 return Verdict({UNCHECKED: "its head does not end within 2 MiB"})
-            start = response.read(_LONGEST_HEAD if end.length is None else end.length)
+            start = response.read(PAGE_BYTES if end.length is None else end.length)
             if b"\0" in start or "\ufffd" in start.decode(errors="replace"):
                 start = as_utf8(start, response.charset)
             head = head_of(parse_html(start), response.final_url)
             head = with_headers(head, response.headers, response.final_url)
     if _is_challenge(response, head):
-        return Verdict(_CHALLENGED)
+        return Verdict(_challenged())
     failure = failure_of(response)
     is_dead = bool(failure) and UNCHECKED not in failure
     if response.hops or response.final_url != url:
@@ -89,8 +86,13 @@ def is_same(first: str, second: str) -> bool:
     return first == second or document_key(first) == document_key(second)
 
 
+def _challenged() -> dict[str, str]:
+    ways = f"{option('user_agent')}, {option('headers')} (a cookie or token) or {option('delay')}"
+    return {UNCHECKED: f"the site answered with a bot challenge; {ways} may help"}
+
+
 def _is_challenge(response: Response, head: Head) -> bool:
-    if not response.headers.keys().isdisjoint(_CHALLENGE_HEADERS):
+    if not CHALLENGE_HEADERS.isdisjoint(response.headers):
         return True
     if response.status in _CHALLENGE_STATUSES:
         return response.status == 202 or mentions_a_challenge(response.error_page)
@@ -101,8 +103,8 @@ def _is_challenge(response: Response, head: Head) -> bool:
 
 def failure_of(response: Response) -> dict[str, str]:
     """The code and the detail for a fetch that gave no page, or nothing if it gave one."""
-    if _is_challenge(response, Head()):
-        return _CHALLENGED
+    if _is_challenge(response, _NO_HEAD):
+        return _challenged()
     if not (error := response.error):
         return {}
     asks_to_wait = isinstance(error, SourceError) and error.status == 503 and error.retry_after

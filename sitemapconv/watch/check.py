@@ -50,7 +50,7 @@ class SiteCheck(Walk):
 
     def run(self) -> None:
         """Read the site, and store its pages, its changes and its result together."""
-        if not self._fetcher.pace.is_resting:
+        if not self._fetcher.host.is_resting:
             if is_due := not self._searched or is_a_week_ago(self._searched):
                 self._search()
             self._walk_roots()
@@ -189,7 +189,7 @@ class SiteCheck(Walk):
         error: SitemapError | None = None
         for event in parse_download(document, download, parse):
             document = event.document
-            if self._client.is_stopped:
+            if self._client.is_closed:
                 raise CancelledError
             if isinstance(event, Entries):
                 children += (without_credentials(e.loc) for e in event.entries if e.kind != "page")
@@ -247,7 +247,7 @@ class SiteCheck(Walk):
         return any(row.url != self._robots and not row.absent_since for row in rows)
 
     def _store(self) -> None:
-        if self._client.is_stopped:  # The failures are ours, and not the site's.
+        if self._client.is_closed:  # The failures are ours, and not the site's.
             raise CancelledError
         site, now, listed = self._site, timestamp(), self._listed_rows(self._roots)
         had, has = (
@@ -265,8 +265,8 @@ class SiteCheck(Walk):
             errors.insert(0, f"it lists no pages, after {had:,}; they count as removed in a week")
         else:
             self._update(listed)
-        if self._fetcher.pace.is_resting and (errors or not self.visited):
-            until = datetime.fromtimestamp(self._fetcher.pace.resumes_at, UTC)
+        if self._fetcher.host.is_resting and (errors or not self.visited):
+            until = datetime.fromtimestamp(self._fetcher.host.retry_at, UTC)
             errors.insert(0, f"it asked not to be fetched until {until:%Y-%m-%d %H:%M:%S} UTC")
         if not errors and not self._has_a_sitemap():
             errors.append("none of its sitemaps is there")

@@ -14,7 +14,7 @@ from ..diagnostics.catalogue import Diagnostic
 from ..diagnostics.report import Report
 from ..errors import OptionError, SourceError
 from ..model import Entry
-from ..net.checks import check_fetch_options, mirrors
+from ..net.checks import check_fetch_options
 from ..net.client import MOST_AT_ONCE
 from ..net.guard import origin_of
 from ..options import ReadOptions, defaults, with_options
@@ -123,8 +123,7 @@ class Watch:
 
     def _side_by_side(self, state: State, sites: list[SiteRow]) -> Generator[SiteRow, None, None]:
         options, client = self._options, PacedClient(self._options, state)
-        previews = {preview: options["headers"] or {} for _, preview in mirrors(options)}
-        for address, headers in (previews | self._logins).items():
+        for address, headers in self._logins.items():
             client.guard.trust(address, headers)
 
         # Downloads that wait to be parsed take memory, so many sites each fetch fewer ahead.

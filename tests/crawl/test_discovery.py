@@ -11,6 +11,10 @@ from server import HTML, broken, redirect, reply, stall
 import sitemapconv
 
 
+def in_gzip(body):
+    return reply(gzip.compress(body), Content_Encoding="gzip")
+
+
 @pytest.mark.parametrize("path", ["", "/", "/docs/", "/docs", "/missing/"])
 def test_robots_txt_leads_to_every_sitemap(site, path):
     site.routes = {
@@ -141,6 +145,8 @@ WITH_A_FORM = b"<html><title>Shop</title><script src='/recaptcha.js'></script></
         (reply(CHALLENGE, 403), 403),
         (reply(b"no", 403, cf_mitigated="challenge"), 403),
         (HTML, 404),
+        (in_gzip(CHALLENGE), in_gzip(CHALLENGE)),
+        (reply(b"no", 403, x_vercel_mitigated="challenge"), 403),
         (redirect("#again"), 404),
         (broken(b"User-agent: *\nSitemap: /all.xml", 14), 404),
     ],
@@ -188,6 +194,7 @@ def test_a_host_that_cannot_be_read_is_not_said_to_have_no_sitemap(site, answer,
     [
         b'<html><link rel="alternate" type="application/xml" href="/f">',
         b'<html><link rel="alternate" type="text/xml; charset=utf-8" href="/f">',
+        in_gzip(b'<html><link rel="alternate" type="application/rss+xml" href="/f">'),
         reply(
             HTML, Link='</a.css>; rel=preload, </f>; rel="alternate"; type="application/rss+xml"'
         ),
@@ -206,6 +213,7 @@ def test_other_ways_to_announce_a_feed(site, home):
         redirect("/en"),
         redirect("/en/home?from=/"),
         b"""<html><meta http-equiv="Refresh" content="0; URL='en/index.html'">""",
+        b'<html><noscript><meta http-equiv="refresh" content="0;/en/"></noscript>',
     ],
 )
 def test_the_folder_that_the_home_page_leads_to_is_searched(site, home):

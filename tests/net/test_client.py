@@ -9,17 +9,15 @@ from helpers import Read, pages
 from server import drip, redirect, reply, stall, with_children
 
 import sitemapconv
-from sitemapconv import Limits
 from sitemapconv.net import hosts
 from sitemapconv.net.client import Client
 from sitemapconv.net.messages import Request
-from sitemapconv.options import FetchOptions, defaults
+from sitemapconv.options import ReadOptions, defaults
 
 
 @pytest.fixture
 def get(site):
-    with closing(Client(defaults(FetchOptions), Limits())) as client:
-        client.guard.trust(site.url, {})
+    with closing(Client(defaults(ReadOptions), [site.url])) as client:
         yield lambda path, **more: client.run(
             client.fetch(Request(site.url + path, **more))
         ).result()
@@ -39,14 +37,14 @@ def test_a_response_has_its_hops_and_headers(site, get):
 
 def test_a_conditional_request_may_get_no_body(site, get):
     site.default = lambda handler: handler.begin(304, ETag=handler.headers["If-None-Match"])
-    response = get("/", headers={"If-None-Match": '"1"'})
+    response = get("/", conditions={"If-None-Match": '"1"'})
     assert (response.status, response.error, response.header("etag")) == (304, None, '"1"')
 
 
 def test_a_body_can_be_stopped_early_and_a_short_one_keeps_its_connection(site, get):
     head = b"<head></head>"
     site.routes = {"/short": head + b"x" * 50_000, "/long": head + b"x" * 2**22}
-    assert [get("/short", max_bytes=6).read() for _ in range(2)] == [b"<head>"] * 2
+    assert [get("/short", until=lambda _: True).read(6) for _ in range(2)] == [b"<head>"] * 2
     assert len({request[3] for request in site.requests}) == 1
     response = get("/long", until=lambda response: b"</head>" in response.read())
     assert response.error is None and len(head) <= response.size <= 2**16

@@ -125,6 +125,22 @@ def test_robots_txt_is_obeyed_at_every_hop(site):
     assert site.requests[-1][2] - site.hits("/robots.txt")[-1][2] >= 0.15
 
 
+@pytest.mark.parametrize("path", ["", "/s.xml"])
+def test_a_robots_txt_that_comes_in_gzip_is_read(site, path):
+    robots = f"User-agent: *\nDisallow: /a\nSitemap: {listing(site, {'a': page()})}"
+    site.routes["/robots.txt"] = reply(gzip.compress(robots.encode()), Content_Encoding="gzip")
+    assert validate(site.url + path).counts == {"url-disallowed": 1}
+
+
+def test_the_advice_for_an_unchecked_page_fits_its_cause(sites):
+    site, other = sites(), sites()
+    site.routes["/a"] = CHALLENGE
+    result = validate(pages(site.url + "/a", other.url + "/b"), base_url=site.url, pages=True)
+    challenged, guarded = (f.message + f.fix for f in result if f.code == "page-unchecked")
+    assert "user_agent=" in challenged and "allow_private=" not in challenged
+    assert "allow_private=" in guarded and "delay" not in guarded
+
+
 def test_no_page_is_fetched_while_robots_txt_fails(site):
     site.routes["/robots.txt"] = 500
     result = validate(listing(site, {"a": page()}), pages=True)

@@ -1,14 +1,15 @@
 """Next to nothing is fetched, and each host is asked as it wishes."""
 
+import gzip
 from itertools import pairwise
 
 import pytest
 from helpers import index, pages
 from server import redirect, reply, stall
-from watched import Run, pass_days, publish, tagged
+from watched import Run, pass_days, publish, sql, tagged
 
 import sitemapconv
-from sitemapconv.watch import watcher
+from sitemapconv.watch import fetching, watcher
 
 pytestmark = pytest.mark.usefixtures("folder")
 LONG_AGO = "Mon, 01 Jan 2024 00:00:00 GMT"
@@ -87,11 +88,23 @@ def test_the_crawl_delay_holds_within_and_across_runs(site):
     assert len(times) == 8 and min(b - a for a, b in pairwise(times)) > 0.1
 
 
-def test_the_crawl_delay_holds_on_the_host_that_robots_txt_leads_to(sites):
+def test_a_long_crawl_delay_is_shortened_and_holds_where_robots_txt_leads(sites, monkeypatch):
+    monkeypatch.setattr(fetching, "LONGEST_CRAWL_DELAY", 0.1)
     bare, www = sites(), sites()
     bare.routes = {"/robots.txt": redirect(www.url + "/robots.txt")}
-    publish(www, robots="User-agent: *\nCrawl-delay: 3600", one="a")
-    assert Run(bare, allow_private=True).error and len(www.requests) == 1
+    for paths, changes in (("a", []), ("a b", ["+b"])):
+        publish(www, robots="User-agent: *\nCrawl-delay: 3600", one=paths)
+        run = Run(bare, allow_private=True)
+        assert (run, run.error) == (changes, None)
+        sql("UPDATE hosts SET crawl_delay = 3600")
+    assert min(b[2] - a[2] for a, b in pairwise(www.requests)) > 0.05
+
+
+def test_the_crawl_delay_is_read_through_gzip_and_holds_on_a_mirror(site):
+    robots = gzip.compress(b"User-agent: *\nCrawl-delay: 0.01\nSitemap: /s.xml")
+    site.routes = {"/robots.txt": reply(robots, Content_Encoding="gzip"), "/s.xml": pages("a")}
+    assert not Run("https://live.invalid", mirror={"https://live.invalid": site.url}).error
+    assert sql("SELECT host, crawl_delay FROM hosts") == [(site.url[7:], 0.01)]
 
 
 def test_the_callers_own_client():
