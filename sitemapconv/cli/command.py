@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from inspect import signature
+from itertools import islice
 from typing import Any
 
 import click
@@ -24,6 +25,19 @@ _WRITTEN = {"output": "-o", "html": "--html", "report_path": "--report"}
 
 class Command(click.Command):
     """A command whose help is in sections. The limits have a page of their own."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Spell flags in full. For a short one, click would first import difflib to guess at it."""
+        flags = {
+            name: flag for flag in self.params if isinstance(flag, Option) for name in flag.opts
+        }
+        spelt, words = [], iter(args)
+        for word in words:
+            if flag := flags.get(word):
+                spelt += [flag.opts[-1], *islice(words, 0 if flag.is_flag else flag.nargs)]
+            else:
+                spelt += [word, *words] if word == "--" else [word]
+        return super().parse_args(ctx, spelt)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, records in _sections(ctx).items():

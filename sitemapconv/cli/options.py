@@ -11,8 +11,6 @@ from ..options import OutputOptions, Rewrites, described
 from ..wording import long_flag
 
 LIMITS = "Limits on input"
-#: Shells complete it as a file name. Whoever opens the file says what is wrong with it.
-PATH = click.Path(readable=False)
 
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
@@ -31,6 +29,15 @@ class Amount(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return int(match[1]) * _SCALES[match[2] or ""]
 
 
+class FileName(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A word that shells complete as a file. `click.Path` would cost a millisecond of start-up."""
+
+    name = "file"
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
+        return click.Path().shell_complete(ctx, param, incomplete)
+
+
 class Option(click.Option):
     """An option that `--help` lists under a heading. One without a heading is not listed."""
 
@@ -41,7 +48,7 @@ class Option(click.Option):
 
 def file_option(section: str, names: str, help: str) -> Option:
     """An option that names a file."""
-    return Option(section, names, help, type=PATH, metavar="FILE")
+    return Option(section, names, help, type=FileName(), metavar="FILE")
 
 
 def format_option(section: str, names: str, help: str, choices: Iterable[str]) -> Option:

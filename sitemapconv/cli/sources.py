@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..crawl.files import Stdin
-from .options import PATH
+from .options import FileName
 
 # A word that is no file is taken for a domain only with an ending that files do not have.
 _FILE_ENDINGS = "gz xz bz md py sh db js ts rb ps so"
@@ -54,13 +54,16 @@ def _as_sources(ctx: click.Context, _: click.Parameter, words: Sequence[str]) ->
 
 
 SOURCES = click.Argument(
-    ["sources"], nargs=-1, type=PATH, metavar="SOURCE...", callback=_as_sources
+    ["sources"], nargs=-1, type=FileName(), metavar="SOURCE...", callback=_as_sources
 )
 
 
 def old_and_new(required: bool = True) -> list[click.Argument]:
     """The arguments of a command that compares two sources."""
+
+    def convert(ctx: click.Context, _: click.Parameter, word: str | None) -> Any:
+        return word and as_source(word)
+
     return [
-        click.Argument([name], required, type=PATH, callback=lambda _, __, w: w and as_source(w))
-        for name in ("old", "new")
+        click.Argument([n], required, type=FileName(), callback=convert) for n in ("old", "new")
     ]

@@ -327,3 +327,26 @@ def test_a_dash_is_stdout_and_gets_what_a_file_would(folder, command):
 def test_a_dash_is_stdout_for_the_report_too(folder):
     assert json.loads(run(FEED, "-o", "s.xml", "--report", "-").out)["entries"] == 3
     assert os.listdir() == ["s.xml"]
+
+
+def test_a_value_or_a_source_may_look_like_a_flag(folder):
+    (folder / "-q").write_bytes(pages("a"))
+    assert "<title>-t</title>" in run("--title", "-t", "-t", "rss", "--", "-q").out
+
+
+@pytest.mark.slow
+def test_a_terminal_shows_how_many_pages_are_checked(site):
+    site.default, site.latency = b"<html>", 0.3
+    site.routes["/s.xml"] = pages(*(f"{site.url}/{name}" for name in "abcd"))
+    ours, theirs = os.openpty()
+    arguments = ["validate", site.url + "/s.xml", "--pages", "--concurrency", "1"]
+    subprocess.run([*COMMAND, *arguments], stderr=theirs, env=os.environ | {"TERM": "xterm"})
+    screen = os.read(ours, 2**16)
+    for end in (ours, theirs):
+        os.close(end)
+    assert b"of 4 pages checked" in screen and b" left" in screen
+
+
+def test_a_plain_conversion_spares_what_click_imports_for_its_errors():
+    imports = run(FEED, "-t", "xml", env={"PYTHONPROFILEIMPORTTIME": "1"}).err.split()
+    assert "click" in imports and "difflib" not in imports
