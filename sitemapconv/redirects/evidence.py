@@ -58,7 +58,7 @@ class Evidence(Struct, gc=False):
         return exp(sum(map(mul, WEIGHTS, astuple(self))))
 
 
-class Scales:
+class Measurer:
     """Measures pairs, in the light of the pairs that are already known."""
 
     def __init__(self, known: Sequence[tuple[Name, Name]], rarity: Callable[[str], float]) -> None:
@@ -72,7 +72,7 @@ class Scales:
 
         self._rarity, self._loss, self._gain = rarity, cost(moves.dropped), cost(moves.added)
 
-    def weigh(
+    def measure(
         self, old: Name, news: Iterable[Name], namesakes: int, id: str | None
     ) -> Iterator[Evidence]:
         """The evidence for each candidate. `id` is the old page's, if ids count on this site."""
@@ -82,6 +82,7 @@ class Scales:
         undated = [word for word in was.stems if not word.isdigit()]
         for new in news:
             now, after, same_name = new.folder, new.all_stems(), old.key == new.key
+            old_folder = was.stems if "*" in now.path else undated
             lost = gained = foreign = only = 0.0
             if same_name:
                 after.update(old.stems)
@@ -110,10 +111,7 @@ class Scales:
                 lost**0.5,
                 gained**0.5,
                 foreign**0.5,
-                sum(
-                    [loss(w) for w in (was.stems if "*" in now.path else undated) if w not in after]
-                )
-                ** 0.5,
+                sum([loss(word) for word in old_folder if word not in after]) ** 0.5,
                 sum([gain(word) for word in now.stems if word not in before]) ** 0.5,
                 bool(was.language and now.language) and {*was.language}.isdisjoint(now.language),
                 *self.moves.support(was.path, now.path, own),

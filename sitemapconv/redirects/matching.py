@@ -9,10 +9,10 @@ from operator import attrgetter
 from msgspec import Struct
 from rapidfuzz.fuzz import ratio
 
-from .evidence import Evidence, Scales
+from .evidence import Evidence, Measurer
 from .index import Index
 from .names import Name, names_of, stem
-from .side import Side
+from .site_pages import SitePages
 
 # Patterns are learned from a sample, and only so many pages get the widest search.
 _MOST_LEARNED, _MOST_THOROUGH = 25_000, 100_000
@@ -31,7 +31,7 @@ class Guess(Struct, gc=False):
 class Matcher:
     """Learns from the two lists. `known` has the old pages whose new page needs no guessing."""
 
-    def __init__(self, olds: Side, news: Side, known: Mapping[int, int]):
+    def __init__(self, olds: SitePages, news: SitePages, known: Mapping[int, int]):
         self._olds, self._known = olds, known
         self._index = index = Index([n for i in range(len(news)) for n in names_of(i, *news[i])])
         self._is_thorough = False
@@ -55,10 +55,10 @@ class Matcher:
         self._ids_are_kept = sum(found) * 2 > len(found) and not self._ids_are_new
         self._ids_are_proven = sum(found) > 3
         # A quick round of matching finds more pairs to learn from than the names alone do.
-        self._scales = Scales(given + clear, self._rarity)
+        self._measurer = Measurer(given + clear, self._rarity)
         best = ((old, *self._best(old)) for old in sample)
         probable = [(old, index.names[new]) for old, new, chance in best if chance > 0.5]
-        self._scales = Scales(given + probable, self._rarity)
+        self._measurer = Measurer(given + probable, self._rarity)
         self._is_thorough = len(olds) - len(known) <= _MOST_THOROUGH
 
     def _has_own_id(self, old: Name) -> bool:
@@ -89,14 +89,14 @@ class Matcher:
 
     def _evidence(self, old: Name) -> Iterator[tuple[int, Evidence]]:
         """Each candidate's number in the index, with its evidence."""
-        index, scales = self._index, self._scales
-        found = index.candidates(old, scales.moves.expected(old.folder.path), self._is_thorough)
+        index, measurer = self._index, self._measurer
+        found = index.candidates(old, measurer.moves.expected(old.folder.path), self._is_thorough)
         parent, chance = self._folder_as_page(old.folder.text) if self._is_thorough else (-1, 0.0)
         news = {number: index.names[number] for number in {*found, parent} - {-1}}
         if not old.is_home:  # No page falls back to a home page.
             news = {n: new for n, new in news.items() if not new.is_home or new.key == old.key}
         id = old.id if self._ids_are_kept and self._has_own_id(old) else None
-        measured = scales.weigh(old, news.values(), len(index.namesakes(old)), id)
+        measured = measurer.measure(old, news.values(), len(index.namesakes(old)), id)
         for number, evidence in zip(news, measured):
             if number == parent:
                 evidence.folder_went_there = chance
@@ -141,10 +141,10 @@ class Matcher:
         if evidence.folder_went_there and not evidence.same_name_end:
             return "its folder moved there", False
         lost, gained = {*old.stems} - new.all_stems(), {*new.stems} - old.all_stems()
-        is_sibling = ids_differ or (lost and gained and (
-            min(evidence.lost_from_name, evidence.new_in_name) > 0.45
-            or all(any(map(str.isdigit, words)) for words in (lost, gained))
-        ))  # fmt: skip
+        # Siblings differ in a rare word or in a number, as the pages of a series do.
+        in_a_rare_word = min(evidence.lost_from_name, evidence.new_in_name) > 0.45
+        in_a_number = all(any(map(str.isdigit, words)) for words in (lost, gained))
+        is_sibling = ids_differ or (lost and gained and (in_a_rare_word or in_a_number))
         return "similar title" if by_title else "similar slug", not is_sibling
 
     def matches(self) -> Iterator[tuple[int, str, list[Guess]]]:

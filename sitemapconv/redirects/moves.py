@@ -55,8 +55,6 @@ class Moves:
             if source in self._moved:
                 count = self._moved[source][target] - (own == new)
                 made = max(made, count / (self._totals[source] - is_counted + 1))
-        if others := max(self._totals.get(old, 0) - is_counted, 0):
-            return made**0.5, others / (others + 2) / max(
-                1 + self._below[old][new] - (own == new), 1
-            )
-        return made**0.5, 0.0
+        others = max(self._totals.get(old, 0) - is_counted, 0)
+        same = max(self._below[old][new] - (own == new), 0) if others else 0
+        return made**0.5, others / (others + 2) / (1 + same)

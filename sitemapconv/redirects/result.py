@@ -14,7 +14,7 @@ from ..values.urls import document_key, normalise
 from .matching import Matcher
 from .rows import Match, Redirect, rules_behind
 from .servers import ServerFile, ServerName
-from .side import Side, host_and_path
+from .site_pages import SitePages, host_and_path
 
 # Browsers give up after this many redirects.
 _LONGEST_CHAIN = 20
@@ -31,7 +31,7 @@ class Redirects:
         self.chains: list[tuple[str, ...]] = []
         #: The URLs of each redirect that never ended, up to the first that came again.
         self.loops: list[tuple[str, ...]] = []
-        old, new = Side(old_run), Side(new_run)
+        old, new = SitePages(old_run), SitePages(new_run)
         self._new_urls = new.urls
         self._rewriter = old_run.filters.rewriter
         rows, known = self._without_guessing(old, new)
@@ -52,7 +52,9 @@ class Redirects:
         #: Each new URL that several `given` or `sure` rows lead to, with their old URLs.
         self.collisions = {target: urls for target, urls in sources.items() if len(urls) > 1}
 
-    def _without_guessing(self, old: Side, new: Side) -> tuple[dict[int, Redirect], dict[int, int]]:
+    def _without_guessing(
+        self, old: SitePages, new: SitePages
+    ) -> tuple[dict[int, Redirect], dict[int, int]]:
         """The `same` and `given` rows, and the number of the new page of each."""
         rows, known = {}, {}
         by_path = {new.path(key): number for number, key in enumerate(new.keys)}
@@ -96,7 +98,9 @@ class Redirects:
                 return following
         return given
 
-    def _guessed(self, old: Side, new: Side, known: dict[int, int]) -> dict[int, Redirect]:
+    def _guessed(
+        self, old: SitePages, new: SitePages, known: dict[int, int]
+    ) -> dict[int, Redirect]:
         rows = {}
         for number, kind, guesses in Matcher(old, new, known).matches():
             url, match = old.urls[number], cast(Match, kind)
@@ -114,7 +118,7 @@ class Redirects:
             rows[number] = Redirect(url, best, match, reason, tuple(targets))
         return rows
 
-    def _follow_chains(self, old: Side) -> None:
+    def _follow_chains(self, old: SitePages) -> None:
         """Send each given row straight to its end. A row that has none is for a person."""
         rows, steps = self._rows, {}
         for number, row in enumerate(rows):

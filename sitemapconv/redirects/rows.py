@@ -1,5 +1,6 @@
 """Where one old URL goes, how that looks as a row, and the rules that many rows follow."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -40,6 +41,11 @@ def _cells(row: Redirect) -> tuple[str, ...]:
 REDIRECT_LAYOUT = Layout(_line, asdict, Redirect.__struct_fields__, _cells)
 
 
+def _ending(path: str) -> str:
+    match = EXTENSION.search(path) or re.search(r"/\Z", path)
+    return match[0] if match else ""
+
+
 def rules_behind(old: str, new: str) -> Iterator[str]:
     """What happened to a path, in words that are the same for all the paths that moved alike."""
     old, has_query, query = old.partition("?")
@@ -47,21 +53,19 @@ def rules_behind(old: str, new: str) -> Iterator[str]:
     if has_query and not keeps_query:
         yield f"{old}?{query.partition('=')[0]}=* became a path"
         return
-    endings = [m[0] if (m := EXTENSION.search(p)) else "/" * p.endswith("/") for p in (old, new)]
-    *was, old_slug = old.removesuffix(endings[0]).split("/")
-    *now, new_slug = new.removesuffix(endings[1]).split("/")
+    lost, gained = _ending(old), _ending(new)
+    *was, old_slug = old.removesuffix(lost).split("/")
+    *now, new_slug = new.removesuffix(gained).split("/")
     while was[1:] and now[1:] and was[-1] == now[-1]:
         del was[-1], now[-1]
     if was != now:
         folders = ("".join("*/" if s.isdigit() else s + "/" for s in path) for path in (was, now))
         yield " went to ".join(folders)
-    if endings[0] != endings[1]:
-        lost, gained = endings
+    if lost != gained:
         change = f"{lost} became {gained}" if gained else f"{lost} was dropped"
         yield f"the ending {change if lost else gained + ' was added'}"
-    if old_slug != old_slug.lower() and new_slug.replace("-", "_") == old_slug.lower().replace(
-        "-", "_"
-    ):
+    lower = old_slug.lower()
+    if old_slug != lower and new_slug.replace("-", "_") == lower.replace("-", "_"):
         yield "slugs became lower case"
     if "_" in old_slug and "-" in new_slug and "_" not in new_slug:
         yield "_ became -"

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from ..errors import OptionError
 from ..values.urls import encode_url, normalise, normalise_all, split_origin
 from .rows import Redirect
-from .side import host_and_path
+from .site_pages import host_and_path
 
 ServerName = Literal["nginx", "apache", "netlify"]
 
@@ -51,16 +51,13 @@ def _literal(text: str) -> str:
 def _as_sent(rule: _Rule) -> str:
     """A pattern for the path and query, whichever of their characters a client encodes."""
 
-    def spellings(match: re.Match[str]) -> str:
-        code = int(match[0][1:], 16) if match[0][0] == "%" else ord(match[0])
-        return (
-            f"(?i:%{code:02x})" if chr(code) in "/?#&=+;" else rf"(?:\x{code:02x}|(?i:%{code:02x}))"
-        )
+    def spellings(character: str) -> str:
+        code = int(character[1:], 16) if character[0] == "%" else ord(character)
+        encoded = f"(?i:%{code:02x})"
+        return encoded if chr(code) in "/?#&=+;" else rf"(?:\x{code:02x}|{encoded})"
 
     parts = re.split(r"(%..|[!$'()*,:@])", rule.path)
-    return "".join(
-        re.sub(".+", spellings, p) if i % 2 else _literal(p) for i, p in enumerate(parts)
-    )
+    return "".join(spellings(part) if i % 2 else _literal(part) for i, part in enumerate(parts))
 
 
 def _nginx(rule: _Rule) -> str:

@@ -14,7 +14,7 @@ def host_and_path(url: str) -> tuple[str, str]:
     return host.removeprefix("www.").rsplit(":", host[-1] != "]")[0], "/" + path
 
 
-class Side:
+class SitePages:
     """Each page once, by its number. A path starts with its host, unless that is the main one."""
 
     def __init__(self, run: Run) -> None:

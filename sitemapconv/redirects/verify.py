@@ -70,9 +70,8 @@ def verify_redirects(table: UrlMapSource, /, **options: Unpack[ReadOptions]) -> 
     rows, site = UrlMap(table), split_origin(options["base_url"] or "")[0]
     moves, named = [], {}
     for row in (row for row in rows if row.new):
-        if not is_absolute(
-            old := completed(row.old, site or "https://" * row.old.startswith("//"))
-        ):
+        old = completed(row.old, site or ("https://" if row.old.startswith("//") else ""))
+        if not is_absolute(old):
             raise OptionError(f"'{shown(old)}' is a path; give {option('base_url')}", rows.name)
         named[origin := split_origin(old)[0]] = old
         moves.append((without_credentials(old), without_credentials(completed(row.new, origin))))

@@ -10,7 +10,7 @@ from ..errors import SitemapError
 from ..html.charts import periods_for, totals_in
 from ..html.names import listed
 from ..wording import counted, share, shown
-from .figures import Figures
+from .figures import Figures, Gap
 from .gaps import site_names
 from .topics import distinct
 
@@ -37,15 +37,14 @@ def _quoted(topics: Sequence[Any]) -> str:
 def findings(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> list[str]:
     """What matters most, in a few sentences."""
     names = site_names(sites)
-    said = list(
-        _compared(sites, names, 0 not in failures) if sites[1:] else _alone(sites[0], names[0])
-    )
+    has_client = 0 not in failures
+    said = list(_compared(sites, names, has_client) if sites[1:] else _alone(sites[0], names[0]))
     if rising := [(site, name) for site, name in zip(sites, names) if site.rising]:
         site, name = max(rising, key=lambda pair: pair[0].rising[0].recent)
         said.append(f"In the last 90 days, {name} has turned to {_quoted(site.rising)}.")
     if partial := [name for site, name in zip(sites, names) if not site.complete]:
         said.append(f"Parts of {listed(partial)} could not be read, so pages may be missing.")
-    if 0 in failures:
+    if not has_client:
         said.append("The first site could not be read, so its gaps are not known.")
     if others := len(failures.keys() - {0}):
         said.append(f"This leaves out {counted(others, 'competitor')} that could not be read.")
@@ -138,6 +137,11 @@ def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
     )
 
 
+def _gap_row(gap: Gap, rivals: list[str]) -> list[object]:
+    counts = map(gap.competitors.get, rivals)
+    return [gap.name, len(gap.competitors), gap.own_urls, *counts, *gap.examples[:3]]
+
+
 def workbook(sites: Sequence[Figures]) -> bytes:
     """The tables, with a sheet for each."""
     from ..formats.table.workbook import Workbook
@@ -155,16 +159,7 @@ def workbook(sites: Sequence[Figures]) -> bytes:
         return " ".join(value) if isinstance(value, list) else value
 
     if len(sites) > 1:
-        rows = (
-            [
-                g.name,
-                len(g.competitors),
-                g.own_urls,
-                *map(g.competitors.get, names[1:]),
-                *g.examples[:3],
-            ]
-            for g in sites[0].gaps
-        )
+        rows = (_gap_row(gap, names[1:]) for gap in sites[0].gaps)
         sheet("Gaps", ["topic", "competitors", *names, *(f"example {n}" for n in "123")], rows)
         table = topic_table(sites, _TOPICS_IN_WORKBOOK)
         sheet("Topics by site", ["topic", *names], ([name, *counts] for name, counts in table))

@@ -34,7 +34,7 @@ class _Page(NamedTuple):
     alternates: tuple[Alternate, ...] = ()
 
 
-class _Marked:
+class _Subset:
     """A set inside another, which spares the 20 MB that each large `Seen` takes for its buckets."""
 
     def __init__(self, seen: Seen, mark: str) -> None:
@@ -58,7 +58,7 @@ class PageRules:
         self._fetcher, self._result, self._sample = fetcher, result, sample
         self._pages, self._targets = Spool[list[_Page]](1000), Spool[list[_Page]](1000)
         self._links = Spool[list[tuple[_Page, str]]](1000)
-        self._listed, self._fetched, self._dead = (_Marked(seen, mark) for mark in "LFD")
+        self._listed, self._fetched, self._dead = (_Subset(seen, mark) for mark in "LFD")
 
     def add(self, entries: Sequence[Entry], lines: Sequence[int], source: str | None) -> None:
         """Take a batch of listed pages."""

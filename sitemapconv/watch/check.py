@@ -51,10 +51,10 @@ class SiteCheck(Walk):
     def run(self) -> None:
         """Read the site, and store its pages, its changes and its result together."""
         if not self._fetcher.host.is_resting:
-            if is_due := not self._searched or is_a_week_ago(self._searched):
+            if is_search_due := not self._searched or is_a_week_ago(self._searched):
                 self._search()
             self._walk_roots()
-            if not is_due and self._may_have_moved():
+            if not is_search_due and self._may_have_moved():
                 self._search()
         self._state.write(self._store)
 
@@ -113,7 +113,8 @@ class SiteCheck(Walk):
                 self._fetcher.release(download)
 
     def _add_root(self, download: Response) -> None:
-        self._roots += [] if download.url in self._roots else [download.url]
+        if download.url not in self._roots:
+            self._roots.append(download.url)
         if (key := document_key(download.url)) not in self.visited:
             self.visited.add(key)
             for event in self.tree(self.parse_download(Document(download.url), download), Place()):
@@ -185,7 +186,7 @@ class SiteCheck(Walk):
     ) -> SitemapError | None:
         parse = partial(self.parse, format="robots" if row.url == self._robots else None)
         children: list[str] = []
-        dates, pages, articles, skipped = _Dates(), 0, 0, 0
+        dates, pages, articles, skipped = _StampFinder(), 0, 0, 0
         error: SitemapError | None = None
         for event in parse_download(document, download, parse):
             document = event.document
@@ -307,7 +308,7 @@ class SiteCheck(Walk):
                 state.save(row)
 
 
-class _Dates(GeneratedDate):
+class _StampFinder(GeneratedDate):
     """Also knows the stamp of a very small sitemap, if that is the time of the request."""
 
     _are_all_now = True
@@ -326,6 +327,5 @@ def _validators(download: Response) -> tuple[str, str]:
     """The ETag and Last-Modified. A file that was saved in this very second may be saved again."""
     etag, modified = download.header("etag"), download.header("last-modified")
     is_too_fresh = not etag and modified == download.header("date")
-    return etag if etag.isprintable() else "", (
-        modified if modified.isprintable() and not is_too_fresh else ""
-    )
+    is_usable = modified.isprintable() and not is_too_fresh
+    return (etag if etag.isprintable() else ""), (modified if is_usable else "")

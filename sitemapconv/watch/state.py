@@ -16,6 +16,7 @@ from ..errors import SourceError, WriteError
 from ..output.files import check_writable
 
 APPLICATION_ID, VERSION = int.from_bytes(b"smcw"), 1
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _LOCK_SECONDS = 5
 Result = TypeVar("Result")
 
@@ -49,7 +50,7 @@ CREATE INDEX earlier_by_url ON earlier (url);
 
 def timestamp(days_ago: float = 0) -> str:
     """A time as the file holds it. Such texts sort in order of time."""
-    return f"{datetime.now(UTC) - timedelta(days_ago):%Y-%m-%dT%H:%M:%SZ}"
+    return (datetime.now(UTC) - timedelta(days_ago)).strftime(TIME_FORMAT)
 
 
 def is_a_week_ago(time: str | None) -> bool:

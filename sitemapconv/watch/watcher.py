@@ -26,7 +26,7 @@ from ..wording import option, shown
 from .check import SiteCheck
 from .fetching import PacedClient
 from .history import History, SiteChange, as_feed_entry
-from .state import SiteRow, State, opened
+from .state import TIME_FORMAT, SiteRow, State, opened
 
 Sites = str | Iterable[str] | Mapping[str, Mapping[str, str]]
 
@@ -49,8 +49,10 @@ class Watch:
                 raise OptionError(f"{option(name)} cannot be used to watch sites")
         check_parse_options(None, options)
         self._path, self._is_history, self._options = path, history, options
-        self._logins = _logins([sites] if isinstance(sites, str) else sites, options)
-        self._names = list(dict.fromkeys(map(_name_of, self._logins)))
+        self._headers_by_site = _headers_by_site(
+            [sites] if isinstance(sites, str) else sites, options
+        )
+        self._names = list(dict.fromkeys(map(_name_of, self._headers_by_site)))
         if not self._names and not history:
             raise OptionError("name at least one site")
         self._period = _period(options) if history else ()
@@ -111,7 +113,8 @@ class Watch:
         with closing(self._side_by_side(state, sites)) as checked:
             for site in checked:
                 self.results[site.url] = site.error
-                self.baselines += [site.url] if site.baseline and site.url in first else []
+                if site.baseline and site.url in first:
+                    self.baselines.append(site.url)
                 if site.error:
                     with state.lock:
                         self.report.record(Diagnostic("unreadable", site.error, site.url))
@@ -123,7 +126,7 @@ class Watch:
 
     def _side_by_side(self, state: State, sites: list[SiteRow]) -> Generator[SiteRow, None, None]:
         options, client = self._options, PacedClient(self._options, state)
-        for address, headers in self._logins.items():
+        for address, headers in self._headers_by_site.items():
             client.guard.trust(address, headers)
 
         # Downloads that wait to be parsed take memory, so many sites each fetch fewer ahead.
@@ -170,9 +173,9 @@ class Watch:
         return map(as_feed_entry, chain(new, latest))
 
 
-def _logins(sites: Any, options: ReadOptions) -> dict[str, Mapping[str, str]]:
+def _headers_by_site(sites: Any, options: ReadOptions) -> dict[str, Mapping[str, str]]:
     """Each site's address, which may have a password, and the headers that are for it alone."""
-    logins: dict[str, Mapping[str, str]] = {}
+    headers: dict[str, Mapping[str, str]] = {}
     for site in sites:
         address = with_encoded_login(site if "://" in site else f"https://{site}")
         try:
@@ -181,12 +184,12 @@ def _logins(sites: Any, options: ReadOptions) -> dict[str, Mapping[str, str]]:
             name = shown(without_credentials(address))
             raise OptionError(f"'{name}' is not the http or https address of a site") from None
         own = sites[site] if isinstance(sites, Mapping) else {}
-        logins[address] = {**(options["headers"] or {}), **own}
-        check_fetch_options(options | {"headers": logins[address]})
-    if options["headers"] and len({origin_of(address)[1:] for address in logins}) > 1:
+        headers[address] = {**(options["headers"] or {}), **own}
+        check_fetch_options(options | {"headers": headers[address]})
+    if options["headers"] and len({origin_of(address)[1:] for address in headers}) > 1:
         ways = "give each site its own in the list of sites, or user:password@ in its address"
         raise OptionError(f"{option('headers')} would send one site's secret to all; {ways}")
-    return logins
+    return headers
 
 
 def _name_of(address: str) -> str:
@@ -201,7 +204,7 @@ def _period(options: Any) -> tuple[str, ...]:
         if options[name] is not None:
             time = moment(options[name], name)
             time += timedelta(seconds=86399 if name == "until" and is_date_only(time) else 0)
-            ends[name] = f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+            ends[name] = time.astimezone(UTC).strftime(TIME_FORMAT)
     return tuple(ends.values())
 
 

@@ -23,7 +23,7 @@ from sitemapconv.options import ReadOptions, defaults
 from sitemapconv.redirects.matching import Matcher
 from sitemapconv.redirects.result import redirects
 from sitemapconv.redirects.rows import Redirect
-from sitemapconv.redirects.side import Side
+from sitemapconv.redirects.site_pages import SitePages
 from sitemapconv.run import Run
 from sitemapconv.user_entries import source_for
 
@@ -67,7 +67,7 @@ def scale(size=500_000):
 def side(paths, titles):
     options = defaults(ReadOptions)
     entries = [Entry(OLD + path, title=titles.get(path)) for path in paths]
-    return Side(Run(source_for(entries, None, options), options))
+    return SitePages(Run(source_for(entries, None, options), options))
 
 
 def fit(real):

@@ -30,7 +30,7 @@ for (const table of document.querySelectorAll("table.data")) {
     button.append(...heading.childNodes);
     heading.append(button);
     const isNumber = heading.classList.contains("num");
-    const text = row => row.cells[column].dataset.value ?? row.cells[column].textContent.trim();
+    const text = row => row.cells[column].textContent.trim();
     const number = row => Number(text(row).replace(/[^\d.]/g, ""));
     button.onclick = () => {
       const falling = heading.ariaSort ? heading.ariaSort == "ascending" : isNumber;
