@@ -174,7 +174,7 @@ class SiteCheck(Walk):
                 self._fetcher.read_crawl_delay(download)
             began = monotonic()
             error = self._state.write(partial(self._stage, row, document, download))
-            self._fetcher.deadline += monotonic() - began  # Our own work is not the site's time.
+            self._fetcher.deadline.at += monotonic() - began
             if error:
                 return error
         row.address, row.digest = download.final_url, digest.hexdigest()

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from time import monotonic, time
 from typing import cast
 
+from msgspec import Struct
+
 from ..crawl.downloads import Downloads
 from ..net.client import Client
 from ..net.hosts import LONGEST_RETRY_AFTER, Host
@@ -74,6 +76,12 @@ class PacedClient(Client):
                 self._stored[name] = row
 
 
+class Deadline(Struct):
+    """The `time.monotonic()` at which a site's time is up. Waiting and parsing put it off."""
+
+    at: float
+
+
 class SiteDownloads(Downloads):
     """The downloads of one site, which share a deadline. Those of `known` URLs are conditional."""
 
@@ -82,15 +90,15 @@ class SiteDownloads(Downloads):
         self._agent, self._has_max_time = options["user_agent"] or CRAWLER, options["max_time"]
         self.host = cast(RememberedHost, client.host_of(url))
         self.known: Mapping[str, SitemapRow] = {}
-        self.deadline = monotonic() + (options["max_time"] or SITE_SECONDS)
+        self.deadline = Deadline(monotonic() + (options["max_time"] or SITE_SECONDS))
 
     def start(self, url: str, depth: int = 0, retries: int | None = None) -> Response:
         row = self.known.get(url)
         headers = {"If-None-Match": row.etag, "If-Modified-Since": row.modified} if row else {}
         conditions = {name: value for name, value in headers.items() if value}
         if not self._has_max_time:  # The waits do not count against the site's time.
-            self.deadline += self.host.crawl_delay
-        request = Request(url, conditions, depth, retries, self.deadline)
+            self.deadline.at += self.host.crawl_delay
+        request = Request(url, conditions, depth, retries, self.deadline.at)
         return self.early.pop(url, None) or self.client.send(request)
 
     def read_crawl_delay(self, robots: Response) -> None:

@@ -107,6 +107,14 @@ def test_the_crawl_delay_is_read_through_gzip_and_holds_on_a_mirror(site):
     assert sql("SELECT host, crawl_delay FROM hosts") == [(site.url[7:], 0.01)]
 
 
+@pytest.mark.slow
+def test_the_waits_of_a_search_do_not_use_up_the_sites_time(site, monkeypatch):
+    monkeypatch.setattr(fetching, "SITE_SECONDS", 1.5)
+    site.routes = {"/robots.txt": b"User-agent: *\nCrawl-delay: 0.25", "/a.xml": pages("a")}
+    site.routes["/sitemap.xml"] = index(site.url + "/a.xml")
+    assert not Run(site).error
+
+
 def test_the_callers_own_client():
     bodies = [pages("a", "b"), pages("a")]
 
