@@ -8,8 +8,9 @@ def main() -> None:
     # Importing makes many objects and no garbage. Sparing them the collector, now and at exit,
     # is a good part of a short run.
     gc.disable()
-    from .app import run
+    from .app import chosen_command, run
 
+    chosen_command()  # This imports it.
     gc.freeze()
     gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
     gc.enable()

@@ -33,16 +33,20 @@ def _print_error(message: str) -> None:
     print_message(message, "error")
 
 
+def chosen_command() -> click.Command:
+    """The command that the first argument names, or else `convert`."""
+    return command_named(sys.argv[1] if sys.argv[1:] and sys.argv[1] in COMMANDS else "convert")
+
+
 def run() -> NoReturn:
     """Run the command that the arguments name."""
-    arguments, name, chosen = sys.argv[1:], "sitemapconv", "convert"
+    arguments, name, command = sys.argv[1:], "sitemapconv", chosen_command()
     if os.environ.get(_COMPLETION):
         from .completion import complete
 
         complete(_COMPLETION, {name: command_named(name) for name in COMMANDS})
-    if arguments and arguments[0] in COMMANDS:
-        name, chosen = f"{name} {arguments[0]}", arguments.pop(0)
-    command = command_named(chosen)
+    if arguments[:1] == [command.name]:
+        name += f" {arguments.pop(0)}"
     warnings.simplefilter("ignore", SitemapWarning)  # The commands print the report themselves.
     for number in ENDING_SIGNALS:
         if signal.getsignal(number) == signal.SIG_DFL:  # Exiting removes the temporary files.
