@@ -61,7 +61,8 @@ def run() -> NoReturn:
         _print_error(f"{error.format_message().rstrip('.')} (see {name} --help)")
         status = EXIT_FAILED
     except SitemapError as error:
-        _print_error(str(error))
+        for message in (*getattr(error, "__notes__", ()), str(error)):  # Notes are other errors.
+            _print_error(message)
         status = EXIT_CHECK_FAILED if isinstance(error, StrictError) else EXIT_FAILED
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT

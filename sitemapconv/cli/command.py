@@ -90,15 +90,16 @@ def _shared_options() -> Iterator[Option]:
 
 
 def command(
-    *own: click.Parameter, unlisted: str = "", is_conversion: bool = False
+    *own: click.Parameter, without: str = "", unlisted: str = "", is_conversion: bool = False
 ) -> Callable[[Callable[..., int]], click.Command]:
     """Make a command that has the shared options, and its `own` in place of any of the same name.
 
     The function is given a `Console`, and the value of each parameter that it names. All other
-    values are in its second argument, as keywords for the library. `unlisted` names the shared
-    options that are of no use to it, which its help leaves out.
+    values are in its second argument, as keywords for the library. Of the shared options that are
+    of no use to it, it refuses those in `without`, and its help leaves out the `unlisted` ones.
     """
-    shared = [flag for flag in _shared_options() if all(flag.name != mine.name for mine in own)]
+    left_out = {*without.split(), *(parameter.name for parameter in own)}
+    shared = [flag for flag in _shared_options() if flag.name not in left_out]
     for flag in shared:
         flag.section = None if flag.name in unlisted.split() else flag.section
 

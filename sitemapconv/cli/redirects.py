@@ -29,7 +29,8 @@ _TO = f"{', '.join(ROW_FORMATS)} to review (txt by default); {', '.join(SERVERS)
     file_option("After the launch", "--verify", "Request each old URL of this map, and check it."),
     *rows_options(_FORMATS, _TO, "redirects"),
     ALLOW_INCOMPLETE,
-    unlisted="skip_old_sitemaps unique jobs",
+    without="skip_old_sitemaps jobs",
+    unlisted="unique",
 )
 def redirects(
     console: Console, options: dict[str, Any], old: Any, new: Any, verify: str | None

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from ..errors import SitemapError
 from ..stats.comparison import compare
 from .command import command
 from .console import Console
@@ -35,13 +34,8 @@ def stats(console: Console, options: dict[str, Any], sources: list[Any], as_json
     """
     if console.output and not console.output.lower().endswith(".xlsx"):
         raise click.UsageError("-o writes a workbook, so its name must end in .xlsx")
-    try:
-        with console.progress() as progress:
-            result = compare(sources, **options, **progress)
-    except SitemapError as error:
-        for other in getattr(error, "__notes__", ()):
-            print_message(other, "error")
-        raise
+    with console.progress() as progress:
+        result = compare(sources, **options, **progress)
     for failure in result.failures.values():
         print_message(str(failure), "error")
     if as_json:

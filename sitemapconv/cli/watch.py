@@ -46,7 +46,8 @@ _WATCHING = "Watching"
     *rows_options(_FORMATS, _TO, "changes"),
     HTML,
     Option("Filters", "--sitemaps", _SITEMAPS, metavar="PATTERN", multiple=True),
-    unlisted=f"{watcher.UNSUITED} jobs format",
+    without="format jobs",
+    unlisted=watcher.UNSUITED,
 )
 def watch(
     console: Console,
@@ -68,8 +69,6 @@ def watch(
     """
     if not state:
         raise click.UsageError("name the file that remembers the sites, as in --state sites.db")
-    if "format" in options:
-        raise OptionError("-f cannot be used to watch sites")
     format = console.choose_format(_FORMATS)
     named: dict[str, dict[str, str]] = {_address(site): {} for site in sites}
     named |= _listed(site_list) if site_list else {}

@@ -91,6 +91,8 @@ def test_opml(site, folder):
         ("", "at least one site"),
         ("--history", "no such state file"),
         ("SITE --limit 3", "--limit cannot be used"),
+        ("SITE --jobs 2", "No such option"),
+        ("SITE -f xml", "No such option"),
         ("SITE --only new", "--only takes"),
         ("SITE -o state.db -t txt", "cannot be written"),
         ("ftp://127.0.0.1/", "not the http or https address"),
