@@ -58,7 +58,7 @@ def convert(
     Other commands, each with its own --help:
       sitemapconv tree SOURCE          a site's sitemaps, with counts and failures
       sitemapconv validate SOURCE...   check as a search engine would
-      sitemapconv stats SOURCE...      sections, freshness and languages
+      sitemapconv stats SOURCE...      topics, sections, and gaps against competitors
       sitemapconv diff OLD NEW         added, removed and changed URLs
       sitemapconv redirects OLD NEW    where each old URL is on a new site
       sitemapconv watch SITE...        what is new on sites since the last run

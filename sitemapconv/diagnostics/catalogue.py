@@ -147,7 +147,7 @@ CATALOGUE: dict[str, Code] = {
         "skipped", "the child sitemap '{}' is not a page, and was left out"),
     "page-unchecked": Code(
         "skipped", "{url} was not checked: {}",
-        "have the site let this client in, or try again with {option}", "delay", "warning"),
+        "remove the cause that the message names, and check again", severity="warning"),
 
     # Lost parts of a source
     "truncated": Code("unread", "the document is cut off: {}", _SERVE),

@@ -1,4 +1,4 @@
-"""The state file: its tables, its version and its lock. docs/watch.md describes the tables."""
+"""The state file: its tables, its version and its lock. The manual describes the tables."""
 
 import os
 import sqlite3

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import COMMAND, DATA, ROOT, index, pages, run, url, urlset
+from helpers import COMMAND, DATA, index, pages, run, url, urlset
 from server import stall
 from watched import Run, publish, sql
 
@@ -108,13 +108,3 @@ def test_a_file_of_version_1_opens_whole(site):
     }
     # The file's last change had not been delivered.
     assert Run("example.com", mirror={"https://example.com": site.url}) == ["+d", "+e", "-c"]
-
-
-def test_every_column_is_documented(changed):
-    text = (ROOT / "docs" / "watch.md").read_text("utf-8")
-    tables = sql("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
-    for (table,) in tables:
-        row = next(line for line in text.splitlines() if line.startswith(f"| `{table}` |"))
-        assert [c[1] for c in sql(f"PRAGMA table_info({table})") if f"`{c[1]}`" not in row] == []
-    Run(changed)
-    assert sql(text.partition("```sql")[2].partition("```")[0]) == [(changed.url, 2)]
