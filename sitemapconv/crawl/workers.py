@@ -12,15 +12,16 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
 from itertools import count
-from multiprocessing import get_context, resource_tracker
-from multiprocessing.connection import Connection
+from multiprocessing import get_context, parent_process
+from multiprocessing.connection import Connection, wait
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from ..events import Document, Event, Work
+from ..events import Document, Event, Failed, Work
 from ..formats import FORMATS, UNKNOWN
 from ..options import ParserOptions, ReadOptions, described
 from ..parser import Inspect, parse
@@ -34,13 +35,22 @@ if TYPE_CHECKING:
 Job = tuple[Document, "str | Response"]
 
 
+def _start_method() -> str:
+    """Forking spares each worker a tenth of a second, but is safe only without other threads."""
+    with suppress(OSError):
+        if sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1:
+            return "fork"
+    return "spawn"
+
+
 @contextmanager
-def _ctrl_c_blocked() -> Iterator[None]:
+def _ctrl_c_blocked(method: str) -> Iterator[None]:
     """A process inherits this, and so prints nothing if Ctrl-C comes while it is starting."""
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # Its own start would undo the block.
+    if method == "spawn":  # Its helper process would undo the block by starting.
+        import_module("multiprocessing.resource_tracker").ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -49,33 +59,33 @@ def _ctrl_c_blocked() -> Iterator[None]:
 
 
 class _Worker:
-    """One process. It does its jobs in order, and answers each with an empty message."""
+    """One process. It does its jobs in order, and says of each whether it succeeded."""
 
     def __init__(self, options: dict[str, Any], inspect: Inspect | None) -> None:
-        context = get_context("spawn")
+        context: Any = get_context(method := _start_method())
         self._pipe, theirs = context.Pipe()
         arguments = theirs, options, inspect, names_flags()
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
-        with _ctrl_c_blocked():
+        with _ctrl_c_blocked(method):
             self._process.start()
         theirs.close()
-        self.sent = self.done = 0
+        self._sent = 0
+        self._answers: list[bool] = []
 
     def send(self, *job: object) -> int:
         with suppress(OSError):
             self._pipe.send(job)
-        self.sent += 1
-        return self.sent
+        self._sent += 1
+        return self._sent - 1
 
     def finishes(self, number: int) -> bool:
-        """Wait for a job. False means that the process has died."""
+        """Wait for a job. False means that it failed, or that the process has died."""
         try:
-            while self.done < number:
-                self._pipe.recv_bytes()
-                self.done += 1
+            while len(self._answers) <= number:
+                self._answers.append(self._pipe.recv())
         except (EOFError, OSError):
             return False
-        return True
+        return self._answers[number]
 
     def end(self) -> None:
         self._process.kill()
@@ -144,7 +154,7 @@ def _loaded(result: str, document: Document) -> Iterator[Event]:
             event = pickle.load(file)
             format = FORMATS.get(event.document.format.name, UNKNOWN)
             own = replace(event.document, parent=document.parent, number=document.number)
-            yield replace(event, document=replace(own, format=format))
+            yield replace(event, document=replace(own, format=format, is_live=False))
     for path in (result, result + ".body"):
         with suppress(FileNotFoundError):
             os.remove(path)
@@ -155,10 +165,21 @@ def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
     gc.freeze()
     gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
+    parent: Any = parent_process()
     with suppress(Exception), naming_flags() if flags else nullcontext():
-        while True:
-            document, path, result, work = pipe.recv()
-            with open(result, "wb") as file:
-                for event in work(parse(document, file_chunks(path), None, options, inspect)):
-                    pickle.dump(event, file, pickle.HIGHEST_PROTOCOL)
-            pipe.send_bytes(b"")
+        while parent.sentinel not in wait([pipe, parent.sentinel]):
+            pipe.send(_do(options, inspect, *pipe.recv()))
+
+
+def _do(
+    options: Any, inspect: Inspect | None, document: Document, path: str, result: str, work: Work
+) -> bool:
+    """Save a document's events. False means that an error ended it, so that they are of no use."""
+    # None of them is used before the end, so gzip needs no check in advance.
+    events = parse(replace(document, is_live=True), file_chunks(path), None, options, inspect)
+    with open(result, "wb") as file:
+        for event in work(events):
+            if isinstance(event, Failed):
+                return False
+            pickle.dump(event, file, pickle.HIGHEST_PROTOCOL)
+    return True

@@ -3,12 +3,13 @@
 import sqlite3
 from array import array
 from collections import Counter
+from collections.abc import Iterable
 from itertools import compress, groupby
 from operator import itemgetter
 
-from ..values.seen import new_buckets, spread
+from ..values.hashes import Buckets
 
-_WAITING = 100_000
+_WAITING = 500_000
 _MOST_SUSPECTS = 200_000
 
 
@@ -22,23 +23,24 @@ class Digests:
     def __init__(self, side: int, database: sqlite3.Connection) -> None:
         self._side = side
         self._database = database
-        self._keys, self._rows, self._waiting = new_buckets(), new_buckets(), 0
+        self._keys, self._rows, self._waiting = Buckets(), Buckets(), 0
         database.execute("CREATE TABLE IF NOT EXISTS digests (bucket, side, keys, rows)")
         database.execute("CREATE INDEX IF NOT EXISTS buckets ON digests (bucket)")
 
-    def add(self, keys: "array[int]", rows: "array[int]") -> None:
+    def add(self, keys: "array[int]", rows: Iterable[int]) -> None:
         """Take the hashes of normalised URLs, and those of their entries' JSON."""
-        spread(keys, keys, self._keys)
-        spread(rows, keys, self._rows)
-        self._waiting += len(rows)
+        self._keys.add(keys, keys)
+        self._rows.add(rows, keys)
+        self._waiting += len(keys)
         if self._waiting >= _WAITING:
             self.flush()
 
     def flush(self) -> None:
         """Store the hashes that are waiting."""
-        stored = ((n, self._side, keys, self._rows[n]) for n, keys in self._keys.items())
+        buckets = zip(self._keys.take(), self._rows.take())
+        stored = ((number, self._side, keys, rows) for (number, keys), (_, rows) in buckets)
         self._database.executemany("INSERT INTO digests VALUES (?, ?, ?, ?)", stored)
-        self._keys, self._rows, self._waiting = new_buckets(), new_buckets(), 0
+        self._waiting = 0
 
 
 def suspects(database: sqlite3.Connection) -> set[int] | None:

@@ -114,8 +114,8 @@ class Snapshot:
         if in_period:
             self.section_sizes.add(batch.sections)
         listings = {source: self._number(source, document) for source in set(batch.sources)}
-        hashes = array("q", map(hash, batch.keys.split("\n")))
-        self._digests.add(hashes, array("q", map(hash, batch.json.split(b"\n"))))
+        hashes = array("q", list(map(hash, batch.keys.split("\n"))))
+        self._digests.add(hashes, map(hash, batch.json.split(b"\n")))
         self._batches.add(_Stored(batch, hashes, listings, in_period))
 
     def unpack(self, suspects: set[int] | None) -> None:

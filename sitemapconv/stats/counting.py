@@ -72,8 +72,7 @@ def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
 def sum_up(counts: SiteCounts, run: Run, today: int) -> Stats:
     """Judge the counts of a whole site, and give its figures."""
     totals, tallies, report = counts.totals, counts.tallies, run.report
-    unique_urls = sum(len(set(digests)) for digests in counts.digests.values())
-    counts.digests.clear()
+    unique_urls = sum(len(set(digests)) for _, digests in counts.digests.take())
     pages, activity = counts.sample.pages(), Activity(counts.dates, counts.stamps, today)
     languages = Languages(pages, tallies)
 

@@ -13,7 +13,7 @@ from zlib import crc32
 from ..model import Entry
 from ..values.columns import Columns, dates_of, to_columns
 from ..values.dates import DateColumn
-from ..values.seen import new_buckets, spread
+from ..values.hashes import Buckets
 from ..values.text import html_to_text
 from ..values.urls import normalise_all
 from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
@@ -69,11 +69,11 @@ class SiteCounts(Counts):
     def __init__(self) -> None:
         super().__init__()
         self.sample = Sample()
-        self.digests = new_buckets()
+        self.digests = Buckets()
 
     def add(self, pages: Pages) -> None:
         """Take in what a batch says of each of its pages."""
-        spread(pages.digests, pages.digests, self.digests)
+        self.digests.add(pages.digests, pages.digests)
         self.sample.add(pages.candidates)
 
 
@@ -206,8 +206,8 @@ class DocumentCounter:
 def _digests(urls: Sequence[str]) -> "array[int]":
     """A checksum of each URL, and one of it backwards. Unlike hash(), all processes share them."""
     text, halves = "\n".join(urls).encode(errors="replace"), array("I", bytes(8 * len(urls)))
-    halves[::2] = array("I", map(crc32, reversed(text[::-1].split(b"\n"))))
-    halves[1::2] = array("I", map(crc32, text.split(b"\n")))
+    halves[::2] = array("I", list(map(crc32, text[::-1].split(b"\n")))[::-1])
+    halves[1::2] = array("I", list(map(crc32, text.split(b"\n"))))
     return array("q", halves.tobytes())
 
 

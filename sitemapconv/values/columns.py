@@ -49,7 +49,9 @@ def from_columns(record: type[R], columns: Columns, size: int) -> list[R]:
     """Build `size` records from one column for each field present."""
     if not all(columns.values()):
         columns = {name: values for name, values in columns.items() if values}
-    built = _Built(islice(map(record, *(_endless_defaults(record) | columns).values()), size))
+    arguments = list((_endless_defaults(record) | columns).values())
+    used = max(map(record.__struct_fields__.index, columns), default=0) + 1
+    built = _Built(islice(map(record, *arguments[:used]), size))
     built.columns = columns
     return built if size else []
 

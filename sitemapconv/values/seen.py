@@ -1,9 +1,6 @@
 """Remembers millions of strings in about ten bytes each."""
 
-from array import array
-from collections import defaultdict, deque
 from collections.abc import Sequence
-from functools import partial
 from itertools import count, repeat
 from operator import add, and_
 from struct import Struct
@@ -41,13 +38,3 @@ class Seen:
     def __contains__(self, text: str) -> bool:
         bucket = self._buckets[hash(text) % _BUCKETS] if self._buckets else b""
         return bucket.find(_pack(hash(text + "\0"))) >= 0
-
-
-def new_buckets() -> defaultdict[int, "array[int]"]:
-    """Room for 64-bit hashes, in parts that are small enough to be made into sets."""
-    return defaultdict(partial(array, "q"))
-
-
-def spread(values: "array[int]", by: "array[int]", buckets: dict[int, "array[int]"]) -> None:
-    """Append each value to the bucket that one byte of the matching hash in `by` chooses."""
-    deque(map(array.append, map(buckets.__getitem__, by.tobytes()[3::8]), values), maxlen=0)

@@ -171,7 +171,7 @@ class Cutter:
     ) -> Batch | int | None:
         """A batch, if it holds well-formed records and nothing else, or else where it failed."""
         tokens = self._scanner.tokens
-        data = bytes(tokens.buffer[start:end])
+        data = bytes(memoryview(tokens.buffer)[start:end])
         if _misleads(data):
             return None
         # The scanner alone decides where an instruction ends. Its "?" is the quickest to look for.
@@ -180,9 +180,11 @@ class Cutter:
                 if match["instruction"]:
                     return match.start()
         batch = extractor.new_batch(data)
+        # While the window is small, the last fault was near, and so the next may be.
+        is_doubtful = 0 < self._fault <= tokens.dropped + start and self._window < self._largest
         data = mend_references(data, batch.problems)
         try:
-            root = self._parse(data, batch, extractor)
+            root = self._parse(data, batch, extractor, is_doubtful)
         except XMLSyntaxError as error:
             if b"!" in data and (comment := data.rfind(b"<!--")) > data.rfind(b"-->"):
                 return comment  # The cut fell among records that are commented out.
@@ -197,12 +199,12 @@ class Cutter:
         extractor.extract(top, batch, line, learn)
         return batch
 
-    def _parse(self, data: bytes, batch: Batch, extractor: Extractor) -> Element:
+    def _parse(self, data: bytes, batch: Batch, extractor: Extractor, is_doubtful: bool) -> Element:
         """Once a document has shown a bare ampersand, each batch is mended before it is parsed."""
         if self._has_bare_ampersands:
-            return extractor.parse(self._mended(data, batch), _END_MARK)
+            return extractor.parse(self._mended(data, batch), _END_MARK, check_first=is_doubtful)
         try:
-            return extractor.parse(data, _END_MARK)
+            return extractor.parse(data, _END_MARK, check_first=is_doubtful)
         except XMLSyntaxError:
             if (mended := self._mended(data, batch)) == data:
                 raise

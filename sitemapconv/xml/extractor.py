@@ -10,7 +10,7 @@ from ..values.kinds import ValueContext
 from .batch import RECORD, Batch
 from .columns import Column
 from .dialect import Dialect, UntidyError
-from .parsing import Element, parse, split_tag
+from .parsing import Element, check, parse, split_tag
 from .scope import CLOSER, Scope
 from .selector import Selector
 
@@ -39,9 +39,13 @@ class Extractor:
         values = ValueContext(base, context.values.date_order)
         return Batch(data, values, context.source, context.wants_every_problem)
 
-    def parse(self, *data: bytes | bytearray, huge: bool = False) -> Element:
+    def parse(
+        self, *data: bytes | bytearray, huge: bool = False, check_first: bool = False
+    ) -> Element:
         """Parse records strictly, inside the scope's namespaces."""
         whole = b"".join((self.scope.opener, *data, CLOSER))
+        if check_first:
+            check(whole)
         return parse(whole, keep_blanks=self.dialect.keep_blanks, huge=huge)
 
     def columns(self, root: Element, data: bytes | bytearray) -> Column:

@@ -19,16 +19,18 @@ _LONG_DECLARATION = re.compile(
 )
 
 
-def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Element:
-    """Parse UTF-8 that starts with an element, so that it can hold no DOCTYPE.
+class _NoTree:
+    """A parser with this target builds nothing."""
 
-    Raises `XMLSyntaxError` for any error. `huge` lifts libxml2's own limits, for input that has
-    passed ours. A parser locks while it works, so each thread has its own.
-    """
+    def close(self) -> None:
+        pass
+
+
+def _parser(keep_blanks: bool, huge: bool, target: Any = None) -> Any:
+    """A parser locks while it works, so each thread has its own."""
     parsers: dict[Any, Any] = _parsers.__dict__
-    key = keep_blanks, huge
-    if (parser := parsers.get(key)) is None:
-        parser = parsers[key] = etree.XMLParser(
+    if (key := (keep_blanks, huge, target)) not in parsers:
+        parsers[key] = etree.XMLParser(
             encoding="utf-8",
             resolve_entities="internal",  # False would hide the error of an undefined entity.
             remove_blank_text=not keep_blanks,
@@ -36,8 +38,23 @@ def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Eleme
             remove_pis=True,
             collect_ids=False,  # A repeated xml:id in two entries is no concern of ours.
             huge_tree=huge,
+            target=target and target(),
         )
-    root: Element = etree.fromstring(data, parser)
+    return parsers[key]
+
+
+def check(data: bytes) -> None:
+    """Raise as `parse` would for most errors, in half its time."""
+    etree.fromstring(data, _parser(True, False, _NoTree))
+
+
+def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Element:
+    """Parse UTF-8 that starts with an element, so that it can hold no DOCTYPE.
+
+    Raises `XMLSyntaxError` for any error. `huge` lifts libxml2's own limits, for input that has
+    passed ours.
+    """
+    root: Element = etree.fromstring(data, parser := _parser(keep_blanks, huge))
     # lxml judges by the last message alone, so a later warning can hide a namespace error.
     for error in parser.error_log:
         if error.level >= etree.ErrorLevels.ERROR:

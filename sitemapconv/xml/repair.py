@@ -81,7 +81,7 @@ def prefixes_in(data: bytes) -> list[str]:
     """The prefixes that a piece uses and does not declare."""
     bare = re.sub(_UNPARSED, b"", data)
     used = []
-    for tag in re.findall(rb"<[A-Za-z_][^<>]*", bare):
+    for tag in re.findall(rb"<[A-Za-z_][^<>:]*+:[^<>]*", bare):
         tag = re.sub(rb""""[^"]*"|'[^']*'""", b"", tag)
         used += re.findall(rb"[<\s]([A-Za-z_][\w.-]*+):[A-Za-z_][\w.-]*+(?=[\s=/]|\Z)", tag)
     declared = set(re.findall(rb"""xmlns:([\w.-]+)\s*=\s*["'][^"']""", bare)) | {b"xml", b"xmlns"}
@@ -301,6 +301,8 @@ class _Builder:
             self.found.append((line, "character-forbidden", ""))
             return _DAMAGED if is_url or 0xD800 <= code <= 0xDFFF else ""
 
+        if "&#" not in text and text.isprintable():
+            return text
         # Programs that think in UTF-16 write an emoji as two references.
         text = re.sub(_SURROGATES, _join_surrogates, text)
         return _BAD_CHARACTER.sub(mend, text).replace(_MARK, _DAMAGED if is_url else "")

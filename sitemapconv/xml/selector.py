@@ -60,10 +60,11 @@ class Selector:
             _select_children(top, shape, "", query, found)
         except etree.XPathEvalError:  # The other thread has just learnt a new namespace.
             return None
-        attributes = query("count(descendant::*/@*)") if has_attributes else 0
-        if found != [query("count(descendant::*)"), attributes]:
-            return None
-        return None if query("boolean(text()[normalize-space()])") else top
+        # After each query a thread must wait for the interpreter's lock, so these are one.
+        proof = f"count(descendant::*) = {found[0]:.0f} and not(text()[normalize-space()])"
+        if has_attributes:
+            proof += f" and count(descendant::*/@*) = {found[1]:.0f}"
+        return top if query(proof) else None
 
     def learn(self, top: Column) -> None:
         """Remember the paths of a walked batch, after the reader has been through it."""

@@ -29,6 +29,8 @@ CHILDREN = {
     "feed.rss": (SAMPLES / "feed.rss").read_bytes(),
     "faulty.xml": urlset(url("x&y"), "<url/>", url("long" * 600), url("a"))[:-12],
     "inner.xml": index("/below.xml", "/first.xml"),
+    "damaged.xml.gz": gzip.compress(DATED)[:-8] + bytes(8),
+    "cut.xml.gz": gzip.compress(pages(*map(str, range(99))))[:-60],
     "junk.xml": b"<html>",
     "below.xml": pages("below"),
     "list.txt": f"{E}/listed\n".encode(),
