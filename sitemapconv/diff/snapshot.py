@@ -20,6 +20,7 @@ from ..model import Entry, Record
 from ..run import Run
 from ..stats.sections import Tally, folders_of, locate, paths_of, place_of, top_level
 from ..values.columns import from_columns, to_columns
+from ..values.hashes import as_array
 from ..values.urls import normalise_all
 from .digests import Digests
 
@@ -114,7 +115,7 @@ class Snapshot:
         if in_period:
             self.section_sizes.add(batch.sections)
         listings = {source: self._number(source, document) for source in set(batch.sources)}
-        hashes = array("q", list(map(hash, batch.keys.split("\n"))))
+        hashes = as_array(map(hash, batch.keys.split("\n")))
         self._digests.add(hashes, map(hash, batch.json.split(b"\n")))
         self._batches.add(_Stored(batch, hashes, listings, in_period))
 

@@ -55,7 +55,7 @@ def _date_of(match: re.Match[str], today: int) -> datetime | None:
 
 def hours_of(dates: Sequence[datetime | None]) -> list[int]:
     """Dates as hours."""
-    return [date.toordinal() * 24 + date.hour if date else 0 for date in dates]
+    return [0 if date is None else date.toordinal() * 24 + date.hour for date in dates]
 
 
 def day_of(hour: int) -> str | None:

@@ -13,7 +13,7 @@ from zlib import crc32
 from ..model import Entry
 from ..values.columns import Columns, dates_of, to_columns
 from ..values.dates import DateColumn
-from ..values.hashes import Buckets
+from ..values.hashes import Buckets, as_array
 from ..values.text import html_to_text
 from ..values.urls import normalise_all
 from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
@@ -78,9 +78,9 @@ class SiteCounts(Counts):
 
 
 def newest_of(pages: Sequence[SampledPage]) -> list[SampledPage]:
-    """The newest of some dated pages, with each URL once."""
+    """The newest of some dated pages, with each URL once. It is quickest if they are in order."""
     latest: dict[str, SampledPage] = {}
-    for page in nlargest(NEWEST * 5, pages, key=attrgetter("date", "loc")):
+    for page in nlargest(NEWEST * 5, reversed(pages), key=attrgetter("date", "loc")):
         latest.setdefault(page.loc, page)
     return list(latest.values())[:NEWEST]
 
@@ -206,8 +206,8 @@ class DocumentCounter:
 def _digests(urls: Sequence[str]) -> "array[int]":
     """A checksum of each URL, and one of it backwards. Unlike hash(), all processes share them."""
     text, halves = "\n".join(urls).encode(errors="replace"), array("I", bytes(8 * len(urls)))
-    halves[::2] = array("I", list(map(crc32, text[::-1].split(b"\n")))[::-1])
-    halves[1::2] = array("I", list(map(crc32, text.split(b"\n"))))
+    halves[::2] = as_array(map(crc32, reversed(text[::-1].split(b"\n"))), "I")
+    halves[1::2] = as_array(map(crc32, text.split(b"\n")), "I")
     return array("q", halves.tobytes())
 
 

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate, chain, islice
+from operator import itemgetter
 from statistics import mode
 from urllib.parse import unquote
 
@@ -73,12 +74,15 @@ class TopicIndex:
     def __init__(
         self, pages: list[SampledPage], host: str, language: str, activity: Activity
     ) -> None:
-        def hour(page: SampledPage) -> int:
-            return page.hour if activity.counts(page.hour, page.source) else page.published
-
-        pages = sorted((p for p in pages if not _LISTING.search(p.loc)), key=hour, reverse=True)
+        dated = [
+            (page.hour if activity.counts(page.hour, page.source) else page.published, page)
+            for page in pages
+            if not _LISTING.search(page.loc)
+        ]
+        dated.sort(key=itemgetter(0), reverse=True)
+        pages = [page for _, page in dated]
         self.brand = brand_pattern(host, [page.title for page in pages if page.title])
-        self._locs, self._hours = [page.loc for page in pages], list(map(hour, pages))
+        self._locs, self._hours = [page.loc for page in pages], [hour for hour, _ in dated]
         self._weights = [page.weight for page in pages]
         published = [page.published or hour for page, hour in zip(pages, self._hours)]
         self._recent = {n for n, hour in enumerate(published) if hour >= activity.recent}

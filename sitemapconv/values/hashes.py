@@ -4,9 +4,16 @@ from array import array
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from functools import partial
+from struct import pack
 
 # Appending to a list is several times as quick as appending to an array, but takes more memory.
 _MOST_IN_LISTS = 50_000
+
+
+def as_array(numbers: Iterable[int], code: str = "q") -> "array[int]":
+    """The same as `array(code, numbers)`, in a third of the time."""
+    numbers = tuple(numbers)
+    return array(code, pack(f"{len(numbers)}{code}", *numbers))
 
 
 class Buckets:
@@ -32,6 +39,6 @@ class Buckets:
 
     def _pack(self) -> None:
         for number, hashes in self._lists.items():
-            self._arrays[number].fromlist(hashes)
+            self._arrays[number] += as_array(hashes)
         self._lists.clear()
         self._in_lists = 0
