@@ -1,6 +1,7 @@
 """Dates in the two standard forms: W3C Datetime and RFC 822. Nothing here uses the locale."""
 
 import re
+import sys
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
@@ -70,7 +71,8 @@ def parse_w3c(text: str) -> datetime | None:
 def parse_w3c_times(texts: list[str]) -> list[datetime] | None:
     """Parse a column in which every value is a W3C time; otherwise give None."""
     # With every digit made zero, a column has very few distinct shapes to check.
-    if _END_OF_DAY in (joined := "|".join(texts)):
+    joined = "|".join(texts)
+    if sys.version_info >= (3, 14) and _END_OF_DAY in joined:
         return None
     shapes = joined.encode().translate(_DIGITS_TO_ZERO)
     first = shapes[: len(texts[0])]

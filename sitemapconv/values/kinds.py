@@ -5,7 +5,9 @@ Reading keeps what the document said wherever the model can hold it. Writing men
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from itertools import repeat
 from typing import Any, get_args
 
@@ -96,12 +98,21 @@ class Kind:
 class Repetitive(Kind):
     """A kind whose columns hold few distinct values, so that each is converted once."""
 
+    @cached_property
+    def _known(self) -> dict[str, Any]:
+        """Short texts that were read without a problem, and their values."""
+        return {}
+
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
+        with suppress(KeyError):
+            return list(map(self._known.__getitem__, texts))
         table = {}
         for text in set(texts):
             table[text], code = self.read(text)
             if code:
                 return None
+            if len(text) < 20 and len(self._known) < 1000:
+                self._known[text] = table[text]
         return list(map(table.__getitem__, texts))
 
     def write_all(self, values: Sequence[Any], complain: Complain) -> Sequence[str]:

@@ -74,7 +74,9 @@ class Batch:
 
     def values(self, kind: Kind, column: Column, texts: list[Any], name: str = "") -> Sequence[Any]:
         """Convert a text for each element of a column. None stays None."""
-        if (values := convert_present(kind.read_clean, texts)) is not None:
+        is_whole = texts is column.known_texts
+        values = kind.read_clean(texts) if is_whole else convert_present(kind.read_clean, texts)
+        if values is not None:
             return values
         if isinstance(kind, Url) or self._wants_every_problem:
             return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
