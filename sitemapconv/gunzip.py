@@ -11,7 +11,7 @@ from .errors import FormatError, SitemapError
 from .limits import Limits
 from .streams import chunks_of
 
-PIECE = 2**20
+PIECE = 2**21
 _MAGIC = b"\x1f\x8b"
 # The blank lines and byte order mark that a PHP file prints before its own output.
 _LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
@@ -42,7 +42,7 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
     from tempfile import SpooledTemporaryFile
 
     gunzip, ended_by = Gunzip(ReadContext(limits=limits), in_transit=False), None
-    with SpooledTemporaryFile(4 * PIECE) as spool:
+    with SpooledTemporaryFile(2 * PIECE) as spool:
         try:
             for chunk in chain([head], chunks):
                 spool.write(chunk)
@@ -76,7 +76,7 @@ class Gunzip:
         self._read = self._written = self._without_output = 0
 
     def feed(self, data: bytes, final: bool = False) -> Iterator[bytes]:
-        """Yield the plain bytes of `data`, in pieces of about 1 MiB at most."""
+        """Yield the plain bytes of `data`, in pieces of about 2 MiB at most."""
         if not self._plain and self._inner is None:
             data, self._head = self._head + data, b""
             bare = data[:_MOST_LEAD].lstrip(_LEAD)

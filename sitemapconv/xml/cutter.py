@@ -14,10 +14,11 @@ from ..limits import DEFAULT_LIMITS, Limits
 from .batch import Batch
 from .extractor import SELECT_FROM, Extractor, has_text_between
 from .parallel import cores, side_by_side
-from .parsing import Element, split_tag
+from .parsing import Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
 from .references import mend_references
 from .scanner import Scanner
+from .syntax import Syntax
 from .tokens import CDATA, COMMENT
 
 BATCH_BYTES = 2**17
@@ -35,6 +36,11 @@ _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
 _BOUND = rb"(?i)</?(?:[^\s<>:]++:)?(?:%b)[\s/>]"
 # The scanner has its own way with these.
 _HTML = ERROR_HTML | set(map(bytes.decode, VOID))
+# A document up to this size is tried whole, if only these things stand before its short root tag.
+_SMALL = 2**14
+_PROLOG = re.compile(
+    rb"(?:<\?xml[\w-]*+\s[^<>]*\?>|\s++|<!--[^<>]*-->)*+<(\w++)(?:\s[^<>]{0,999}+)?>"
+)
 _TAG_END = re.compile(rb"\s*>")
 
 
@@ -98,6 +104,25 @@ class Cutter:
                 self._scanner.skip_to(last)
                 yield found
 
+    def whole_document(self, data: bytes) -> tuple[Element, Syntax, int] | None:
+        """The root, with its syntax and its line, if `data` is a small and clean sitemap."""
+        if len(data) > min(self._window, _SMALL) or not (prolog := _PROLOG.match(data)):
+            return None
+        syntax, start = self._scanner.vocabulary.containers.get(prolog[1]), prolog.start(1)
+        if not syntax or syntax.holds_prose or data.find(b"</" + syntax.root, start) < 0:
+            return None
+        if not _needs_no_report(data[start:]):
+            return None
+        try:
+            root = parse(data, keep_blanks=False)
+        except XMLSyntaxError:
+            return None
+        return (
+            None
+            if (root.text or "").strip(" \t\r\n")
+            else (root, syntax, data.count(b"\n", 0, start) + 1)
+        )
+
     def take_details(self, extractor: Extractor) -> tuple[bytes, list[Element]]:
         """The elements up to the next record or container, if they need no repair or report."""
         tokens, syntax = self._scanner.tokens, extractor.scope.syntax
@@ -112,7 +137,7 @@ class Cutter:
         if not bound or end == start:
             return b"", []
         data = bytes(tokens.buffer[start:end])
-        if _misleads(data) or b"<?" in data or mend_references(data, []) != data:
+        if not _needs_no_report(data):
             return b"", []
         try:
             root = extractor.parse(data)
@@ -150,7 +175,7 @@ class Cutter:
         """A batch failed, at this offset if that is known. Otherwise it is halved."""
         reach = size // 2 if fault is None else min(fault, size - 1)
         # The next fault may be as far on as this one was, and what is parsed beyond it is wasted.
-        gap = reach if fault is None else max(start + reach - self._fault, reach) * 5 // 4
+        gap = reach if fault is None else max(start + reach - self._fault, reach) * 9 // 8
         self._window = min(max(gap, _SMALLEST), self._largest)
         self._fault = 0 if fault is None else start + reach
         if gap < _SMALLEST:  # Where faults are this close, failed batches are wasted work.
@@ -215,6 +240,12 @@ class Cutter:
         from .repair import mend_ampersands
 
         return mend_ampersands(data, batch.problems, self._scanner.unparsed.saw_doctype)
+
+
+def _needs_no_report(data: bytes) -> bool:
+    """Whether bytes that parse mean to lxml just what they would mean to the scanner."""
+    has_instruction = b"?" in data and b"<?" in data
+    return not (has_instruction or _misleads(data)) and mend_references(data, []) == data
 
 
 def _misleads(data: bytes) -> bool:

@@ -7,6 +7,7 @@ from itertools import repeat
 from ..context import Found, ReadContext
 from ..errors import FormatError, LimitError
 from .batch import with_base
+from .columns import Column
 from .cutter import Cutter
 from .extractor import Extractor
 from .parsing import Element, split_tag, written_name
@@ -36,10 +37,12 @@ class XmlReader:
         self._pending = PendingRecords()
         self._extractor: Extractor
         self._scope: Scope | None = None
-        self._format_is_proven = False
+        self._format_is_proven = self._has_begun = False
 
     def feed(self, data: bytes) -> Iterator[Found]:
-        return self._read(data, final=False)
+        found = None if self._has_begun else self._read_whole(data)
+        self._has_begun = True
+        return iter([found]) if found else self._read(data, final=False)
 
     def line_reached(self) -> int:
         tokens = self._scanner.tokens
@@ -51,6 +54,21 @@ class XmlReader:
             self._context.format = None
         elif self._context.inspector:
             self._context.inspector.finish()
+
+    def _read_whole(self, data: bytes) -> Found | None:
+        """A small, whole sitemap that needs no repair takes one parse, and no scanning."""
+        if self._context.inspect or not (whole := self._cutter.whole_document(data)):
+            return None
+        root, syntax, line = whole
+        self._use(scope := self._scope_of(root, syntax, None))
+        extractor, top = self._extractor, Column([root])
+        if scope.rebased or not extractor.holds_only_records(top):
+            return None
+        extractor.dialect.enter(root, line)
+        extractor.extract(top, batch := extractor.new_batch(data), 1, learn=False)
+        self._format_is_proven = True
+        self._scanner.skip_document(data, scope)
+        return extractor.report(batch, 1)
 
     def _read(self, data: bytes, final: bool) -> Iterator[Found]:
         pending = self._pending
@@ -95,28 +113,33 @@ class XmlReader:
             inspector.element(element, self._extractor.dialect.name_of, offset)
 
     def _enter(self, piece: Piece) -> None:
-        outline, syntax, vocabulary = self._scanner.outline, piece.syntax, self._vocabulary
+        outline, syntax = self._scanner.outline, piece.syntax
         assert syntax
         outer = outline.scopes[-1] if outline.scopes else None
-        outer = outer or Scope(vocabulary, syntax, {}, "", self._context.values.base)
+        outside = outer or Scope(self._vocabulary, syntax, {}, "", None)
         tag = piece.data if piece.data.endswith(b"/>") else piece.data[:-1] + b" />"
-        parsed = self._parse(Piece("container", tag, piece.line), outer)
+        parsed = self._parse(Piece("container", tag, piece.line), outside)
         assert parsed
-        namespace, name = split_tag((element := parsed[1]).tag)
-        is_shared = name.lower().encode() == syntax.shared_root
-        self._format_is_proven |= not is_shared
-        base = with_base(outer.base, element)
-        scope = Scope(vocabulary, syntax, element.nsmap, "" if is_shared else namespace, base)
+        scope = self._scope_of(element := parsed[1], syntax, outer)
         if len(scope.opener) > _LONGEST_OPENER:
             reason = f"the root declares more than {_LONGEST_OPENER:,} bytes of namespaces"
             raise LimitError(reason, line=piece.line)
-        scope.rebased = outer.rebased or base != outer.base
-        scope.name = written_name(element).encode()
+        self._format_is_proven |= scope.name.rpartition(b":")[2].lower() != syntax.shared_root
         self._use(scope)
         outline.scopes.append(scope)
         outline.last_scope = scope
         self._extractor.dialect.enter(element, piece.line)
         self._inspect(element, piece.line)
+
+    def _scope_of(self, container: Element, syntax: Syntax, outer: Scope | None) -> Scope:
+        namespace, name = split_tag(container.tag)
+        own = "" if name.lower().encode() == syntax.shared_root else namespace
+        outer_base = outer.base if outer else self._context.values.base
+        base = with_base(outer_base, container)
+        scope = Scope(self._vocabulary, syntax, container.nsmap, own, base)
+        scope.rebased = bool(outer and outer.rebased) or base != outer_base
+        scope.name = written_name(container).encode()
+        return scope
 
     def _use(self, scope: Scope) -> None:
         context, name = self._context, self._formats[scope.syntax]

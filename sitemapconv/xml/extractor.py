@@ -52,7 +52,8 @@ class Extractor:
         """The top of the batch that was parsed from `data`."""
         if len(data) < SELECT_FROM:
             return Column([root])
-        return self.selector.select(root, b'"' in data or b"'" in data) or Column([root])
+        has_attributes = b"=" in data and (b'"' in data or b"'" in data)
+        return self.selector.select(root, has_attributes) or Column([root])
 
     def holds_only_records(self, top: Column) -> bool:
         """Whether the scanner would have found the same records, and nothing else."""

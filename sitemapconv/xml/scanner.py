@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from ..context import ReadContext
 from .outline import Outline
 from .pieces import NESTED_RECORD_BYTES, VOID, OpenElement, Piece, PieceKind
+from .scope import Scope
 from .syntax import Vocabulary
 from .tokens import Tokens
 from .unparsed import Unparsed
@@ -28,7 +29,7 @@ class Scanner:
         self.tokens = Tokens()
         self.outline = Outline(self.tokens, context, vocabulary)
         self.unparsed = Unparsed(self.tokens, context, vocabulary)
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self._context = context
         self._limits = context.limits
         self._open: OpenElement | None = None
@@ -53,6 +54,12 @@ class Scanner:
         self.tokens.position, self._text_at = position, self.tokens.dropped + position
         self._elements += elements - 1  # The first was counted at its start tag.
         self.outline.others_since_record += 1
+
+    def skip_document(self, data: bytes, root: Scope) -> None:
+        """The first bytes were a whole document, and have been read."""
+        self.tokens.buffer += data
+        self.skip_to(len(data))
+        self.outline.last_scope = root
 
     def wait(self) -> None:
         """The engine would rather see more bytes than have the record ahead scanned."""
@@ -249,7 +256,7 @@ class Scanner:
             yield from self._end_at_nested_record(element)
         elif matches:
             yield from self._end(element, token.end())
-        elif name.rpartition(b":")[2] in self._vocabulary.containers:  # It is read again.
+        elif name.rpartition(b":")[2] in self.vocabulary.containers:  # It is read again.
             if not element.passed_limit:
                 data = self.tokens.buffer[element.start - self.tokens.dropped : token.start()]
                 self._context.notice_failure(data.decode(), element.line)
@@ -270,7 +277,7 @@ class Scanner:
             if not (directly or element.passed_limit or at < self.rescanned_until):
                 element.note_nested_record(at)
             elif (
-                name.rpartition(b":")[2] in self._vocabulary.records
+                name.rpartition(b":")[2] in self.vocabulary.records
                 or element.kind == "other"
                 or attributes
                 or not self.outline.scopes
@@ -302,7 +309,7 @@ class Scanner:
         elif (
             outline.scopes
             or element.passed_limit
-            or re.search(self._vocabulary.names.addresses, data)
+            or re.search(self.vocabulary.names.addresses, data)
         ):
             self.skip_to(end)
             if not outline.scopes:

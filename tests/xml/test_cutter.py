@@ -1,7 +1,7 @@
 """Clean stretches take few parses, and give what scanning them gives."""
 
 import pytest
-from helpers import E, Read, item, read_every_way, rss, url, urlset
+from helpers import E, Read, item, outcome, read_every_way, rss, url, urlset
 
 from sitemapconv.xml.extractor import Extractor
 from sitemapconv.xml.scanner import Scanner
@@ -46,7 +46,7 @@ def test_odd_elements_of_a_channel_are_read_as_if_scanned(odd):
 
 def test_records_that_are_commented_out_cost_one_failed_parse(monkeypatch):
     parses = calls(monkeypatch, Extractor, "parse")
-    shown, hidden = ([url(f"{name}{n}") for n in range(50)] for name in "ab")
+    shown, hidden = ([url(f"{name * 200}{n}") for n in range(50)] for name in "ab")
     assert len(Read(urlset(*shown, "<!--", *hidden, "-->")).entries) == 50
     assert len(parses) == 2
 
@@ -57,3 +57,38 @@ def test_only_the_first_bare_ampersand_costs_a_failed_parse(monkeypatch):
     assert read.paths == [f"?n={n}&b" for n in range(9_000)]
     assert len(read.problems) == 9_000
     assert sum(b"&b" in data for _, data, *_ in parses) == 1
+
+
+def test_a_small_clean_sitemap_takes_one_parse_and_no_scanning(monkeypatch):
+    scanned, parses = (
+        calls(monkeypatch, Scanner, "_between"),
+        calls(monkeypatch, Extractor, "parse"),
+    )
+    data = urlset(url("a"), url("b", "<lastmod>never</lastmod>"))
+    read = Read(data.replace(b"?>", b"?><!-- a\ngenerator -->") + b"<!-- cached -->")
+    assert (read.paths, [problem.line for problem in read.problems]) == (["a", "b"], [5])
+    assert not scanned and not parses
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"<url>", b"words<url>"),
+        (b"<url>", b"<?php echo <?x ?><url>"),
+        (b"<urlset", b'<urlset xml:base="folder/"'),
+        (b"<urlset", b"<!-- a -- b --><urlset"),
+        (b"<urlset", b"<!DOCTYPE urlset><urlset"),
+        (b"<?xml", b"\n<?xml"),
+        (b"sitemaps.org", b"example.org"),
+        (b"</loc>", b"</loc><image:image><image:title>&#150;</image:title></image:image>"),
+        (b"</urlset>", b"<other/></urlset>"),
+    ],
+)
+def test_a_small_odd_sitemap_is_read_as_if_scanned(old, new):
+    data = urlset(url("a"), "<url><loc>./b</loc></url>").replace(old, new, 1)
+    assert len(read_every_way(data, base_url=f"{E}/").entries) == 2
+
+
+def test_what_follows_a_small_sitemap_is_still_read():
+    first, second = urlset(url("a")), urlset(url("b"))
+    assert outcome([first, second]) == outcome(first + second)
