@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 from itertools import count
-from multiprocessing import get_context, parent_process
+from multiprocessing import current_process, get_context, parent_process
 from multiprocessing.connection import Connection, wait
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -43,18 +43,29 @@ def _start_method() -> str:
     return "spawn"
 
 
+def _handled_signals() -> list[int]:
+    return [number for number in signal.valid_signals() if callable(signal.getsignal(number))]
+
+
 @contextmanager
-def _ctrl_c_blocked(method: str) -> Iterator[None]:
-    """A process inherits this, and so prints nothing if Ctrl-C comes while it is starting."""
+def _undisturbed(method: str) -> Iterator[None]:
+    """Hold back signals and the garbage collector. A process started meanwhile inherits that.
+
+    Either could run the caller's code in a fork, which would then flush the caller's files again.
+    """
     if sys.platform == "win32":
         yield
         return
     if method == "spawn":  # Its helper process would undo the block by starting.
         import_module("multiprocessing.resource_tracker").ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    was_collecting = gc.isenabled()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *_handled_signals()])
+    gc.disable()
     try:
         yield
     finally:
+        if was_collecting:
+            gc.enable()
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
@@ -66,7 +77,7 @@ class _Worker:
         self._pipe, theirs = context.Pipe()
         arguments = theirs, options, inspect, names_flags()
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
-        with _ctrl_c_blocked(method):
+        with _undisturbed(method):
             self._process.start()
         theirs.close()
         self._sent = 0
@@ -99,6 +110,8 @@ class Workers:
     def __init__(
         self, size: int, options: ReadOptions, inspect: Inspect | None, work: Work
     ) -> None:
+        if current_process().daemon:  # Such as a process of the caller's own pool.
+            raise ChildProcessError("a daemonic process cannot start others")
         given: dict[str, Any] = {**options, "on_problem": bool(options["on_problem"])}
         parser_options = {name: given[name] for name in described(ParserOptions)}
         self._folder = TemporaryDirectory(prefix="sitemapconv-", ignore_cleanup_errors=True)
@@ -162,8 +175,13 @@ def _loaded(result: str, document: Document) -> Iterator[Event]:
 
 def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool) -> None:
     """A worker's life. It ends when its parent does, or in silence at any error."""
+    # The caller's handlers are kept alive, because freeing one could close a file that it holds.
+    _handlers = [signal.signal(number, signal.SIG_DFL) for number in _handled_signals()]
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
     gc.freeze()
+    gc.enable()
     gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
     parent: Any = parent_process()
     with suppress(Exception), naming_flags() if flags else nullcontext():

@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -113,6 +114,57 @@ def test_ctrl_c_leaves_no_process_and_no_file(folder):
         # The pipes close only when the workers have ended too.
         assert command.communicate()[1] == b"" and command.returncode == 130
     assert not any(temporary.iterdir())
+
+
+SCRIPT = """
+import gc, io, multiprocessing, os, signal, sitemapconv
+
+def convert(**options):
+    return sitemapconv.convert("index.xml", io.BytesIO(), "txt", jobs=2, **options).entries
+
+def unflushed():
+    file = open("log", "a")
+    file.write("once")
+    return file
+"""
+CALLERS = {
+    "a signal handler": """
+file = unflushed()
+signal.signal(signal.SIGTERM, lambda *_, file=file: file.flush())
+del file
+def end_workers(*_):
+    for child in multiprocessing.active_children():
+        child.terminate()
+        child.join(5)
+assert convert(on_progress=end_workers) == 18000
+signal.raise_signal(signal.SIGTERM)
+""",
+    "garbage": """
+gc.set_threshold(10**9)
+cycle = [unflushed()]
+cycle.append(cycle)
+raw = cycle[0].buffer
+del cycle
+os.register_at_fork(after_in_child=lambda: gc.isenabled() and gc.collect())
+assert convert() == 18000 and gc.isenabled()
+gc.collect()
+""",
+    "a pool": """
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply(convert) == 18000
+unflushed().close()
+""",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.parametrize("caller", CALLERS)
+def test_workers_leave_the_callers_program_alone(folder, caller):
+    for n in range(6):
+        (folder / f"{n}.xml").write_bytes(DATED)
+    (folder / "index.xml").write_bytes(index(*(f"{E}/{n}.xml" for n in range(6))))
+    subprocess.run([sys.executable, "-c", SCRIPT + CALLERS[caller]], check=True, timeout=120)
+    assert (folder / "log").read_text() == "once"
 
 
 @pytest.mark.parametrize(
