@@ -96,11 +96,12 @@ _SITEMAP_TAGS = partial(
     Syntax, _lazy("sitemap.reader:SitemapDialect"), "sitemap", OFFICIAL["sitemap"], address=b"loc"
 )
 _FEED_TAGS = partial(Syntax, _lazy("feed.dialect:FeedDialect"), holds_prose=True, has_details=True)
-# An xmlUrl that is not empty and no word of a title or a query, or an outline that includes a list.
-_OPML_FEED = (
-    rb"""(?<![\w/][?&;])xmlurl(?!\s*=\s*["']{2}[\s/>]|\s+\w|["'][\s/>])"""
-    rb"""|<(?![^<]*xmlurl)[^<]*type=["']include"""
-)
+# An xmlUrl that is given a value, however badly, or an outline that includes another list.
+_OPML_FEED = rb"""
+    \s [\w:.-]+ xmlurl \s*=  # This is another attribute, such as oldXmlUrl.
+    | ( xmlurl (?= \s*= (?! \s*["']{2}[\s/>] ) | \W{0,3} \w{1,9} :/ | ["']/\w )
+      | < (?! [^<]* xmlurl ) (?= [^<]* type=["']include\b ) )
+"""
 
 # fmt: off
 _ROWS = (

@@ -26,6 +26,8 @@ _NAMES = FieldNames(
 )
 _FORMAT_NAMES = {format.syntax: format.name for format in FORMATS.values() if format.syntax}
 _VOCABULARY = Vocabulary(_FORMAT_NAMES, _NAMES)
+# What looks like an entry is none inside a whole comment, or a whole attribute value.
+_ONLY_TEXT = rb"""<!--(?:(?!<!--|-->).)*+--> | =\s*+(?:"[^"<]*+"|'[^'<]*+')(?=\s|/?>)"""
 
 
 class MarkupReader:
@@ -50,7 +52,7 @@ class MarkupReader:
     def close(self, cut_off: bool) -> Iterator[Found]:
         yield from self._counted(self._engine.close(cut_off))
         if mark := self._mark():
-            marks = re.findall(rb"(?is)<!--(?:(?!<!--|-->).)*+-->|(%b)" % mark, self._text)
+            marks = re.findall(rb"(?isx)%b|%b" % (_ONLY_TEXT, mark), self._text)
             for _ in range(sum(map(bool, marks)) - self._entries - self._context.skips):
                 self._context.problem("entry-unreadable", None, "its markup is broken")
 

@@ -29,7 +29,8 @@ class Syntax(Record, frozen=True):
     #: Whether one record is a document by itself, and whether URLs may be relative.
     lone_records: bool = False
     relative: bool = False
-    #: A pattern that matches once for each entry, if a repair may lose entries inside a record.
+    #: Where a repair may lose entries inside a record: a verbose pattern, whose one group matches
+    #: once for each entry.
     entry_mark: bytes = b""
 
 

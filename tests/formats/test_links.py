@@ -153,3 +153,19 @@ def test_a_commented_feed_and_a_folder_with_an_empty_url_are_no_losses():
     text = OPML.replace('"All">', f'"All" xmlUrl=""><!-- {FEEDS} -->')
     read = read_every_way(text.encode())
     assert (read.paths, read.codes) == (["a", "b", "c"], set())
+
+
+@pytest.mark.parametrize(
+    ("plain", "changed"),
+    [
+        ("<head/>", "<head><title>Sorted by xmlUrl</title></head>"),
+        ('text="b"', 'text="b" description="Set the xmlUrl, always."'),
+        ('text="b"', """text='Write xmlUrl="https://example.com/"'"""),
+        ('text="b"', f'text="b" oldXmlUrl="{E}/old"'),
+        ('text="b"', f'text="b" htmlUrl="{E}/xmlurl/?feed_xmlurl=b"'),
+        ('text="All"', f'text="All" type="included" url="{E}/"'),
+    ],
+)
+def test_a_mention_of_a_feeds_attribute_is_no_lost_feed(plain, changed):
+    read = read_every_way(OPML.replace(plain, changed).encode())
+    assert (read.paths, read.codes) == (["a", "b", "c"], set())
