@@ -1,7 +1,10 @@
 """In a large sitemap, counts and queries stand in for a look at each entry."""
 
+import csv
+import io
+
 import pytest
-from helpers import E, url, urlset
+from helpers import E, run, url, urlset
 
 from sitemapconv import validate
 from sitemapconv.validate.schema import SchemaRules
@@ -50,3 +53,10 @@ def test_only_the_first_entries_of_a_clean_sitemap_are_looked_at(monkeypatch):
     monkeypatch.setattr(SchemaRules, "_structure", lambda *a: sizes.append(a[2].size) or look(*a))
     assert findings([LASTMOD + PRIORITY + IMAGE, DAILY + LINK], "") == []
     assert 0 < sum(sizes) < 100
+
+
+def test_a_semicolon_in_one_finding_costs_no_row_of_the_csv():
+    data = urlset(url("a;b", "<priority>7</priority>"), url("c", "<priority>x;y</priority>"))
+    done = run("validate", "-", "-t", "csv", input=data)
+    rows = list(csv.DictReader(io.StringIO(done.stdout.decode("utf-8-sig"))))
+    assert [row["line"] for row in rows] == ["3", "4"] and "x;y" in rows[1]["message"]
