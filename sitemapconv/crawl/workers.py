@@ -193,7 +193,7 @@ def _do(
     options: Any, inspect: Inspect | None, document: Document, path: str, result: str, work: Work
 ) -> bool:
     """Save a document's events. False means that an error ended it, so that they are of no use."""
-    # None of them is used before the end, so gzip needs no check in advance.
+    # No event is used before the end, so gzip is read as if it were live, with no check first.
     events = parse(replace(document, is_live=True), file_chunks(path), None, options, inspect)
     with open(result, "wb") as file:
         for event in work(events):

@@ -20,8 +20,8 @@ class Digests:
     bucket at a time, so that memory stays flat.
     """
 
-    def __init__(self, side: int, database: sqlite3.Connection) -> None:
-        self._side = side
+    def __init__(self, is_new: bool, database: sqlite3.Connection) -> None:
+        self._side = int(is_new)
         self._database = database
         self._keys, self._rows, self._waiting = Buckets(), Buckets(), 0
         database.execute("CREATE TABLE IF NOT EXISTS digests (bucket, side, keys, rows)")

@@ -107,6 +107,7 @@ class DocumentCounter:
         counts.tallies["places"].note_times(zip(where, hours))
         counts.tallies["places"].add(where)
 
+        # These are in the order of the fields of `SampledPage`.
         fields: Columns = {"loc": columns["loc"], "path": paths, "place": where}
         fields |= {"source": [self.source] * len(urls), "date": dates, "hour": hours}
         fields |= {"published": published}
@@ -204,7 +205,7 @@ class DocumentCounter:
 
 
 def _digests(urls: Sequence[str]) -> "array[int]":
-    """A checksum of each URL, and one of it backwards. Unlike hash(), all processes share them."""
+    """Each URL's checksums, forwards and backwards. Unlike hash(), they suit any process."""
     text, halves = "\n".join(urls).encode(errors="replace"), array("I", bytes(8 * len(urls)))
     halves[::2] = as_array(map(crc32, reversed(text[::-1].split(b"\n"))), "I")
     halves[1::2] = as_array(map(crc32, text.split(b"\n")), "I")

@@ -39,8 +39,8 @@ def places(urls: Sequence[str]) -> list[str]:
 def folders_of(paths: Sequence[str]) -> list[str]:
     """The folder of each path. The home page of a site or of a language is its own folder."""
     folders = list(map(itemgetter(0), map(str.rpartition, paths, repeat("/"))))
-    if min(map(str.count, set(folders), repeat("/")), default=0) > 2:  # None is a site's root.
-        return folders
+    if min(map(str.count, set(folders), repeat("/")), default=0) > 2:
+        return folders  # Every path is too deep to be a home page.
     return [path if _is_home(path, folder) else folder for path, folder in zip(paths, folders)]
 
 

@@ -165,6 +165,7 @@ class SchemaRules:
             return False
         children = column.children(self._name_of)
         names = sorted(_known(part, children), key=partial(_rank, part))
+        # Every element's children lie between these two sequences.
         fewest = [name for name in names if children[name].in_every_parent()]
         most = [name for name in names for _ in range(children[name].most_in_a_parent())]
         if any(self._sequence(part, fewest)) or any(self._sequence(part, most)):

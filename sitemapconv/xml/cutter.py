@@ -36,8 +36,8 @@ _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
 _BOUND = rb"(?i)</?(?:[^\s<>:]++:)?(?:%b)[\s/>]"
 # The scanner has its own way with these.
 _HTML = ERROR_HTML | set(map(bytes.decode, VOID))
-# A document up to this size is tried whole, if only these things stand before its short root tag.
-_SMALL = 2**14
+_LARGEST_WHOLE = 2**14
+# What a document that is read whole must start with: declarations, comments, and a short root tag.
 _PROLOG = re.compile(
     rb"(?:<\?xml[\w-]*+\s[^<>]*\?>|\s++|<!--[^<>]*-->)*+<(\w++)(?:\s[^<>]{0,999}+)?>"
 )
@@ -106,7 +106,7 @@ class Cutter:
 
     def whole_document(self, data: bytes) -> tuple[Element, Syntax, int] | None:
         """The root, with its syntax and its line, if `data` is a small and clean sitemap."""
-        if len(data) > min(self._window, _SMALL) or not (prolog := _PROLOG.match(data)):
+        if len(data) > min(self._window, _LARGEST_WHOLE) or not (prolog := _PROLOG.match(data)):
             return None
         syntax, start = self._scanner.vocabulary.containers.get(prolog[1]), prolog.start(1)
         if not syntax or syntax.holds_prose or data.find(b"</" + syntax.root, start) < 0:
@@ -117,11 +117,9 @@ class Cutter:
             root = parse(data, keep_blanks=False)
         except XMLSyntaxError:
             return None
-        return (
-            None
-            if (root.text or "").strip(" \t\r\n")
-            else (root, syntax, data.count(b"\n", 0, start) + 1)
-        )
+        if (root.text or "").strip(" \t\r\n"):
+            return None
+        return root, syntax, data.count(b"\n", 0, start) + 1
 
     def take_details(self, extractor: Extractor) -> tuple[bytes, list[Element]]:
         """The elements up to the next record or container, if they need no repair or report."""

@@ -66,7 +66,7 @@ def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Eleme
 
 
 def _has_long_namespace(data: bytes, root: Element) -> bool:
-    """The quickest tests come first. The outermost tag is our own."""
+    """The quickest tests come first. They skip the first tag, which was checked before."""
     start = data.find(b">")
     if data.find(b"=", start) < 0 or (start := data.find(b"xmlns", start)) < 0:
         return False
