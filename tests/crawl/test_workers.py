@@ -136,6 +136,7 @@ def end_workers(*_):
     for child in multiprocessing.active_children():
         child.terminate()
         child.join(5)
+        assert not child.is_alive()
 assert convert(on_progress=end_workers) == 18000
 signal.raise_signal(signal.SIGTERM)
 """,
