@@ -88,7 +88,7 @@ def parse(chunks, format=None):
         return entries + parser.close(), parser.complete
     except sitemapconv.SitemapError as error:
         # The binary readers call any error damage, but these would be faults of our own.
-        assert not isinstance(error.__cause__, TypeError | AttributeError | IndexError)
+        assert type(error.__cause__) not in (TypeError, AttributeError, IndexError)
         return entries, False
 
 
