@@ -72,10 +72,8 @@ class ReadContext:
         self.has_sure_end = has_sure_end
         #: If not, problems past the first few of a code may be given as a count.
         self.wants_every_problem = wants_every_problem
-        #: Makes the `Inspector` that is shown the elements of an XML document, once its format
-        #: is known.
+        #: Makes the `Inspector` that is shown the elements of an XML document.
         self.inspect = inspect
-        self.inspector: Any = None
 
         self.format: str | None = None
         self.feed: FeedInfo | None = None

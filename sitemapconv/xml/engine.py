@@ -9,6 +9,7 @@ from ..errors import FormatError, LimitError
 from .batch import with_base
 from .columns import Column
 from .cutter import Cutter
+from .dialect import Inspector
 from .extractor import Extractor
 from .parsing import Element, split_tag, written_name
 from .pieces import ERROR_HTML, Piece
@@ -37,6 +38,8 @@ class XmlReader:
         self._pending = PendingRecords()
         self._extractor: Extractor
         self._scope: Scope | None = None
+        self._inspector: Inspector | None = None
+        self._first_prefix = ""
         self._format_is_proven = self._has_begun = False
 
     def feed(self, data: bytes) -> Iterator[Found]:
@@ -52,8 +55,8 @@ class XmlReader:
         yield from self._read(b"", final=True)
         if not self._format_is_proven:
             self._context.format = None
-        elif self._context.inspector:
-            self._context.inspector.finish()
+        elif self._inspector:
+            self._inspector.finish()
 
     def _read_whole(self, data: bytes) -> Found | None:
         """A small, whole sitemap that needs no repair takes one parse, and no scanning."""
@@ -108,7 +111,7 @@ class XmlReader:
         return parse_alone(piece, scope, self._context, self._scanner.unparsed.saw_doctype)
 
     def _inspect(self, element: Element, line: int) -> None:
-        if inspector := self._context.inspector:
+        if inspector := self._extractor.inspector:
             offset = line - (element.sourceline or 1)
             inspector.element(element, self._extractor.dialect.name_of, offset)
 
@@ -148,9 +151,11 @@ class XmlReader:
             if prefixes[given] != scope.syntax.prefix:
                 raise FormatError(f"the document is {name}, not {given} as was given")
         if not context.format:
-            context.format = name
-            context.inspector = context.inspect and context.inspect(context)
-        self._scope, self._extractor = scope, Extractor(context, scope)
+            context.format, self._first_prefix = name, scope.syntax.prefix
+            self._inspector = context.inspect(context) if context.inspect else None
+        # The inspector knows only the first format's rules, and another root may follow.
+        inspector = self._inspector if scope.syntax.prefix == self._first_prefix else None
+        self._scope, self._extractor = scope, Extractor(context, scope, inspector)
 
     def _record(self, piece: Piece, scope: Scope) -> None:
         if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):

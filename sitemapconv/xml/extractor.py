@@ -9,7 +9,7 @@ from ..model import Entry
 from ..values.kinds import ValueContext
 from .batch import RECORD, Batch
 from .columns import Column
-from .dialect import Dialect, UntidyError
+from .dialect import Dialect, Inspector, UntidyError
 from .parsing import Element, check, parse, split_tag
 from .scope import CLOSER, Scope
 from .selector import Selector
@@ -27,8 +27,9 @@ def has_text_between(elements: list[Element]) -> bool:
 class Extractor:
     """Reads the records of one scope. All but `report` may run on two threads at once."""
 
-    def __init__(self, context: ReadContext, scope: Scope) -> None:
+    def __init__(self, context: ReadContext, scope: Scope, inspector: Inspector | None) -> None:
         self.context = context
+        self.inspector = inspector
         self.scope = scope
         self.selector = Selector()
         self.dialect: Dialect = scope.syntax.dialect(scope, context)
@@ -72,7 +73,7 @@ class Extractor:
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
         """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""
-        dialect, inspector = self.dialect, self.context.inspector
+        dialect, inspector = self.dialect, self.inspector
         columns = top.children(dialect.name_of)
         for name in columns.keys() - {RECORD}:
             for element in columns[name].elements():

@@ -388,3 +388,10 @@ def test_an_index_may_not_list_a_table(folder):
 
 def test_a_validation_is_true_only_if_it_is_ok():
     assert validate(pages("a")) and not validate(pages("a&b"))
+
+
+def test_a_root_of_another_format_is_not_held_to_the_first_formats_rules():
+    outline = f'<outline xmlUrl="{E}/feed"/>'
+    feeds = f'<opml version="2.0"><body>{outline * 2}</body></opml>'
+    result = validate(pages("a") + feeds.encode())
+    assert (result.entries, set(result.counts)) == (3, {"root-repeated", "url-duplicate"})
