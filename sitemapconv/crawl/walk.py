@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from operator import length_hint
 from typing import TYPE_CHECKING
 
@@ -214,8 +214,8 @@ class Walk:
                 if not ahead:
                     return
                 if self.sharing.is_wanted:
-                    later = (_job(*coming[1:]) for coming in islice(ahead, 1, None))
-                    self.sharing.offer(list(filter(None, later)), len(ahead) + length_hint(waiting))
+                    jobs = (_job(*coming[1:]) for coming in ahead)
+                    self.sharing.offer(list(filter(None, jobs)), len(ahead) + length_hint(waiting))
                 child, document, path, download = ahead[0]
                 is_chosen = all_chosen or self.choice.matches(child.loc)
                 yield from self._child(
