@@ -13,7 +13,7 @@ from ..diagnostics.report import Report
 from ..errors import OptionError, WriteError
 from ..formats import FORMATS
 from ..output.files import is_device, replace_file
-from ..output.names import name_for_result, rows_format, split_name
+from ..output.names import name_for_copy, name_for_result, rows_format, split_name
 from ..wording import counted
 from .terminal import EXIT_DONE, EXIT_INCOMPLETE, print_message
 
@@ -74,11 +74,17 @@ class Console(Struct):
             raise OptionError(f"{what} is not for a terminal; use -o or a pipe")
 
     def write(
-        self, chunks: Iterable[bytes], *reports: Report, complete: bool = True, path: str = ""
+        self,
+        chunks: Iterable[bytes],
+        *reports: Report,
+        complete: bool = True,
+        path: str = "",
+        may_be_edited: bool = False,
     ) -> None:
         """Write a result of the runs that gave `reports` to `path`, to -o, or else to stdout.
 
         It never replaces a file that they read. Nor does an incomplete result replace any file.
+        Of an old file that `may_be_edited`, a copy is kept.
         """
         is_whole = complete and all(report.complete for report in reports)
         path = path or self.output or STDOUT
@@ -87,7 +93,10 @@ class Console(Struct):
             return
         _refuse_if_used(path, reports)
         path, kept = name_for_result([path], is_whole or self.allow_incomplete)
-        _write(path, chunks)
+        if may_be_edited and os.path.isfile(path) and not is_device(path):
+            _write_keeping_a_copy(path, chunks)
+        else:
+            _write(path, chunks)
         if kept:
             print_kept(kept, path)
         self.say(f"wrote {path}")
@@ -138,6 +147,24 @@ def _write(path: str, chunks: Iterable[bytes]) -> None:
         sys.stdout.flush()
     else:
         replace_file(path, chunks, gzip=bool(split_name(path)[2]))
+
+
+def _write_keeping_a_copy(path: str, chunks: Iterable[bytes]) -> None:
+    """The copy is removed again if the new file turns out to be the same."""
+    from filecmp import cmp
+    from shutil import copy2
+
+    try:
+        copy2(path, copy := name_for_copy(path))
+    except OSError as error:
+        raise WriteError(f"a copy of it cannot be kept: {error.strerror}", path) from error
+    try:
+        _write(path, chunks)
+    finally:
+        if cmp(path, copy, shallow=False):
+            os.remove(copy)
+        else:
+            print_message(f"the earlier {path} is now {copy}", "note")
 
 
 def _refuse_if_used(path: str, reports: Iterable[Report]) -> None:

@@ -58,9 +58,8 @@ def redirects(
         result = library.redirects(old, new, **options, **progress)
     reports = result.old_report, result.new_report
     file = result.for_server(format) if format in SERVERS else None
-    console.write(
-        [file.text.encode()] if file else REDIRECT_LAYOUT.encode(result, format), *reports
-    )
+    chunks = [file.text.encode()] if file else REDIRECT_LAYOUT.encode(result, format)
+    console.write(chunks, *reports, may_be_edited=not file)
     _sum_up(console, result)
     if file:
         _say_left_out(console, result, file, format)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from itertools import count
 
 from ..errors import OptionError
 from ..formats import FORMATS, UNKNOWN, Format
@@ -28,6 +29,13 @@ def name_for_result(paths: list[str], may_replace: bool) -> tuple[str, str | Non
     kept = None if may_replace else next(filter(os.path.isfile, paths), None)
     stem, suffix, gz = split_name(paths[0])
     return f"{stem}{PARTIAL}{suffix}{gz}" if kept else paths[0], kept
+
+
+def name_for_copy(path: str) -> str:
+    """A name that is still free for an earlier version of a file, such as `map.old-1.xlsx`."""
+    stem, suffix, gz = split_name(path)
+    names = (f"{stem}.old-{number}{suffix}{gz}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def format_of_file(path: str) -> Format:

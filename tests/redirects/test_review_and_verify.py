@@ -46,6 +46,26 @@ def test_a_reviewer_can_give_and_reject_targets(both):
     assert done.returncode == 1 and "left out 1 likely" in done.err
 
 
+@pytest.mark.parametrize("ending", [".xlsx", ".csv", ".jsonl.gz"])
+def test_repeating_the_match_loses_no_review(both, folder, ending):
+    table = folder / f"map{ending}"
+    run(*both, "-o", table.name)
+    fresh = table.read_bytes()
+    run(*both, "-o", table.name)
+    assert list(folder.glob("map*")) == [table]
+    for number, review in enumerate((b"first review", b"second review"), 1):
+        table.write_bytes(review)
+        assert f"is now map.old-{number}{ending}" in run(*both, "-o", table.name, "-q").err
+    kept = [path.read_bytes() for path in sorted(folder.glob("map.old-*"))]
+    assert (kept, table.read_bytes()) == ([b"first review", b"second review"], fresh)
+
+
+def test_a_server_gets_no_copy_that_it_might_include(both, folder):
+    (folder / "redirects.conf").write_text("earlier")
+    run(*both, "-t", "nginx", "-o", "redirects.conf")
+    assert [path.name for path in folder.glob("*.conf")] == ["redirects.conf"]
+
+
 def test_the_report_has_what_the_command_sums_up(both, folder):
     (folder / "map.csv").write_text("old,new\n/qqq,/our-team\n/Our_Team.html,/our-team\n")
     run(*both, "--map", "map.csv", "--report", "report.json")
