@@ -8,7 +8,8 @@ from heapq import nlargest
 from itertools import compress, repeat
 from operator import attrgetter
 from typing import NamedTuple
-from zlib import crc32
+
+from zlib_ng.zlib_ng import crc32
 
 from ..model import Entry
 from ..values.columns import Columns, dates_of, to_columns
