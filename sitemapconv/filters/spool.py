@@ -2,8 +2,11 @@
 
 import pickle
 from collections.abc import Iterator, Sized
+from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO, Generic, TypeVar
+
+from ..errors import WriteError
 
 Batch = TypeVar("Batch", bound=Sized)
 
@@ -23,17 +26,28 @@ class Spool(Generic[Batch]):
         if self._room >= 0:
             self._first.append(batch)
             return
-        self._file = self._file or TemporaryFile()  # noqa: SIM115
-        pickle.dump(batch, self._file)
+        try:
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            pickle.dump(batch, self._file)
+        except OSError as error:
+            raise _failure(error) from error
         self._stored += 1
 
     def __iter__(self) -> Iterator[Batch]:
         yield from self._first
         if self._file:
-            self._file.seek(0)
+            try:
+                self._file.seek(0)  # This writes the last bytes.
+            except OSError as error:
+                raise _failure(error) from error
             yield from (pickle.load(self._file) for _ in range(self._stored))
 
     def close(self) -> None:
         """Remove the file."""
         if self._file:
-            self._file.close()
+            with suppress(OSError):  # Bytes that could not be written are no longer wanted.
+                self._file.close()
+
+
+def _failure(error: OSError) -> WriteError:
+    return WriteError(f"a temporary file failed: {error.strerror}; TMPDIR says where it is")
