@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Unpack, cast
+from typing import Any, Unpack, cast, get_args
 
 from msgspec.structs import replace
 
@@ -19,12 +19,13 @@ from .formats.detect import Detector, new_reader
 from .gunzip import DamagedError, Gunzip, checked_first
 from .limits import DEFAULT_LIMITS
 from .model import Entry, FeedInfo
-from .options import ParserOptions, defaults, with_options
+from .options import DateOrder, ParserOptions, defaults, with_options
 from .values.patterns import conditions
 from .values.urls import is_absolute, without_credentials
 from .wording import option
 
 _HEAD_BYTES = 4096
+_DATE_ORDERS = (None, *get_args(DateOrder))
 _BINARY = {format.magic: format for format in FORMATS.values() if format.magic}
 # No Western word looks like these: UTF-8, or another script, that was read as Windows-1252.
 _MISREAD_UTF8 = r"[ÂÃÐÑ][^\0-\x7fÀ-ÿ]|[à-ï][^\0-\x7fÀ-ÿ]{2}"
@@ -40,7 +41,7 @@ def check_parse_options(format: str | None, options: ParserOptions) -> None:
     conditions(options["where"])
     if options["encoding"] is not None:
         check_encoding(options["encoding"])
-    if options["date_order"] not in (None, "dmy", "mdy"):
+    if options["date_order"] not in _DATE_ORDERS:
         raise OptionError(f"{option('date_order')} must be 'dmy' or 'mdy'")
     check_base_url(options["base_url"])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from operator import not_
+from typing import get_args
 
 from msgspec.structs import astuple, replace
 
@@ -9,12 +10,13 @@ from ..diagnostics.report import Report
 from ..errors import OptionError
 from ..events import Entries, Event, OutsidePeriod
 from ..model import CONTENT_FIELDS, Entry, FeedInfo
-from ..options import FilterOptions
+from ..options import FilterOptions, SortKey
 from ..values.fields import fields_of
 from ..values.patterns import comma_separated, matcher, moment, precedes
 from ..wording import counted
 
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
+_SORT_KEYS = (None, *get_args(SortKey))
 
 
 class Filters:
@@ -27,7 +29,7 @@ class Filters:
         self._since = None if since is None else moment(since, "since")
         self._until = None if until is None else moment(until, "until")
         self._sort, self._limit = options["sort"], options["limit"]
-        if self._sort not in (None, "lastmod", "loc"):
+        if self._sort not in _SORT_KEYS:
             raise OptionError("entries can be sorted by 'lastmod' or 'loc'")
         if self._limit is not None and self._limit < 0:
             raise OptionError("the limit cannot be negative")

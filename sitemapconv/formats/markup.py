@@ -41,9 +41,9 @@ class MarkupReader:
 
     def feed(self, data: bytes) -> Iterator[Found]:
         yield from self._counted(self._engine.feed(data))
-        if self._mark() or not self._context.format:
+        if (mark := self._mark()) or not self._context.format:
             self._text += data
-        if self._mark() and len(self._text) > self._context.limits.whole_bytes:
+        if mark and len(self._text) > self._context.limits.whole_bytes:
             raise self._context.limits.refusal("whole_bytes", "the document")
 
     def line_reached(self) -> int:

@@ -20,7 +20,7 @@ from ..values.urls import normalise_all
 from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
 from .generated_dates import GeneratedDate
 from .sample import Candidates, Sample, SampledPage, group_of
-from .sections import PlaceTally, Tally, code_of, folders_of, paths_of, place_of, sitemap_section
+from .sections import PlaceTally, Tally, code_of, paths_of, places_of, sitemap_section
 
 NEWEST = 20
 _MOST_SOURCES = 200_000
@@ -98,7 +98,7 @@ class DocumentCounter:
         """Count more entries."""
         counts, columns, future = self._counts, to_columns(entries), (self._today + 2) * 24
         urls = normalise_all(columns["loc"])
-        where = list(map(place_of, folders_of(paths := paths_of(urls))))
+        where = places_of(paths := paths_of(urls))
         counts.totals["urls"] += len(urls)
         counts.slashes.update(map(str.count, paths, repeat("/")))
         self._add_details(entries, columns, where)

@@ -33,7 +33,12 @@ def paths_of(urls: Sequence[str]) -> Sequence[str]:
 
 def places(urls: Sequence[str]) -> list[str]:
     """For each normalised URL, its host and the folders that matter. Many URLs share one."""
-    return list(map(place_of, folders_of(paths_of(urls))))
+    return places_of(paths_of(urls))
+
+
+def places_of(paths: Sequence[str]) -> list[str]:
+    """The same, for what `paths_of` gave."""
+    return list(map(place_of, folders_of(paths)))
 
 
 def folders_of(paths: Sequence[str]) -> list[str]:

@@ -35,7 +35,7 @@ class _Page(NamedTuple):
 
 
 class _Subset:
-    """A set inside another, which spares the 20 MB that each large `Seen` takes for its buckets."""
+    """A set inside another, which spares the 5 MB that each large `Seen` takes for its buckets."""
 
     def __init__(self, seen: Seen, mark: str) -> None:
         self._seen, self._mark, self.count = seen, mark + " ", 0

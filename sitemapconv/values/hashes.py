@@ -11,7 +11,7 @@ _MOST_IN_LISTS = 50_000
 
 
 def as_array(numbers: Iterable[int], code: str = "q") -> "array[int]":
-    """The same as `array(code, numbers)`, in a third of the time."""
+    """The same as `array(code, numbers)`, in about half the time."""
     numbers = tuple(numbers)
     return array(code, pack(f"{len(numbers)}{code}", *numbers))
 
