@@ -236,6 +236,7 @@ finally:
         "charset_normalizer",
         "defusedxml",
         "zlib_ng",
+        "xxhash",
         "asyncio",
         "sqlite3",
         "ssl",

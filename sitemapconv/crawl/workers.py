@@ -22,7 +22,6 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from ..events import Document, Event, Failed, Work
-from ..formats import FORMATS, UNKNOWN
 from ..options import ParserOptions, ReadOptions, described
 from ..parser import Inspect, parse
 from ..wording import names_flags, naming_flags
@@ -165,9 +164,8 @@ def _loaded(result: str, document: Document) -> Iterator[Event]:
     with open(result, "rb") as file:
         while file.peek(1):
             event = pickle.load(file)
-            format = FORMATS.get(event.document.format.name, UNKNOWN)
             own = replace(event.document, parent=document.parent, number=document.number)
-            yield replace(event, document=replace(own, format=format, is_live=False))
+            yield replace(event, document=replace(own, is_live=False))
     for path in (result, result + ".body"):
         with suppress(FileNotFoundError):
             os.remove(path)

@@ -6,6 +6,7 @@ import weakref
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice, starmap
 from typing import Unpack, cast, get_args
 
 from msgspec.structs import replace
@@ -26,6 +27,9 @@ from .snapshot import Row, Snapshot, by_section
 from .unread import UnreadParts
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
+
+# Changes are quicker to pickle together, but a row of the database holds at most a gigabyte.
+_CHANGES_IN_A_ROW = 20
 
 # The rows of one URL on the old and on the new side.
 Pair = tuple[list[Row], list[Row]]
@@ -66,7 +70,7 @@ class Diff:
         try:
             self._database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; "
-                "CREATE TABLE changes (change, pickled)"
+                "CREATE TABLE changes (kinds, pickled)"
             )
             self._old.load()
             self._new.load()
@@ -116,8 +120,9 @@ class Diff:
         changes = [
             c for pair, *sides in zip(pairs, olds, news) for c in self._changes(pair, *sides)
         ]
-        rows = ((change.change, pickle.dumps(change)) for change in changes)
-        self._database.executemany("INSERT INTO changes VALUES (?, ?)", rows)
+        for some in in_batches(changes, _CHANGES_IN_A_ROW):
+            row = " ".join({change.change for change in some}), pickle.dumps(some)
+            self._database.execute("INSERT INTO changes VALUES (?, ?)", row)
         for kind, tally in self._tallies.items():
             if locs := [change.loc for change in changes if change.change == kind]:
                 self._counts[kind] += len(locs)
@@ -140,7 +145,8 @@ class Diff:
             elif is_unsure or (not new and old_hidden) or (not old and new_hidden):
                 self.unknown += 1
             elif entry := new or old:
-                self.fields.update(changed)
+                for name in changed:
+                    self.fields[name] += 1
                 kind: ChangeKind = "changed" if changed else "added" if new else "removed"
                 yield Change(kind, entry.loc, tuple(changed), old, new)
         yield from self._collisions(rows[0], olds)
@@ -207,9 +213,10 @@ class Diff:
 
     def changes(self, kind: ChangeKind | None = None, limit: int = -1) -> Iterator[Change]:
         """The changes in order of URL, perhaps only the first few of one kind."""
-        query = "SELECT pickled FROM changes WHERE :kind IS NULL OR change = :kind LIMIT :limit"
-        for (pickled,) in self._database.execute(query, {"kind": kind, "limit": limit}):
-            yield pickle.loads(pickled)
+        query = "SELECT pickled FROM changes WHERE instr(kinds, ?)"
+        batches = starmap(pickle.loads, self._database.execute(query, [kind or ""]))
+        wanted = (change for batch in batches for change in batch if kind in (None, change.change))
+        return islice(wanted, None if limit < 0 else limit)
 
     def html(self) -> str:
         """A self-contained page about what grew and what shrank."""

@@ -5,6 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from io import BytesIO
 from itertools import compress, groupby, islice, repeat, starmap
 from operator import attrgetter
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from ..model import Entry, Record
 from ..run import Run
 from ..stats.sections import Tally, folders_of, locate, paths_of, place_of, top_level
 from ..values.columns import from_columns, to_columns
-from ..values.hashes import as_array
+from ..values.hashes import hashes_of, url_hashes
 from ..values.urls import normalise_all
 from .digests import Digests
 
@@ -49,10 +50,11 @@ class Listing(NamedTuple):
 
 
 class _Packed(NamedTuple):
-    """A batch of entries. `keys` and `json` have a line for each."""
+    """A batch of entries, with a line of `json` for each, and the hashes of its key and line."""
 
-    keys: str
     json: bytes
+    keys: "array[int]"
+    rows: "array[int]"
     sources: Sequence[str | None]
     originals: Sequence[str]
     sections: Counter[str]
@@ -62,20 +64,26 @@ def _packed(event: Listed) -> _Packed:
     size, columns = len(event.entries), to_columns(event.entries)
     keys = normalise_all(columns["loc"])
     sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
-    lines = encode_entries(from_columns(Entry, columns, size), columns)[:-1]
-    return _Packed("\n".join(keys), lines, sources, event.originals, by_section(keys))
+    lines = encode_entries(from_columns(Entry, columns, size), columns)
+    hashes = url_hashes(keys), hashes_of(lines)
+    return _Packed(lines, *hashes, sources, event.originals, by_section(keys))
 
 
 class _Stored(Record, frozen=True):
     """A batch that waits until it is known which URLs may differ."""
 
     packed: _Packed
-    hashes: "array[int]"
     listings: dict[str | None, int]
     in_period: bool
 
     def __len__(self) -> int:
-        return len(self.hashes)
+        return len(self.packed.keys)
+
+
+class _Located(Record, frozen=True):
+    """The URL alone, out of an entry's JSON."""
+
+    loc: str
 
 
 def _in_a_worker(events: Iterator[Event]) -> Iterator[Event]:
@@ -115,9 +123,8 @@ class Snapshot:
         if in_period:
             self.section_sizes.add(batch.sections)
         listings = {source: self._number(source, document) for source in set(batch.sources)}
-        hashes = as_array(map(hash, batch.keys.split("\n")))
-        self._digests.add(hashes, map(hash, batch.json.split(b"\n")))
-        self._batches.add(_Stored(batch, hashes, listings, in_period))
+        self._digests.add(batch.keys, batch.rows)
+        self._batches.add(_Stored(batch, listings, in_period))
 
     def unpack(self, suspects: set[int] | None) -> None:
         """Fill the table with the rows whose URLs have these hashes, or with all."""
@@ -125,18 +132,19 @@ class Snapshot:
             f"CREATE TABLE {self.table} (key, listing, json, in_period, original)"
         )
         for batch in self._batches:
+            packed = batch.packed
             wanted = [True] * len(batch)
             if suspects is not None:
-                wanted = list(map(suspects.__contains__, batch.hashes))
-            self.settled += batch.in_period and wanted.count(False)
+                wanted = list(map(suspects.__contains__, packed.keys))
+            self.settled += batch.in_period and len(batch) - sum(wanted)
             if any(wanted):
-                keys, lines, sources, originals, _ = batch.packed
-                listings = map(batch.listings.get, sources)
-                rows = zip(
-                    keys.split("\n"), listings, lines.split(b"\n"), originals or repeat(None)
-                )
+                lines = list(compress(BytesIO(packed.json), wanted))
+                located = json.decode(b"[%b]" % b",".join(lines), type=list[_Located])
+                keys = normalise_all([row.loc for row in located])
+                listings = map(batch.listings.get, compress(packed.sources, wanted))
+                originals = compress(packed.originals or repeat(None), wanted)
                 insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, {batch.in_period:d}, ?)"
-                self.database.executemany(insert, compress(rows, wanted))
+                self.database.executemany(insert, zip(keys, listings, lines, originals))
         self.urls = self.settled
 
     def close(self) -> None:
@@ -173,10 +181,7 @@ def decoded(stored: Sequence[tuple[bytes, str]]) -> list[Entry]:
 
 def by_section(keys: Sequence[str]) -> Counter[str]:
     """How many of these normalised URLs are in each top-level section."""
-    sections: Counter[str] = Counter()
-    for folder, count in Counter(folders_of(paths_of(keys))).items():
-        sections[_section_of(folder)] += count
-    return sections
+    return Counter(map(_section_of, folders_of(paths_of(keys))))
 
 
 @lru_cache(maxsize=4096)

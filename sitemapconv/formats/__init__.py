@@ -50,6 +50,10 @@ class Format(Record, frozen=True):
     #: The other formats that a file with its name may hold, and that it may therefore replace.
     replaces: tuple[str, ...] = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has the same table, so the name is enough."""
+        return _row_named, (self.name,)
+
     @property
     def is_snapshot(self) -> bool:
         return self.family == "snapshot"
@@ -173,6 +177,10 @@ FORMATS = {format.name: format for format in _ROWS}
 WRITABLE = tuple(format.name for format in _ROWS if format.writer)
 #: The format of a document that has not been recognised, and of entries that a caller made.
 UNKNOWN = Format("", "unknown", holds=CONTENT_FIELDS)
+
+
+def _row_named(name: str) -> Format:
+    return FORMATS.get(name, UNKNOWN)
 
 
 def format_named(name: str) -> Format:

@@ -9,12 +9,10 @@ from itertools import compress, repeat
 from operator import attrgetter
 from typing import NamedTuple
 
-from zlib_ng.zlib_ng import crc32
-
 from ..model import Entry
 from ..values.columns import Columns, dates_of, to_columns
 from ..values.dates import DateColumn
-from ..values.hashes import Buckets, as_array
+from ..values.hashes import Buckets, url_hashes
 from ..values.text import html_to_text
 from ..values.urls import normalise_all
 from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
@@ -74,7 +72,7 @@ class SiteCounts(Counts):
 
     def add(self, pages: Pages) -> None:
         """Take in what a batch says of each of its pages."""
-        self.digests.add(pages.digests, pages.digests)
+        self.digests.add(pages.digests)
         self.sample.add(pages.candidates)
 
 
@@ -118,7 +116,7 @@ class DocumentCounter:
                 "keywords": list(map(_keywords, entries)),
             }
         self._note_newest(fields)
-        digests = _digests(urls)
+        digests = url_hashes(urls)
         return Pages(digests, self._candidates(digests, fields))
 
     def _note_newest(self, fields: Columns) -> None:
@@ -203,14 +201,6 @@ class DocumentCounter:
         latest = max(by_place.newest.values(), default=0)
         counts.tallies["sections_by_sitemap"].add({name: urls}, {name: latest})
         return counts
-
-
-def _digests(urls: Sequence[str]) -> "array[int]":
-    """Each URL's checksums, forwards and backwards. Unlike hash(), they suit any process."""
-    text, halves = "\n".join(urls).encode(errors="replace"), array("I", bytes(8 * len(urls)))
-    halves[::2] = as_array(map(crc32, reversed(text[::-1].split(b"\n"))), "I")
-    halves[1::2] = as_array(map(crc32, text.split(b"\n")), "I")
-    return array("q", halves.tobytes())
 
 
 def _title(entry: Entry) -> str | None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import compress
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from msgspec import Struct
-from zlib_ng.zlib_ng import crc32
 
 from .sections import sitemap_section
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
-from operator import itemgetter
 from urllib.parse import unquote
 
 from ..values.dates import MONTHS
@@ -43,7 +42,7 @@ def places_of(paths: Sequence[str]) -> list[str]:
 
 def folders_of(paths: Sequence[str]) -> list[str]:
     """The folder of each path. The home page of a site or of a language is its own folder."""
-    folders = list(map(itemgetter(0), map(str.rpartition, paths, repeat("/"))))
+    folders = [path.rpartition("/")[0] for path in paths]
     if min(map(str.count, set(folders), repeat("/")), default=0) > 2:
         return folders  # Every path is too deep to be a home page.
     return [path if _is_home(path, folder) else folder for path, folder in zip(paths, folders)]

@@ -1,44 +1,43 @@
-"""Holds millions of 64-bit hashes in buckets, each of which is small enough to be made a set."""
+"""Makes 64-bit hashes, and holds millions in buckets that are small enough to be made sets."""
 
 from array import array
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import partial
-from struct import pack
+from io import BytesIO
+from operator import iadd
+from struct import unpack
 
-# Appending to a list is several times as quick as appending to an array, but takes more memory.
-_MOST_IN_LISTS = 50_000
+from xxhash import xxh3_64_digest
 
 
-def as_array(numbers: Iterable[int], code: str = "q") -> "array[int]":
-    """The same as `array(code, numbers)`, in about half the time."""
-    numbers = tuple(numbers)
-    return array(code, pack(f"{len(numbers)}{code}", *numbers))
+def hashes_of(lines: bytes) -> "array[int]":
+    """A hash for each line. Unlike that of `hash()`, it is the same in every process."""
+    # A file finds its lines three times as fast as `split` does.
+    return array("q", b"".join(map(xxh3_64_digest, BytesIO(lines))))
+
+
+def url_hashes(urls: Iterable[str]) -> "array[int]":
+    """A hash for each normalised URL."""
+    return hashes_of("\n".join([*urls, ""]).encode(errors="replace"))
 
 
 class Buckets:
-    """Hashes, parted by one byte of a key. Two of these that are given the same keys line up."""
+    """Rows of `width` hashes, parted by one byte of the first."""
 
-    def __init__(self) -> None:
-        self._lists: defaultdict[int, list[int]] = defaultdict(list)
-        self._arrays: defaultdict[int, array[int]] = defaultdict(partial(array, "q"))
-        self._in_lists = 0
+    def __init__(self, width: int = 1) -> None:
+        self._row_bytes = 8 * width
+        self._buckets = [bytearray() for _ in range(256)]
 
-    def add(self, hashes: Iterable[int], keys: "array[int]") -> None:
-        """Add one hash for each key."""
-        homes = map(self._lists.__getitem__, keys.tobytes()[3::8])
-        deque(map(list.append, homes, hashes), maxlen=0)
-        self._in_lists += len(keys)
-        if self._in_lists > _MOST_IN_LISTS:
-            self._pack()
+    def add(self, rows: "array[int]") -> None:
+        """Add rows, which stand one after the other."""
+        data = rows.tobytes()
+        picks = data[3 :: self._row_bytes]  # The lowest bytes choose the places in a set.
+        parts = unpack(f"{self._row_bytes}s" * len(picks), data)
+        deque(map(iadd, map(self._buckets.__getitem__, picks), parts), maxlen=0)
 
     def take(self) -> Iterator[tuple[int, "array[int]"]]:
-        """Give each bucket with its number, and forget it."""
-        self._pack()
-        return ((number, self._arrays.pop(number)) for number in sorted(self._arrays))
-
-    def _pack(self) -> None:
-        for number, hashes in self._lists.items():
-            self._arrays[number] += as_array(hashes)
-        self._lists.clear()
-        self._in_lists = 0
+        """Give each bucket that has rows with its number, and empty it."""
+        for number, bucket in enumerate(self._buckets):
+            if bucket:
+                yield number, array("q", bucket)
+                bucket.clear()

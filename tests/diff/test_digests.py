@@ -1,5 +1,7 @@
 """URLs that are alike on both sides are counted from their hashes."""
 
+from array import array
+
 import pytest
 from helpers import E
 
@@ -32,8 +34,8 @@ def test_the_bounds_on_memory_do_not_change_the_result(monkeypatch, limit):
 
 
 def test_urls_with_one_hash_are_still_told_apart(monkeypatch):
-    weak = lambda value: hash(value) % 500 if isinstance(value, str) else hash(value)  # noqa: E731
-    monkeypatch.setattr(snapshot, "hash", weak, raising=False)
+    weak = lambda urls: array("q", [hash(url) % 500 for url in urls])  # noqa: E731
+    monkeypatch.setattr(snapshot, "url_hashes", weak)
     check()
 
 
