@@ -3,8 +3,8 @@
 import sqlite3
 from array import array
 from collections import Counter
-from itertools import groupby
-from operator import itemgetter
+from itertools import compress, groupby, repeat
+from operator import itemgetter, ne
 
 from ..values.hashes import Buckets
 
@@ -46,14 +46,16 @@ def suspects(database: sqlite3.Connection) -> set[int] | None:
     found: set[int] = set()
     stored = database.execute("SELECT * FROM digests ORDER BY bucket")
     for _, bucket in groupby(stored, itemgetter(0)):
-        sides = array("q"), array("q")
+        old, new = sides = array("q"), array("q")
         for _, side, more in bucket:
             sides[side].frombytes(more)
-        old, new = by_key = [dict(zip(pairs[::2], pairs[1::2])) for pairs in sides]
-        found.update(key for key, _ in old.items() ^ new.items())
-        for pairs, distinct in zip(sides, by_key):
-            if 2 * len(distinct) < len(pairs):
-                found.update(key for key, count in Counter(pairs[::2]).items() if count > 1)
+        unmatched = dict(zip(old[::2], old[1::2]))
+        if 2 * len(unmatched) < len(old):
+            found.update(key for key, count in Counter(old[::2]).items() if count > 1)
+        # A URL that the new side repeats finds its old row taken.
+        old_rows = map(unmatched.pop, new[::2], repeat(None))
+        found.update(compress(new[::2], map(ne, old_rows, new[1::2])))
+        found.update(unmatched)
         if len(found) > _MOST_SUSPECTS:
             return None
     return found

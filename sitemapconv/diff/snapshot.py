@@ -15,12 +15,12 @@ from msgspec import json
 from ..context import ReadContext
 from ..events import Digested, Document, Entries, Event, Listed, OutsidePeriod, holds_pages
 from ..filters.spool import Spool
-from ..formats.table.json_text import encode_entries
+from ..formats.table.json_text import encode_columns
 from ..formats.table.rows import entries_from
 from ..model import Entry, Record
 from ..run import Run
 from ..stats.sections import Tally, folders_of, locate, paths_of, place_of, top_level
-from ..values.columns import from_columns, to_columns
+from ..values.columns import to_columns
 from ..values.hashes import hashes_of, url_hashes
 from ..values.urls import normalise_all
 from .digests import Digests
@@ -64,7 +64,7 @@ def _packed(event: Listed) -> _Packed:
     size, columns = len(event.entries), to_columns(event.entries)
     keys = normalise_all(columns["loc"])
     sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
-    lines = encode_entries(from_columns(Entry, columns, size), columns)
+    lines = encode_columns(columns)
     hashes = url_hashes(keys), hashes_of(lines)
     return _Packed(lines, *hashes, sources, event.originals, by_section(keys))
 

@@ -13,10 +13,10 @@ from ..context import ReadContext
 from ..diff.change import Change
 from ..diff.compare import changed_fields, paired
 from ..formats import FORMATS, UNKNOWN
-from ..formats.table.json_text import encode_lines, with_days, with_days_in
+from ..formats.table.json_text import encode_columns, with_days
 from ..formats.table.rows import entries_from
 from ..model import CONTENT_FIELDS, Entry
-from ..values.columns import from_columns, in_batches, to_columns
+from ..values.columns import in_batches, to_columns
 from ..values.urls import normalise_all
 from .state import SitemapRow, SiteRow, timestamp
 
@@ -38,7 +38,7 @@ def stage(database: Connection, sitemap: int, entries: list[Entry]) -> None:
     urls = normalise_all(columns["loc"])
     # Most pages spell their URL in the normal way, and then it is not stored twice.
     columns["loc"] = ["" if loc == url else loc for loc, url in zip(columns["loc"], urls)]
-    lines = encode_lines(from_columns(Entry, columns | with_days_in(columns), len(entries)))
+    lines = encode_columns(columns)
     rows = lines.replace(b'{"loc":"",', b"{").replace(b'{"loc":""}', b"{}").decode().split("\n")
     database.executemany("INSERT INTO staged VALUES (?, ?, ?)", zip(repeat(sitemap), urls, rows))
 

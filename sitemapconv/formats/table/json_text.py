@@ -1,15 +1,16 @@
 """Entries as JSON, for JSON Lines and for the cells of other tables."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from msgspec import MsgspecError, json
+from msgspec import MsgspecError, Struct, defstruct, json
 
-from ...model import Entry
-from ...values.columns import Columns, from_columns
+from ...values.columns import Columns
 from ...values.dates import is_date_only
-from ...values.fields import DATE_FIELDS, map_fields
+from ...values.fields import DATE_FIELDS, fields_of, map_fields
 
 #: What decoding raises for untrusted text.
 BAD_JSON = (MsgspecError, RecursionError)
@@ -39,19 +40,31 @@ def encode_lines(values: list[Any]) -> bytes:
     return re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", data.decode()).encode()
 
 
+def _all_with_days(values: Sequence[Any]) -> list[Any]:
+    """The pages of one day share one object. Equality would not tell it from midnight in UTC."""
+    ids = list(map(id, values))
+    table = {key: with_days(value) for key, value in dict(zip(ids, values)).items()}
+    return list(map(table.__getitem__, ids))
+
+
 def with_days_in(columns: Columns) -> Columns:
     """Those columns that may hold a day without a time, with such days made `date`s."""
     dated = (name for name in ("lastmod", "published", "news", "videos") if name in columns)
     return {
-        name: list(map(with_days, columns[name]))
+        name: _all_with_days(columns[name])
         for name in dated
         if b'T00:00:00Z"' in _encoder.encode(columns[name])
     }
 
 
-def encode_entries(entries: list[Entry], columns: Columns) -> bytes:
-    """One line of JSON for each entry."""
-    changed = with_days_in(columns)
-    return encode_lines(
-        from_columns(Entry, columns | changed, len(entries)) if changed else entries
-    )
+def encode_columns(columns: Columns) -> bytes:
+    """One line of JSON for each entry of what `to_columns` gave."""
+    values = (columns | with_days_in(columns)).values()
+    return encode_lines(list(map(_entry_with_only(*columns), *values)))
+
+
+@lru_cache(maxsize=256)
+def _entry_with_only(*names: str) -> type[Struct]:
+    """A record that has the JSON of an entry, and is quicker to make."""
+    fields = [(name, Any, fields_of()[name].default) for name in names]
+    return defstruct("Entry", fields, omit_defaults=True, gc=False)

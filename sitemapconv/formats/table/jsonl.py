@@ -13,7 +13,7 @@ from ...wording import shown
 from ..detect import Candidate
 from ..lines import LineReader
 from ..writer import Writer
-from .json_text import BAD_JSON, encode_entries, encode_lines
+from .json_text import BAD_JSON, encode_columns, encode_lines
 from .rows import entries_from, unread_rows
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
@@ -79,7 +79,7 @@ class JsonLinesWriter(Writer):
     """Writes entries, then an "unread" row for each document that was not read in full."""
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        return encode_entries(entries, columns)
+        return encode_columns(columns)
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         yield encode_lines(unread_rows(self.report))
