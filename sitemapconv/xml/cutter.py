@@ -21,7 +21,7 @@ from .scanner import Scanner
 from .syntax import Syntax
 from .tokens import CDATA, COMMENT
 
-BATCH_BYTES = 2**17
+BATCH_BYTES = 200_000
 # A first batch is walked, which is slow, so a small one is taken to learn the shape from.
 _SAMPLE = 2**12
 _SMALLEST = 2**11
