@@ -87,8 +87,8 @@ class ReadContext:
         self.first_loss: Diagnostic | None = None
         #: How many entries or lines have been passed over since the last that was read.
         self.consecutive_skips = 0
-        #: How many have been passed over in all.
-        self.skips = 0
+        #: How many entries have been given, and how many passed over in all.
+        self.entries = self.skips = 0
         self._reported: set[tuple[str, object]] = set()
 
     def problem(self, code: str, line: int | None, detail: object = "", count: int = 1) -> None:

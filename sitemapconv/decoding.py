@@ -8,11 +8,11 @@ from typing import Any, cast
 from .context import ReadContext
 from .errors import FormatError, OptionError
 
-_DECLARATION = re.compile(
-    rb"""(?:<\?xml\s[^<>]*?encoding\s*=\s*["']"""
-    rb"""|(?is:\A(?>\s|<!--.*?-->)*+(?=<(?:!doctype html|html|head|meta))"""
-    rb""".*?<meta\s[^<>]*?charset\s*=\s*["']?))"""
-    rb"([\w.:-]{1,40})"
+_LABEL = rb"([\w.:-]{1,40})"
+_IN_XML = re.compile(rb"""<\?xml\s[^<>]*?encoding\s*=\s*["']""" + _LABEL)
+_IN_HTML = (
+    rb"(?is)(?>\s|<!--.*?-->)*+(?=<(?:!doctype html|html|head|meta))"
+    rb""".*?<meta\s[^<>]*?charset\s*=\s*["']?""" + _LABEL
 )
 _DECLARED_WITHIN = 8192
 # The encoding is judged on this much, from the first byte that is not ASCII, however they arrive.
@@ -112,6 +112,8 @@ class Decoder:
         """The UTF-8 of as much as can be decoded by now."""
         if self._decoder:
             return self._decode(data, final)
+        if not (data or self._pending):
+            return data
         data, self._pending, plain = self._pending + data, b"", b""
         if not self._head and len(data) < 4 and not final:
             self._pending = data
@@ -139,7 +141,8 @@ class Decoder:
                 self._context.once("encoding-mislabelled", 1, label)
 
     def _declared(self) -> str | None:
-        match = _DECLARATION.search(self._head)
+        head = self._head
+        match = _IN_XML.match(head) or re.match(_IN_HTML, head) or _IN_XML.search(head)
         return match[1].decode() if match else None
 
     def _choose(self, sample: bytes, is_wide: bool, final: bool) -> str | None:

@@ -83,7 +83,7 @@ class DocumentParser:
         self._reader: FormatReader | None = new_reader(FORMATS[format], context) if format else None
         self._raw_head = self._head = b""
         self._is_binary = bool(format and FORMATS[format].magic)
-        self._count = self._size = self._last_invalid_line = 0
+        self._size = self._last_invalid_line = 0
         self._unread: str | None = None
 
     @property
@@ -96,7 +96,7 @@ class DocumentParser:
             columns=context.fields,
             feed=context.feed,
             lists_sitemaps=context.lists_sitemaps,
-            entries=self._count,
+            entries=context.entries,
             size=self._size,
             unread=self._unread,
         )
@@ -130,17 +130,18 @@ class DocumentParser:
                 if self._context.diagnostics:
                     yield from self._reported()
                 if found.entries:
-                    self._count += len(found.entries)
+                    self._context.entries += len(found.entries)
                     self._context.consecutive_skips = 0
                     yield Entries(self.document, found.entries, found.lines)
         except (FormatError, LimitError) as error:
             yield from self._reported()
             error.source = self._document.source
-            if isinstance(error, DamagedError) and self._count:
+            if isinstance(error, DamagedError) and self._context.entries:
                 error.reason += ", so the entries that were already given are suspect"
             yield Failed(self.document, error)
             return
-        yield from self._reported()
+        if self._context.diagnostics:
+            yield from self._reported()
         if is_last:
             yield Finished(self.document)
 
@@ -190,7 +191,7 @@ class DocumentParser:
 
     def _read(self, text: bytes, final: bool) -> Iterator[Found]:
         context, detector = self._context, self._detector
-        if UNDECODABLE in text or (self._decoder.is_guessed and not text.isascii()):
+        if text.find(UNDECODABLE) >= 0 or (self._decoder.is_guessed and not text.isascii()):
             self._report_decoding(text)
             text = text.replace(UNDECODABLE, "\ufffd".encode())
         self._head += text[: _HEAD_BYTES - len(self._head)]
@@ -237,7 +238,7 @@ class DocumentParser:
         except FormatError:
             if not (cut_off and context.first_loss):
                 raise
-        if not self._count and (lost := context.first_loss):
+        if not context.entries and (lost := context.first_loss):
             kind = LimitError if lost.code == "entry-too-large" else FormatError
             raise kind(f"no entry is usable: {lost.message}", line=lost.line)
         decoder.finish()

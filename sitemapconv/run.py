@@ -1,7 +1,6 @@
 """One pass over some documents: it filters their events, and keeps the account of them."""
 
 from collections.abc import Generator, Iterator
-from contextlib import closing
 from datetime import datetime
 from itertools import chain
 from typing import Any, Protocol, cast
@@ -77,34 +76,42 @@ class Run:
 
     def events(self) -> Generator[Event, None, None]:
         """The filtered events. However the generator ends, downloads stop."""
-        with closing(self._recorded()) as recorded, closing(self.source):
-            try:
-                yield from self.filters.apply(recorded)
-            except SitemapError as error:
-                self.error = error
-                raise
+        recorded = self._recorded()
+        try:
+            yield from recorded if self.filters.are_idle else self.filters.apply(recorded)
+        except SitemapError as error:
+            self.error = error
+            raise
+        finally:
+            self.source.close()
+            recorded.close()
         self.report.notes += self.source.notes()
 
     def checked_events(self) -> Generator[Event, None, None]:
         """The same, with strict mode's checks before each batch, and a warning at the end."""
-        report = self.report
-        with closing(self.events()) as events:
-            try:
-                for event in events:
-                    if size := size_of(event):
-                        report.check()
-                        report.entries += size
-                    yield event
-            except GeneratorExit:
-                report.warn()
-                raise
+        report, events = self.report, self.events()
+        try:
+            for event in events:
+                if size := size_of(event):
+                    report.check()
+                    report.entries += size
+                yield event
+        except GeneratorExit:
+            report.warn()
+            raise
+        finally:
+            events.close()
         report.check()
         report.warn()
 
     def batches(self, events: Iterator[Event]) -> Iterator[Any]:
         """The lists of entries in the run's events, or what a worker has made of them."""
-        wanted = (event for event in events if isinstance(event, Entries | Digested))
-        batches = (e.entries if isinstance(e, Entries) else e.value for e in wanted)
+        wanted = (Entries, Digested)
+        batches = (
+            e.entries if isinstance(e, Entries) else e.value
+            for e in events
+            if isinstance(e, wanted)
+        )
         # Sorting leaves tiny batches, which are joined.
         return in_batches(chain.from_iterable(batches)) if self._is_sorted else batches
 
@@ -115,11 +122,12 @@ class Run:
                 self.report.record(*event.diagnostics)
             else:
                 self._remember(event.document)
-            begun += isinstance(event, Started)
-            listed += len(event.entries) if isinstance(event, Children) else 0
-            if self._on_progress and (size := size_of(event)):
-                entries += size
-                self._on_progress(begun, max(listed + 1, begun), entries)
+            if self._on_progress:
+                begun += isinstance(event, Started)
+                listed += len(event.entries) if isinstance(event, Children) else 0
+                if size := size_of(event):
+                    entries += size
+                    self._on_progress(begun, max(listed + 1, begun), entries)
             yield event
 
     def _remember(self, document: Document) -> None:

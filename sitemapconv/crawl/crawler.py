@@ -75,28 +75,27 @@ class Crawler:
 
     def events(self) -> Iterator[Event]:
         """Every source's events. Raises only if nothing in any of them is usable."""
-        with closing(self._walk.sharing):
-            yield from self._events()
+        walk = self._walk
+        try:
+            for number, source in enumerate(self._sources):
+                try:
+                    events = self._site(number) if is_url(source) else self._local(source)
+                    yield from self._archive.added_to(events)
+                except SitemapError as error:
+                    if len(self._sources) == 1 and not walk.usable:
+                        raise
+                    yield from walk.lose(Document(error.source), error)
+        finally:
+            walk.sharing.close()
+        if walk.first_failure and not walk.usable:
+            if walk.failures > 1:
+                walk.first_failure.reason += f" (and {walk.failures - 1:,} more could not be read)"
+            raise walk.first_failure
 
     def share(self, work: Work) -> None:
         """Let worker processes do `work` on the child sitemaps, where that gains time."""
         if not (self._options["archive"] or self._options["sitemaps"]):
             self._walk.sharing.work = work
-
-    def _events(self) -> Iterator[Event]:
-        walk = self._walk
-        for number, source in enumerate(self._sources):
-            try:
-                events = self._site(number) if is_url(source) else self._local(source)
-                yield from self._archive.added_to(events)
-            except SitemapError as error:
-                if len(self._sources) == 1 and not walk.usable:
-                    raise
-                yield from walk.lose(Document(error.source), error)
-        if walk.first_failure and not walk.usable:
-            if walk.failures > 1:
-                walk.first_failure.reason += f" (and {walk.failures - 1:,} more could not be read)"
-            raise walk.first_failure
 
     def notes(self) -> list[str]:
         """What is worth saying, once the events have ended."""

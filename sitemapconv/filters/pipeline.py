@@ -50,13 +50,10 @@ class Filters:
             self._unique = Unique(keeps_ids and "id" not in self._dropped, enough)
         self._cleans_html = options["clean_html"]
         self._undated = 0
-
-    @property
-    def are_idle(self) -> bool:
-        """Whether every entry passes as it is."""
         steps = self.rewriter, self._include, self._exclude, self._since, self._until, self._unique
         others = self._sort, self._dropped, self._cleans_html
-        return not any((*steps, *others)) and self._limit is None
+        #: Whether every entry passes as it is.
+        self.are_idle = not any(steps + others) and self._limit is None
 
     def feed(self, feed: FeedInfo) -> FeedInfo:
         """A feed's own details, filtered."""

@@ -37,30 +37,25 @@ class MarkupReader:
         self._context = context
         self._engine = XmlReader(context, _VOCABULARY, _FORMAT_NAMES)
         self._text = bytearray()
-        self._entries = 0
 
     def feed(self, data: bytes) -> Iterator[Found]:
-        yield from self._counted(self._engine.feed(data))
-        if (mark := self._mark()) or not self._context.format:
+        if not self._context.format or self._mark():
             self._text += data
-        if mark and len(self._text) > self._context.limits.whole_bytes:
+        yield from self._engine.feed(data)
+        if len(self._text) > self._context.limits.whole_bytes and self._mark():
             raise self._context.limits.refusal("whole_bytes", "the document")
 
     def line_reached(self) -> int:
         return self._engine.line_reached()
 
     def close(self, cut_off: bool) -> Iterator[Found]:
-        yield from self._counted(self._engine.close(cut_off))
+        context = self._context
+        yield from self._engine.close(cut_off)
         if mark := self._mark():
             marks = re.findall(rb"(?isx)%b|%b" % (_ONLY_TEXT, mark), self._text)
-            for _ in range(sum(map(bool, marks)) - self._entries - self._context.skips):
-                self._context.problem("entry-unreadable", None, "its markup is broken")
+            for _ in range(sum(map(bool, marks)) - context.entries - context.skips):
+                context.problem("entry-unreadable", None, "its markup is broken")
 
     def _mark(self) -> bytes:
         syntax = FORMATS.get(self._context.format or "", UNKNOWN).syntax
         return syntax.entry_mark if syntax else b""
-
-    def _counted(self, batches: Iterator[Found]) -> Iterator[Found]:
-        for found in batches:
-            self._entries += len(found.entries)
-            yield found

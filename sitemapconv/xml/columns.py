@@ -23,6 +23,8 @@ class Column:
 
     #: How many each parent has, if that is the same for all; otherwise 0.
     each = 1
+    #: For the top of a batch: whether queries have proved that no text stands between records.
+    is_selected = False
     #: Where the selector filled it in: the batch's XPath evaluator, and the column's path.
     query: Any = None
     path = ""

@@ -109,7 +109,7 @@ class Cutter:
         if len(data) > min(self._window, _LARGEST_WHOLE) or not (prolog := _PROLOG.match(data)):
             return None
         syntax, start = self._scanner.vocabulary.containers.get(prolog[1]), prolog.start(1)
-        if not syntax or syntax.holds_prose or data.find(b"</" + syntax.root, start) < 0:
+        if not syntax or syntax.holds_prose or data.rfind(b"</" + syntax.root, start) < 0:
             return None
         if not _needs_no_report(data[start:]):
             return None
@@ -215,7 +215,7 @@ class Cutter:
         if (last_line := root[-1].sourceline or MOST_LINES) < MOST_LINES:
             batch.line_breaks = last_line - 1
         del root[-1]
-        top = extractor.columns(root, data)
+        top = extractor.columns(root, data, learn)
         if not extractor.holds_only_records(top):
             return None
         line = tokens.line(start) if extractor.context.inspect else 0
@@ -242,13 +242,13 @@ class Cutter:
 
 def _needs_no_report(data: bytes) -> bool:
     """Whether bytes that parse mean to lxml just what they would mean to the scanner."""
-    has_instruction = b"?" in data and b"<?" in data
+    has_instruction = data.find(b"?") >= 0 and data.find(b"<?") >= 0
     return not (has_instruction or _misleads(data)) and mend_references(data, []) == data
 
 
 def _misleads(data: bytes) -> bool:
     """Whether a CDATA section may have lost its end, and swallowed the next."""
-    return b"]" in data and 1 < data.count(b"<![CDATA[") != data.count(b"]]>")
+    return data.find(b"]") >= 0 and 1 < data.count(b"<![CDATA[") != data.count(b"]]>")
 
 
 def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:

@@ -7,7 +7,6 @@ from itertools import repeat
 from ..context import Found, ReadContext
 from ..errors import FormatError, LimitError
 from .batch import with_base
-from .columns import Column
 from .cutter import Cutter
 from .dialect import Inspector
 from .extractor import Extractor
@@ -40,11 +39,11 @@ class XmlReader:
         self._scope: Scope | None = None
         self._inspector: Inspector | None = None
         self._first_prefix = ""
-        self._format_is_proven = self._has_begun = False
+        self._format_is_proven = self._has_begun = self._is_whole = False
 
     def feed(self, data: bytes) -> Iterator[Found]:
         found = None if self._has_begun else self._read_whole(data)
-        self._has_begun = True
+        self._has_begun, self._is_whole = True, bool(found)
         return iter([found]) if found else self._read(data, final=False)
 
     def line_reached(self) -> int:
@@ -52,7 +51,8 @@ class XmlReader:
         return tokens.line(len(tokens.buffer))
 
     def close(self, cut_off: bool) -> Iterator[Found]:
-        yield from self._read(b"", final=True)
+        if not self._is_whole:
+            yield from self._read(b"", final=True)
         if not self._format_is_proven:
             self._context.format = None
         elif self._inspector:
@@ -64,7 +64,8 @@ class XmlReader:
             return None
         root, syntax, line = whole
         self._use(scope := self._scope_of(root, syntax, None))
-        extractor, top = self._extractor, Column([root])
+        extractor = self._extractor
+        top = extractor.columns(root, data, learn=False)
         if scope.rebased or not extractor.holds_only_records(top):
             return None
         extractor.dialect.enter(root, line)

@@ -10,6 +10,7 @@ from ..values.kinds import ValueContext
 from .batch import RECORD, Batch
 from .columns import Column
 from .dialect import Dialect, Inspector, UntidyError
+from .flat import flat_columns
 from .parsing import Element, check, parse, split_tag
 from .scope import CLOSER, Scope
 from .selector import Selector
@@ -49,12 +50,15 @@ class Extractor:
             check(whole)
         return parse(whole, keep_blanks=self.dialect.keep_blanks, huge=huge)
 
-    def columns(self, root: Element, data: bytes | bytearray) -> Column:
-        """The top of the batch that was parsed from `data`."""
-        if len(data) < SELECT_FROM:
-            return Column([root])
-        has_attributes = b"=" in data and (b'"' in data or b"'" in data)
-        return self.selector.select(root, has_attributes) or Column([root])
+    def columns(self, root: Element, data: bytes | bytearray, learn: bool) -> Column:
+        """The top of the batch that was parsed from `data`. One to `learn` from may be walked."""
+        top = None
+        if not (learn or self.inspector or self.scope.syntax.holds_prose):
+            top = flat_columns(root, self.dialect.name_of)
+        if top is None and len(data) >= SELECT_FROM and self.selector.has_learnt:
+            has_attributes = b"=" in data and (b'"' in data or b"'" in data)
+            top = self.selector.select(root, has_attributes)
+        return top or Column([root])
 
     def holds_only_records(self, top: Column) -> bool:
         """Whether the scanner would have found the same records, and nothing else."""
@@ -62,7 +66,7 @@ class Extractor:
         columns = top.children(name_of)
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
-        if not top.query and has_text_between(records.elements()):
+        if not top.is_selected and has_text_between(records.elements()):
             return False
         fields = records.children(name_of)
         for field in fields.values():
@@ -85,7 +89,7 @@ class Extractor:
         noted = len(batch.problems)
         try:
             entries = dialect.read(records, batch)
-            if learn and not top.query:
+            if learn and not top.is_selected:
                 self.selector.learn(top)
         except UntidyError:
             batch.forget(noted)

@@ -108,6 +108,7 @@ class PendingRecords:
         """The entries of the records, and forget them."""
         batch = extractor.new_batch(data := b"".join(self._parts))
         self._parts, self._size = [], 0
-        top = extractor.columns(extractor.parse(data, huge=True), data)
-        extractor.extract(top, batch, self._first_line, learn=len(data) >= SELECT_FROM)
+        learn = len(data) >= SELECT_FROM
+        top = extractor.columns(extractor.parse(data, huge=True), data, learn)
+        extractor.extract(top, batch, self._first_line, learn)
         return extractor.report(batch, self._first_line)

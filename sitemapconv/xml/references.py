@@ -12,7 +12,7 @@ _LEFT_ALONE = rf"""(?s:{CDATA}|{COMMENT})|://[^\s<"']*+""".encode()
 
 def mend_references(data: bytes, found: list[tuple[int, str, object]]) -> bytes:
     """Put the character that was meant in place of each such reference, and note it in `found`."""
-    if b"#" not in data or not re.search(_REFERENCE, data):
+    if data.find(b"#") < 0 or not re.search(_REFERENCE, data):
         return data
     line, at = 1, 0
 

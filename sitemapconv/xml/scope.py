@@ -10,15 +10,6 @@ CLOSER = b"</_>"
 _MOST_PREFIXES = 100
 
 
-def _opener(*namespaces: tuple[str | None, str]) -> bytes:
-    """The start tag around a batch."""
-    declared = [
-        f' xmlns{":" + prefix if prefix else ""}="{escape_attribute(uri)}"'
-        for prefix, uri in namespaces
-    ]
-    return f"<_{''.join(declared)}>".encode()
-
-
 class Scope:
     """The format, namespaces and base URL in force inside a container."""
 
@@ -40,13 +31,24 @@ class Scope:
         self.rebased = False
         #: The container's name, as written.
         self.name = b""
-        self.opener = _opener(*namespaces.items())
+        self._opener = b""
+
+    @property
+    def opener(self) -> bytes:
+        """The start tag around a batch."""
+        if not self._opener:
+            declared = [
+                f' xmlns{":" + prefix if prefix else ""}="{escape_attribute(uri)}"'
+                for prefix, uri in self.namespaces.items()
+            ]
+            self._opener = f"<_{''.join(declared)}>".encode()
+        return self._opener
 
     def declare(self, prefix: str) -> None:
         """Bind a prefix that the document forgot to: a usual one to its usual namespace."""
         if len(self.namespaces) < _MOST_PREFIXES:
             self.namespaces[prefix] = usual_namespace(prefix)
-            self.opener = _opener(*self.namespaces.items())
+            self._opener = b""
 
     def is_own(self, namespace: str) -> bool:
         """Whether elements in this namespace are the format's own."""

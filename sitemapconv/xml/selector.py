@@ -18,6 +18,11 @@ _MOST_PATHS = 80
 _parent = Element.getparent
 
 
+def is_plain_name(name: str) -> bool:
+    """Whether a name can stand in a query. XPath refuses some that XML allows."""
+    return bool(re.fullmatch(r"[A-Za-z_][\w-]{0,99}", name, re.ASCII))
+
+
 class Shape:
     """The paths that a document's batches have had so far."""
 
@@ -55,7 +60,7 @@ class Selector:
             root, namespaces=namespaces, regexp=False, smart_strings=False
         )
         top, found = Column([root]), [0, 0]
-        top.query = query
+        top.query, top.is_selected = query, True
         try:
             _select_children(top, shape, "", query, found)
         except etree.XPathEvalError:  # The other thread has just learnt a new namespace.
@@ -102,10 +107,7 @@ class Selector:
     def _step(self, tag: str) -> str:
         """The XPath name test for a tag, or "" if it is too odd to have one."""
         namespace, name = split_tag(tag)
-        if (
-            not re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII)
-            or len(self._prefixes) > _MOST_PATHS
-        ):
+        if not is_plain_name(name) or len(self._prefixes) > _MOST_PATHS:
             return ""
         if not namespace:
             return name
