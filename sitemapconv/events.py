@@ -15,6 +15,7 @@ from .diagnostics.catalogue import Diagnostic
 from .errors import SitemapError
 from .formats import UNKNOWN, Format
 from .model import Entry, FeedInfo
+from .values.columns import are_pages
 
 
 class Document(Struct, frozen=True):
@@ -128,7 +129,7 @@ Work = Callable[[Iterator[Event]], Iterator[Event]]
 
 def holds_pages(event: Event) -> TypeGuard[Entries]:
     """Whether an event is a batch of nothing but pages, which a worker may digest."""
-    return isinstance(event, Entries) and "sitemap" not in [entry.kind for entry in event.entries]
+    return isinstance(event, Entries) and are_pages(event.entries)
 
 
 def size_of(event: Event) -> int:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from io import BytesIO
-from itertools import compress, groupby, islice, repeat, starmap
+from itertools import compress, cycle, groupby, islice, repeat, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -55,6 +55,7 @@ class _Packed(NamedTuple):
     json: bytes
     keys: "array[int]"
     rows: "array[int]"
+    #: The source of each entry, or the one source of all.
     sources: Sequence[str | None]
     originals: Sequence[str]
     sections: Counter[str]
@@ -64,6 +65,7 @@ def _packed(event: Listed) -> _Packed:
     size, columns = len(event.entries), to_columns(event.entries)
     keys = normalise_all(columns["loc"])
     sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
+    sources = sources[:1] if sources.count(sources[0]) == size else sources
     lines = encode_columns(columns)
     hashes = url_hashes(keys), hashes_of(lines)
     return _Packed(lines, *hashes, sources, event.originals, by_section(keys))
@@ -141,7 +143,7 @@ class Snapshot:
                 lines = list(compress(BytesIO(packed.json), wanted))
                 located = json.decode(b"[%b]" % b",".join(lines), type=list[_Located])
                 keys = normalise_all([row.loc for row in located])
-                listings = map(batch.listings.get, compress(packed.sources, wanted))
+                listings = map(batch.listings.get, compress(cycle(packed.sources), wanted))
                 originals = compress(packed.originals or repeat(None), wanted)
                 insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, {batch.in_period:d}, ?)"
                 self.database.executemany(insert, zip(keys, listings, lines, originals))

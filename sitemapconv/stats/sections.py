@@ -25,8 +25,8 @@ _MOST_KEYS = 20_000
 
 def paths_of(urls: Sequence[str]) -> Sequence[str]:
     """Normalised URLs without their query, their fragment and their last slash."""
-    if "?" in (joined := "".join(urls)) or "#" in joined:
-        urls = re.sub(r"[?#].*", "", "\n".join(urls)).split("\n")
+    if "?" in (joined := "\n".join(urls)) or "#" in joined:
+        urls = re.sub(r"[?#].*", "", joined).split("\n")
     return list(map(str.rstrip, urls, repeat("/")))
 
 

@@ -74,6 +74,13 @@ def to_columns(records: Sequence[Record]) -> Columns:
     }
 
 
+def are_pages(entries: list[Entry]) -> bool:
+    """Whether no entry is a child sitemap."""
+    if isinstance(entries, _Built):
+        return "sitemap" not in entries.columns.get("kind", ())
+    return all(entry.kind == "page" for entry in entries)
+
+
 def dates_of(entries: list[Entry], columns: Columns) -> Sequence[datetime | None]:
     """The best date of each entry."""
     return columns["lastmod"] if all(columns.get("lastmod", [None])) else [e.date for e in entries]

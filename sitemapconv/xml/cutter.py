@@ -19,7 +19,7 @@ from .pieces import ERROR_HTML, VOID
 from .references import mend_references
 from .scanner import Scanner
 from .syntax import Syntax
-from .tokens import CDATA, COMMENT
+from .tokens import CDATA, COMMENT, stretch_with
 
 BATCH_BYTES = 200_000
 # A first batch is walked, which is slow, so a small one is taken to learn the shape from.
@@ -33,6 +33,7 @@ _WAIT_UNTIL = 2**14
 MOST_LINES = 60_000
 _END_MARK = b"<_/>"
 _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
+_INSTRUCTION_START = re.compile(rb"\?(?<=<\?)")  # The "?" is rarer than the "<".
 _BOUND = rb"(?i)</?(?:[^\s<>:]++:)?(?:%b)[\s/>]"
 # The scanner has its own way with these.
 _HTML = ERROR_HTML | set(map(bytes.decode, VOID))
@@ -197,8 +198,7 @@ class Cutter:
         data = bytes(memoryview(tokens.buffer)[start:end])
         if _misleads(data):
             return None
-        # The scanner alone decides where an instruction ends. Its "?" is the quickest to look for.
-        if b"?" in data and re.search(rb"\?(?<=<\?)", data):
+        if _may_hold_instruction(data):  # The scanner alone decides where one ends.
             for match in re.finditer(_INSTRUCTION, data):
                 if match["instruction"]:
                     return match.start()
@@ -242,8 +242,12 @@ class Cutter:
 
 def _needs_no_report(data: bytes) -> bool:
     """Whether bytes that parse mean to lxml just what they would mean to the scanner."""
-    has_instruction = data.find(b"?") >= 0 and data.find(b"<?") >= 0
-    return not (has_instruction or _misleads(data)) and mend_references(data, []) == data
+    is_odd = _may_hold_instruction(data) or _misleads(data)
+    return not is_odd and mend_references(data, []) == data
+
+
+def _may_hold_instruction(data: bytes) -> bool:
+    return bool(_INSTRUCTION_START.search(data, *stretch_with(b"?", data)))
 
 
 def _misleads(data: bytes) -> bool:

@@ -68,7 +68,8 @@ def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Eleme
 def _has_long_namespace(data: bytes, root: Element) -> bool:
     """The quickest tests come first. They skip the first tag, which was checked before."""
     start = data.find(b">", data.startswith(b"<?") and data.find(b"<", 1))
-    if data.find(b"=", start) < 0 or (start := data.find(b"xmlns", start)) < 0:
+    is_quoted = max(data.find(b'"', start), data.find(b"'", start)) >= 0
+    if not is_quoted or (start := data.find(b"xmlns", start)) < 0:
         return False
     declared: Any = _LONG_DECLARATION.search(data, start) and etree.iterwalk(root, ("start-ns",))
     return any(len(uri) > _LONGEST_NAMESPACE for _, (_, uri) in declared or ())

@@ -9,7 +9,7 @@ from html.entities import html5
 
 from ..values.text import FORBIDDEN
 from .syntax import FieldNames, Syntax
-from .tokens import ATTRIBUTES, BADLY_QUOTED_ATTRIBUTES, CDATA, COMMENT
+from .tokens import ATTRIBUTES, BADLY_QUOTED_ATTRIBUTES, CDATA, COMMENT, stretch_with
 
 # Problems as (line within the piece, code, detail).
 Repairs = list[tuple[int, str, object]]
@@ -52,10 +52,14 @@ def mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
         found.append((line, "ampersand-bare", ""))
         return b"&amp;" + match[0][1:]
 
-    has_unparsed = b"!" in data and b"<!" in data
-    if b"&" not in data or (has_unparsed and not re.search(_AMPERSAND, data)):
+    start, end = stretch_with(b"&", data)
+    if not re.compile(_AMPERSAND).search(data, start, end):
         return data
-    return re.sub(_UNPARSED + b"|" + _AMPERSAND if has_unparsed else _AMPERSAND, mend, data)
+    if b"!" in data and b"<!" in data:
+        return re.sub(_UNPARSED + b"|" + _AMPERSAND, mend, data)
+    before, data, after = data[:start], data[start:end], data[end:]
+    line += before.count(b"\n")
+    return b"".join((before, re.sub(_AMPERSAND, mend, data), after))
 
 
 def mend_cdata(data: bytes, found: Repairs, names: FieldNames) -> bytes:

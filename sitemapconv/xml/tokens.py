@@ -21,6 +21,17 @@ _LONGEST_END = 16
 _LONG_TAG = 1024
 
 
+def stretch_with(byte: bytes, data: bytes) -> tuple[int, int]:
+    """From the "<" before the first such byte to the "<" after the last; (0, 0) if there is none.
+
+    One byte is found twenty times as fast as a pattern, which need then search only this stretch.
+    """
+    if (first := data.find(byte)) < 0:
+        return 0, 0
+    end = data.find(b"<", data.rfind(byte))
+    return max(data.rfind(b"<", 0, first), 0), end if end >= 0 else len(data)
+
+
 class Tokens:
     """The unconsumed bytes of a document, and the position reached in them."""
 
