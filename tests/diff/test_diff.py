@@ -7,7 +7,7 @@ import json
 import pytest
 from helpers import SAMPLES, E, converted, index, item, pages, rss, run, url, urlset, written
 
-from sitemapconv import Entry, diff
+from sitemapconv import Author, Entry, Video, diff
 
 
 def dated(path, date):
@@ -237,3 +237,32 @@ def test_episodes_that_share_a_link_are_told_apart_by_their_ids():
     ]
     assert changes(feed(1), feed(2)) == [("changed", "show", "id")]
     assert not diff(feed(1, 2), pages("show"))
+
+
+def test_the_first_changes_of_one_kind_are_found_among_many():
+    old = [Entry(f"{E}/{n:03}", priority=0.1) for n in range(100)]
+    new = [Entry(f"{E}/{n:03}", priority=0.2) for n in range(1, 150)]
+    result = diff(old, new)
+    assert [c.loc[-3:] for c in result.changes("added", 2)] == ["100", "101"]
+    assert [c.loc[-3:] for c in result.changes(limit=2)] == ["000", "001"]
+    counts = [len(list(result.changes(kind))) for kind in ("added", "removed", "changed", None)]
+    assert counts == [50, 1, 99, 150]
+
+
+def test_the_order_of_tags_and_authors_is_no_change():
+    def entry(*names):
+        video = Video(content_loc=f"{E}/v.mp4", tags=names)
+        return [Entry(E, videos=(video,), authors=tuple(map(Author, names)))]
+
+    assert changes(entry("a", "b"), entry("b", "a")) == []
+    assert changes(entry("a", "b"), entry("a", "c")) == [("changed", E, "authors", "videos")]
+
+
+def test_a_feed_and_a_sitemap_are_compared_on_what_identifies_an_image():
+    def feed(name):
+        return rss(item("a", f'<media:content url="{E}/{name}.png" medium="image"/>'))
+
+    image = f"<image:loc>{E}/i.png</image:loc><image:geo_location>Oslo</image:geo_location>"
+    sitemap = urlset(url("a", f"<image:image>{image}</image:image>"))
+    assert changes(sitemap, feed("i")) == []
+    assert changes(sitemap, feed("j")) == [("changed", "a", "images")]

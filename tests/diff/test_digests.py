@@ -44,3 +44,9 @@ def test_only_the_rows_that_may_differ_are_sorted(monkeypatch):
     monkeypatch.setattr(snapshot, "Row", lambda *values: rows.append(values) or row(*values))
     check()
     assert len(rows) == 10
+
+
+@pytest.mark.parametrize(("old", "new"), [((1,), (1, 1)), ((1, 1), (1,)), ((1, 1), (1, 1))])
+def test_a_repeated_url_counts_once(old, new):
+    result = diff(pages(*old), pages(*new))
+    assert (result.old_urls, result.new_urls, result.unchanged) == (1, 1, 1)

@@ -322,3 +322,8 @@ def test_our_parquet_may_be_saved_again_by_polars():
 def test_a_bad_time_or_offset_in_our_parquet_costs_only_its_date(time, offset):
     read = Read(parquet_file(loc=[E], lastmod=[time], lastmod_offset=[offset]))
     assert (read.locs, read.entries[0].lastmod, read.codes) == ([E], None, {"date-invalid"})
+
+
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text():
+    entries = [Entry(E, title="<r><t>Not this</t></r>")]
+    assert Read(written(entries, "xlsx")[0]).entries == entries

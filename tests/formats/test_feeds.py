@@ -351,3 +351,11 @@ def test_no_c1_control_is_written(format):
 def test_a_guid_that_only_looks_like_an_iri_is_wrapped(guid):
     data = written([Entry(f"{E}/a", id=guid)], "atom")[0]
     assert b"<id>urn:x-guid:id%3A" in data and Read(data).entries[0].id == guid
+
+
+def test_base64_content_is_decoded_or_reported():
+    content = '<content type="text/html" mode="base64">PGI+aGk8L2I+</content>'
+    summary = '<summary mode="base64">/w==</summary>'
+    read = read_every_way(atom(f'<entry><link href="{E}"/>{content}{summary}</entry>'))
+    assert read.entries == [Entry(E, content="<b>hi</b>", html=("content",))]
+    assert read.codes == {"value-invalid"}

@@ -68,7 +68,7 @@ class Workbook:
         if len(text) > LONGEST_CELL:
             limit = f"the {LONGEST_CELL:,} characters of an Excel cell"
             raise WriteError(f"the {self._columns[index]} '{shown(text, 40)}' is over {limit}")
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter takes this for XML.
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter 3.2 takes this for XML.
             self._sheet.write_rich_string(self._rows, index, text[0], text[1], text[2:])
         else:
             self._sheet.write_string(self._rows, index, text)
