@@ -70,9 +70,9 @@ class Run:
         self._is_sorted = bool(options["sort"])
 
     def share(self, work: Work) -> None:
-        """Say what a worker may do with a document. Filters need the entries, so they forbid it."""
-        if self.filters.are_idle:
-            self.source.share(work)
+        """Say what a worker may do with a document. Most filters forbid it."""
+        if filtered := self.filters.before(work):
+            self.source.share(filtered)
 
     def events(self) -> Generator[Event, None, None]:
         """The filtered events. However the generator ends, downloads stop."""

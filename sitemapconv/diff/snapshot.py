@@ -71,17 +71,6 @@ def _packed(event: Listed) -> _Packed:
     return _Packed(lines, *hashes, sources, event.originals, by_section(keys))
 
 
-class _Stored(Record, frozen=True):
-    """A batch that waits until it is known which URLs may differ."""
-
-    packed: _Packed
-    listings: dict[str | None, int]
-    in_period: bool
-
-    def __len__(self) -> int:
-        return len(self.packed.keys)
-
-
 class _Located(Record, frozen=True):
     """The URL alone, out of an entry's JSON."""
 
@@ -107,7 +96,8 @@ class Snapshot:
         #: The URLs in the period that are left out of the table, as the other side has the same.
         self.settled = 0
         self._digests = Digests(table == "new", database)
-        self._batches = Spool[_Stored](_ROWS_IN_MEMORY)
+        # The batches wait here until it is known which URLs may differ.
+        self._batches = Spool[tuple[_Packed, dict[str | None, int], bool]](_ROWS_IN_MEMORY)
         self.listings: list[Listing] = []
         self._numbers: dict[tuple[str | None, int], int] = {}
 
@@ -126,26 +116,25 @@ class Snapshot:
             self.section_sizes.add(batch.sections)
         listings = {source: self._number(source, document) for source in set(batch.sources)}
         self._digests.add(batch.keys, batch.rows)
-        self._batches.add(_Stored(batch, listings, in_period))
+        self._batches.add((batch, listings, in_period), len(batch.keys))
 
     def unpack(self, suspects: set[int] | None) -> None:
         """Fill the table with the rows whose URLs have these hashes, or with all."""
         self.database.execute(
             f"CREATE TABLE {self.table} (key, listing, json, in_period, original)"
         )
-        for batch in self._batches:
-            packed = batch.packed
-            wanted = [True] * len(batch)
+        for packed, numbers, in_period in self._batches:
+            wanted = [True] * len(packed.keys)
             if suspects is not None:
                 wanted = list(map(suspects.__contains__, packed.keys))
-            self.settled += batch.in_period and len(batch) - sum(wanted)
+            self.settled += in_period and len(wanted) - sum(wanted)
             if any(wanted):
                 lines = list(compress(BytesIO(packed.json), wanted))
                 located = json.decode(b"[%b]" % b",".join(lines), type=list[_Located])
                 keys = normalise_all([row.loc for row in located])
-                listings = map(batch.listings.get, compress(cycle(packed.sources), wanted))
+                listings = map(numbers.get, compress(cycle(packed.sources), wanted))
                 originals = compress(packed.originals or repeat(None), wanted)
-                insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, {batch.in_period:d}, ?)"
+                insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period:d}, ?)"
                 self.database.executemany(insert, zip(keys, listings, lines, originals))
         self.urls = self.settled
 

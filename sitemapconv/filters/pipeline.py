@@ -1,6 +1,7 @@
 """The filters of one run, in their order: rewrite, select, unique, sort, limit, drop and clean."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from operator import not_
 from typing import get_args
 
@@ -8,15 +9,16 @@ from msgspec.structs import astuple, replace
 
 from ..diagnostics.report import Report
 from ..errors import OptionError
-from ..events import Entries, Event, OutsidePeriod
+from ..events import Entries, Event, OutsidePeriod, Work
 from ..model import CONTENT_FIELDS, Entry, FeedInfo
 from ..options import FilterOptions, SortKey
 from ..values.fields import fields_of
-from ..values.patterns import comma_separated, matcher, moment, precedes
+from ..values.patterns import Patterns, comma_separated, matcher, moment, precedes
 from ..wording import counted
 
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
 _SORT_KEYS = (None, *get_args(SortKey))
+_Test = Callable[[str], bool] | None
 
 
 class Filters:
@@ -50,22 +52,29 @@ class Filters:
             self._unique = Unique(keeps_ids and "id" not in self._dropped, enough)
         self._cleans_html = options["clean_html"]
         self._undated = 0
-        steps = self.rewriter, self._include, self._exclude, self._since, self._until, self._unique
-        others = self._sort, self._dropped, self._cleans_html
+        self._patterns = options["include"], options["exclude"]
+        steps = self.rewriter, self._since, self._until, self._unique, self._sort, self._dropped
+        self._need_entries = any(steps) or self._cleans_html or self._limit is not None
         #: Whether every entry passes as it is.
-        self.are_idle = not any(steps + others) and self._limit is None
+        self.are_idle = not (self._need_entries or any(self._patterns))
+
+    def before(self, work: Work) -> Work | None:
+        """A worker's `work` with the filters before it, unless they must see the entries here."""
+        return None if self._need_entries else partial(_matching_then, work, *self._patterns)
 
     def feed(self, feed: FeedInfo) -> FeedInfo:
         """A feed's own details, filtered."""
         if "feed" in self._dropped:
             return FeedInfo()
         feed = replace(feed, extra=()) if "extra" in self._dropped else feed
-        return self.rewriter.record(feed) if self.rewriter else feed
+        return self.rewriter.feed(feed) if self.rewriter else feed
 
     def apply(self, events: Iterator[Event]) -> Iterator[Event]:
         """Yield what is left of the events. No more is read than the limit needs."""
-        if self.rewriter or self._include or self._exclude:
-            events = _each_batch(self._rewritten_and_matching, events)
+        if self.rewriter:
+            events = _each_batch(partial(_rewritten, self.rewriter.entries), events)
+        if self._include or self._exclude:
+            events = _each_batch(partial(_matching, self._include, self._exclude), events)
         if self._since or self._until:
             events = _each_batch(self._by_period, events)
         if self._unique:
@@ -100,16 +109,6 @@ class Filters:
         if self._unique and self._unique.merged:
             notes.append(f"merged {counted(self._unique.merged, 'repeated URL')}")
 
-    def _rewritten_and_matching(self, event: Entries) -> Iterator[Entries]:
-        if self.rewriter:
-            entries = list(map(self.rewriter.record, event.entries))
-            event = replace(event, entries=entries, originals=[e.loc for e in event.entries])
-        if include := self._include:
-            event = event.only(e.kind != "page" or include(e.loc) for e in event.entries)
-        if exclude := self._exclude:
-            event = event.only(e.kind != "page" or not exclude(e.loc) for e in event.entries)
-        yield event
-
     def _by_period(self, event: Entries) -> Iterator[Entries | OutsidePeriod]:
         inside = list(map(self._is_in_period, event.entries))
         yield OutsidePeriod(*astuple(event.only(map(not_, inside))))
@@ -133,6 +132,24 @@ class Filters:
                 for e in entries
             ]
         return entries
+
+
+def _rewritten(rewrite: Callable[[list[Entry]], list[Entry]], event: Entries) -> Iterator[Entries]:
+    yield replace(event, entries=rewrite(event.entries), originals=[e.loc for e in event.entries])
+
+
+def _matching(include: _Test, exclude: _Test, event: Entries) -> Iterator[Entries]:
+    if include:
+        event = event.only(e.kind != "page" or include(e.loc) for e in event.entries)
+    if exclude:
+        event = event.only(e.kind != "page" or not exclude(e.loc) for e in event.entries)
+    yield event
+
+
+def _matching_then(
+    work: Work, include: Patterns, exclude: Patterns, events: Iterator[Event]
+) -> Iterator[Event]:
+    return work(_each_batch(partial(_matching, matcher(include), matcher(exclude)), events))
 
 
 def _each_batch(

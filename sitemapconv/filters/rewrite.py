@@ -2,13 +2,14 @@
 
 import re
 from html import unescape
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 from ..errors import OptionError
-from ..model import Record
+from ..model import Entry, FeedInfo
 from ..options import FilterOptions, UrlMapSource, pairs_of
-from ..values.fields import URL_FIELDS, map_fields
+from ..values.columns import from_columns, to_columns
+from ..values.fields import URL_FIELDS, fields_of, map_fields
 from ..values.text import escape_attribute
 from ..values.urls import (
     encode_url,
@@ -19,8 +20,6 @@ from ..values.urls import (
 )
 from ..wording import counted, option, shown
 from .url_map import Move, UrlMap, completed
-
-R = TypeVar("R", bound=Record)
 
 # A foreign element's XML may hold URLs too.
 _REWRITTEN = URL_FIELDS | {"xml"}
@@ -157,10 +156,21 @@ class Rewriter:
         """The map's row for a URL, if there is one."""
         return self._map.map.find(url) if self._map else None
 
-    def record(self, record: R) -> R:
-        """An entry, a feed's details, or a record inside them."""
+    def entries(self, entries: list[Entry]) -> list[Entry]:
+        """A batch, a column at a time."""
+        self._saw_any |= bool(entries)
+        columns = to_columns(entries)
+        for name, values in columns.items():
+            if name == "loc":
+                columns[name] = list(map(self.url, values))
+            elif fields_of()[name].record:
+                columns[name] = [v and map_fields(v, _REWRITTEN, self._field) for v in values]
+        return from_columns(Entry, columns, len(entries))
+
+    def feed(self, feed: FeedInfo) -> FeedInfo:
+        """A feed's own details."""
         self._saw_any = True
-        rewritten: R = map_fields(record, _REWRITTEN, self._field)
+        rewritten: FeedInfo = map_fields(feed, _REWRITTEN, self._field)
         return rewritten
 
     def _field(self, name: str, value: Any) -> str:

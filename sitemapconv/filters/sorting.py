@@ -3,16 +3,20 @@
 import heapq
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from itertools import chain
+from itertools import chain, groupby, repeat, starmap
+from operator import itemgetter
 from typing import Any
 
-from ..events import Entries, Event
-from ..values.columns import in_batches
-from .rows import Row, Rows
+from ..events import Document, Entries, Event
+from ..model import Entry
+from ..values.columns import from_columns, in_batches, to_columns
 from .spool import Spool
 
 _ROWS_IN_MEMORY = 50_000
 _ROWS_LOADED = 200
+
+# An entry, the number of its document, and its URL before any rewrite.
+Row = tuple[Entry, int, str]
 
 
 def _newest_first(row: Row) -> float:
@@ -27,21 +31,25 @@ def sort(events: Iterator[Event], by: str, limit: int | None) -> Iterator[Event]
 
     Sorted runs wait in temporary files, unless only a few entries are wanted.
     """
-    key, rows, latest = _KEYS[by], Rows(), list[Row]()
+    key, documents, latest = _KEYS[by], dict[int, Document](), list[Row]()
     with ExitStack() as files:
         runs = []
         for event in events:
             if not isinstance(event, Entries):
                 yield event
                 continue
-            latest += rows.of(event)
+            documents[number := event.document.number] = event.document
+            latest += zip(event.entries, repeat(number), event.originals or repeat(""))
             if limit is not None and 2 * limit < min(len(latest), _ROWS_IN_MEMORY):
                 latest = heapq.nsmallest(limit, latest, key=key)
             elif len(latest) >= _ROWS_IN_MEMORY:
-                spool = files.enter_context(closing(Spool[list[Row]]()))
+                spool = files.enter_context(closing(Spool[Any]()))
                 for batch in in_batches(sorted(latest, key=key), _ROWS_LOADED):
-                    spool.add(batch)
-                runs.append(chain.from_iterable(spool))
+                    entries, *others = zip(*batch)  # Columns are quicker to pickle.
+                    spool.add([from_columns(Entry, to_columns(entries), len(batch)), *others])
+                runs.append(chain.from_iterable(starmap(zip, spool)))
                 latest = []
         for batch in in_batches(heapq.merge(*runs, sorted(latest, key=key), key=key)):
-            yield from rows.events(batch)
+            for number, group in groupby(batch, itemgetter(1)):
+                entries, _, urls = zip(*group)
+                yield Entries(documents[number], list(entries), (), urls if urls[0] else ())

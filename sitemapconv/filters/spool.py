@@ -4,11 +4,11 @@ import pickle
 from collections.abc import Iterator, Sized
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import IO, Generic, TypeVar
+from typing import IO, Generic, TypeVar, cast
 
 from ..errors import WriteError
 
-Batch = TypeVar("Batch", bound=Sized)
+Batch = TypeVar("Batch")
 
 
 class Spool(Generic[Batch]):
@@ -20,9 +20,9 @@ class Spool(Generic[Batch]):
         self._file: IO[bytes] | None = None
         self._stored = 0
 
-    def add(self, batch: Batch) -> None:
-        """Take one more batch."""
-        self._room -= len(batch)
+    def add(self, batch: Batch, size: int | None = None) -> None:
+        """Take one more batch. One that has no length must be given its `size`."""
+        self._room -= len(cast(Sized, batch)) if size is None else size
         if self._room >= 0:
             self._first.append(batch)
             return

@@ -4,12 +4,13 @@ import pickle
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 
 from ..events import Entries, Event
+from ..model import Entry
 from ..values.merging import are_episodes, by_id, merged
 from ..values.seen import Seen
 from ..values.urls import normalise_all
-from .rows import Row, Rows
 from .spool import Spool
 
 _ROWS_IN_MEMORY = 60_000
@@ -27,7 +28,7 @@ class Unique:
 
     def apply(self, events: Iterator[Event]) -> Iterator[Event]:
         """Pass the other events on, and then give the merged entries."""
-        rows, firsts = Rows(), Spool[list[Row]](_ROWS_IN_MEMORY)
+        firsts = Spool[Entries](_ROWS_IN_MEMORY)
         # An empty name makes a temporary database, which spills to disk and deletes itself.
         with closing(firsts), closing(sqlite3.connect("", check_same_thread=False)) as repeats:
             repeats.execute("CREATE TABLE repeats (key, entry)")
@@ -35,14 +36,13 @@ class Unique:
                 if not isinstance(event, Entries):
                     yield event
                     continue
-                firsts.add(rows.of(self._without_repeats(event, repeats)))
+                if (event := self._without_repeats(event, repeats)).entries:
+                    firsts.add(event, len(event.entries))
                 if self._enough is not None and self._seen.count >= self._enough:
                     break
             repeats.execute("CREATE INDEX keys ON repeats (key)")
-            for batch in firsts:
-                yield from rows.events(
-                    self._merge(batch, repeats) if self._repeated.count else batch
-                )
+            for event in firsts:
+                yield self._with_repeats(event, repeats) if self._repeated.count else event
 
     def _without_repeats(self, event: Entries, repeats: sqlite3.Connection) -> Entries:
         keys = normalise_all([entry.loc for entry in event.entries])
@@ -54,15 +54,20 @@ class Unique:
         is_repeat = set(again).__contains__
         return event.only(not is_repeat(index) for index in range(len(keys)))
 
-    def _merge(self, batch: list[Row], repeats: sqlite3.Connection) -> Iterator[Row]:
-        for row, key in zip(batch, normalise_all([entry.loc for entry, *_ in batch])):
-            if key not in self._repeated:
-                yield row
-                continue
-            query = "SELECT entry FROM repeats WHERE key = ? ORDER BY rowid"
-            stored = [entry for (entry,) in repeats.execute(query, (key,))]
-            entries = [row[0], *map(pickle.loads, dict.fromkeys(stored))]
-            apart = self._keeps_ids and are_episodes(entries)
-            groups = list(by_id(entries).values()) if apart else [entries]
-            self.merged += len(stored) + 1 - len(groups)
-            yield from ((merged(group), *row[1:]) for group in groups)
+    def _with_repeats(self, event: Entries, repeats: sqlite3.Connection) -> Entries:
+        keys = normalise_all([entry.loc for entry in event.entries])
+        groups = [
+            self._merge(entry, key, repeats) if key in self._repeated else (entry,)
+            for entry, key in zip(event.entries, keys)
+        ]
+        originals = [url for url, group in zip(event.originals, groups) for _ in group]
+        return Entries(event.document, list(chain.from_iterable(groups)), (), originals)
+
+    def _merge(self, first: Entry, key: str, repeats: sqlite3.Connection) -> list[Entry]:
+        query = "SELECT entry FROM repeats WHERE key = ? ORDER BY rowid"
+        stored = [entry for (entry,) in repeats.execute(query, (key,))]
+        entries = [first, *map(pickle.loads, dict.fromkeys(stored))]
+        apart = self._keeps_ids and are_episodes(entries)
+        groups = list(by_id(entries).values()) if apart else [entries]
+        self.merged += len(stored) + 1 - len(groups)
+        return list(map(merged, groups))

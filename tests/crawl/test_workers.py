@@ -4,6 +4,7 @@ import gzip
 import multiprocessing
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -71,6 +72,13 @@ def test_statistics_findings_and_changes_are_the_same(source, delivered):
     assert list(sitemapconv.validate(source)) == list(sitemapconv.validate(source, jobs=2))
     changes = [list(sitemapconv.diff(pages("a", "z"), source, jobs=jobs)) for jobs in (None, 2)]
     assert changes[0] == changes[1] and delivered
+
+
+@pytest.mark.parametrize("patterns", [{"include": "post-1*"}, {"exclude": re.compile("post|/a")}])
+def test_workers_choose_the_same_pages(source, delivered, patterns):
+    (one, first), (many, second) = (converted(source, "txt", jobs=n, **patterns) for n in (None, 2))
+    assert one == many and first.as_dict() == second.as_dict() and b"post-2" not in many
+    assert delivered and 0 < second.entries < 2000
 
 
 def test_a_set_and_the_commands_messages_are_the_same(source, folder):
