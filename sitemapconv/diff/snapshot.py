@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from io import BytesIO
-from itertools import compress, cycle, groupby, islice, repeat, starmap
+from itertools import compress, count, groupby, islice, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -77,6 +77,17 @@ class _Located(Record, frozen=True):
     loc: str
 
 
+def _unpacked(
+    batch: _Packed, wanted: Sequence[int], listings: dict[str | None, int]
+) -> Iterator[tuple[str, int, bytes, str | None]]:
+    """The key, the listing, the JSON and the original URL of the entries at some positions."""
+    lines = list(map(BytesIO(batch.json).readlines().__getitem__, wanted))
+    located = json.decode(b"[%b]" % b",".join(lines), type=list[_Located])
+    sources, originals = batch.sources, batch.originals
+    for at, key, line in zip(wanted, normalise_all([row.loc for row in located]), lines):
+        yield key, listings[sources[at % len(sources)]], line, originals[at] if originals else None
+
+
 def _in_a_worker(events: Iterator[Event]) -> Iterator[Event]:
     for event in events:
         if holds_pages(event):
@@ -121,21 +132,16 @@ class Snapshot:
     def unpack(self, suspects: set[int] | None) -> None:
         """Fill the table with the rows whose URLs have these hashes, or with all."""
         self.database.execute(
-            f"CREATE TABLE {self.table} (key, listing, json, in_period, original)"
+            f"CREATE TABLE {self.table} (key, listing, json, original, in_period)"
         )
         for packed, numbers, in_period in self._batches:
-            wanted = [True] * len(packed.keys)
+            wanted: Sequence[int] = range(len(packed.keys))
             if suspects is not None:
-                wanted = list(map(suspects.__contains__, packed.keys))
-            self.settled += in_period and len(wanted) - sum(wanted)
-            if any(wanted):
-                lines = list(compress(BytesIO(packed.json), wanted))
-                located = json.decode(b"[%b]" % b",".join(lines), type=list[_Located])
-                keys = normalise_all([row.loc for row in located])
-                listings = map(numbers.get, compress(cycle(packed.sources), wanted))
-                originals = compress(packed.originals or repeat(None), wanted)
-                insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, {in_period:d}, ?)"
-                self.database.executemany(insert, zip(keys, listings, lines, originals))
+                wanted = list(compress(count(), map(suspects.__contains__, packed.keys)))
+            self.settled += in_period and len(packed.keys) - len(wanted)
+            if wanted:
+                insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, ?, {in_period:d})"
+                self.database.executemany(insert, _unpacked(packed, wanted, numbers))
         self.urls = self.settled
 
     def close(self) -> None:

@@ -4,6 +4,7 @@ import compileall
 import gzip
 import io
 import logging
+import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -172,11 +173,12 @@ def read_all(read, documents):
     return [read(data) for data in documents]
 
 
-def the_set(folder, start=0):
-    """An index of eight gzipped files of 50,000 URLs."""
+def the_set(folder, start=0, is_edited=False):
+    """An index of eight gzipped files of 50,000 URLs. An edit moves one URL in 200."""
     folder.mkdir()
     for n in range(8):
         data = inputs.as_bytes(inputs.sitemap(50_000, start=start + n * 50_000))
+        data = re.sub(rb"([02468]00)</loc>", rb"\1/</loc>", data) if is_edited else data
         (folder / f"sitemap-{n}.xml.gz").write_bytes(gzip.compress(data, 6))
     index = inputs.index(8, lambda n: f"{inputs.HOST}/sitemap-{n}.xml.gz")
     return inputs.save(index, folder / "index.xml")
@@ -184,6 +186,7 @@ def the_set(folder, start=0):
 
 def against_release(folder, old):
     first, second = the_set(folder / "first"), the_set(folder / "second", start=2_000)
+    third = the_set(folder / "third", is_edited=True)
     table = inputs.save(inputs.csv(400_000), folder / "table.csv")
     small = inputs.save(inputs.rss(20), folder / "small.rss")
     command = ["-m", "sitemapconv"]
@@ -199,6 +202,7 @@ def against_release(folder, old):
         ("`validate` of the set", [*command, "validate", first], 2, 2.5, 4),
         ("`stats` of the set, with topics", [*command, "stats", first], 2, 1.3, 2),
         ("`diff` of two sets, 1% apart", [*command, "diff", first, second], 2, 3, 5),
+        ("The same, with the 1% scattered", [*command, "diff", first, third], 2, 3, 5),
         ("Reading 400,000 rows of CSV", [*reading, table], 3, 1.8, 3),
         ("Start-up", [*command, small, "-t", "xml"], 30, 0.91, 1),
     ):
