@@ -39,10 +39,10 @@ class MarkupReader:
         self._text = bytearray()
 
     def feed(self, data: bytes) -> Iterator[Found]:
-        if not self._context.format or self._mark():
-            self._text += data
         yield from self._engine.feed(data)
-        if len(self._text) > self._context.limits.whole_bytes and self._mark():
+        if (mark := self._mark()) or not self._context.format:
+            self._text += data
+        if mark and len(self._text) > self._context.limits.whole_bytes:
             raise self._context.limits.refusal("whole_bytes", "the document")
 
     def line_reached(self) -> int:
