@@ -216,7 +216,7 @@ class Diff:
         query = "SELECT pickled FROM changes WHERE instr(kinds, ?)"
         batches = starmap(pickle.loads, self._database.execute(query, [kind or ""]))
         wanted = (change for batch in batches for change in batch if kind in (None, change.change))
-        return islice(wanted, None if limit < 0 else limit)
+        yield from islice(wanted, None if limit < 0 else limit)
 
     def html(self) -> str:
         """A self-contained page about what grew and what shrank."""

@@ -1,6 +1,7 @@
 """`diff`."""
 
 import csv
+import gc
 import io
 import json
 
@@ -266,3 +267,9 @@ def test_a_feed_and_a_sitemap_are_compared_on_what_identifies_an_image():
     sitemap = urlset(url("a", f"<image:image>{image}</image:image>"))
     assert changes(sitemap, feed("i")) == []
     assert changes(sitemap, feed("j")) == [("changed", "a", "images")]
+
+
+def test_the_changes_outlive_the_callers_hold_on_the_result():
+    found = iter(diff([Entry(E)], [Entry(f"{E}/{n}") for n in range(100)]))
+    gc.collect()
+    assert len(list(found)) == 101
