@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from ..formats.table.json_text import with_days
+from ..formats.table.json_text import for_json
 from ..model import Entry, Record
 from ..output.rows import Layout
 from ..values.dates import format_w3c
@@ -47,7 +47,7 @@ def _line(change: Change) -> str:
 
 def _object(change: Change) -> dict[str, Any]:
     row: dict[str, Any] = {"change": change.change, "loc": change.loc, "fields": change.fields}
-    row |= {"old": with_days(change.old), "new": with_days(change.new)}
+    row |= {"old": for_json(change.old), "new": for_json(change.new)}
     row |= {"collides_with": change.collides_with}
     return {key: value for key, value in row.items() if value}
 

@@ -13,7 +13,7 @@ from ..context import ReadContext
 from ..diff.change import Change
 from ..diff.compare import changed_fields, paired
 from ..formats import FORMATS, UNKNOWN
-from ..formats.table.json_text import encode_columns, with_days
+from ..formats.table.json_text import encode_columns, for_json
 from ..formats.table.rows import entries_from
 from ..model import CONTENT_FIELDS, Entry
 from ..values.columns import in_batches, to_columns
@@ -98,7 +98,7 @@ class Update:
         for urls in in_batches(url for (url,) in execute("SELECT url FROM touched")):
             olds, news = self._listings("earlier", urls), self._listings("pages", urls)
             for change in (c for url in urls for c in self._changes(olds[url], news[url])):
-                sides = (e and json.encode(with_days(e)).decode() for e in (change.old, change.new))
+                sides = (e and json.encode(for_json(e)).decode() for e in (change.old, change.new))
                 row = self._site.id, seen, change.change, change.loc, " ".join(change.fields)
                 execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*row, *sides))
         execute("DELETE FROM touched")

@@ -273,3 +273,10 @@ def test_the_changes_outlive_the_callers_hold_on_the_result():
     found = iter(diff([Entry(E)], [Entry(f"{E}/{n}") for n in range(100)]))
     gc.collect()
     assert len(list(found)) == 101
+
+
+def test_the_entries_in_a_row_are_those_of_json_lines(folder):
+    (folder / "old.xml").write_bytes(urlset(dated("a", "2024-01-01")))
+    (folder / "new.xml").write_bytes(urlset(dated("a", "2024-02-02")))
+    row = json.loads(run("diff", "old.xml", "new.xml", "-t", "jsonl").out)
+    assert row["new"] == json.loads(run("new.xml", "-t", "jsonl").out)

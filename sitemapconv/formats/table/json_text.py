@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import MsgspecError, Struct, defstruct, json
+from msgspec.structs import replace
 
+from ...model import Entry
 from ...values.columns import Columns
 from ...values.dates import is_date_only
 from ...values.fields import DATE_FIELDS, fields_of, map_fields
@@ -29,6 +31,16 @@ def with_days(value: Any) -> Any:
     if isinstance(value, datetime):
         return _as_day("", value)
     return map_fields(value, DATE_FIELDS, _as_day)
+
+
+def for_json(entry: Entry | None) -> Any:
+    """One entry, ready to be encoded as `encode_columns` would."""
+    return entry and with_days(replace(entry, kind=_own_kind(entry.kind)))
+
+
+def _own_kind(kind: str) -> str:
+    """msgspec leaves a default out only if it is the very same object, and no unpickled copy."""
+    return "page" if kind == "page" else kind
 
 
 def encode_lines(values: list[Any]) -> bytes:
@@ -59,8 +71,12 @@ def with_days_in(columns: Columns) -> Columns:
 
 def encode_columns(columns: Columns) -> bytes:
     """One line of JSON for each entry of what `to_columns` gave."""
-    values = (columns | with_days_in(columns)).values()
-    return encode_lines(list(map(_entry_with_only(*columns), *values)))
+    columns = columns | with_days_in(columns)
+    if "sitemap" in columns["kind"]:
+        columns["kind"] = list(map(_own_kind, columns["kind"]))
+    else:
+        del columns["kind"]
+    return encode_lines(list(map(_entry_with_only(*columns), *columns.values())))
 
 
 @lru_cache(maxsize=256)
