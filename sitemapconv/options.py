@@ -79,7 +79,7 @@ class CrawlOptions(TypedDict, total=False):
     feeds: Annotated[bool, _switch("Read a site's feeds even when it has sitemaps.")]
     jobs: Annotated[
         int | None,
-        Help("Processes that parse child sitemaps. With 0, a large site gets one for each core."),
+        Help("Processes that parse whole sitemaps. With 0, a large site gets one for each core."),
     ]
     on_progress: Annotated[
         OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)

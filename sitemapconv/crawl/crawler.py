@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from ..net.messages import Response
     from .ahead import Search
     from .site import Site
+    from .workers import Job
 
-# So many sources are searched while an earlier one is being read.
+# So many sources are searched, or offered to workers, while an earlier one is being read.
 _SOURCES_AHEAD = 32
 
 
@@ -75,9 +76,12 @@ class Crawler:
 
     def events(self) -> Iterator[Event]:
         """Every source's events. Raises only if nothing in any of them is usable."""
-        walk = self._walk
+        walk, jobs = self._walk, self._jobs()
         try:
             for number, source in enumerate(self._sources):
+                if coming := jobs[number : number + _SOURCES_AHEAD]:
+                    unread = [job for job in coming if job and job[1] not in walk.visited]
+                    walk.sharing.offer(unread, len(jobs) - number)
                 try:
                     events = self._site(number) if is_url(source) else self._local(source)
                     yield from self._archive.added_to(events)
@@ -93,7 +97,7 @@ class Crawler:
             raise walk.first_failure
 
     def share(self, work: Work) -> None:
-        """Let worker processes do `work` on the child sitemaps, where that gains time."""
+        """Let worker processes do `work` on whole documents, where that gains time."""
         if not (self._options["archive"] or self._options["sitemaps"]):
             self._walk.sharing.work = work
 
@@ -125,6 +129,21 @@ class Crawler:
                 self._downloads.release(download)
         return self._robots.get(origin, b"")
 
+    def _jobs(self) -> "list[Job | None]":
+        """For each of several sources, a worker's job. Only a regular file can be read twice."""
+        if len(self._sources) < 2 or self._format or not self._walk.sharing.is_wanted:
+            return []
+        return [
+            (self._document(source, source), os.path.realpath(source))
+            if isinstance(source, str) and os.path.isfile(source)
+            else None
+            for source in self._sources
+        ]
+
+    def _document(self, name: str | None, source: Any) -> Document:
+        base_url = self._walk.base_url
+        return Document(name, base_url, is_served=bool(base_url), is_live=is_live(source))
+
     def _local(self, source: Any) -> Iterator[Event]:
         walk = self._walk
         name: str | None
@@ -149,10 +168,8 @@ class Crawler:
                 n if isinstance(n := getattr(source, "name", 0), str) else None
             )
             chunks, place = iter(chunks_of(source)), Place(follows=bool(self._follow))
-        document = Document(
-            name, walk.base_url, is_served=bool(walk.base_url), is_live=is_live(source)
-        )
-        return walk.tree(walk.parse(document, chunks, self._format), place, is_named=True)
+        events = walk.parse(self._document(name, source), chunks, self._format)
+        return walk.tree(events, place, is_named=True)
 
     def _built_site(self, folder: str) -> Iterator[Event]:
         from .built_site import BuiltSite

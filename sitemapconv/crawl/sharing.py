@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from ..errors import OptionError
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # Starting the processes takes about as long as parsing a tenth of this.
 _ENOUGH_BYTES = 40 * 2**20
+# A smaller document is parsed here in less time than it takes to hand it over.
+_SMALLEST_BYTES = 40_000
 _USUAL_GZIP_RATIO = 15
 _MOST_JOBS = 8
 
@@ -40,10 +43,13 @@ class Sharing:
 
     def offer(self, jobs: "Sequence[Job]", waiting: int) -> None:
         """`jobs` are the next documents that are at hand, out of so many that are `waiting`."""
-        if jobs and self.work and not self._workers:
-            expected = sum(map(_plain_size, jobs)) / len(jobs) * waiting
-            if expected < _ENOUGH_BYTES and not self._options["jobs"]:
+        jobs = jobs[: 2 * self._size]  # With two each, no worker waits.
+        if jobs and not self._options["jobs"]:
+            sizes = [size if size >= _SMALLEST_BYTES else 0 for size in map(_plain_size, jobs)]
+            if not self._workers and sum(sizes) / len(sizes) * waiting < _ENOUGH_BYTES:
                 return
+            jobs = list(compress(jobs, sizes))
+        if jobs and self.work and not self._workers:
             from .workers import Workers
 
             try:

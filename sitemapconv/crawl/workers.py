@@ -1,4 +1,4 @@
-"""Processes that parse the next child sitemaps while the earlier ones are being used.
+"""Processes that parse the next documents while the earlier ones are being used.
 
 Sending entries between processes costs as much as reading them, so a worker also does the run's
 `Work` on them, and gives back bytes or counts. Whatever a worker fails to deliver, for whatever
@@ -120,8 +120,8 @@ class Workers:
         self._jobs: dict[str | None, tuple[Document, _Worker, int, str]] = {}
 
     def offer(self, jobs: Sequence[Job]) -> None:
-        """Begin the first of these documents, so that each worker has two."""
-        for document, body in jobs[: 2 * len(self._workers)]:
+        """Begin those of the documents that are not yet begun."""
+        for document, body in jobs:
             if document.source not in self._jobs:
                 result = os.path.join(self._folder.name, str(number := next(self._numbers)))
                 worker = self._workers[number % len(self._workers)]
@@ -151,7 +151,7 @@ _SOME_INDEX = Document(number=0)
 
 def _alone(document: Document) -> Document:
     """A document without what ties it to this run."""
-    return replace(document, parent=_SOME_INDEX, number=0)
+    return replace(document, parent=document.parent and _SOME_INDEX, number=0)
 
 
 def _saved(download: "Response", path: str) -> str:

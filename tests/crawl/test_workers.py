@@ -15,7 +15,7 @@ from helpers import COMMAND, SAMPLES, E, converted, index, pages, run, url, urls
 from msgspec.structs import asdict
 
 import sitemapconv
-from sitemapconv.crawl import workers
+from sitemapconv.crawl import sharing, workers
 from sitemapconv.events import Document, Entries
 from sitemapconv.options import ParserOptions, defaults
 from sitemapconv.parser import parse
@@ -39,7 +39,7 @@ CHILDREN = {
 }
 
 
-@pytest.fixture(params=["on disk", "fetched"])
+@pytest.fixture(params=["on disk", "fetched", "named"])
 def source(request, folder, site):
     site.routes = {f"/{name}": data for name, data in CHILDREN.items()}
     site.routes["/index.xml"] = index(*(site.url + path for path in (*site.routes, "/gone.xml")))
@@ -47,7 +47,8 @@ def source(request, folder, site):
         (folder / path[1:]).write_bytes(data)
     # The others are whole by the time that the first has come.
     site.routes["/first.xml"] = lambda handler: (time.sleep(0.2), handler.reply(pages("a")))
-    return "index.xml" if request.param == "on disk" else f"{site.url}/index.xml"
+    sources = {"on disk": "index.xml", "fetched": f"{site.url}/index.xml", "named": list(CHILDREN)}
+    return sources[request.param]
 
 
 @pytest.fixture
@@ -82,19 +83,44 @@ def test_workers_choose_the_same_pages(source, delivered, patterns):
 
 
 def test_a_set_and_the_commands_messages_are_the_same(source, folder):
-    results = []
+    results, sources = [], source if isinstance(source, list) else [source]
     for jobs in 1, 3:
         done = run(
-            source, "-v", "--jobs", jobs, "--max-urls", 700, "--allow-incomplete", "-o", "s.xml"
+            *sources, "-v", "--jobs", jobs, "--max-urls", 700, "--allow-incomplete", "-o", "s.xml"
         )
         results.append((done.err, {p.name: p.read_bytes() for p in folder.glob("s*.xml")}))
     assert results[0] == results[1] and len(results[0][1]) == 6
+
+
+@pytest.mark.parametrize("format", ["xml", "jsonl", "csv"])
+def test_named_files_of_every_format_give_the_same(format, delivered):
+    files = sorted(path for path in SAMPLES.iterdir() if path.is_file())
+    (one, first), (many, second) = (converted(files, format, jobs=jobs) for jobs in (None, 2))
+    assert one == many and first.as_dict() == second.as_dict() and len(delivered) > 5
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_a_named_pipe_is_read_once(folder, delivered):
+    os.mkfifo("pipe")
+    (folder / "a.xml").write_bytes(pages("a"))
+    with subprocess.Popen(["sh", "-c", f"echo {E}/piped > pipe"]):
+        result, _ = converted(["a.xml", "pipe"], "txt", jobs=2)
+    assert result.decode().split() == [f"{E}/a", f"{E}/piped"] and delivered == ["a.xml"]
 
 
 def test_no_process_starts_unless_it_is_asked_for_and_can_gain(source, monkeypatch):
     monkeypatch.setattr(workers, "_Worker", lambda *_: pytest.fail("a process was started"))
     for options in {}, {"jobs": 0}, {"jobs": 2, "unique": True}:
         assert converted(source, "txt", **options)[1].entries > 3000
+
+
+def test_only_documents_that_repay_the_handover_go_to_workers(folder, delivered, monkeypatch):
+    monkeypatch.setattr(sharing, "cores", lambda: 2)
+    monkeypatch.setattr(sharing, "_ENOUGH_BYTES", 1)
+    files = {"small.xml": pages("a"), "large.xml": DATED, "last.xml": pages("z")}
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    assert converted(list(files), "txt", jobs=0)[1].entries == 3002 and delivered == ["large.xml"]
 
 
 def test_the_death_of_a_worker_loses_nothing(source):
