@@ -99,6 +99,17 @@ def test_named_files_of_every_format_give_the_same(format, delivered):
     assert one == many and first.as_dict() == second.as_dict() and len(delivered) > 5
 
 
+def test_a_worker_tells_a_named_file_from_a_child(folder, delivered):
+    """The same text is a list where the user names it, and an error where an index lists it."""
+    (folder / "a.xml").write_bytes(pages("a"))
+    (folder / "doubtful.txt").write_text(f"{E}/status\nThe site is down for now\n")
+    (folder / "index.xml").write_bytes(index(f"{E}/a.xml", f"{E}/doubtful.txt"))
+    named, _ = converted(["a.xml", "doubtful.txt"], "txt", jobs=2)
+    assert b"/status" in named and delivered == ["a.xml", "doubtful.txt"]
+    both, _ = converted(["index.xml", "doubtful.txt"], "txt", jobs=2)
+    assert both == converted(["index.xml", "doubtful.txt"], "txt")[0] and b"/status" not in both
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
 def test_a_named_pipe_is_read_once(folder, delivered):
     os.mkfifo("pipe")
