@@ -43,13 +43,15 @@ class Sharing:
 
     def offer(self, jobs: "Sequence[Job]", waiting: int) -> None:
         """`jobs` are the next documents that are at hand, out of so many that are `waiting`."""
+        if not (jobs and self.work):
+            return
         jobs = jobs[: 2 * self._size]  # With two each, no worker waits.
-        if jobs and not self._options["jobs"]:
+        if not self._options["jobs"]:
             sizes = [size if size >= _SMALLEST_BYTES else 0 for size in map(_plain_size, jobs)]
             if not self._workers and sum(sizes) / len(sizes) * waiting < _ENOUGH_BYTES:
                 return
             jobs = list(compress(jobs, sizes))
-        if jobs and self.work and not self._workers:
+        if not self._workers:
             from .workers import Workers
 
             try:

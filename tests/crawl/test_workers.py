@@ -125,6 +125,24 @@ def test_no_process_starts_unless_it_is_asked_for_and_can_gain(source, monkeypat
         assert converted(source, "txt", **options)[1].entries > 3000
 
 
+def test_named_files_of_a_given_format_start_no_process(folder, monkeypatch):
+    monkeypatch.setattr(workers, "_Worker", lambda *_: pytest.fail("a process was started"))
+    for name in "ab":
+        (folder / name).write_bytes(pages(name))
+    assert converted(["a", "b"], "txt", jobs=2, source_format="xml")[1].entries == 2
+
+
+def test_workers_get_no_more_files_once_their_results_go_unused(folder, site, monkeypatch):
+    """Several guessed sitemaps are merged in this process, which ends the sharing."""
+    site.routes = {"/sitemap.xml": pages("a"), "/sitemap_index.xml": pages("b")}
+    files = [f"{n}.xml" for n in range(8)]
+    for name in files:
+        (folder / name).write_bytes(pages(name))
+    sent, send = [], workers._Worker.send
+    monkeypatch.setattr(workers._Worker, "send", lambda *a: sent.append(a[1].source) or send(*a))
+    assert converted([site.url, *files], "txt", jobs=2)[1].entries == 10 and sent == files[:4]
+
+
 def test_only_documents_that_repay_the_handover_go_to_workers(folder, delivered, monkeypatch):
     monkeypatch.setattr(sharing, "cores", lambda: 2)
     monkeypatch.setattr(sharing, "_ENOUGH_BYTES", 1)
