@@ -3,45 +3,45 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .version import VERSION as __version__
+from .model.version import VERSION as __version__
 
 # fmt: off
 # A name's module is imported when the name is first used, so that the command starts quickly.
 _MODULES = {
     "aio": "AsyncReader aread",
     "api": "convert discover read write",
-    "diagnostics.catalogue": "Effect Severity",
-    "diagnostics.losses": "Loss Losses LossKind",
-    "diagnostics.problems": "OnProblem Problem Problems",
-    "diagnostics.report": "Report",
-    "diff.change": "Change ChangeKind",
-    "diff.result": "Diff SectionChange diff",
-    "errors": "FormatError LimitError OptionError SitemapError SitemapWarning SourceError "
-        "StrictError WriteError",
+    "model.diagnostics.code": "Effect Severity",
+    "model.diagnostics.losses": "Loss Losses LossKind",
+    "model.diagnostics.problems": "OnProblem Problem Problems",
+    "model.diagnostics.report": "Report",
+    "jobs.diff.change": "Change ChangeKind",
+    "jobs.diff.result": "Diff SectionChange diff",
+    "model.errors": "FormatError LimitError OptionError SitemapError SitemapWarning "
+        "SourceError StrictError WriteError",
     "formats": "FormatName",
-    "limits": "Limits",
-    "model": "Alternate Author ChangeFrequency Enclosure Entry EntryKind Extra FeedInfo "
-        "Image News Price Segment TvShow Video VideoId",
+    "model.limits": "Limits",
+    "model.entries": "Alternate Author ChangeFrequency Enclosure Entry EntryKind Extra "
+        "FeedInfo Image News Price Segment TvShow Video VideoId",
     "options": "ConvertOptions DateOrder Fetch OnProgress ParserOptions ReadOptions Rewrites "
         "SortKey Source Sources SourcesOrEntries Target UrlMapSource WriteOptions",
-    "parser": "Parser",
+    "parse.parser": "Parser",
     "reader": "Reader",
-    "redirects.result": "Redirects redirects",
-    "redirects.rows": "Match Redirect",
-    "redirects.servers": "ServerFile ServerName",
-    "redirects.verify": "FaultKind RedirectFault Verification verify_redirects",
+    "jobs.redirects.result": "Redirects redirects",
+    "jobs.redirects.rows": "Match Redirect",
+    "jobs.redirects.servers": "ServerFile ServerName",
+    "jobs.redirects.verify": "FaultKind RedirectFault Verification verify_redirects",
     "run": "Sitemap",
-    "serving": "iter_bytes",
-    "stats.comparison": "compare",
-    "stats.counting": "stats",
-    "stats.figures": "Burst Gap Page Section Stamped Template Topic",
-    "stats.result": "Comparison Stats",
-    "validate.findings": "Finding OnFinding Validation",
-    "validate.validator": "validate",
+    "jobs.serving": "iter_bytes",
+    "jobs.stats.comparison": "compare",
+    "jobs.stats.counting": "stats",
+    "jobs.stats.figures": "Burst Gap Page Section Stamped Template Topic",
+    "jobs.stats.result": "Comparison Stats",
+    "jobs.validate.findings": "Finding OnFinding Validation",
+    "jobs.validate.validator": "validate",
     "values.dates": "is_date_only",
     "values.patterns": "Moment Patterns",
-    "watch.history": "SiteChange",
-    "watch.watcher": "Watch watch",
+    "jobs.watch.history": "SiteChange",
+    "jobs.watch.watcher": "Watch watch",
 }
 __all__ = [
     "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
@@ -63,19 +63,19 @@ if TYPE_CHECKING:
     # isort: off
     from .aio import AsyncReader, aread
     from .api import convert, discover, read, write
-    from .diagnostics.catalogue import Effect, Severity
-    from .diagnostics.losses import Loss, Losses, LossKind
-    from .diagnostics.problems import OnProblem, Problem, Problems
-    from .diagnostics.report import Report
-    from .diff.change import Change, ChangeKind
-    from .diff.result import Diff, SectionChange, diff
-    from .errors import (
+    from .model.diagnostics.code import Effect, Severity
+    from .model.diagnostics.losses import Loss, Losses, LossKind
+    from .model.diagnostics.problems import OnProblem, Problem, Problems
+    from .model.diagnostics.report import Report
+    from .jobs.diff.change import Change, ChangeKind
+    from .jobs.diff.result import Diff, SectionChange, diff
+    from .model.errors import (
         FormatError, LimitError, OptionError, SitemapError, SitemapWarning, SourceError,
         StrictError, WriteError,
     )
     from .formats import FormatName
-    from .limits import Limits
-    from .model import (
+    from .model.limits import Limits
+    from .model.entries import (
         Alternate, Author, ChangeFrequency, Enclosure, Entry, EntryKind, Extra, FeedInfo, Image,
         News, Price, Segment, TvShow, Video, VideoId,
     )
@@ -83,30 +83,25 @@ if TYPE_CHECKING:
         ConvertOptions, DateOrder, Fetch, OnProgress, ParserOptions, ReadOptions, Rewrites, SortKey,
         Source, Sources, SourcesOrEntries, Target, UrlMapSource, WriteOptions,
     )
-    from .parser import Parser
+    from .parse.parser import Parser
     from .reader import Reader
-    from .redirects.result import Redirects, redirects
-    from .redirects.rows import Match, Redirect
-    from .redirects.servers import ServerFile, ServerName
-    from .redirects.verify import FaultKind, RedirectFault, Verification, verify_redirects
+    from .jobs.redirects.result import Redirects, redirects
+    from .jobs.redirects.rows import Match, Redirect
+    from .jobs.redirects.servers import ServerFile, ServerName
+    from .jobs.redirects.verify import FaultKind, RedirectFault, Verification, verify_redirects
     from .run import Sitemap
-    from .serving import iter_bytes
-    from .stats.comparison import compare
-    from .stats.counting import stats
-    from .stats.figures import Burst, Gap, Page, Section, Stamped, Template, Topic
-    from .stats.result import Comparison, Stats
-    from .validate.findings import Finding, OnFinding, Validation
-    from .validate.validator import validate
+    from .jobs.serving import iter_bytes
+    from .jobs.stats.comparison import compare
+    from .jobs.stats.counting import stats
+    from .jobs.stats.figures import Burst, Gap, Page, Section, Stamped, Template, Topic
+    from .jobs.stats.result import Comparison, Stats
+    from .jobs.validate.findings import Finding, OnFinding, Validation
+    from .jobs.validate.validator import validate
     from .values.dates import is_date_only
     from .values.patterns import Moment, Patterns
-    from .watch.history import SiteChange
-    from .watch.watcher import Watch, watch
+    from .jobs.watch.history import SiteChange
+    from .jobs.watch.watcher import Watch, watch
 else:
-    # Importing a subpackage binds its name here, which would hide the call of the same name.
-    for _name in ("diff", "redirects", "stats", "validate", "watch"):
-        import_module(f"{__name__}.{_name}")
-        del globals()[_name]
-
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():
             if name in names.split():

@@ -8,12 +8,12 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any, Generic, Self, TypeVar, Unpack
 
-from .crawl.crawler import Crawler
 from .formats import FormatName
-from .model import Entry
+from .model.entries import Entry
 from .options import ReadOptions, Sources, with_options
 from .reader import Outcome, batches_of, is_page
 from .run import Run
+from .sources.crawler import Crawler
 
 T = TypeVar("T")
 _END: Any = object()

@@ -8,10 +8,9 @@ from typing import Unpack, cast
 
 from msgspec.structs import replace
 
-from .crawl.crawler import Crawler
-from .diagnostics.report import Report
 from .formats import Format, FormatName, format_named
-from .model import Entry, FeedInfo
+from .model.diagnostics.report import Report
+from .model.entries import Entry, FeedInfo
 from .options import (
     ConvertOptions,
     ReadOptions,
@@ -25,6 +24,7 @@ from .output.pieces import in_a_worker
 from .output.publisher import Publisher
 from .reader import Reader
 from .run import EventSource, Run, Sitemap
+from .sources.crawler import Crawler
 from .user_entries import UserEntries, source_for
 from .values.columns import to_columns
 

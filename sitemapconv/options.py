@@ -9,9 +9,9 @@ from functools import cache, wraps
 from inspect import Parameter, cleandoc, signature
 from typing import IO, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args
 
-from .diagnostics.problems import OnProblem
-from .limits import DEFAULT_LIMITS, Limits
-from .model import Entry, FeedInfo, Record
+from .model.diagnostics.problems import OnProblem
+from .model.entries import Entry, FeedInfo, Record
+from .model.limits import DEFAULT_LIMITS, Limits
 from .values.patterns import Moment, Patterns
 
 # A str is a path or an http(s) URL, and bytes are a document.

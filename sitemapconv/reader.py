@@ -8,12 +8,12 @@ from functools import partial
 from itertools import chain
 from typing import Any, Self, cast
 
-from .diagnostics.catalogue import Diagnostic
-from .diagnostics.losses import Losses
-from .diagnostics.problems import Problems
-from .diagnostics.report import Report
 from .formats import FormatName
-from .model import Entry, FeedInfo
+from .model.diagnostics.catalogue import Diagnostic
+from .model.diagnostics.losses import Losses
+from .model.diagnostics.problems import Problems
+from .model.diagnostics.report import Report
+from .model.entries import Entry, FeedInfo
 from .run import Run, Sitemap
 from .values.columns import in_batches
 

@@ -8,13 +8,23 @@ from typing import Any, Protocol, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .diagnostics.report import Report
-from .errors import SitemapError
-from .events import Children, Digested, Document, Entries, Event, Reported, Started, Work, size_of
 from .filters.pipeline import Filters
 from .formats import FormatName
-from .model import FeedInfo
+from .model.diagnostics.report import Report
+from .model.entries import FeedInfo
+from .model.errors import SitemapError
 from .options import ReadOptions
+from .parse.events import (
+    Children,
+    Digested,
+    Document,
+    Entries,
+    Event,
+    Reported,
+    Started,
+    Work,
+    size_of,
+)
 from .values.columns import in_batches
 
 

@@ -9,16 +9,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .context import ReadContext
-from .crawl.crawler import Crawler
-from .diagnostics.catalogue import Diagnostic
-from .errors import FormatError
-from .events import Document, Entries, Event, Finished, Reported, Started, Work
-from .model import Entry
+from .formats.context import ReadContext
+from .model.diagnostics.catalogue import Diagnostic
+from .model.entries import Entry
+from .model.errors import FormatError
 from .options import ReadOptions
-from .parser import Inspect, check_base_url
+from .parse.events import Document, Entries, Event, Finished, Reported, Started, Work
+from .parse.parser import Inspect, check_base_url
 from .reader import Reader, runs_drawn_on
 from .run import Run
+from .sources.crawler import Crawler
 
 _BATCH = 1000
 _source = attrgetter("source")

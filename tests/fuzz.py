@@ -27,7 +27,7 @@ from lxml import etree
 
 import sitemapconv
 from sitemapconv.formats import FORMATS, WRITABLE
-from sitemapconv.parser import sniff
+from sitemapconv.parse.parser import sniff
 from sitemapconv.values.urls import is_absolute
 
 SEEDS = [

@@ -6,13 +6,12 @@ import click
 from helpers import ROOT
 
 from sitemapconv.cli.app import COMMANDS, command_named
-from sitemapconv.diagnostics.catalogue import CATALOGUE
-from sitemapconv.diagnostics.problems import EFFECTS
 from sitemapconv.formats import FORMATS, WRITABLE
-from sitemapconv.limits import DEFAULT_LIMITS, UNITS
-from sitemapconv.model import CONTENT_FIELDS
-from sitemapconv.validate.titles import title_of
-from sitemapconv.wording import long_flag, naming_flags, option
+from sitemapconv.model.diagnostics.catalogue import CATALOGUE, title_of
+from sitemapconv.model.diagnostics.problems import EFFECTS
+from sitemapconv.model.entries import CONTENT_FIELDS
+from sitemapconv.model.limits import DEFAULT_LIMITS, UNITS
+from sitemapconv.model.wording import long_flag, naming_flags, option
 
 
 def table(header, rows):

@@ -240,9 +240,9 @@ finally:
         "asyncio",
         "sqlite3",
         "ssl",
-        "sitemapconv.stats.counting",
+        "sitemapconv.jobs.stats.counting",
         "idna",
         "webencodings",
-        "sitemapconv.xml.repair",
+        "sitemapconv.formats.xml.repair",
     }
     assert "lxml.etree" in loaded and not heavy & loaded

@@ -29,7 +29,7 @@ from strategies import entry_lists
 
 import sitemapconv
 from sitemapconv.formats import FORMATS, WRITABLE
-from sitemapconv.model import CONTENT_FIELDS, Record
+from sitemapconv.model.entries import CONTENT_FIELDS, Record
 from sitemapconv.values.fields import URL_FIELDS
 from sitemapconv.values.text import html_to_text
 from sitemapconv.values.urls import encode_url, normalise

@@ -8,7 +8,7 @@ from helpers import ROOT, Read, converted
 
 import sitemapconv
 from sitemapconv import Entry, FormatName, formats
-from sitemapconv.context import Found
+from sitemapconv.formats.context import Found
 from sitemapconv.formats.lines import LineReader
 from sitemapconv.formats.text import TextWriter
 

@@ -10,9 +10,9 @@ from typing import NoReturn
 
 import click
 
-from ..errors import SitemapError, SitemapWarning, StrictError
+from ..model.errors import SitemapError, SitemapWarning, StrictError
+from ..model.wording import naming_flags
 from ..output.exclusive import ENDING_SIGNALS
-from ..wording import naming_flags
 from .terminal import EXIT_CHECK_FAILED, EXIT_FAILED, print_message
 
 COMMANDS = ("convert", "tree", "validate", "stats", "diff", "redirects", "watch")

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from ..formats import FORMATS
+from ..model.version import VERSION
 from ..options import CrawlOptions, FetchOptions, FilterOptions, ParseOptions, ReportOptions
 from ..output.files import check_writable, is_device
 from ..output.names import format_of_file
-from ..version import VERSION
 from .console import STDOUT, Console
 from .options import LIMITS, Option, as_keywords, file_option, flags_for, format_option, limit_flags
 from .terminal import prepare_stdout

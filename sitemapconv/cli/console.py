@@ -8,13 +8,13 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from ..diagnostics.problems import LOSING
-from ..diagnostics.report import Report
-from ..errors import OptionError, WriteError
 from ..formats import FORMATS
+from ..model.diagnostics.problems import LOSING
+from ..model.diagnostics.report import Report
+from ..model.errors import OptionError, WriteError
+from ..model.wording import counted
 from ..output.files import is_device, replace_file
 from ..output.names import name_for_copy, name_for_result, rows_format, split_name
-from ..wording import counted
 from .terminal import EXIT_DONE, EXIT_INCOMPLETE, print_message
 
 STDOUT = "-"

@@ -4,12 +4,12 @@ import sys
 from typing import Any
 
 from .. import api
-from ..errors import OptionError, StrictError
 from ..formats import WRITABLE
-from ..model import Author, FeedInfo
+from ..model.entries import Author, FeedInfo
+from ..model.errors import OptionError, StrictError
+from ..model.wording import counted
 from ..options import LiveOptions
 from ..values.urls import is_absolute
-from ..wording import counted
 from .command import command
 from .console import Console, print_kept
 from .options import OUTPUT_FLAGS, Option, file_option, flags_for, format_option

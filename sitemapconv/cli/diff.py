@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from ..diff import result as library
-from ..diff.change import CHANGE_LAYOUT
+from ..jobs.diff import result as library
+from ..jobs.diff.change import CHANGE_LAYOUT
+from ..model.wording import counted, printable, shown
 from ..output.rows import ROW_FORMATS
-from ..wording import counted, printable, shown
 from .command import command
 from .console import Console
 from .options import ALLOW_INCOMPLETE, HTML, Option, rows_options

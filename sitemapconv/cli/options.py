@@ -6,9 +6,9 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from ..limits import DEFAULT_LIMITS, UNITS, Limits
+from ..model.limits import DEFAULT_LIMITS, UNITS, Limits
+from ..model.wording import long_flag
 from ..options import OutputOptions, Rewrites, described
-from ..wording import long_flag
 
 LIMITS = "Limits on input"
 

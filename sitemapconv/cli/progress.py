@@ -4,7 +4,7 @@ from datetime import timedelta
 from threading import Event, Thread
 from time import monotonic
 
-from ..wording import counted
+from ..model.wording import counted
 
 _SHOWN_AFTER, _REDRAWN_AFTER = 0.5, 0.25
 

@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 import click
 
-from ..diagnostics.report import Report
+from ..jobs.redirects import result as library
+from ..jobs.redirects.rows import REDIRECT_LAYOUT, Match
+from ..jobs.redirects.servers import SERVERS, ServerFile
+from ..model.diagnostics.report import Report
+from ..model.wording import counted, shown
 from ..output.rows import ROW_FORMATS
-from ..redirects import result as library
-from ..redirects.rows import REDIRECT_LAYOUT, Match
-from ..redirects.servers import SERVERS, ServerFile
-from ..wording import counted, shown
 from .command import command
 from .console import Console
 from .options import ALLOW_INCOMPLETE, file_option, rows_options
@@ -70,7 +70,7 @@ def redirects(
 
 
 def _verify(console: Console, options: dict[str, Any], table: str, format: str) -> int:
-    from ..redirects.verify import FAULT_LAYOUT, verify_redirects
+    from ..jobs.redirects.verify import FAULT_LAYOUT, verify_redirects
 
     options.pop("format", None)
     with console.progress() as progress:

@@ -11,11 +11,11 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from ..html.charts import periods_for, totals_in
-from ..stats.figures import Figures
-from ..stats.gaps import site_names
-from ..stats.result import Comparison
+from ..jobs.stats.figures import Figures
+from ..jobs.stats.gaps import site_names
+from ..jobs.stats.result import Comparison
+from ..model.wording import counted, share, shown
 from ..values.urls import split_origin
-from ..wording import counted, share, shown
 from .terminal import coloured
 
 _ROWS = 5

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..crawl.files import Stdin
+from ..sources.files import Stdin
 from .options import FileName
 
 # A word that is no file is taken for a domain only with an ending that files do not have.

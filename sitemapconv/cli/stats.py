@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..stats.comparison import compare
+from ..jobs.stats.comparison import compare
 from .command import command
 from .console import Console
 from .options import ALLOW_INCOMPLETE, HTML, Option, file_option

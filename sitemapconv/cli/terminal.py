@@ -8,7 +8,7 @@ from typing import Any, cast
 import click
 from msgspec import json
 
-from ..wording import printable
+from ..model.wording import printable
 
 EXIT_DONE, EXIT_CHECK_FAILED, EXIT_FAILED, EXIT_INCOMPLETE = range(4)
 

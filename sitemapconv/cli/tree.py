@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ..api import read
-from ..errors import SitemapError
 from ..formats import FORMATS
+from ..model.errors import SitemapError
+from ..model.wording import counted, shown, sized
 from ..run import Sitemap
-from ..wording import counted, shown, sized
 from .command import command
 from .console import Console
 from .options import Option

@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from ..filters.spool import Spool
-from ..validate import validator as library
-from ..validate.findings import Finding, Validation
-from ..validate.rows import LAYOUTS
-from ..wording import counted
+from ..jobs.validate import validator as library
+from ..jobs.validate.findings import Finding, Validation
+from ..jobs.validate.rows import LAYOUTS
+from ..model.wording import counted
 from .command import command
 from .console import Console
 from .options import ALLOW_INCOMPLETE, HTML, Amount, Option, file_option, rows_options

@@ -10,20 +10,20 @@ from typing import Any
 import click
 
 from ..api import read
-from ..crawl.files import check_file
-from ..decoding import as_utf8
-from ..diagnostics.problems import EFFECTS, LOSING
-from ..diff.result import KINDS
-from ..errors import OptionError, WriteError
 from ..formats import FORMATS
-from ..model import Entry, FeedInfo
+from ..jobs.diff.result import KINDS
+from ..jobs.serving import iter_bytes
+from ..jobs.watch import watcher
+from ..jobs.watch.history import SITE_CHANGE_LAYOUT, SiteChange
+from ..jobs.watch.state import SiteRow
+from ..model.diagnostics.problems import EFFECTS, LOSING
+from ..model.entries import Entry, FeedInfo
+from ..model.errors import OptionError, WriteError
+from ..model.wording import counted
 from ..output.names import format_of_file
 from ..output.rows import ROW_FORMATS
-from ..serving import iter_bytes
-from ..watch import watcher
-from ..watch.history import SITE_CHANGE_LAYOUT, SiteChange
-from ..watch.state import SiteRow
-from ..wording import counted
+from ..parse.decoding import as_utf8
+from ..sources.files import check_file
 from .command import command
 from .console import Console
 from .options import HTML, Option, file_option, rows_options

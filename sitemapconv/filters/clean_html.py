@@ -9,11 +9,11 @@ import feedparser
 from lxml.etree import strip_elements, tostring
 from msgspec.structs import replace
 
-from ..diagnostics.losses import Losses
-from ..model import Entry
+from ..formats.xml.parsing import Element
+from ..model.diagnostics.losses import Losses
+from ..model.entries import Entry
 from ..values.text import escape, escape_attribute, parse_html
 from ..values.urls import encode_url
-from ..xml.parsing import Element
 
 # feedparser takes only whole feeds. Nothing but this one value is ever taken from its result.
 _FEED = (

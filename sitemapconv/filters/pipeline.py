@@ -7,14 +7,14 @@ from typing import get_args
 
 from msgspec.structs import astuple, replace
 
-from ..diagnostics.report import Report
-from ..errors import OptionError
-from ..events import Entries, Event, OutsidePeriod, Work
-from ..model import CONTENT_FIELDS, Entry, FeedInfo
+from ..model.diagnostics.report import Report
+from ..model.entries import CONTENT_FIELDS, Entry, FeedInfo
+from ..model.errors import OptionError
+from ..model.wording import counted
 from ..options import FilterOptions, SortKey
+from ..parse.events import Entries, Event, OutsidePeriod, Work
 from ..values.fields import fields_of
 from ..values.patterns import Patterns, comma_separated, matcher, moment, precedes
-from ..wording import counted
 
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
 _SORT_KEYS = (None, *get_args(SortKey))

@@ -5,8 +5,9 @@ from html import unescape
 from typing import Any
 from urllib.parse import unquote
 
-from ..errors import OptionError
-from ..model import Entry, FeedInfo
+from ..model.entries import Entry, FeedInfo
+from ..model.errors import OptionError
+from ..model.wording import counted, option, shown
 from ..options import FilterOptions, UrlMapSource, pairs_of
 from ..values.columns import from_columns, to_columns
 from ..values.fields import URL_FIELDS, fields_of, map_fields
@@ -18,7 +19,6 @@ from ..values.urls import (
     with_encoded_login,
     without_credentials,
 )
-from ..wording import counted, option, shown
 from .url_map import Move, UrlMap, completed
 
 # A foreign element's XML may hold URLs too.

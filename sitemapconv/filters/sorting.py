@@ -7,8 +7,8 @@ from itertools import chain, groupby, repeat, starmap
 from operator import itemgetter
 from typing import Any
 
-from ..events import Document, Entries, Event
-from ..model import Entry
+from ..model.entries import Entry
+from ..parse.events import Document, Entries, Event
 from ..values.columns import from_columns, in_batches, to_columns
 from .spool import Spool
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO, Generic, TypeVar, cast
 
-from ..errors import WriteError
+from ..model.errors import WriteError
 
 Batch = TypeVar("Batch")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 
-from ..events import Entries, Event
-from ..model import Entry
+from ..model.entries import Entry
+from ..parse.events import Entries, Event
 from ..values.merging import are_episodes, by_id, merged
 from ..values.seen import Seen
 from ..values.urls import normalise_all

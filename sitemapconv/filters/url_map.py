@@ -10,21 +10,21 @@ from itertools import chain, islice
 
 import msgspec
 
-from ..context import ReadContext
-from ..decoding import as_utf8
-from ..errors import FormatError, SitemapError, SourceError
 from ..formats import FORMATS
+from ..formats.context import ReadContext
 from ..formats.table.binary import errors_as_damage
 from ..formats.table.cells import cell_text
 from ..formats.table.formulas import NO_VALUE, WITHOUT_VALUE
 from ..formats.table.shape import DELIMITERS, heading
 from ..formats.table.sheets import rows_of, sheets_of
-from ..gunzip import Gunzip
-from ..limits import DEFAULT_LIMITS
-from ..model import Record
+from ..model.entries import Record
+from ..model.errors import FormatError, SitemapError, SourceError
+from ..model.limits import DEFAULT_LIMITS
+from ..model.wording import shown
 from ..options import UrlMapSource
+from ..parse.decoding import as_utf8
+from ..parse.gunzip import Gunzip
 from ..values.urls import is_absolute, normalise, without_credentials
-from ..wording import shown
 
 _OLD = {"old", "from", "source", "origin", "original", "current", "legacy", "previous"}
 _NEW = {"new", "to", "target", "destination", "final"}

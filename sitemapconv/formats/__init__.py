@@ -5,10 +5,10 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any, Literal
 
-from ..errors import OptionError
-from ..model import CONTENT_FIELDS, FeedInfo, Record
-from ..xml.namespaces import OFFICIAL
-from ..xml.syntax import Syntax
+from ..model.entries import CONTENT_FIELDS, FeedInfo, Record
+from ..model.errors import OptionError
+from .xml.namespaces import OFFICIAL
+from .xml.syntax import Syntax
 
 # Type checkers cannot read the table, so they are given its names.
 FormatName = Literal[

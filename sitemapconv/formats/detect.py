@@ -3,11 +3,11 @@
 import re
 from itertools import islice
 
-from ..context import FormatReader, ReadContext
-from ..errors import FormatError
-from ..model import Record
-from ..wording import option
+from ..model.entries import Record
+from ..model.errors import FormatError
+from ..model.wording import option
 from . import FORMATS, UNKNOWN, Format, xml_reader
+from .context import FormatReader, ReadContext
 
 URL_START = rb"(?i:https?|ftp)://"
 # The first line of an error page, which may go on to give the address of some help.

@@ -2,7 +2,7 @@
 
 import re
 
-from ..wording import option, shown
+from ..model.wording import option, shown
 from . import FORMATS
 from .detect import ERROR_PAGE
 

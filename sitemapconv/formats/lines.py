@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..context import Found, ReadContext
+from .context import Found, ReadContext
 
 _BATCH_BYTES = 2**18
 

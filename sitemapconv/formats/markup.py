@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ..context import Found, ReadContext
-from ..xml.engine import XmlReader
-from ..xml.syntax import FieldNames, Vocabulary
 from . import FORMATS, UNKNOWN
+from .context import Found, ReadContext
+from .xml.engine import XmlReader
+from .xml.syntax import FieldNames, Vocabulary
 
 _PROSE = "title description summary content encoded subtitle caption tagline rights".split()
 _OTHER_FIELDS = (

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ..context import Found
-from ..model import Entry
+from ..model.entries import Entry
+from ..model.wording import option
 from ..values.kinds import Url
-from ..wording import option
+from .context import Found
 from .detect import Candidate
 from .lines import LineReader
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from ..context import Found
-from ..errors import FormatError
-from ..model import Entry
+from ..model.entries import Entry
+from ..model.errors import FormatError
+from ..model.wording import option, shown
 from ..values.columns import Columns, from_columns
 from ..values.kinds import PAGE_URL
 from ..values.urls import encode_urls, is_absolute
-from ..wording import option, shown
+from .context import Found
 from .detect import URL_START, Candidate
 from .lines import LineReader
 from .table.shape import has_heading, is_header

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..context import Found, ReadContext
-from ..errors import FormatError
+from ..model.errors import FormatError
+from .context import Found, ReadContext
 
 # A parsed value or tag takes far more memory than its text, so each counts as at least this much.
 _PART_BYTES = 32

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple, cast
 
-from ..diagnostics.report import Report
-from ..model import Entry, Extra, FeedInfo
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry, Extra, FeedInfo
 from ..values.columns import Columns
 from ..values.kinds import Complain
 from .foreign import writable

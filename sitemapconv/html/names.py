@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from ..model.wording import shown
 from ..values.urls import encode_url, split_origin
-from ..wording import shown
 
 
 def href(url: str) -> str | None:

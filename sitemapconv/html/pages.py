@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..wording import counted, share, shown, sized
+from ..model.wording import counted, share, shown, sized
 from .names import address, href, listed, short, source_name
 
 

@@ -2,10 +2,10 @@
 
 import re
 
-from ..errors import OptionError
+from ..model.errors import OptionError
+from ..model.wording import option
 from ..options import FetchOptions, pairs_of
 from ..values.urls import document_key, split_origin, with_encoded_login
-from ..wording import option
 
 
 def mirrors(options: FetchOptions) -> list[tuple[str, str]]:

@@ -12,11 +12,11 @@ from time import monotonic
 from typing import Any, TypeVar
 from weakref import WeakSet
 
-from ..errors import LimitError, SitemapError, SourceError, fetch_error
+from ..model.errors import LimitError, SitemapError, SourceError, fetch_error
+from ..model.wording import option, shown
 from ..options import ReadOptions
-from ..streams import chunks_of
+from ..values.streams import chunks_of
 from ..values.urls import document_key, resolve, without_credentials
-from ..wording import option, shown
 from . import hosts, loop
 from .checks import mirrors
 from .curl import SUCCESSES, Curl, needs_decoding

@@ -13,11 +13,11 @@ from urllib.request import getproxies, proxy_bypass
 
 import pycurl
 
-from ..errors import SitemapError
-from ..limits import Limits
+from ..model.errors import SitemapError
+from ..model.limits import Limits
+from ..model.version import VERSION
 from ..options import ReadOptions
 from ..values.urls import encode_url, is_encoded, split_origin
-from ..version import VERSION
 from .failures import curl_error
 from .guard import Guard, Origin, check_name, is_public, refusal
 from .loop import in_thread

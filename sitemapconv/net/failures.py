@@ -8,8 +8,8 @@ from time import time
 
 import pycurl
 
-from ..errors import FailureKind, SourceError, fetch_error
-from ..wording import option, shown
+from ..model.errors import FailureKind, SourceError, fetch_error
+from ..model.wording import option, shown
 from .messages import Response
 
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 520, 522, 524)

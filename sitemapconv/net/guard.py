@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from ..errors import SourceError, fetch_error
+from ..model.errors import SourceError, fetch_error
+from ..model.wording import option
 from ..values.urls import split_origin
-from ..wording import option
 
 Origin = tuple[str, str, int]
 

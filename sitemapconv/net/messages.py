@@ -10,9 +10,9 @@ from tempfile import TemporaryFile
 from threading import RLock
 from typing import IO
 
-from ..errors import SitemapError, fetch_error
-from ..model import Record
-from ..streams import CHUNK
+from ..model.entries import Record
+from ..model.errors import SitemapError, fetch_error
+from ..values.streams import CHUNK
 
 #: A longer body waits on disk, so a slow reader costs no memory and trips no timeout.
 IN_MEMORY = 2**18

@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from threading import Thread
 from typing import IO, Any
 
-from ..errors import WriteError
+from ..model.errors import WriteError
 from .exclusive import signals_held
 
 # Data this large is compressed on a thread, while the caller makes the next batch.

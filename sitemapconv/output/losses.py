@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..diagnostics.losses import Losses
 from ..formats import Format
-from ..model import CONTENT_FIELDS, FeedInfo
+from ..model.diagnostics.losses import Losses
+from ..model.entries import CONTENT_FIELDS, FeedInfo
 from ..values.columns import Columns, count_present, to_columns
 
 

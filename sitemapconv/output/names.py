@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection
 from itertools import count
 
-from ..errors import OptionError
 from ..formats import FORMATS, UNKNOWN, Format
-from ..parser import sniff
-from ..wording import option
+from ..model.errors import OptionError
+from ..model.wording import option
+from ..parse.parser import sniff
 from .files import is_device
 
 PARTIAL = ".partial"

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..diagnostics.catalogue import Diagnostic
-from ..diagnostics.losses import loss
-from ..diagnostics.report import Report
-from ..errors import OptionError
-from ..events import Digested, Event, Reported, holds_pages
 from ..formats import FORMATS, Format
 from ..formats.writer import Records, Writer
-from ..model import Entry
+from ..model.diagnostics.catalogue import Diagnostic
+from ..model.diagnostics.losses import loss
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry
+from ..model.errors import OptionError
+from ..model.wording import option
+from ..parse.events import Digested, Event, Reported, holds_pages
 from ..values.columns import to_columns
 from ..values.dates import DateColumn
-from ..wording import option
 from .losses import count_losses
 
 

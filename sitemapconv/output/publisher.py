@@ -7,15 +7,15 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO, Any, cast
 
-from ..diagnostics.report import Report
-from ..errors import OptionError, WriteError
 from ..formats import FORMATS, WRITABLE, format_named
 from ..formats.writer import ListWriter, Writer
-from ..limits import MAX_BYTES, MAX_URLS
-from ..model import Entry, FeedInfo
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry, FeedInfo
+from ..model.errors import OptionError, WriteError
+from ..model.limits import MAX_BYTES, MAX_URLS
+from ..model.wording import counted, option
 from ..options import OutputOptions, Target
 from ..values.urls import is_absolute, split_origin, without_credentials
-from ..wording import counted, option
 from .exclusive import locked
 from .files import Output, Stage, check_writable, is_device
 from .losses import count_feed_losses

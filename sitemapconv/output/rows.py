@@ -8,9 +8,9 @@ from ..formats.table.cells import cell_text, guard
 from ..formats.table.csv_writer import BOM, encode_table
 from ..formats.table.json_text import encode_lines
 from ..formats.table.workbook import Cell, Workbook
+from ..model.wording import printable
 from ..values.columns import in_batches
 from ..values.dates import format_w3c
-from ..wording import printable
 
 ROW_FORMATS = ("txt", "jsonl", "csv", "xlsx")
 Row = TypeVar("Row")

@@ -4,13 +4,13 @@ import os
 import re
 from urllib.parse import quote, unquote, urlsplit
 
-from ..diagnostics.report import Report
-from ..errors import SitemapError, WriteError
 from ..formats import Format
 from ..formats.sitemap.writer import IndexWriter
-from ..limits import MAX_BYTES, MAX_URLS
-from ..model import Entry
-from ..parser import Parser
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry
+from ..model.errors import SitemapError, WriteError
+from ..model.limits import MAX_BYTES, MAX_URLS
+from ..parse.parser import Parser
 from ..values.columns import to_columns
 from .files import Output, Stage
 from .names import PARTIAL, format_of_file, split_name

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from ..errors import WriteError
 from ..formats.writer import ListWriter, Records
-from ..limits import MAX_NEWS
+from ..model.errors import WriteError
+from ..model.limits import MAX_NEWS
 from .files import Output
 
 _NEWS = "\n    <news:news>\n"

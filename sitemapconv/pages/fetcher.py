@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 from typing import TypeVar
 
-from ..crawl.crawler import is_url, source_list
-from ..errors import SitemapError, fetch_error, kind_of
+from ..model.errors import SitemapError, fetch_error, kind_of
 from ..net.client import Client
 from ..net.messages import Request, Response
 from ..options import ReadOptions
+from ..sources.crawler import is_url, source_list
 from ..values.columns import in_batches
 from ..values.urls import split_origin
 from .robots import CRAWLER, MOST_BYTES, Robots

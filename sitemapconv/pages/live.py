@@ -5,13 +5,13 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
-from ..diagnostics.catalogue import Diagnostic
-from ..diagnostics.report import Report
 from ..filters.spool import Spool
-from ..model import Entry
+from ..model.diagnostics.catalogue import Diagnostic
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry
+from ..model.wording import counted, option, shown
 from ..options import ReadOptions
 from ..values.columns import in_batches
-from ..wording import counted, option, shown
 from .fetcher import Fetcher
 from .verdict import UNCHECKED, Verdict, check_page
 

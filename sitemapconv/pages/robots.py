@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from protego import Protego
 
-from ..crawl.discovery import plain_start
+from ..sources.discovery import plain_start
 
 Allows = Callable[[str], bool]
 #: The name by which a robots.txt addresses this client.

@@ -3,16 +3,16 @@
 import re
 from contextlib import closing
 
-from ..crawl.discovery import CHALLENGE_HEADERS, PAGE_BYTES, mentions_a_challenge
-from ..decoding import as_utf8
-from ..errors import SourceError, kind_of
 from ..formats.explain import CHALLENGE
 from ..formats.links.head import Head, head_length, head_of, with_headers
-from ..model import Record
+from ..model.entries import Record
+from ..model.errors import SourceError, kind_of
+from ..model.wording import counted, option, shown
 from ..net.messages import Response
+from ..parse.decoding import as_utf8
+from ..sources.discovery import CHALLENGE_HEADERS, PAGE_BYTES, mentions_a_challenge
 from ..values.text import parse_html
 from ..values.urls import document_key
-from ..wording import counted, option, shown
 from .fetcher import Fetcher
 from .robots import Robots
 

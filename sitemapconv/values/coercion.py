@@ -8,8 +8,8 @@ from numbers import Integral, Number
 from operator import attrgetter
 from typing import Any, Literal, cast, get_args, get_origin
 
-from ..model import Author, Entry, Image, Record
-from ..wording import shown
+from ..model.entries import Author, Entry, Image, Record
+from ..model.wording import shown
 from .columns import to_columns
 from .dates import aware
 from .fields import KINDS, fields_of

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from msgspec import structs
 
-from ..model import Entry, Record
+from ..model.entries import Entry, Record
 from .dates import DateColumn
 
 R = TypeVar("R", bound=Record)

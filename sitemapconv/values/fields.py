@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from msgspec import structs
 
-from ..model import Entry, Record
+from ..model.entries import Entry, Record
 from .kinds import CHANGEFREQ, DATE, PAGE_URL, PRIORITY, Kind
 
 #: The fields of an entry whose text is checked and converted, in whatever format it comes.

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import repeat
 from typing import Any, get_args
 
-from ..model import ChangeFrequency, Record
+from ..model.entries import ChangeFrequency, Record
 from . import dates, urls
 from .text import (
     CONTROLS_REMOVED,

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..model import CONTENT_FIELDS, Entry
+from ..model.entries import CONTENT_FIELDS, Entry
 from .urls import normalise
 
 

@@ -6,10 +6,10 @@ from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..errors import OptionError
-from ..values.dates import aware, is_date_only
-from ..values.kinds import DATE
-from ..wording import option
+from ..model.errors import OptionError
+from ..model.wording import option
+from .dates import aware, is_date_only
+from .kinds import DATE
 
 Patterns = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
 Moment = str | date | timedelta

@@ -19,11 +19,11 @@ from migrations import NEW, OLD, SHAPES, Migration, score
 from msgspec.structs import astuple
 
 from sitemapconv import Entry
+from sitemapconv.jobs.redirects.matching import Matcher
+from sitemapconv.jobs.redirects.result import redirects
+from sitemapconv.jobs.redirects.rows import Redirect
+from sitemapconv.jobs.redirects.site_pages import SitePages
 from sitemapconv.options import ReadOptions, defaults
-from sitemapconv.redirects.matching import Matcher
-from sitemapconv.redirects.result import redirects
-from sitemapconv.redirects.rows import Redirect
-from sitemapconv.redirects.site_pages import SitePages
 from sitemapconv.run import Run
 from sitemapconv.user_entries import source_for
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import E
 
 from sitemapconv import Entry, diff
-from sitemapconv.diff import digests, snapshot
+from sitemapconv.jobs.diff import digests, snapshot
 
 
 def pages(*numbers, **fields):

@@ -3,8 +3,8 @@
 import pytest
 from helpers import E, Read, chunked, index, pages, read_every_way
 
-from sitemapconv.context import ReadContext
 from sitemapconv.formats import FORMATS
+from sitemapconv.formats.context import ReadContext
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_a_reply_that_curl_reads_is_read(site, name):
 
 
 def test_a_brotli_bomb_is_refused(site, monkeypatch):
-    monkeypatch.setattr("sitemapconv.limits.GZIP_RATIO_FROM", 2**16)
+    monkeypatch.setattr("sitemapconv.model.limits.GZIP_RATIO_FROM", 2**16)
     bomb = brotli.compress(pages("a") + b" " * 2**22, quality=5)
     site.routes["/s.xml"] = reply(bomb, Content_Encoding="br")
     assert "gzip_ratio" in Read(site.url + "/s.xml").problems[-1].message

@@ -13,8 +13,8 @@ from urllib.parse import quote, unquote
 import pytest
 
 from sitemapconv import OptionError
-from sitemapconv.redirects.rows import Redirect
-from sitemapconv.redirects.servers import ServerFile
+from sitemapconv.jobs.redirects.rows import Redirect
+from sitemapconv.jobs.redirects.servers import ServerFile
 from sitemapconv.values.urls import encode_url, normalise
 
 OLD, NEW = "https://old.example", "https://new.example"

@@ -8,7 +8,7 @@ from helpers import SHARED, run
 from migrations import NEW, OLD, SHAPES, Migration, score
 
 from sitemapconv import Entry, redirects
-from sitemapconv.redirects import matching
+from sitemapconv.jobs.redirects import matching
 
 REAL = SHARED / "corpus" / "moves" / "mdn.json.gz"
 

@@ -13,7 +13,7 @@ from helpers import REAL, E, needs_shared, pages, run
 
 import sitemapconv
 from sitemapconv import Entry, News, compare, stats
-from sitemapconv.stats import sample
+from sitemapconv.jobs.stats import sample
 
 
 def topics(*paths, host=E):

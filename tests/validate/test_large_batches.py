@@ -7,7 +7,7 @@ import pytest
 from helpers import E, run, url, urlset
 
 from sitemapconv import validate
-from sitemapconv.validate.schema import SchemaRules
+from sitemapconv.jobs.validate.schema import SchemaRules
 
 LASTMOD, DAILY = "<lastmod>2024-05-01T10:00:00Z</lastmod>", "<changefreq>daily</changefreq>"
 PRIORITY = "<priority>0.5</priority>"

@@ -9,7 +9,7 @@ from server import redirect, reply, stall
 from watched import Run, pass_days, publish, sql, tagged
 
 import sitemapconv
-from sitemapconv.watch import fetching, watcher
+from sitemapconv.jobs.watch import fetching, watcher
 
 pytestmark = pytest.mark.usefixtures("folder")
 LONG_AGO = "Mon, 01 Jan 2024 00:00:00 GMT"

@@ -13,7 +13,7 @@ from server import stall
 from watched import Run, publish, sql
 
 import sitemapconv
-from sitemapconv.watch import state
+from sitemapconv.jobs.watch import state
 
 pytestmark = pytest.mark.usefixtures("folder")
 

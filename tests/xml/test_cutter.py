@@ -3,8 +3,8 @@
 import pytest
 from helpers import E, Read, item, outcome, read_every_way, rss, url, urlset
 
-from sitemapconv.xml.extractor import Extractor
-from sitemapconv.xml.scanner import Scanner
+from sitemapconv.formats.xml.extractor import Extractor
+from sitemapconv.formats.xml.scanner import Scanner
 
 
 def calls(monkeypatch, owner, name):

@@ -3,8 +3,8 @@
 import pytest
 from helpers import NS, E, Read, outcome, url, urlset
 
-from sitemapconv.xml import extractor
-from sitemapconv.xml.columns import Column
+from sitemapconv.formats.xml import extractor
+from sitemapconv.formats.xml.columns import Column
 
 DAY = "<lastmod>2024-05-01</lastmod>"
 

@@ -2,7 +2,7 @@
 
 from helpers import E, Read, url, urlset
 
-from sitemapconv.xml.columns import Column
+from sitemapconv.formats.xml.columns import Column
 
 
 def test_only_the_first_batch_of_a_regular_document_is_walked(monkeypatch):

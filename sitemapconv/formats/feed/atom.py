@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ...model import Author, Enclosure, Entry, FeedInfo
+from ...model.entries import Author, Enclosure, Entry, FeedInfo
+from ...model.wording import option
 from ...values.columns import Columns, dates_of
 from ...values.dates import format_w3c
 from ...values.kinds import LANGUAGE_TAG
-from ...wording import option
-from ...xml.namespaces import OFFICIAL
+from ..xml.namespaces import OFFICIAL
 from .ids import wrap_id
 from .media_writer import MediaWriter
 from .writer import FEED_DATE, FeedWriter, declarations, each, each_item, times

@@ -7,15 +7,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...context import ReadContext
-from ...model import Entry, FeedInfo
+from ...model.entries import Entry, FeedInfo
 from ...values.kinds import DATE, LINK
 from ...values.urls import WORDPRESS_PAGE
-from ...xml.batch import FOREIGN, Batch, as_extra
-from ...xml.columns import Column
-from ...xml.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
-from ...xml.parsing import Element, split_tag, written_name
-from ...xml.scope import Scope
+from ..context import ReadContext
+from ..xml.batch import FOREIGN, Batch, as_extra
+from ..xml.columns import Column
+from ..xml.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
+from ..xml.parsing import Element, split_tag, written_name
+from ..xml.scope import Scope
 from .names import RFC822_DATE, name_of, relation
 from .reader import read_items
 from .text import mend_title, plain, read_author, read_text

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from ...context import Found
-from ...errors import FormatError
-from ...model import Author, Enclosure, Entry, FeedInfo, Image, Record
+from ...model.entries import Author, Enclosure, Entry, FeedInfo, Image, Record
+from ...model.errors import FormatError
+from ...model.wording import shown
 from ...values.columns import Columns, dates_of, from_columns, in_batches
 from ...values.kinds import COUNT, DATE, LINK, PAGE_LINK, TEXT, Kind, ValueContext
 from ...values.urls import encode_urls, is_absolute
-from ...wording import shown
+from ..context import Found
 from ..table.json_text import BAD_JSON, encode_lines
 from ..whole import WholeReader
 from .writer import FeedLikeWriter, times

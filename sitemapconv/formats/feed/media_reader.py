@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from ...model import Extra, Image, Price, Video
+from ...model.entries import Extra, Image, Price, Video
 from ...values.kinds import COUNT, DATE, LINK, RATING, SECONDS
 from ...values.text import without_cdata
-from ...xml.batch import Batch, as_extra
-from ...xml.parsing import Element, split_tag, written_name
+from ..xml.batch import Batch, as_extra
+from ..xml.parsing import Element, split_tag, written_name
 from .text import plain, read_text
 
 _SUFFIXES = {"image": r"jpe?g|png|gif|webp|avif|svg", "video": r"mp4|m4v|webm|mov|ogv|m3u8|flv|wmv"}

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...model import Image, Video
+from ...model.entries import Image, Video
 from ...values.columns import Columns
 from ...values.dates import format_w3c
 from .writer import FeedWriter, each_item

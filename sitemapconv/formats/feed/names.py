@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from ...values.kinds import Date
-from ...xml.batch import FOREIGN, RECORD
-from ...xml.namespaces import meant_as
-from ...xml.parsing import Element, split_tag
+from ..xml.batch import FOREIGN, RECORD
+from ..xml.namespaces import meant_as
+from ..xml.parsing import Element, split_tag
 
 RFC822_DATE = Date(rfc822=True)
 

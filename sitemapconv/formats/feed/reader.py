@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
-from ...model import Alternate, Author, Enclosure, Entry
+from ...model.entries import Alternate, Author, Enclosure, Entry
 from ...values.columns import Columns
 from ...values.kinds import COUNT, DATE, LINK, PAGE_LINK, TEXT, Kind, Url
 from ...values.urls import is_absolute
-from ...xml.batch import FOREIGN, Batch, as_extra
-from ...xml.columns import Column, Namer
-from ...xml.namespaces import OFFICIAL, XML_BASE, XML_LANG
-from ...xml.parsing import Element, written_name
+from ..xml.batch import FOREIGN, Batch, as_extra
+from ..xml.columns import Column, Namer
+from ..xml.namespaces import OFFICIAL, XML_BASE, XML_LANG
+from ..xml.parsing import Element, written_name
 from .ids import unwrap_id
 from .names import RFC822_DATE, is_permalink, relation
 from .text import (

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ...model import Author, Enclosure, Entry, FeedInfo
+from ...model.entries import Author, Enclosure, Entry, FeedInfo
+from ...model.wording import option
 from ...values.columns import Columns, convert_present, dates_of
 from ...values.dates import format_rfc822_all, format_w3c
 from ...values.text import is_inert
-from ...wording import option
 from .media_writer import MediaWriter
 from .text import protect_title
 from .writer import FeedWriter, declarations, each, each_item

@@ -12,9 +12,10 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from ...diagnostics.report import Report
-from ...errors import OptionError
-from ...model import Alternate, Enclosure, Entry, FeedInfo
+from ...model.diagnostics.report import Report
+from ...model.entries import Alternate, Enclosure, Entry, FeedInfo
+from ...model.errors import OptionError
+from ...model.wording import option
 from ...values.columns import Columns, convert_present, dates_of
 from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
@@ -29,9 +30,8 @@ from ...values.text import (
     is_inert,
 )
 from ...values.urls import encode_url, encode_urls, is_absolute, split_origin
-from ...wording import option
-from ...xml.namespaces import OFFICIAL
 from ..writer import Writer
+from ..xml.namespaces import OFFICIAL
 
 # Stands for the feed's date, which is known only at the end. No escaped text can hold it.
 FEED_DATE = "\0"

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from ...model import Alternate, Record
+from ...model.entries import Alternate, Record
 from ...values.urls import is_encoded, normalise, resolve
-from ...xml.parsing import Element
+from ..xml.parsing import Element
 
 # The head's end, unless it stands inside a comment or a script.
 _END = re.compile(

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ...context import Found
-from ...model import Entry, FeedInfo
+from ...model.entries import Entry, FeedInfo
 from ...values.columns import in_batches
 from ...values.kinds import PAGE_LINK, ValueContext
 from ...values.text import escape, escape_attribute, parse_html
 from ...values.urls import normalise, resolve
-from ...xml.parsing import Element
+from ..context import Found
 from ..whole import WholeReader
+from ..xml.parsing import Element
 from .head import head_of
 from .sections import SectionWriter
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ...context import Found
-from ...model import Entry, FeedInfo
+from ...model.entries import Entry, FeedInfo
 from ...values.kinds import PAGE_LINK
+from ..context import Found
 from ..lines import LineReader
 from .sections import SectionWriter
 

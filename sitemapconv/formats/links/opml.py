@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from ...context import ReadContext
-from ...errors import FormatError
-from ...model import Entry
+from ...model.entries import Entry
+from ...model.errors import FormatError
 from ...values.kinds import PAGE_LINK, TEXT
-from ...xml.batch import RECORD, Batch
-from ...xml.columns import Column
-from ...xml.parsing import Element, split_tag
-from ...xml.scope import Scope
+from ..context import ReadContext
+from ..xml.batch import RECORD, Batch
+from ..xml.columns import Column
+from ..xml.parsing import Element, split_tag
+from ..xml.scope import Scope
 
 
 class OpmlDialect:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
-from ...diagnostics.report import Report
-from ...model import Entry, FeedInfo
+from ...model.diagnostics.report import Report
+from ...model.entries import Entry, FeedInfo
 from ...values.columns import Columns, convert_present
 from ...values.urls import encode_urls
 from ..feed.writer import FeedLikeWriter, paths_and_queries, words_of

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from ...context import ReadContext
-from ...model import Entry
+from ...model.entries import Entry
 from ...values.columns import Columns, from_columns
 from ...values.kinds import Url
-from ...xml.batch import FOREIGN, RECORD, Batch, as_extra
-from ...xml.columns import Column
-from ...xml.dialect import UntidyError
-from ...xml.namespaces import OFFICIAL, meant_as
-from ...xml.parsing import Element, split_tag, written_name
-from ...xml.scope import Scope
+from ..context import ReadContext
+from ..xml.batch import FOREIGN, RECORD, Batch, as_extra
+from ..xml.columns import Column
+from ..xml.dialect import UntidyError
+from ..xml.namespaces import OFFICIAL, meant_as
+from ..xml.parsing import Element, split_tag, written_name
+from ..xml.scope import Scope
 from .schema import EXTENSIONS, PAGE, Part
 
 _IMAGE = PAGE.children["image:image"]

@@ -6,7 +6,18 @@ The reader, the writer and the validator all work from these tables.
 import re
 from collections.abc import Callable
 
-from ...model import Alternate, Entry, Image, News, Price, Record, Segment, TvShow, Video, VideoId
+from ...model.entries import (
+    Alternate,
+    Entry,
+    Image,
+    News,
+    Price,
+    Record,
+    Segment,
+    TvShow,
+    Video,
+    VideoId,
+)
 from ...values import kinds
 from ...values.fields import KINDS
 from ...values.kinds import DATE, SECONDS, TEXT, URL, YES_NO, Choice, Kind, Pattern, Whole

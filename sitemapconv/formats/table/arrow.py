@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from ...errors import OptionError, WriteError
-from ...model import Entry, Record
+from ...model.entries import Entry, Record
+from ...model.errors import OptionError, WriteError
 from ...values.coercion import item_type
 from ...values.columns import Columns, from_columns, to_columns
 from ...values.fields import DATE_FIELDS, fields_of

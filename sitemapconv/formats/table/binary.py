@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from ...context import Found, ReadContext
-from ...errors import FormatError, SitemapError
-from ...wording import shown
+from ...model.errors import FormatError, SitemapError
+from ...model.wording import shown
+from ..context import Found, ReadContext
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...context import Found, ReadContext
-from ...errors import FormatError, LimitError
+from ...model.errors import FormatError, LimitError
+from ..context import Found, ReadContext
 from ..lines import LineReader
 from .csv_records import Records, split
 from .header import HeaderSearch, NumberedRow, is_url_like

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain, repeat
 
-from ...context import ReadContext
+from ..context import ReadContext
 from .shape import DELIMITERS
 
 

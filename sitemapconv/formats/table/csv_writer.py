@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from ...model import Entry, FeedInfo
+from ...model.entries import Entry, FeedInfo
 from ...values.columns import Columns, convert_present
 from ...values.dates import format_w3c_all
 from ...values.fields import DATE_FIELDS

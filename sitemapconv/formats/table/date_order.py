@@ -6,8 +6,8 @@ from typing import IO
 
 from msgspec import json
 
-from ...context import ReadContext
 from ...values.kinds import ValueContext
+from ..context import ReadContext
 from .header import NumberedRow
 
 _NUMERIC = re.compile(r"\D*+(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", re.ASCII)

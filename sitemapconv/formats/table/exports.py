@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from ...context import ReadContext
+from ...model.wording import option
 from ...values.kinds import LINK
 from ...values.locales import is_language
-from ...wording import option
+from ..context import ReadContext
 from .header import NumberedRow, find_column, is_url_like
 from .shape import heading
 

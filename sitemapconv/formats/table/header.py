@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Collection
 
-from ...context import ReadContext
-from ...errors import FormatError
-from ...model import Entry
+from ...model.entries import Entry
+from ...model.errors import FormatError
+from ...model.wording import option, shown
 from ...values.urls import is_absolute
-from ...wording import option, shown
+from ..context import ReadContext
 from .shape import URL_HEADINGS, heading
 
 #: The cells of a row as text, and the line that it starts on.

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import MsgspecError, Struct, defstruct, json
 from msgspec.structs import replace
 
-from ...model import Entry
+from ...model.entries import Entry
 from ...values.columns import Columns
 from ...values.dates import is_date_only
 from ...values.fields import DATE_FIELDS, fields_of, map_fields

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from ...context import Found
-from ...errors import FormatError
-from ...model import Entry, FeedInfo
+from ...model.entries import Entry, FeedInfo
+from ...model.errors import FormatError
+from ...model.wording import shown
 from ...values.columns import Columns
-from ...wording import shown
+from ..context import Found
 from ..detect import Candidate
 from ..lines import LineReader
 from ..writer import Writer

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import compress
 from typing import IO, Any
 
-from ...context import Found
-from ...diagnostics.report import Report
-from ...model import Entry, FeedInfo
-from ...streams import Sink
+from ...model.diagnostics.report import Report
+from ...model.entries import Entry, FeedInfo
 from ...values.columns import Columns
 from ...values.fields import DATE_FIELDS
+from ...values.streams import Sink
+from ..context import Found
 from ..writer import Writer
 from . import arrow
 from .binary import BinaryReader

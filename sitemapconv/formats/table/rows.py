@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from ...context import Found, ReadContext
-from ...diagnostics.catalogue import Diagnostic
-from ...diagnostics.report import Report
-from ...model import Entry
+from ...model.diagnostics.catalogue import Diagnostic
+from ...model.diagnostics.report import Report
+from ...model.entries import Entry
 from ...values.columns import Columns, convert_present, from_columns
 from ...values.fields import DATE_FIELDS, KINDS, fields_of, map_fields
 from ...values.kinds import DATE
+from ..context import Found, ReadContext
 
 Row = dict[str, Any]
 

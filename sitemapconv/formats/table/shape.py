@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container
 
-from ...errors import FormatError
-from ...wording import option, shown
+from ...model.errors import FormatError
+from ...model.wording import option, shown
 from ..detect import URL_START, Candidate
 
 DELIMITERS = "\t;,|"

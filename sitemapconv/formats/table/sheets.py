@@ -4,8 +4,8 @@ import zipfile
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from ...context import ReadContext
-from ...errors import FormatError
+from ...model.errors import FormatError
+from ..context import ReadContext
 from .cells import cell_text
 from .formulas import LINK, with_formulas_marked
 from .header import HeaderSearch, is_url_like

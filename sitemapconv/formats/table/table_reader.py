@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from ...context import Found, ReadContext
 from ...values.columns import Columns
 from ...values.fields import DATE_FIELDS
+from ..context import Found, ReadContext
 from .cells import JSON_FIELDS, unguard
 from .date_order import DateOrder, years_come_first
 from .exports import Languages, row_filter

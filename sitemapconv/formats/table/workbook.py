@@ -5,10 +5,10 @@ from datetime import UTC, date, datetime
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...errors import WriteError
-from ...streams import chunks_of
+from ...model.errors import WriteError
+from ...model.wording import shown
 from ...values.dates import is_date_only
-from ...wording import shown
+from ...values.streams import chunks_of
 
 Cell = str | int | float | date | None
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 
-from ...streams import chunks_of
+from ...values.streams import chunks_of
 
 _CELL_BYTES = 32
 _FILLED_CELL = rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?(r\s*=\s*["'][^"'<>]*)[^<>]*+(?<!/)>"""

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from itertools import count, islice
 from typing import IO, Any
 
-from ...context import Found, ReadContext
-from ...diagnostics.report import Report
-from ...errors import FormatError, WriteError
-from ...model import Entry, FeedInfo
+from ...model.diagnostics.report import Report
+from ...model.entries import Entry, FeedInfo
+from ...model.errors import FormatError, WriteError
+from ...model.wording import option, shown
 from ...values.columns import Columns, in_batches
-from ...wording import option, shown
+from ..context import Found, ReadContext
 from ..writer import Writer
 from .binary import BinaryReader
 from .cells import COLUMNS, JSON_FIELDS, cell_text, json_cell

@@ -1,0 +1,265 @@
+"""The fast way through a document: cut it after records' end tags, and parse each cut strictly.
+
+A cut is a guess that the parse proves. When one fails, the records before the fault are taken as
+a smaller batch, and the scanner is left to get past the fault. Batches then grow again.
+"""
+
+import re
+from collections.abc import Iterator
+
+from lxml.etree import XMLSyntaxError
+
+from ...model.limits import DEFAULT_LIMITS, Limits
+from ..context import Found
+from .batch import Batch
+from .extractor import SELECT_FROM, Extractor, has_text_between
+from .parallel import cores, side_by_side
+from .parsing import Element, parse, split_tag
+from .pieces import ERROR_HTML, VOID
+from .references import mend_references
+from .scanner import Scanner
+from .syntax import Syntax
+from .tokens import CDATA, COMMENT, stretch_with
+
+BATCH_BYTES = 200_000
+# A first batch is walked, which is slow, so a small one is taken to learn the shape from.
+_SAMPLE = 2**12
+_SMALLEST = 2**11
+# Learning the shape pays only in a document of this many records.
+_MANY = 100
+# The start of a record is held back, unscanned, until it is this long.
+_WAIT_UNTIL = 2**14
+# lxml counts lines as it parses, up to a point. An element at a batch's end asks it for the total.
+MOST_LINES = 60_000
+_END_MARK = b"<_/>"
+_INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
+_INSTRUCTION_START = re.compile(rb"\?(?<=<\?)")  # The "?" is rarer than the "<".
+_BOUND = rb"(?i)</?(?:[^\s<>:]++:)?(?:%b)[\s/>]"
+# The scanner has its own way with these.
+_HTML = ERROR_HTML | set(map(bytes.decode, VOID))
+_LARGEST_WHOLE = 2**14
+# What a document that is read whole must start with: declarations, comments, and a short root tag.
+_PROLOG = re.compile(
+    rb"(?:<\?xml[\w-]*+\s[^<>]*\?>|\s++|<!--[^<>]*-->)*+<(\w++)(?:\s[^<>]{0,999}+)?>"
+)
+_TAG_END = re.compile(rb"\s*>")
+
+
+class Cutter:
+    """Reads whole batches at the scanner's position, and moves the scanner past them."""
+
+    def __init__(self, scanner: Scanner, limits: Limits) -> None:
+        self._scanner = scanner
+        # A batch is small enough to be within the limits. libxml2 holds its depth to 256.
+        self._largest = min(BATCH_BYTES, limits.entry_bytes, 4 * limits.entry_elements)
+        self._window = self._largest if limits.depth >= DEFAULT_LIMITS.depth else 0
+        # The fault that lies ahead, and how far the scanner must go, from the document's start.
+        self._fault = self._scan_until = 0
+        self._details_until = self._taken = 0
+        self._has_bare_ampersands = False
+
+    def is_due(self) -> bool:
+        """Whether batches are worth trying at the scanner's position."""
+        tokens, until = self._scanner.tokens, max(self._scan_until, self._scanner.rescanned_until)
+        return bool(self._window) and tokens.dropped + tokens.position >= until
+
+    def take(self, name: bytes, extractor: Extractor) -> Iterator[Found]:
+        """Read as many records as can be proven, from the start of one with this name."""
+        tokens = self._scanner.tokens
+        entered_at, end_tag = tokens.position, b"</" + name
+        while self.is_due():
+            start = tokens.position
+            fault = self._fault - tokens.dropped
+            # Until one batch has shown the document's shape, two threads would both be walking.
+            several = (
+                self._window == self._largest
+                and extractor.selector.has_learnt
+                and not extractor.context.inspect
+            )
+            before = fault if fault > start else 0
+            spans = self._cut(end_tag, start, before, several)
+            learn = self._is_worth_learning(end_tag, start)
+            is_first = learn and not extractor.selector.has_learnt
+            if is_first and spans and spans[0][1] - start > 4 * _SAMPLE:
+                spans = self._cut(end_tag, start, start + _SAMPLE, False) or spans
+            if not spans:
+                if fault > start:
+                    self._scan_until = self._fault
+                elif (
+                    start == entered_at
+                    and not tokens.final
+                    and len(tokens.buffer) - start < min(self._window, _WAIT_UNTIL)
+                ):
+                    self._scanner.wait()
+                return
+            for (first, last), result in zip(spans, self._attempt_all(spans, extractor, learn)):
+                if not isinstance(result, Batch):
+                    self._retreat(tokens.dropped + first, last - first, result)
+                    break
+                if not before:
+                    self._window = min(self._window * 2, self._largest)
+                self._taken += len(result.entries)
+                found = extractor.report(result, line := tokens.line(first))
+                if result.line_breaks is not None:
+                    tokens.know_line(last, line + result.line_breaks)
+                self._scanner.skip_to(last)
+                yield found
+
+    def whole_document(self, data: bytes) -> tuple[Element, Syntax, int] | None:
+        """The root, with its syntax and its line, if `data` is a small and clean sitemap."""
+        if len(data) > min(self._window, _LARGEST_WHOLE) or not (prolog := _PROLOG.match(data)):
+            return None
+        syntax, start = self._scanner.vocabulary.containers.get(prolog[1]), prolog.start(1)
+        if not syntax or syntax.holds_prose or data.rfind(b"</" + syntax.root, start) < 0:
+            return None
+        if not _needs_no_report(data[start:]):
+            return None
+        try:
+            root = parse(data, keep_blanks=False)
+        except XMLSyntaxError:
+            return None
+        if (root.text or "").strip(" \t\r\n"):
+            return None
+        return root, syntax, data.count(b"\n", 0, start) + 1
+
+    def take_details(self, extractor: Extractor) -> tuple[bytes, list[Element]]:
+        """The elements up to the next record or container, if they need no repair or report."""
+        tokens, syntax = self._scanner.tokens, extractor.scope.syntax
+        start = tokens.position
+        is_new = tokens.dropped + start >= self._details_until
+        if not (is_new and self.is_due()) or extractor.context.inspect:
+            return b"", []
+        limit = min(start + self._largest, len(tokens.buffer))
+        names = filter(None, (syntax.record, syntax.root, syntax.inner, syntax.shared_root))
+        bound = re.compile(_BOUND % b"|".join(names)).search(tokens.buffer, start, limit)
+        self._details_until = tokens.dropped + (end := bound.start() if bound else limit)
+        if not bound or end == start:
+            return b"", []
+        data = bytes(tokens.buffer[start:end])
+        if not _needs_no_report(data):
+            return b"", []
+        try:
+            root = extractor.parse(data)
+        except XMLSyntaxError:
+            return b"", []
+        elements = list(root)
+        is_html = any(split_tag(element.tag)[1].lower() in _HTML for element in elements)
+        if is_html or has_text_between(elements) or data.count(b"\n") >= MOST_LINES:
+            return b"", []
+        self._scanner.skip_details(end, len(list(root.iterdescendants())))
+        return data, elements
+
+    def _is_worth_learning(self, end_tag: bytes, start: int) -> bool:
+        """Whether there are many records, going by those that were read and those just ahead."""
+        buffer = self._scanner.tokens.buffer
+        if (rest := len(buffer) - start) < SELECT_FROM:
+            return False
+        if self._taken >= _MANY:
+            return True
+        return buffer.count(end_tag, start, start + SELECT_FROM) * rest >= _MANY * SELECT_FROM
+
+    def _cut(self, end_tag: bytes, start: int, before: int, several: bool) -> list[tuple[int, int]]:
+        buffer, spans = self._scanner.tokens.buffer, []
+        # A batch ends within its limit, so that a second try is always smaller than the first.
+        at = limit = before or start + self._window
+        while (at := buffer.rfind(end_tag, start, at)) >= 0:
+            if closer := _TAG_END.match(buffer, at + len(end_tag), limit):
+                spans.append((start, start := closer.end()))
+                if before or not several:
+                    break
+                at = limit = start + self._window
+        return spans
+
+    def _retreat(self, start: int, size: int, fault: int | None) -> None:
+        """A batch failed, at this offset if that is known. Otherwise it is halved."""
+        reach = size // 2 if fault is None else min(fault, size - 1)
+        # The next fault may be as far on as this one was, and what is parsed beyond it is wasted.
+        gap = reach if fault is None else max(start + reach - self._fault, reach) * 9 // 8
+        self._window = min(max(gap, _SMALLEST), self._largest)
+        self._fault = 0 if fault is None else start + reach
+        if gap < _SMALLEST:  # Where faults are this close, failed batches are wasted work.
+            self._scan_until = start + min(size, 4 * _SMALLEST)
+
+    def _attempt_all(
+        self, spans: list[tuple[int, int]], extractor: Extractor, learn: bool
+    ) -> Iterator[Batch | int | None]:
+        def attempt(span: tuple[int, int]) -> Batch | int | None:
+            return self._attempt(*span, extractor, learn)
+
+        if len(spans) > 2 and cores() > 1:
+            return side_by_side(attempt, spans, lambda result: isinstance(result, Batch))
+        return map(attempt, spans)
+
+    def _attempt(
+        self, start: int, end: int, extractor: Extractor, learn: bool
+    ) -> Batch | int | None:
+        """A batch, if it holds well-formed records and nothing else, or else where it failed."""
+        tokens = self._scanner.tokens
+        data = bytes(memoryview(tokens.buffer)[start:end])
+        if _misleads(data):
+            return None
+        if _may_hold_instruction(data):  # The scanner alone decides where one ends.
+            for match in re.finditer(_INSTRUCTION, data):
+                if match["instruction"]:
+                    return match.start()
+        batch = extractor.new_batch(data)
+        # While the window is small, the last fault was near, and so the next may be.
+        is_doubtful = 0 < self._fault <= tokens.dropped + start and self._window < self._largest
+        data = mend_references(data, batch.problems)
+        try:
+            root = self._parse(data, batch, extractor, is_doubtful)
+        except XMLSyntaxError as error:
+            if b"!" in data and (comment := data.rfind(b"<!--")) > data.rfind(b"-->"):
+                return comment  # The cut fell among records that are commented out.
+            return _offset_of(error, data, len(extractor.scope.opener))
+        if (last_line := root[-1].sourceline or MOST_LINES) < MOST_LINES:
+            batch.line_breaks = last_line - 1
+        del root[-1]
+        top = extractor.columns(root, data, learn)
+        if not extractor.holds_only_records(top):
+            return None
+        line = tokens.line(start) if extractor.context.inspect else 0
+        extractor.extract(top, batch, line, learn)
+        return batch
+
+    def _parse(self, data: bytes, batch: Batch, extractor: Extractor, is_doubtful: bool) -> Element:
+        """Once a document has shown a bare ampersand, each batch is mended before it is parsed."""
+        if self._has_bare_ampersands:
+            return extractor.parse(self._mended(data, batch), _END_MARK, check_first=is_doubtful)
+        try:
+            return extractor.parse(data, _END_MARK, check_first=is_doubtful)
+        except XMLSyntaxError:
+            if (mended := self._mended(data, batch)) == data:
+                raise
+        self._has_bare_ampersands = True
+        return extractor.parse(mended, _END_MARK)
+
+    def _mended(self, data: bytes, batch: Batch) -> bytes:
+        from .repair import mend_ampersands
+
+        return mend_ampersands(data, batch.problems, self._scanner.unparsed.saw_doctype)
+
+
+def _needs_no_report(data: bytes) -> bool:
+    """Whether bytes that parse mean to lxml just what they would mean to the scanner."""
+    is_odd = _may_hold_instruction(data) or _misleads(data)
+    return not is_odd and mend_references(data, []) == data
+
+
+def _may_hold_instruction(data: bytes) -> bool:
+    return bool(_INSTRUCTION_START.search(data, *stretch_with(b"?", data)))
+
+
+def _misleads(data: bytes) -> bool:
+    """Whether a CDATA section may have lost its end, and swallowed the next."""
+    return data.find(b"]") >= 0 and 1 < data.count(b"<![CDATA[") != data.count(b"]]>")
+
+
+def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:
+    """About where the first error is. It only guides the next guess, so it need not be exact."""
+    line, column = error.position
+    if line <= 1:
+        return max(column - opener - 2, 0)
+    # With the earlier line breaks blanked out, the first that is left starts the line.
+    blanked = data.replace(b"\n", b" ", line - 2)
+    return (blanked.find(b"\n") + 1 or len(data)) + max(column - 2, 0)

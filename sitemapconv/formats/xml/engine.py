@@ -1,0 +1,199 @@
+"""Reads every XML format: in batches where the XML is clean, and record by record where not."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import repeat
+
+from ...model.errors import FormatError, LimitError
+from ..context import Found, ReadContext
+from .batch import with_base
+from .cutter import Cutter
+from .dialect import Inspector
+from .extractor import Extractor
+from .parsing import Element, split_tag, written_name
+from .pieces import ERROR_HTML, Piece
+from .records import PendingRecords, parse_alone
+from .scanner import Scanner
+from .scope import Scope
+from .syntax import Syntax, Vocabulary
+
+# What server warnings and injected scripts leave between entries.
+_HTML = ("b", "br", "p", "script")
+# The root's namespaces are parsed again with every batch, and with every broken record.
+_LONGEST_OPENER = 16_000
+
+
+class XmlReader:
+    """The `FormatReader` for XML. `formats` gives the name of the format that has each syntax."""
+
+    def __init__(
+        self, context: ReadContext, vocabulary: Vocabulary, formats: Mapping[Syntax, str]
+    ) -> None:
+        self._context = context
+        self._vocabulary = vocabulary
+        self._formats = formats
+        self._scanner = Scanner(context, vocabulary)
+        self._cutter = Cutter(self._scanner, context.limits)
+        self._pending = PendingRecords()
+        self._extractor: Extractor
+        self._scope: Scope | None = None
+        self._inspector: Inspector | None = None
+        self._first_prefix = ""
+        self._format_is_proven = self._has_begun = self._is_whole = False
+
+    def feed(self, data: bytes) -> Iterator[Found]:
+        found = None if self._has_begun else self._read_whole(data)
+        self._has_begun, self._is_whole = True, bool(found)
+        return iter([found]) if found else self._read(data, final=False)
+
+    def line_reached(self) -> int:
+        tokens = self._scanner.tokens
+        return tokens.line(len(tokens.buffer))
+
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        if not self._is_whole:
+            yield from self._read(b"", final=True)
+        if not self._format_is_proven:
+            self._context.format = None
+        elif self._inspector:
+            self._inspector.finish()
+
+    def _read_whole(self, data: bytes) -> Found | None:
+        """A small, whole sitemap that needs no repair takes one parse, and no scanning."""
+        if self._context.inspect or not (whole := self._cutter.whole_document(data)):
+            return None
+        root, syntax, line = whole
+        self._use(scope := self._scope_of(root, syntax, None))
+        extractor = self._extractor
+        top = extractor.columns(root, data, learn=False)
+        if scope.rebased or not extractor.holds_only_records(top):
+            return None
+        extractor.dialect.enter(root, line)
+        extractor.extract(top, batch := extractor.new_batch(data), 1, learn=False)
+        self._format_is_proven = True
+        self._scanner.skip_document(data, scope)
+        return extractor.report(batch, 1)
+
+    def _read(self, data: bytes, final: bool) -> Iterator[Found]:
+        pending = self._pending
+        try:
+            for piece in self._scanner.scan(data, final):
+                if piece.kind == "ahead" and not self._cutter.is_due():
+                    continue
+                scope = self._scanner.outline.scope
+                joins = piece.kind == "record" and scope is self._scope
+                if pending and not (joins and pending.has_room_at(piece.line)):
+                    yield pending.read(self._extractor)
+                if piece.kind == "container":
+                    self._enter(piece)
+                    continue
+                assert scope
+                if scope is not self._scope:
+                    self._use(scope)
+                if piece.kind == "other":
+                    self._other(piece, scope)
+                    continue
+                if piece.kind == "details":
+                    self._details()
+                    continue
+                self._format_is_proven = True
+                if piece.kind == "ahead":
+                    yield from self._cutter.take(piece.data, self._extractor)
+                else:
+                    self._record(piece, scope)
+        except LimitError:
+            if pending:
+                yield pending.read(self._extractor)
+            raise
+        if pending:
+            yield pending.read(self._extractor)
+
+    def _parse(self, piece: Piece, scope: Scope) -> tuple[bytes, Element] | None:
+        return parse_alone(piece, scope, self._context, self._scanner.unparsed.saw_doctype)
+
+    def _inspect(self, element: Element, line: int) -> None:
+        if inspector := self._extractor.inspector:
+            offset = line - (element.sourceline or 1)
+            inspector.element(element, self._extractor.dialect.name_of, offset)
+
+    def _enter(self, piece: Piece) -> None:
+        outline, syntax = self._scanner.outline, piece.syntax
+        assert syntax
+        outer = outline.scopes[-1] if outline.scopes else None
+        outside = outer or Scope(self._vocabulary, syntax, {}, "", None)
+        tag = piece.data if piece.data.endswith(b"/>") else piece.data[:-1] + b" />"
+        parsed = self._parse(Piece("container", tag, piece.line), outside)
+        assert parsed
+        scope = self._scope_of(element := parsed[1], syntax, outer)
+        if len(scope.opener) > _LONGEST_OPENER:
+            reason = f"the root declares more than {_LONGEST_OPENER:,} bytes of namespaces"
+            raise LimitError(reason, line=piece.line)
+        self._format_is_proven |= scope.name.rpartition(b":")[2].lower() != syntax.shared_root
+        self._use(scope)
+        outline.scopes.append(scope)
+        outline.last_scope = scope
+        self._extractor.dialect.enter(element, piece.line)
+        self._inspect(element, piece.line)
+
+    def _scope_of(self, container: Element, syntax: Syntax, outer: Scope | None) -> Scope:
+        namespace, name = split_tag(container.tag)
+        own = "" if name.lower().encode() == syntax.shared_root else namespace
+        outer_base = outer.base if outer else self._context.values.base
+        base = with_base(outer_base, container)
+        scope = Scope(self._vocabulary, syntax, container.nsmap, own, base)
+        scope.rebased = bool(outer and outer.rebased) or base != outer_base
+        scope.name = written_name(container).encode()
+        return scope
+
+    def _use(self, scope: Scope) -> None:
+        context, name = self._context, self._formats[scope.syntax]
+        if given := context.given_format:
+            prefixes = {format: syntax.prefix for syntax, format in self._formats.items()}
+            if prefixes[given] != scope.syntax.prefix:
+                raise FormatError(f"the document is {name}, not {given} as was given")
+        if not context.format:
+            context.format, self._first_prefix = name, scope.syntax.prefix
+            self._inspector = context.inspect(context) if context.inspect else None
+        # The inspector knows only the first format's rules, and another root may follow.
+        inspector = self._inspector if scope.syntax.prefix == self._first_prefix else None
+        self._scope, self._extractor = scope, Extractor(context, scope, inspector)
+
+    def _record(self, piece: Piece, scope: Scope) -> None:
+        if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):
+            self._context.once("root-missing", piece.line)
+        if re.fullmatch(rb"<[^<>]*[^/]>\s*", piece.data):  # A doubled or mistyped tag.
+            self._context.problem("markup-malformed", piece.line, "a start tag opens no entry")
+        elif parsed := self._parse(piece, scope):
+            self._pending.add(parsed[0], piece.line)
+
+    def _details(self) -> None:
+        """A feed's own elements take one parse if they are clean. If not, each is scanned."""
+        extractor, tokens = self._extractor, self._scanner.tokens
+        line = tokens.line(tokens.position)
+        data, elements = self._cutter.take_details(extractor)
+        dialect, batch = extractor.dialect, extractor.new_batch(data)
+        for element in elements:
+            address = dialect.own_address()
+            dialect.read_other(written_name(element), data, repeat(element).__next__, batch)
+            if dialect.own_address() != address:  # The later elements resolve against it.
+                extractor.report(batch, line)
+                batch = extractor.new_batch(data)
+        extractor.report(batch, line)
+
+    def _other(self, piece: Piece, scope: Scope) -> None:
+        """An element that is no record is either the dialect's to read, or a stray."""
+
+        def parse() -> Element | None:
+            if parsed := self._parse(piece, scope):
+                self._inspect(parsed[1], piece.line)
+            return parsed[1] if parsed else None
+
+        name = piece.name.decode(errors="ignore")
+        if name.lower() in ERROR_HTML:
+            self._context.notice_failure(piece.data.decode(), piece.line)
+        batch = self._extractor.new_batch(piece.data)
+        if not self._extractor.dialect.read_other(name, piece.data, parse, batch):
+            self._context.problem("text-stray", piece.line, f"<{name}>")
+            if name not in _HTML:
+                self._context.lose("minor", f"<{name}>")
+        self._extractor.report(batch, piece.line)

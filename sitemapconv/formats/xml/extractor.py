@@ -1,0 +1,119 @@
+"""Turns well-formed records into entries, whichever way their bounds were found."""
+
+from itertools import compress
+from operator import attrgetter, itemgetter
+from typing import cast
+
+from ...model.entries import Entry
+from ...values.kinds import ValueContext
+from ..context import Found, ReadContext
+from .batch import RECORD, Batch
+from .columns import Column
+from .dialect import Dialect, Inspector, UntidyError
+from .flat import flat_columns
+from .parsing import Element, check, parse, split_tag
+from .scope import CLOSER, Scope
+from .selector import Selector
+
+# Below this, walking a batch is quicker than querying it.
+SELECT_FROM = 2**13
+_tail = attrgetter("tail")
+
+
+def has_text_between(elements: list[Element]) -> bool:
+    """Whether anything but white space follows one of the elements."""
+    return bool("".join(filter(None, map(_tail, elements))).strip(" \t\r\n"))
+
+
+class Extractor:
+    """Reads the records of one scope. All but `report` may run on two threads at once."""
+
+    def __init__(self, context: ReadContext, scope: Scope, inspector: Inspector | None) -> None:
+        self.context = context
+        self.inspector = inspector
+        self.scope = scope
+        self.selector = Selector()
+        self.dialect: Dialect = scope.syntax.dialect(scope, context)
+
+    def new_batch(self, data: bytes) -> Batch:
+        """An empty batch, for what is read from `data`."""
+        context, base = self.context, self.scope.base or self.dialect.own_address()
+        values = ValueContext(base, context.values.date_order)
+        return Batch(data, values, context.source, context.wants_every_problem)
+
+    def parse(
+        self, *data: bytes | bytearray, huge: bool = False, check_first: bool = False
+    ) -> Element:
+        """Parse records strictly, inside the scope's namespaces."""
+        whole = b"".join((self.scope.opener, *data, CLOSER))
+        if check_first:
+            check(whole)
+        return parse(whole, keep_blanks=self.dialect.keep_blanks, huge=huge)
+
+    def columns(self, root: Element, data: bytes | bytearray, learn: bool) -> Column:
+        """The top of the batch that was parsed from `data`. One to `learn` from may be walked."""
+        top = None
+        if not (learn or self.inspector or self.scope.syntax.holds_prose):
+            top = flat_columns(root, self.dialect.name_of)
+        if top is None and len(data) >= SELECT_FROM and self.selector.has_learnt:
+            has_attributes = b"=" in data and (b'"' in data or b"'" in data)
+            top = self.selector.select(root, has_attributes)
+        return top or Column([root])
+
+    def holds_only_records(self, top: Column) -> bool:
+        """Whether the scanner would have found the same records, and nothing else."""
+        name_of = self.dialect.name_of
+        columns = top.children(name_of)
+        if (records := columns.get(RECORD)) is None or len(columns) > 1:
+            return False
+        if not top.is_selected and has_text_between(records.elements()):
+            return False
+        fields = records.children(name_of)
+        for field in fields.values():
+            for namespace, name in map(split_tag, field.tags):
+                if self.scope.is_container(namespace, name.encode()):
+                    return False
+        return RECORD not in fields
+
+    def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
+        """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""
+        dialect, inspector = self.dialect, self.inspector
+        columns = top.children(dialect.name_of)
+        for name in columns.keys() - {RECORD}:
+            for element in columns[name].elements():
+                batch.problem(element, "entry-unreadable", "its tag is in a foreign namespace")
+        if (records := columns.get(RECORD)) is None:
+            return
+        if inspector:
+            inspector.records(records, dialect.name_of, line - 1)
+        noted = len(batch.problems)
+        try:
+            entries = dialect.read(records, batch)
+            if learn and not top.is_selected:
+                self.selector.learn(top)
+        except UntidyError:
+            batch.forget(noted)
+            dialect.tidy(root := top.elements()[0], batch)
+            batch.tidied = True
+            records = Column([root]).children(dialect.name_of)[RECORD]
+            entries = dialect.read(records, batch)
+        batch.entries = cast(list[Entry], entries) if all(entries) else list(filter(None, entries))
+        if inspector:
+            kept = compress(records.elements(), entries)
+            batch.lines = [line - 1 + (element.sourceline or 1) for element in kept]
+
+    def report(self, batch: Batch, line: int) -> Found:
+        """Pass on what was found in a batch that starts on `line`."""
+        context, syntax = self.context, self.scope.syntax
+        batch.problems.sort(key=itemgetter(0))
+        for within, code, detail in batch.problems:
+            if code == "namespace-wrong":
+                prefix = str(detail).rpartition(":")[0] or syntax.prefix
+                context.once(code, line + within - 1, detail, key=prefix)
+            elif not (code == "url-relative" and syntax.relative):
+                context.problem(code, line + within - 1, detail)
+        for code, count in batch.counted_only.items():
+            context.problem(code, line, count=count)
+        for name, count in batch.losses:
+            context.lose("minor", name, count)
+        return Found(batch.entries, batch.lines)

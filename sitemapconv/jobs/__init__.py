@@ -1,0 +1,1 @@
+"""What users do with entries. No job imports another."""

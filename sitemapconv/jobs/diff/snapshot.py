@@ -1,0 +1,186 @@
+"""One side of a diff: a copy of a source, whose rows that may differ are read in order of URL."""
+
+import sqlite3
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from io import BytesIO
+from itertools import compress, count, groupby, islice, starmap
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec import json
+
+from ...filters.spool import Spool
+from ...formats.context import ReadContext
+from ...formats.table.json_text import encode_columns
+from ...formats.table.rows import entries_from
+from ...model.entries import Entry, Record
+from ...parse.events import Digested, Document, Entries, Event, Listed, OutsidePeriod, holds_pages
+from ...run import Run
+from ...values.columns import to_columns
+from ...values.hashes import hashes_of, url_hashes
+from ...values.urls import normalise_all
+from ..stats.sections import Tally, folders_of, locate, paths_of, place_of, top_level
+from .digests import Digests
+
+_ROWS_IN_MEMORY = 10_000
+
+
+class Row(Record, frozen=True):
+    """One entry of a snapshot."""
+
+    #: The normalised URL.
+    key: str
+    #: The number of its listing.
+    listing: int
+    json: bytes
+    in_period: bool
+    position: int
+    #: Its URL before any rewrite, if there is a rule.
+    original: str | None
+
+
+class Listing(NamedTuple):
+    """A sitemap that listed pages, and the document that they were read from."""
+
+    source: str
+    document: Document
+
+
+class _Packed(NamedTuple):
+    """A batch of entries, with a line of `json` for each, and the hashes of its key and line."""
+
+    json: bytes
+    keys: "array[int]"
+    rows: "array[int]"
+    #: The source of each entry, or the one source of all.
+    sources: Sequence[str | None]
+    originals: Sequence[str]
+    sections: Counter[str]
+
+
+def _packed(event: Listed) -> _Packed:
+    size, columns = len(event.entries), to_columns(event.entries)
+    keys = normalise_all(columns["loc"])
+    sources = columns.pop("source", [None] * size)  # It is no part of what a page says.
+    sources = sources[:1] if sources.count(sources[0]) == size else sources
+    lines = encode_columns(columns)
+    hashes = url_hashes(keys), hashes_of(lines)
+    return _Packed(lines, *hashes, sources, event.originals, by_section(keys))
+
+
+class _Located(Record, frozen=True):
+    """The URL alone, out of an entry's JSON."""
+
+    loc: str
+
+
+def _unpacked(
+    batch: _Packed, wanted: Sequence[int], listings: dict[str | None, int]
+) -> Iterator[tuple[str, int, bytes, str | None]]:
+    """The key, the listing, the JSON and the original URL of the entries at some positions."""
+    lines = list(map(BytesIO(batch.json).readlines().__getitem__, wanted))
+    located = json.decode(b"[%b]" % b",".join(lines), type=list[_Located])
+    sources, originals = batch.sources, batch.originals
+    for at, key, line in zip(wanted, normalise_all([row.loc for row in located]), lines):
+        yield key, listings[sources[at % len(sources)]], line, originals[at] if originals else None
+
+
+def _in_a_worker(events: Iterator[Event]) -> Iterator[Event]:
+    for event in events:
+        if holds_pages(event):
+            event = Digested(event.document, len(event.entries), _packed(event))
+        yield event
+
+
+class Snapshot:
+    """A source, and its table."""
+
+    def __init__(self, table: str, run: Run, database: sqlite3.Connection) -> None:
+        self.table = table
+        self.run = run
+        self.database = database
+        self.section_sizes = Tally()
+        self.urls = 0
+        #: The URLs in the period that are left out of the table, as the other side has the same.
+        self.settled = 0
+        self._digests = Digests(table == "new", database)
+        # The batches wait here until it is known which URLs may differ.
+        self._batches = Spool[tuple[_Packed, dict[str | None, int], bool]](_ROWS_IN_MEMORY)
+        self.listings: list[Listing] = []
+        self._numbers: dict[tuple[str | None, int], int] = {}
+
+    def load(self) -> None:
+        """Read the source. A page outside the period is kept, as its other date may be inside."""
+        self.run.share(_in_a_worker)
+        for event in self.run.checked_events():
+            if isinstance(event, Digested):
+                self._store(event.value, event.document, in_period=True)
+            elif isinstance(event, Entries | OutsidePeriod) and event.entries:
+                self._store(_packed(event), event.document, isinstance(event, Entries))
+        self._digests.flush()
+
+    def _store(self, batch: _Packed, document: Document, in_period: bool) -> None:
+        if in_period:
+            self.section_sizes.add(batch.sections)
+        listings = {source: self._number(source, document) for source in set(batch.sources)}
+        self._digests.add(batch.keys, batch.rows)
+        self._batches.add((batch, listings, in_period), len(batch.keys))
+
+    def unpack(self, suspects: set[int] | None) -> None:
+        """Fill the table with the rows whose URLs have these hashes, or with all."""
+        self.database.execute(
+            f"CREATE TABLE {self.table} (key, listing, json, original, in_period)"
+        )
+        for packed, numbers, in_period in self._batches:
+            wanted: Sequence[int] = range(len(packed.keys))
+            if suspects is not None:
+                wanted = list(compress(count(), map(suspects.__contains__, packed.keys)))
+            self.settled += in_period and len(packed.keys) - len(wanted)
+            if wanted:
+                insert = f"INSERT INTO {self.table} VALUES (?, ?, ?, ?, {in_period:d})"
+                self.database.executemany(insert, _unpacked(packed, wanted, numbers))
+        self.urls = self.settled
+
+    def close(self) -> None:
+        """Remove the batches. The table stays."""
+        self._batches.close()
+
+    def _number(self, source: str | None, document: Document) -> int:
+        if (key := (source, document.number)) not in self._numbers:
+            self._numbers[key] = len(self.listings)
+            self.listings.append(Listing(source or "", document))
+        return self._numbers[key]
+
+    def pages(self) -> Iterator[list[Row]]:
+        """The rows of each URL, in order of URL."""
+        columns = "key, listing, json, in_period, rowid, original"
+        rows = self.database.execute(f"SELECT {columns} FROM {self.table} ORDER BY key, rowid")
+        for _, group in groupby(starmap(Row, rows), attrgetter("key")):
+            page = list(group)
+            self.urls += page[0].in_period or any(row.in_period for row in page)
+            yield page
+
+    def entries(self, pages: Sequence[Sequence[Row]]) -> list[list[Entry]]:
+        """The entries of each page, in an order that does not depend on the source's."""
+        rows = [row for page in pages for row in sorted(page, key=attrgetter("json"))]
+        entries = iter(decoded([(row.json, self.listings[row.listing].source) for row in rows]))
+        return [list(islice(entries, len(page))) for page in pages]
+
+
+def decoded(stored: Sequence[tuple[bytes, str]]) -> list[Entry]:
+    """Entries from their JSON and their sources."""
+    rows = [json.decode(row) | {"source": source or None} for row, source in stored]
+    return entries_from(rows, range(len(rows)), ReadContext()).entries
+
+
+def by_section(keys: Sequence[str]) -> Counter[str]:
+    """How many of these normalised URLs are in each top-level section."""
+    return Counter(map(_section_of, folders_of(paths_of(keys))))
+
+
+@lru_cache(maxsize=4096)
+def _section_of(folder: str) -> str:
+    return top_level(locate(place_of(folder))[2])

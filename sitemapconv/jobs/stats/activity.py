@@ -1,0 +1,171 @@
+"""When pages were published and changed, apart from time stamps and bulk edits.
+
+A time is an hour on the page's own clock, counted from the year 1. Zero stands for no date.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time
+from itertools import groupby, pairwise
+from statistics import median_low
+
+from ...values.dates import MONTHS, day, format_w3c
+from .figures import Burst, Stamped
+from .sections import MONTH_NAME
+
+# The last day of each band, counted back from today.
+FRESHNESS = {
+    "future": -2,
+    "last 7 days": 7,
+    "8 to 30 days": 30,
+    "31 to 90 days": 90,
+    "91 to 365 days": 365,
+    "older": 10**7,
+}
+RECENT_DAYS = 90
+# A burst has at least this many pages, in hours that have this many times the usual number.
+_FEWEST_IN_BURST, _TIMES_USUAL = 30, 8
+_YEAR = r"(199\d|20\d\d)"
+_URL_DATE = re.compile(
+    rf"/{_YEAR}/(\d\d?|{MONTH_NAME})(?:/(\d\d?))?/(?=[^?#])"
+    rf"|[/_-]{_YEAR}-(\d\d)-(\d\d)(?!\d)|/{_YEAR}/?(\d\d)(\d\d)/"
+)
+_MAY_HAVE_DATE = re.compile(r"20\d\d(?:[/-]\w|\d{4}/)")
+
+
+def dates_in(urls: Sequence[str], today: int) -> list[datetime | None] | None:
+    """The date in each URL, or None if there are none. A month stands for its first day."""
+    joined = "\n".join(urls)
+    if not _MAY_HAVE_DATE.search(joined) and "/199" not in joined:
+        return None
+    return [match and _date_of(match, today) for match in map(_URL_DATE.search, urls)]
+
+
+def _date_of(match: re.Match[str], today: int) -> datetime | None:
+    year, month, number, *_ = *filter(None, match.groups()), "1"
+    try:
+        month_number = int(month) if month.isdigit() else MONTHS.index(month.title()) + 1
+        found = date(int(year), month_number, int(number))
+    except ValueError:
+        return None
+    return day(found) if found.toordinal() <= today + 1 else None
+
+
+def hours_of(dates: Sequence[datetime | None]) -> list[int]:
+    """Dates as hours."""
+    return [0 if date is None else date.toordinal() * 24 + date.hour for date in dates]
+
+
+def day_of(hour: int) -> str | None:
+    """An hour's date, as YYYY-MM-DD."""
+    return date.fromordinal(hour // 24).isoformat() if hour else None
+
+
+def by_month(hours: Mapping[int, int]) -> dict[str, int]:
+    """Counts by hour as counts by YYYY-MM, in order."""
+    months: Counter[str] = Counter()
+    for ordinal, group in groupby(sorted(hours), lambda hour: hour // 24):
+        months[date.fromordinal(ordinal).isoformat()[:7]] += sum(map(hours.__getitem__, group))
+    return dict(months)
+
+
+class Dates:
+    """Counts pages by the hour."""
+
+    def __init__(self) -> None:
+        #: Every dated page, by its date.
+        self.changed: Counter[int] = Counter()
+        #: Those that also say when they were first published: by their date, and by that one.
+        self.republished: Counter[int] = Counter()
+        self.published: Counter[int] = Counter()
+
+    def merge(self, other: "Dates") -> None:
+        """Take in other counts."""
+        for name, counts in vars(other).items():
+            getattr(self, name).update(counts)
+
+
+def is_a_day(stamp: datetime) -> bool:
+    """Whether a sitemap's one date may be the day that it covers, and not when it was made."""
+    return stamp.time() == time.min
+
+
+def is_named_for(source: str, stamp: datetime) -> bool:
+    """Whether a sitemap's one date is a day that its name gives too."""
+    return is_a_day(stamp) and f"{stamp:%Y%m%d}" in "".join(filter(str.isdigit, source))
+
+
+class Activity:
+    """Judges the dates of a whole site. `dates` has them by the stamp of their sitemap, if any."""
+
+    def __init__(
+        self, dates: Mapping[str, Dates], stamps: Mapping[str, tuple[datetime, int]], today: int
+    ) -> None:
+        days = sorted({stamp.toordinal() for stamp, _ in stamps.values() if is_a_day(stamp)})
+        is_daily = len(days) > 2 and median_low(b - a for a, b in pairwise(days)) <= 7
+        self.stamped = {
+            source: Stamped(source, urls, format_w3c(stamp))
+            for source, (stamp, urls) in stamps.items()
+            if not (is_daily and is_a_day(stamp))
+        }
+        every, true = Dates(), Dates()
+        for kind, part in dates.items():
+            every.merge(part)
+            if kind == "true" or (kind == "one day" and is_daily):
+                true.merge(part)
+        self.future, self.recent = (today + 2) * 24, (today - RECENT_DAYS + 1) * 24
+        bursts = _bursts({hour: n for hour, n in true.changed.items() if hour < self.future})
+        self._in_bursts = {hour for hours in bursts for hour in hours}
+        self.bursts = [Burst(day_of(b[0]) or "", sum(true.changed[h] for h in b)) for b in bursts]
+        self.dated = every.changed
+        self.changed = Counter({h: n for h, n in true.changed.items() if self.counts(h)})
+        self.published = self.changed - true.republished + every.published
+        self.freshness = dict.fromkeys(FRESHNESS, 0)
+        ages = list(FRESHNESS.values())
+        bands = list(FRESHNESS)
+        for hour in true.changed.keys() - self._in_bursts:
+            self.freshness[bands[bisect_left(ages, today - hour // 24)]] += true.changed[hour]
+
+    def counts(self, hour: int, source: str | None = None) -> bool:
+        """Whether a page's date is true activity."""
+        return 0 < hour < self.future and hour not in self._in_bursts and source not in self.stamped
+
+    def per_week(self) -> float | None:
+        """Pages published a week lately. A feed that reaches back less far is judged on that."""
+        if not self.published:
+            return None
+        days = self.future // 24 - 1 - max(min(self.published), self.recent) // 24
+        pages = sum(n for hour, n in self.published.items() if hour >= self.recent)
+        return round(7 * pages / max(days, 1 if pages >= 20 else 7), 1)
+
+
+def _bursts(counts: Mapping[int, int]) -> list[list[int]]:
+    """Runs of hours with far more pages than those around them, or that hour on other days."""
+    hours, by_clock = sorted(counts), defaultdict(list)
+    for hour in hours:
+        by_clock[hour % 24].append(hour)
+
+    def stands_out(hour: int, others: list[int], quiet: list[int]) -> bool:
+        """Whether the median of the hours on each side is a small part of this one."""
+        most = counts[hour] // _TIMES_USUAL
+        before, after = bisect_left(others, hour - 3), bisect_right(others, hour + 3)
+        for side in others[max(before - 12, 0) : before], others[after : after + 12]:
+            if median_low([*quiet, *map(counts.__getitem__, side)] or [1]) > most:
+                return False
+        return True
+
+    # A quick test comes first: one of the hours just before must be much quieter.
+    sizes = list(map(counts.__getitem__, hours))
+    busy = enumerate(
+        hour
+        for at, hour in enumerate(hours)
+        if (most := sizes[at] // _TIMES_USUAL)
+        and (at < 16 or min(sizes[at - 16 : at]) <= most)
+        and stands_out(hour, hours, [])
+        # The ones stand for quiet days, so that only a habit makes a busy hour usual.
+        and stands_out(hour, by_clock[hour % 24], [1, 1, 1])
+    )
+    runs = ([hour for _, hour in run] for _, run in groupby(busy, lambda pair: pair[1] - pair[0]))
+    return [run for run in runs if sum(counts[hour] for hour in run) >= _FEWEST_IN_BURST]

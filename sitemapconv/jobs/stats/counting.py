@@ -1,0 +1,192 @@
+"""`stats()`: how a site is built, what it covers and how fast it publishes, in one pass."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, date, datetime
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import Unpack
+
+from ...formats import FormatName
+from ...model.entries import Entry
+from ...options import ReadOptions, SourcesOrEntries, with_options
+from ...parse.events import Digested, Entries, Event, holds_pages
+from ...run import Run, Sitemap
+from ...user_entries import source_for
+from ...values.dates import format_w3c
+from .activity import Activity, by_month, day_of
+from .counts import DocumentCounter, Pages, SiteCounts, newest_of
+from .figures import Page, Section, Template
+from .result import Stats
+from .sections import Tally, locate, sitemap_section, top_level
+from .structure import Languages, templates
+from .topics import TopicIndex
+
+_MOST_LISTED = 200
+_MOST_RISING = 20
+# A folder with this many subfolders of one page each is a folder of pages, each with its id.
+_MOST_SINGLES = 50
+
+
+def count(run: Run, today: int) -> SiteCounts:
+    """Count each sitemap by itself, here or in a worker, and merge the counts."""
+    site = SiteCounts()
+    # The masks grow as the sample fills, and spare a later sitemap the pages that it would drop.
+    run.share(partial(_counted, today, site.sample.masks, only_pages=True))
+    for event in _counted(today, site.sample.masks, run.checked_events()):
+        if isinstance(event, Digested):
+            (site.add if isinstance(event.value, Pages) else site.merge)(event.value)
+    return site
+
+
+def _counted(
+    today: int, masks: Counter[int], events: Iterator[Event], only_pages: bool = False
+) -> Iterator[Event]:
+    """The events, with `Pages` in place of entries. A sitemap's counts come when it has ended."""
+    counter = None
+    for event in events:
+        if isinstance(event, Entries) and (not only_pages or holds_pages(event)):
+            for source, batch in _by_source(event.entries):
+                if counter and counter.source != source:
+                    yield Digested(event.document, 0, counter.end())
+                    counter = None
+                counter = counter or DocumentCounter(source, today, masks)
+                yield Digested(event.document, len(batch), counter.add(batch))
+            continue
+        if counter and isinstance(event, Digested):
+            yield Digested(event.document, 0, counter.end())
+            counter = None
+        yield event
+    if counter:
+        yield Digested(event.document, 0, counter.end())
+
+
+def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
+    """The runs of entries from one sitemap. Only a snapshot's batches have several."""
+    if len({entry.source for entry in entries}) == 1:
+        return [(entries[0].source or "", entries)]
+    return [(source or "", list(run)) for source, run in groupby(entries, attrgetter("source"))]
+
+
+def sum_up(counts: SiteCounts, run: Run, today: int) -> Stats:
+    """Judge the counts of a whole site, and give its figures."""
+    totals, tallies, report = counts.totals, counts.tallies, run.report
+    unique_urls = sum(len(set(digests)) for _, digests in counts.digests.take())
+    pages, activity = counts.sample.pages(), Activity(counts.dates, counts.stamps, today)
+    languages = Languages(pages, tallies)
+
+    # Where the newest date of a section is no activity, its pages in the sample have the true one.
+    places, by_sitemap = tallies["places"], tallies["sections_by_sitemap"]
+    active = [page for page in pages + counts.newest if activity.counts(page.hour, page.source)]
+    active.sort(key=attrgetter("hour"))
+    for tally in (places, by_sitemap):
+        tally.newest = {key: hour for key, hour in tally.newest.items() if activity.counts(hour)}
+    places.add((), {page.place: page.hour for page in active})
+    for source, hour in {page.source: page.hour for page in active}.items():
+        by_sitemap.add((), {sitemap_section(source): hour})
+
+    sections = _regroup(places, lambda place: locate(place, languages.folders)[2])
+    singles = Counter(top_level(name) for name, urls in sections.counts.items() if urls == 1)
+    folded = {top for top, number in singles.items() if number > _MOST_SINGLES}
+    sizes = sections.counts
+    sections = _regroup(
+        sections,
+        lambda name: top if (top := top_level(name)) in folded and sizes[name] < 3 else name,
+    )
+    hosts = _regroup(places, lambda place: place.partition("/")[0]).largest(_MOST_LISTED)
+    shapes = templates(pages, languages.folders).largest(_MOST_LISTED)
+    language, main_pages = languages.main()
+    index = TopicIndex(main_pages, next(iter(hosts), ""), language, activity)
+
+    approximate = [
+        n for n in ("sections_by_sitemap", "hreflang", "priority") if tallies[n].approximate
+    ]
+    approximate += ["sections", "top_sections"] if places.approximate else []
+    approximate += ["hosts", "languages"] if places.counts.total() < totals["urls"] else []
+    approximate += ["templates", "topics", "rising"] if counts.sample.masks else []
+    undated, tree = totals["urls"] - activity.dated.total(), _tree(run, counts.sources)
+    return Stats(
+        source=run.source.name,
+        as_of=date.fromordinal(today).isoformat(),
+        complete=report.complete,
+        urls=totals["urls"],
+        unique_urls=unique_urls,
+        sitemaps=len(tree) - sum(d.format.family == "robots" for d in run.documents.values()),
+        hosts=hosts,
+        sections_by_sitemap=_sections(by_sitemap),
+        top_sections=_sections(_regroup(sections, top_level)),
+        sections=_sections(sections),
+        templates=[Template(name, urls) for name, urls in shapes.items()],
+        topics=index.topics(_MOST_LISTED),
+        rising=index.rising(_MOST_RISING),
+        gaps=[],
+        depth={slashes - 2: urls for slashes, urls in sorted(counts.slashes.items())},
+        lastmod_by_month=by_month(activity.dated),
+        activity_by_month=by_month(activity.changed),
+        published_by_month=by_month(activity.published),
+        published_per_week=activity.per_week(),
+        freshness=activity.freshness,
+        undated=undated,
+        undated_share=undated / (totals["urls"] or 1),
+        dated_by_url=totals["dated by URL"],
+        stamped_urls=sum(stamped.urls for stamped in activity.stamped.values()),
+        stamped=list(activity.stamped.values())[:_MOST_LISTED],
+        burst_urls=sum(burst.urls for burst in activity.bursts),
+        bursts=sorted(activity.bursts, key=lambda burst: -burst.urls)[:_MOST_LISTED],
+        languages=dict(
+            sorted(languages.counts.items(), key=lambda i: (-i[1], i[0]))[:_MOST_LISTED]
+        ),
+        hreflang=tallies["hreflang"].largest(_MOST_LISTED),
+        coverage={k: totals[f"with {k}"] for k in ("images", "videos", "news", "alternates")},
+        images=totals["images"],
+        videos=totals["videos"],
+        changefreq=tallies["changefreq"].largest(),
+        priority=tallies["priority"].largest(_MOST_LISTED),
+        newest=[Page(p.loc, format_w3c(p.date), p.title) for p in newest_of(active) if p.date],
+        tree=tree,
+        problems=dict(report.problems.counts),
+        approximate=approximate,
+        report=report,
+        topic_index=index,
+    )
+
+
+def _regroup(tally: Tally, group: Callable[[str], str]) -> Tally:
+    grouped = Tally()
+    for key, urls in tally.counts.items():
+        grouped.add({(name := group(key)): urls}, {name: tally.newest.get(key, 0)})
+    return grouped
+
+
+def _sections(tally: Tally) -> list[Section]:
+    largest = tally.largest(_MOST_LISTED).items()
+    return [Section(name, urls, day_of(tally.newest.get(name, 0))) for name, urls in largest]
+
+
+def _tree(run: Run, sources: Mapping[str, int]) -> list[Sitemap]:
+    """The documents that were read, or those that the entries of a snapshot came from."""
+    families, unread = {d.format.family for d in run.documents.values()}, run.report.unread
+    if not sources or families - {"snapshot", "unknown"}:
+        return run.sitemaps
+    names = {**sources, **unread}
+    return [Sitemap(name, entries=sources.get(name, 0), error=unread.get(name)) for name in names]
+
+
+def start(source: SourcesOrEntries, format: FormatName | None, options: ReadOptions) -> Run:
+    """The run that reads one site."""
+    if options["limit"] is None:
+        options["sort"] = None  # Order changes no figure.
+    return Run(source_for(source, format, options), options)
+
+
+@with_options
+def stats(
+    source: SourcesOrEntries, *, format: FormatName | None = None, **options: Unpack[ReadOptions]
+) -> Stats:
+    """Count the URLs of a source, or an iterable of entries, by section, topic, date and language.
+
+    A list of sources is one site. `compare` takes several sites.
+    """
+    run, today = start(source, format, options), datetime.now(UTC).toordinal()
+    return sum_up(count(run, today), run, today)

@@ -1,0 +1,175 @@
+"""Puts the figures of one or several sites into sentences, a page and a workbook."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from ...html.charts import periods_for, totals_in
+from ...html.names import listed
+from ...model.errors import SitemapError
+from ...model.wording import counted, share, shown
+from .figures import Figures, Gap
+from .gaps import site_names
+from .topics import distinct
+
+_TOPICS_ON_PAGE, _TOPICS_IN_WORKBOOK = 60, 500
+# Each sheet's list among the figures, and the fields of its items.
+_SHEETS = {
+    "Sites": (
+        "",
+        "urls unique_urls sitemaps language_count published_per_week changed_in_30_days undated "
+        "stamped_urls burst_urls complete approximate",
+    ),
+    "Topics": ("topics", "name urls newest recent examples"),
+    "Rising topics": ("rising", "name urls newest recent examples"),
+    "Sections": ("sections", "name urls newest"),
+    "Templates": ("templates", "name urls"),
+    "Newest pages": ("newest", "date loc title"),
+}
+
+
+def _quoted(topics: Sequence[Any]) -> str:
+    return listed(f"“{shown(topic.name)}”" for topic in topics[:3])
+
+
+def findings(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> list[str]:
+    """What matters most, in a few sentences."""
+    names = site_names(sites)
+    has_client = 0 not in failures
+    said = list(_compared(sites, names, has_client) if sites[1:] else _alone(sites[0], names[0]))
+    if rising := [(site, name) for site, name in zip(sites, names) if site.rising]:
+        site, name = max(rising, key=lambda pair: pair[0].rising[0].recent)
+        said.append(f"In the last 90 days, {name} has turned to {_quoted(site.rising)}.")
+    if partial := [name for site, name in zip(sites, names) if not site.complete]:
+        said.append(f"Parts of {listed(partial)} could not be read, so pages may be missing.")
+    if not has_client:
+        said.append("The first site could not be read, so its gaps are not known.")
+    if others := len(failures.keys() - {0}):
+        said.append(f"This leaves out {counted(others, 'competitor')} that could not be read.")
+    return said
+
+
+def _alone(site: Figures, name: str) -> Iterator[str]:
+    languages = f" in {site.language_count} languages" if site.language_count > 1 else ""
+    size = f"{name} lists {counted(site.unique_urls, 'page')}{languages}."
+    sections = site.main_sections
+    if len(sections) > 1 and (largest := sections[0]).name != "/":
+        size += (
+            f" The largest section is {shown(largest.name)}, with {share(largest.urls, site.urls)}."
+        )
+    yield size
+    if site.topics:
+        yield f"It has the most pages on {_quoted(site.topics)}."
+    if site.published_per_week:
+        yield f"New pages in the last 90 days come to {_pace(site)} a week."
+    elif site.published_per_week is not None:
+        latest = f" The latest change was on {site.newest[0].date[:10]}." if site.newest else ""
+        yield f"It shows no new pages in the last 90 days.{latest}"
+    elif site.urls:
+        yield "Its sitemaps give no usable dates, so they do not show how fast it publishes."
+
+
+def _compared(sites: Sequence[Figures], names: list[str], has_client: bool) -> Iterator[str]:
+    first, rivals = sites[0], len(sites) - 1
+    if gaps := first.gaps:
+        yield f"{names[0]} has little or nothing on {_quoted(gaps)}, which its competitors cover."
+        who = listed(gaps[0].competitors)
+        yield (
+            f"The widest gap is {_quoted(gaps[:1])}: {counted(gaps[0].urls, 'page')} at {who}, "
+            f"against {gaps[0].own_urls or 'none'} at {names[0]}."
+        )
+    elif has_client and any(site.topics for site in sites[1:]):
+        yield f"No topic was found that its competitors cover and {names[0]} lacks."
+    largest = max(range(1, len(sites)), key=lambda n: sites[n].unique_urls)
+    which = ", the largest of the others," if rivals > 1 else ""
+    yield (
+        f"{names[0]} lists {counted(first.unique_urls, 'page')}, and "
+        f"{names[largest]}{which} lists {sites[largest].unique_urls:,}."
+    )
+    fastest = max(range(len(sites)), key=lambda n: sites[n].published_per_week or 0)
+    if sites[fastest].published_per_week:
+        lead = f"{names[fastest]} shows the most new pages: {_pace(sites[fastest])} a week"
+        is_known = fastest and first.published_per_week is not None
+        yield f"{lead}, against {_pace(first)} at {names[0]}." if is_known else f"{lead}."
+
+
+def _pace(site: Figures) -> str:
+    pace = site.published_per_week or 0
+    return f"{pace:,.0f}" if pace >= 10 else f"{pace:g}"
+
+
+def topic_table(sites: Sequence[Figures], most: int) -> list[tuple[str, list[int]]]:
+    """The largest topics of each site in turn, with the pages that every site has on them."""
+    indexes = [site.topic_index for site in sites]
+    in_turn = filter(None, chain.from_iterable(zip_longest(*(i.phrases[:most] for i in indexes))))
+    rows = []
+    for phrase in islice(distinct(dict.fromkeys(in_turn), indexes), most):
+        counts = [index.count(index.pages(phrase)) for index in indexes]
+        rows.append((indexes[counts.index(max(counts))].name(phrase), counts))
+    return sorted(rows, key=lambda row: -sum(row[1]))
+
+
+def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
+    """The HTML report."""
+    from ...html.pages import render
+
+    names, bursts = site_names(sites), [Counter[str]() for _ in sites]
+    for site, months in zip(sites, bursts):
+        for burst in site.bursts:
+            months[burst.date[:7]] += burst.urls
+    periods = periods_for([*(site.published_by_month for site in sites), *bursts], 60)
+    lanes = [
+        (name, totals_in(periods, site.published_by_month), totals_in(periods, months))
+        for name, site, months in zip(names, sites, bursts)
+    ]
+    return render(
+        "stats.html",
+        sites=sites,
+        names=names,
+        paces=list(map(_pace, sites)),
+        has_client=len(sites) > 1 and 0 not in failures,
+        findings=findings(sites, failures),
+        topics=topic_table(sites, _TOPICS_ON_PAGE) if len(sites) > 1 else [],
+        periods=periods,
+        lanes=lanes,
+    )
+
+
+def _gap_row(gap: Gap, rivals: list[str]) -> list[object]:
+    counts = map(gap.competitors.get, rivals)
+    return [gap.name, len(gap.competitors), gap.own_urls, *counts, *gap.examples[:3]]
+
+
+def workbook(sites: Sequence[Figures]) -> bytes:
+    """The tables, with a sheet for each."""
+    from ...formats.table.workbook import Workbook
+
+    book, names = Workbook(), site_names(sites)
+
+    def sheet(title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        book.add_sheet(title, columns)
+        book.add_rows(rows)
+
+    def cell(item: object, field: str) -> Any:
+        value = getattr(item, field)
+        if field in ("newest", "date") and value:
+            return date.fromisoformat(value[:10])
+        return " ".join(value) if isinstance(value, list) else value
+
+    if len(sites) > 1:
+        rows = (_gap_row(gap, names[1:]) for gap in sites[0].gaps)
+        sheet("Gaps", ["topic", "competitors", *names, *(f"example {n}" for n in "123")], rows)
+        table = topic_table(sites, _TOPICS_IN_WORKBOOK)
+        sheet("Topics by site", ["topic", *names], ([name, *counts] for name, counts in table))
+    months = sorted({month for site in sites for month in site.published_by_month})
+    by_month = ([m, *(site.published_by_month.get(m, 0) for site in sites)] for m in months)
+    for title, (field, columns) in _SHEETS.items():
+        items = (
+            (n, i) for n, s in zip(names, sites) for i in (getattr(s, field) if field else [s])
+        )
+        fields = columns.split()
+        sheet(title, ["site", *fields], ([n, *(cell(i, f) for f in fields)] for n, i in items))
+    sheet("Published by month", ["month", *names], by_month)
+    return b"".join(book.chunks())

@@ -1,0 +1,80 @@
+"""Language links: their codes, and whether they lead both ways."""
+
+import marshal
+from collections.abc import Iterator, Sequence
+from tempfile import TemporaryFile
+from typing import IO
+
+from ...model.diagnostics.catalogue import Diagnostic
+from ...model.entries import Entry
+from ...model.wording import shown
+from ...values.locales import is_language
+from ...values.seen import Seen
+from ...values.urls import normalise_all
+from .findings import Flag
+from .listed import Listings
+
+# The normalised URLs of a page and its alternate, the line, and the page as it is listed.
+Link = tuple[str, str, int, str]
+
+
+class LanguageLinks:
+    """Links wait on disk until the whole set has been read, as the way back may be in any file."""
+
+    def __init__(self) -> None:
+        # It holds "PAGE TARGET" for each link, "LANGUAGE TARGET", and each target alone.
+        self._seen = Seen()
+        self._file: IO[bytes] | None = None
+        self._sizes: list[int] = []
+
+    def check(
+        self, entries: Sequence[Entry], keys: Sequence[str], lines: Sequence[int], flag: Flag
+    ) -> None:
+        """Check each entry's own links. `keys` are the entries' normalised URLs."""
+        links: list[Link] = []
+        claims: dict[str, tuple[int, str]] = {}
+        for index, (entry, key, line) in enumerate(zip(entries, keys, lines)):
+            if not (alternates := [a for a in entry.alternates if a.hreflang]):
+                continue
+            targets: dict[str, str] = {}
+            hrefs = normalise_all([alternate.href for alternate in alternates])
+            for alternate, href in zip(alternates, hrefs):
+                code = (alternate.hreflang or "").lower()
+                if code != "x-default" and not is_language(code):
+                    flag(index, "hreflang-code", alternate.hreflang)
+                elif code != "x-default":
+                    claims.setdefault(f"{code.partition('-')[0]} {href}", (index, href))
+                if targets.setdefault(code, href) != href:
+                    detail = f"'{shown(code)}' is given for two different URLs"
+                    flag(index, "hreflang-conflict", detail)
+                if alternate.media:
+                    flag(index, "hreflang-conflict", "one link has both hreflang and media")
+            if key not in hrefs:
+                flag(index, "hreflang-no-self", entry.loc)
+            links += [(key, to, line, entry.loc) for to in dict.fromkeys(hrefs) if to != key]
+        # A page may serve several regions of one language, so only the language counts.
+        known = set(self._seen.add_all(list(claims)))
+        new = [claim for at, claim in enumerate(claims.values()) if at not in known]
+        for at in self._seen.add_all([href for _, href in new]):
+            flag(new[at][0], "hreflang-two-languages", new[at][1])
+        if links:
+            self._seen.add_all([f"{page} {target}" for page, target, *_ in links])
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._sizes.append(self._file.write(marshal.dumps((entries[0].source, links))))
+
+    def one_way(self, pages: Listings) -> Iterator[Diagnostic]:
+        """Each link to a listed page that does not link back."""
+        if self._file is None:
+            return
+        self._file.seek(0)
+        for size in self._sizes:
+            source, links = marshal.loads(self._file.read(size))
+            for page, target, line, url in links:
+                if f"{target} {page}" not in self._seen and target in pages:
+                    detail = f"'{shown(target)}' does not link back to '{shown(page)}'"
+                    yield Diagnostic("hreflang-no-return", detail, source, line, url=url)
+
+    def close(self) -> None:
+        """Remove the temporary file."""
+        if self._file:
+            self._file.close()

@@ -1,0 +1,182 @@
+"""The rules that need the pages themselves. They run once every sitemap has been read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from heapq import heapify, heapreplace
+from itertools import chain
+from random import Random
+from typing import NamedTuple
+
+from ...filters.spool import Spool
+from ...model.diagnostics.catalogue import Diagnostic
+from ...model.entries import Alternate, Entry
+from ...model.wording import shown
+from ...pages.fetcher import Fetcher
+from ...pages.verdict import UNCHECKED, Verdict, check_page
+from ...values.dates import format_w3c
+from ...values.kinds import DATE
+from ...values.seen import Seen
+from ...values.urls import document_key, is_absolute, normalise_all
+from ..stats.sections import locate, places, top_level
+from .findings import Validation
+
+# This allows for a lastmod that gives only the day, in any time zone.
+_WELL_AFTER = timedelta(days=2)
+_MOST_SECTIONS = 10_000
+
+
+class _Page(NamedTuple):
+    url: str
+    source: str | None
+    line: int
+    lastmod: datetime | None = None
+    alternates: tuple[Alternate, ...] = ()
+
+
+class _Subset:
+    """A set inside another, which spares the 5 MB that each large `Seen` takes for its buckets."""
+
+    def __init__(self, seen: Seen, mark: str) -> None:
+        self._seen, self._mark, self.count = seen, mark + " ", 0
+
+    def add_all(self, urls: Sequence[str]) -> list[int]:
+        repeated = self._seen.add_all([self._mark + url for url in urls])
+        self.count += len(urls) - len(repeated)
+        return repeated
+
+    def __contains__(self, url: str) -> bool:
+        return self._mark + url in self._seen
+
+
+class PageRules:
+    """Pages and their language links wait on disk. Each URL is fetched once."""
+
+    def __init__(
+        self, fetcher: Fetcher, result: Validation, sample: int | None, seen: Seen
+    ) -> None:
+        self._fetcher, self._result, self._sample = fetcher, result, sample
+        self._pages, self._targets = Spool[list[_Page]](1000), Spool[list[_Page]](1000)
+        self._links = Spool[list[tuple[_Page, str]]](1000)
+        self._listed, self._fetched, self._dead = (_Subset(seen, mark) for mark in "LFD")
+
+    def add(self, entries: Sequence[Entry], lines: Sequence[int], source: str | None) -> None:
+        """Take a batch of listed pages."""
+        repeated = set(self._listed.add_all(_keys([entry.loc for entry in entries])))
+        rows = enumerate(zip(entries, lines))
+        self._pages.add(
+            [
+                _Page(entry.loc, source, line, entry.lastmod, entry.alternates)
+                for index, (entry, line) in rows
+                if entry.kind == "page" and index not in repeated
+            ]
+        )
+
+    def check(self, disallowed: Seen) -> None:
+        """Fetch the pages. Those in `disallowed` have their finding about robots.txt already."""
+        pages: Iterable[_Page] = chain.from_iterable(self._pages)
+        total = self._listed.count
+        if self._sample and self._sample < total:
+            pages, total = _sampled(self._pages, self._sample), self._sample
+            self._fetched.add_all(_keys([page.url for page in _sampled(self._pages, total)]))
+        else:
+            self._fetched = self._listed
+        self._result.pages = 0
+        for page, verdict in self._fetcher.each(self._verdict, pages, total):
+            self._result.pages += verdict.faults.keys().isdisjoint((UNCHECKED, "url-disallowed"))
+            for code, detail in verdict.faults.items():
+                if code != "url-disallowed" or normalise_all([page.url])[0] not in disallowed:
+                    self._flag(page, code, detail)
+            if verdict.is_dead:
+                self._dead.add_all(_keys([page.url]))
+            elif not verdict.faults:
+                self._languages(page, verdict.head.alternates)
+                self._date(page, verdict.head.modified)
+        self._check_links()
+
+    def close(self) -> None:
+        """Stop fetching, and remove the temporary files."""
+        for part in (self._fetcher, self._pages, self._targets, self._links):
+            part.close()
+
+    async def _verdict(self, page: _Page) -> Verdict:
+        return await check_page(self._fetcher, page.url)
+
+    def _flag(self, page: _Page, code: str, detail: str) -> None:
+        case = Diagnostic(code, detail, page.source, page.line, url=page.url)
+        self._result.record(case)
+        self._result.report.record(case)
+
+    def _date(self, page: _Page, written: str | None) -> None:
+        modified = page.lastmod and written and DATE.read(written)[0]
+        if modified and page.lastmod and modified - page.lastmod > _WELL_AFTER:
+            dates = f"{format_w3c(modified)}, but its lastmod is {format_w3c(page.lastmod)}"
+            self._flag(page, "page-lastmod", f"was changed on {dates}")
+
+    def _languages(self, page: _Page, in_head: Sequence[Alternate]) -> None:
+        if not (in_head or page.alternates):
+            return
+        listed, own = self._by_language(page.alternates), self._by_language(in_head)
+        # Either place is enough for a search engine, so one that says nothing does not disagree.
+        if listed and own and (differences := listed.items() ^ own.items()):
+            code = min(differences)[0]
+            here, there = (shown(links.get(code, "missing")) for links in (own, listed))
+            detail = f"'{shown(code)}' is {here} in the page, and {there} in the sitemap"
+            self._flag(page, "page-hreflang", detail)
+        place = _Page(page.url, page.source, page.line)
+        targets = dict.fromkeys((*own.values(), *listed.values()))
+        self._links.add([(place, target) for target in targets if is_absolute(target)])
+
+    def _by_language(self, links: Sequence[Alternate]) -> dict[str, str]:
+        urls = _keys([self._fetcher.client.live_address(link.href) for link in links])
+        return {link.hreflang.lower(): url for link, url in zip(links, urls) if link.hreflang}
+
+    def _check_links(self) -> None:
+        """Fetch the targets that were not among the pages, and report each link to a dead one."""
+        before = self._fetched.count
+        for links in self._links:
+            repeated = set(self._fetched.add_all([target for _, target in links]))
+            if new := [link for index, link in enumerate(links) if index not in repeated]:
+                self._targets.add([_Page(url, page.source, page.line) for page, url in new])
+        targets, total = chain.from_iterable(self._targets), self._fetched.count - before
+        for target, verdict in self._fetcher.each(self._verdict, targets, total) if total else ():
+            if verdict.is_dead:
+                self._dead.add_all([target.url])
+            elif UNCHECKED in verdict.faults:
+                self._flag(target, UNCHECKED, verdict.faults[UNCHECKED])
+        for page, url in chain.from_iterable(self._links) if self._dead.count else ():
+            if url in self._dead:
+                self._flag(page, "page-hreflang-dead", url)
+
+
+def _keys(urls: Sequence[str]) -> list[str]:
+    return [document_key(key) if "#" in key else key for key in normalise_all(urls)]
+
+
+def _sampled(batches: Iterable[list[_Page]], size: int) -> Iterator[_Page]:
+    """The same `size` pages on every run. Each section gets one, and then its share of the rest."""
+    left: Counter[object] = Counter()
+
+    def with_sections() -> Iterator[tuple[_Page, object]]:
+        for batch in filter(None, batches):
+            for page, place in zip(batch, places(normalise_all([page.url for page in batch]))):
+                host, language, section = locate(place)
+                key = host, language, top_level(section)
+                yield page, key if key in left or len(left) < _MOST_SECTIONS else None
+
+    for _, section in with_sections():
+        left[section] += 1
+    wanted: Counter[object] = Counter()
+    # The next place goes to a section that has none, or else has the smallest part of its pages.
+    queue = [(0.0, -count, order, section) for order, (section, count) in enumerate(left.items())]
+    heapify(queue)
+    for _ in range(min(size, left.total())):
+        *_, order, section = queue[0]
+        wanted[section] += 1
+        heapreplace(queue, (wanted[section] / left[section], -left[section], order, section))
+    chance = Random(0).random
+    for page, section in with_sections():
+        if chance() * left[section] < wanted[section]:
+            wanted[section] -= 1
+            yield page
+        left[section] -= 1

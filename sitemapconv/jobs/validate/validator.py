@@ -1,0 +1,164 @@
+"""`validate()`: the problems that reading finds, and the rules that search engines add."""
+
+import os
+from bisect import bisect
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from itertools import filterfalse
+from typing import TYPE_CHECKING, Unpack
+
+from msgspec.structs import replace
+
+from ...formats import FORMATS, FormatName
+from ...formats.context import ReadContext
+from ...formats.xml.dialect import Inspector
+from ...model.diagnostics.catalogue import INCOMPLETE_CODES, Diagnostic
+from ...model.errors import FormatError, OptionError
+from ...model.wording import counted, option
+from ...options import ReadOptions, SourcesOrEntries, with_options
+from ...parse.events import Children, Entries, Event, Failed, Finished, Reported
+from ...run import Run
+from ...sources.crawler import Crawler, source_list
+from ...user_entries import source_for
+from .content import ContentRules, SetRules
+from .feeds import FeedRules
+from .findings import OnFinding, Validation
+from .robots import RobotsRules, given_rules
+from .schema import SchemaRules
+
+if TYPE_CHECKING:
+    from .pages import PageRules
+
+_MOST_WAITING = 10_000
+# How the codes begin that concern one entry, and not its whole document.
+_ABOUT_AN_ENTRY = tuple(
+    "ampersand cdata character date element entity feed link reference title url value".split()
+)
+
+
+def _inspector(context: ReadContext) -> Inspector | None:
+    format = FORMATS[context.format or ""]
+    rules = FeedRules if format.is_feed else SchemaRules
+    return rules(context) if format.is_submitted else None
+
+
+class _Validator:
+    """Hands each event to the rules for its document."""
+
+    def __init__(
+        self, shared: SetRules, pages: "PageRules | None", named: set[str], is_filtered: bool
+    ) -> None:
+        self._shared, self._pages, self._named = shared, pages, named
+        self._is_filtered = is_filtered
+        self._open: dict[int, ContentRules] = {}
+        # The reader's problems wait for the entries that they concern, which give their URLs.
+        self._waiting: list[Diagnostic] = []
+
+    def take(self, event: Event) -> None:
+        document, result = event.document, self._shared.result
+        if isinstance(event, Reported):
+            if len(self._waiting) > _MOST_WAITING:
+                self.flush(None)
+            self._waiting += filterfalse(self._is_named_part, event.diagnostics)
+            return
+        self.flush(event if isinstance(event, Entries) and not self._is_filtered else None)
+        if isinstance(event, Entries | Children):
+            if document.number not in self._open:
+                self._open[document.number] = ContentRules(document, self._shared)
+            lines = event.lines or [1] * len(event.entries)
+            self._open[document.number].entries(event.entries, lines)
+            if isinstance(event, Entries):
+                result.entries += len(event.entries)
+                if self._pages:
+                    self._pages.add(event.entries, lines, document.source)
+        elif isinstance(event, Finished | Failed):
+            rules = self._open.pop(document.number, None) or ContentRules(document, self._shared)
+            rules.finish(document, is_whole=isinstance(event, Finished))
+
+    def flush(self, batch: Entries | None) -> None:
+        """Record the waiting problems, each with its page where the lines leave no doubt of it."""
+        cases, self._waiting = self._waiting, []
+        lines = batch.lines if batch else ()
+        skips = {bisect(lines, c.line or 0) for c in cases if c.code in INCOMPLETE_CODES}
+        for case in cases:
+            if batch and not case.url and case.code.startswith(_ABOUT_AN_ENTRY):
+                at = bisect(lines, case.line or 0)
+                if at and at not in skips and (at == 1 or lines[at - 2] < lines[at - 1]):
+                    case = replace(case, url=batch.entries[at - 1].loc)
+            self._shared.result.record(case)
+
+    def _is_named_part(self, case: Diagnostic) -> bool:
+        """Whether a sitemap is met twice only because the user named it as well as its index."""
+        if case.code != "document-repeated":
+            return False
+        name, index = os.path.basename(case.detail), os.path.basename(case.source or "")
+        return case.detail == case.source or (name != index and name in self._named)
+
+
+@with_options
+def validate(
+    source: SourcesOrEntries,
+    *,
+    format: FormatName | None = None,
+    robots: str | os.PathLike[str] | bytes | None = None,
+    ignore: str | Sequence[str] = (),
+    on_finding: OnFinding | None = None,
+    pages: bool = False,
+    sample: int | None = None,
+    min_urls: int = 0,
+    **options: Unpack[ReadOptions],
+) -> Validation:
+    """Check a document, a set, a whole site or an iterable of entries as a search engine would.
+
+    `robots` is a robots.txt, as a path or bytes, to use in place of the site's own. `on_finding`
+    is given every finding; the result keeps counts and examples. With `strict`, warnings also
+    make `ok` false. A source that is no sitemap at all raises a `SitemapError`.
+
+    `pages` also fetches every listed page, and `sample` so many of them, spread over the site's
+    sections. Fewer URLs than `min_urls` are an error.
+    """
+    if (sample is not None and sample < 1) or min_urls < 0:
+        raise OptionError(f"{option('sample')} and {option('min_urls')} must be positive")
+    result = Validation(ignore, on_finding, options["strict"])
+    # These would hide faults that the documents have.
+    options |= {"strict": False, "unique": False, "sort": None, "drop": ()}
+    events = source_for(source, format, options, _inspector)
+    crawler = events if isinstance(events, Crawler) else None
+    sources = source_list(source) if crawler else []
+    given = given_rules(robots, sources)
+    run = Run(events, options)
+    run.share(iter)  # A worker checks the markup, and sends the entries on.
+    result.report = run.report
+    with ExitStack() as stack:
+        shared = stack.enter_context(closing(SetRules(result, RobotsRules(given, crawler, result))))
+        page_rules = None
+        if pages or sample:
+            from ...pages.fetcher import Fetcher
+            from .pages import PageRules
+
+            page_rules = PageRules(
+                Fetcher(sources, options, given), result, sample, shared.pages.seen
+            )
+            stack.callback(page_rules.close)
+        named = {os.path.basename(name) for name in sources if isinstance(name, str)}
+        is_filtered = any(map(options.get, ("include", "exclude", "since", "until", "limit")))
+        validator = _Validator(shared, page_rules, named, is_filtered)
+        try:
+            for event in run.events():
+                validator.take(event)
+        except FormatError as error:
+            # A sitemap in which every entry is wrong has been validated, and has failed.
+            validator.flush(None)
+            is_sitemap = run.first.format.name and not error.reason.startswith("not a sitemap")
+            if not (result.errors and (is_sitemap or not crawler)):
+                raise
+        validator.flush(None)
+        shared.finish()
+        if page_rules:
+            page_rules.check(shared.disallowed)
+    if result.entries < min_urls:
+        detail = f"{counted(result.entries, 'URL')} found, and at least {min_urls:,} required"
+        result.record(Diagnostic("too-few-urls", detail, run.first.source))
+    result.name, result.sitemaps = events.name, len(run.documents)
+    run.report.entries = result.entries
+    return result

@@ -1,0 +1,170 @@
+"""The state file: its tables, its version and its lock. The manual describes the tables."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from threading import RLock
+from typing import Any, TypeVar
+
+from msgspec import Struct, structs
+
+from ...model.errors import SourceError, WriteError
+from ...output.files import check_writable
+
+APPLICATION_ID, VERSION = int.from_bytes(b"smcw"), 1
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+_LOCK_SECONDS = 5
+Result = TypeVar("Result")
+
+_TABLES = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+CREATE TABLE sites (
+    id INTEGER PRIMARY KEY, url TEXT UNIQUE, roots TEXT, baseline TEXT, checked TEXT,
+    searched TEXT, empty_since TEXT, error TEXT, delivered INTEGER);
+CREATE TABLE sitemaps (
+    id INTEGER PRIMARY KEY, site INTEGER, url TEXT, address TEXT, etag TEXT, modified TEXT,
+    digest TEXT, format TEXT, children TEXT, pages INTEGER, skipped INTEGER, is_rolling INTEGER,
+    is_baseline INTEGER, failing_since TEXT, absent_since TEXT, UNIQUE (site, url));
+CREATE TABLE pages (sitemap INTEGER, url TEXT, entry TEXT, status TEXT);
+CREATE INDEX pages_by_url ON pages (url);
+CREATE INDEX pages_by_sitemap ON pages (sitemap, status);
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, site INTEGER, seen TEXT, change TEXT, url TEXT,
+    fields TEXT, old TEXT, new TEXT);
+CREATE INDEX changes_by_site ON changes (site);
+CREATE TABLE hosts (host TEXT PRIMARY KEY, crawl_delay REAL, asked REAL, retry_at REAL);
+"""
+_TEMPORARY_TABLES = """
+CREATE TEMP TABLE staged (sitemap, url, entry);
+CREATE INDEX staged_by_sitemap ON staged (sitemap);
+CREATE TEMP TABLE touched (url PRIMARY KEY) WITHOUT ROWID;
+CREATE TEMP TABLE earlier (sitemap, url, entry, status);
+CREATE INDEX earlier_by_url ON earlier (url);
+"""
+
+
+def timestamp(days_ago: float = 0) -> str:
+    """A time as the file holds it. Such texts sort in order of time."""
+    return (datetime.now(UTC) - timedelta(days_ago)).strftime(TIME_FORMAT)
+
+
+def is_a_week_ago(time: str | None) -> bool:
+    """Whether a stored time is set, and at least a week old."""
+    return time is not None and time <= timestamp(7)
+
+
+class SiteRow(Struct):
+    """A row of `sites`."""
+
+    id: int
+    url: str
+    roots: str = ""
+    baseline: str | None = None
+    checked: str | None = None
+    searched: str | None = None
+    empty_since: str | None = None
+    error: str | None = None
+    delivered: int = 0
+
+
+class SitemapRow(Struct):
+    """A row of `sitemaps`."""
+
+    id: int
+    site: int
+    url: str
+    address: str = ""
+    etag: str = ""
+    modified: str = ""
+    digest: str = ""
+    format: str = ""
+    children: str = ""
+    pages: int = 0
+    skipped: int = 0
+    is_rolling: bool = False
+    is_baseline: bool = False
+    failing_since: str | None = None
+    absent_since: str | None = None
+
+
+class State:
+    """An open state file, which no other run can use meanwhile. Threads take turns with `lock`."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+        self.lock, self.writer = RLock(), ThreadPoolExecutor(1, "sitemapconv-state")
+        #: The ids for new rows of `sitemaps`, whose pages are staged before the row is saved.
+        self.sitemap_ids = count((self.rows("SELECT max(id) FROM sitemaps")[0][0] or 0) + 1)
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Run one statement."""
+        with self.lock:
+            return self.database.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All that the block writes is kept, or none of it."""
+        with self.lock, self.database:
+            self.database.execute("BEGIN")
+            yield self.database
+
+    def write(self, work: Callable[[], Result]) -> Result:
+        """Do heavy work in a transaction, on one thread: each thread keeps memory that it used."""
+        return self.writer.submit(self.transaction()(work)).result()
+
+    def site(self, url: str) -> SiteRow:
+        """A site's row, which is not saved yet if the site is new."""
+        found = self.rows("SELECT * FROM sites WHERE url = ?", url)
+        return SiteRow(*found[0]) if found else SiteRow(0, url)
+
+    def sitemaps(self, site: SiteRow) -> dict[str, SitemapRow]:
+        """The rows of a site's documents, by URL."""
+        found = self.rows("SELECT * FROM sitemaps WHERE site = ?", site.id)
+        return {row[2]: SitemapRow(*row) for row in found}
+
+    def save(self, row: SiteRow | SitemapRow) -> None:
+        """Insert or replace a row. A new site is given its id."""
+        table = "sites" if isinstance(row, SiteRow) else "sitemaps"
+        values = (row.id or None, *structs.astuple(row)[1:])
+        query = f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})"
+        with self.lock:
+            row.id = self.database.execute(query, values).lastrowid or 0
+
+
+@contextmanager
+def opened(path: str, may_create: bool) -> Iterator[State]:
+    """Lock a state file. One that is newer or foreign is refused before anything is written."""
+    if may_create:
+        check_writable(path)
+    elif not os.path.isfile(path) or not os.path.getsize(path):
+        raise SourceError("there is no such state file", path)
+    foreign = SourceError("this is not a state file of sitemapconv watch; name another", path)
+    settings: Any = {"isolation_level": None, "check_same_thread": False}
+    try:
+        with closing(sqlite3.connect(os.path.abspath(path), _LOCK_SECONDS, **settings)) as database:
+            database.execute("BEGIN EXCLUSIVE")
+            query = "SELECT * FROM pragma_application_id, pragma_user_version"
+            application, version = database.execute(query).fetchone()
+            if not os.path.getsize(path):
+                for statement in _TABLES.split(";"):
+                    database.execute(statement)
+            elif application != APPLICATION_ID:
+                raise foreign
+            elif version > VERSION:
+                newer = f"the state file has version {version}, and this release reads {VERSION}"
+                raise SourceError(f"{newer}; upgrade sitemapconv", path)
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")  # The lock outlasts each commit.
+            database.executescript(f"PRAGMA cache_size = -16384; {_TEMPORARY_TABLES}")
+            with (state := State(database)).writer:
+                yield state
+    except sqlite3.DatabaseError as error:
+        if (code := getattr(error, "sqlite_errorname", None)) == "SQLITE_NOTADB":
+            raise foreign from None
+        if code == "SQLITE_BUSY":
+            raise WriteError("another run is using this state file; try later", path) from None
+        raise WriteError(f"the state file failed: {error}; no change is lost", path) from error

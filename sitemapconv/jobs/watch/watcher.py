@@ -1,0 +1,226 @@
+"""`watch()`: checks sites side by side, and hands each change over at least once."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager, closing
+from datetime import UTC, timedelta
+from functools import partial
+from heapq import nlargest
+from itertools import chain, islice
+from typing import Any, Unpack
+
+from ...model.diagnostics.catalogue import Diagnostic
+from ...model.diagnostics.report import Report
+from ...model.entries import Entry
+from ...model.errors import OptionError, SourceError
+from ...model.wording import option, shown
+from ...net.checks import check_fetch_options
+from ...net.client import MOST_AT_ONCE
+from ...net.guard import origin_of
+from ...options import ReadOptions, defaults, with_options
+from ...parse.parser import check_parse_options
+from ...values.dates import is_date_only
+from ...values.patterns import moment
+from ...values.urls import document_key, split_origin, with_encoded_login, without_credentials
+from .check import SiteCheck
+from .fetching import PacedClient
+from .history import History, SiteChange, as_feed_entry
+from .state import TIME_FORMAT, SiteRow, State, opened
+
+Sites = str | Iterable[str] | Mapping[str, Mapping[str, str]]
+
+#: These would lose changes, or make other settings look like a change in the site.
+UNSUITED = (
+    "base_url follow skip_old_sitemaps archive feeds rewrite rewrite_regex map unique sort limit "
+    "strict"
+)
+_SITES_AT_ONCE, _FEED_ENTRIES = 50, 200
+
+
+class Watch:
+    """The result of `watch()`. Iterating it checks the sites, and gives their changes."""
+
+    def __init__(
+        self, sites: Sites, path: str, only: str | Sequence[str], history: bool, options: Any
+    ) -> None:
+        for name in UNSUITED.split():
+            if options[name] != defaults(ReadOptions)[name]:
+                raise OptionError(f"{option(name)} cannot be used to watch sites")
+        check_parse_options(None, options)
+        self._path, self._is_history, self._options = path, history, options
+        self._headers_by_site = _headers_by_site(
+            [sites] if isinstance(sites, str) else sites, options
+        )
+        self._names = list(dict.fromkeys(map(_name_of, self._headers_by_site)))
+        if not self._names and not history:
+            raise OptionError("name at least one site")
+        self._period = _period(options) if history else ()
+        self.history = History(options | ({"since": None, "until": None} if history else {}), only)
+        self.report = Report(options["on_problem"])
+        #: For each site so far: why it was not read in full, or None if it was.
+        self.results: dict[str, str | None] = {}
+        #: The sites whose first run this is.
+        self.baselines: list[str] = []
+
+    @property
+    def complete(self) -> bool:
+        """Whether every site so far was read in full."""
+        return not any(self.results.values())
+
+    def __iter__(self) -> Iterator[SiteChange]:
+        with self.open() as state, closing(self.check(state)) as checked:
+            for site in checked:
+                yield from self.changes(state, site)
+                self.mark_delivered(state, site)
+        self.report.warn()
+
+    def html(self) -> str:
+        """Check the sites, and give the digest. The changes are left for an iteration to take."""
+        with self.open() as state:
+            list(self.check(state))
+            return self.digest(state)
+
+    def digest(self, state: State) -> str:
+        """The page for the changes that are stored."""
+        from .digest import digest
+
+        return digest(state, self.sites(state), self.changes, self.history)
+
+    def open(self) -> AbstractContextManager[State]:
+        """Lock the state file."""
+        return opened(self._path, may_create=not self._is_history)
+
+    def sites(self, state: State) -> list[SiteRow]:
+        """The sites that were named, in their order, or else all that the file knows."""
+        names = self._names or [url for (url,) in state.rows("SELECT url FROM sites ORDER BY id")]
+        return list(map(state.site, names))
+
+    def check(self, state: State) -> Generator[SiteRow, None, None]:
+        """Yield each site once its changes are stored. The others go on meanwhile."""
+        sites = self.sites(state)
+        new = [site for site in sites if not site.id]
+        if self._is_history:
+            if new:
+                raise SourceError(f"{new[0].url} has not been watched with this file", self._path)
+            yield from sites
+            return
+        with state.transaction():
+            for site in new:
+                state.save(site)
+        first = {site.url for site in sites if not site.baseline}
+        documents = pages = 0
+        with closing(self._side_by_side(state, sites)) as checked:
+            for site in checked:
+                self.results[site.url] = site.error
+                if site.baseline and site.url in first:
+                    self.baselines.append(site.url)
+                if site.error:
+                    with state.lock:
+                        self.report.record(Diagnostic("unreadable", site.error, site.url))
+                if on_progress := self._options["on_progress"]:
+                    rows = state.sitemaps(site).values()
+                    documents, pages = documents + len(rows), pages + sum(r.pages for r in rows)
+                    on_progress(documents, documents + len(sites) - len(self.results), pages)
+                yield site
+
+    def _side_by_side(self, state: State, sites: list[SiteRow]) -> Generator[SiteRow, None, None]:
+        options, client = self._options, PacedClient(self._options, state)
+        for address, headers in self._headers_by_site.items():
+            client.guard.trust(address, headers)
+
+        # Downloads that wait to be parsed take memory, so many sites each fetch fewer ahead.
+        share = max(MOST_AT_ONCE // min(len(sites), _SITES_AT_ONCE), 1)
+        options = options | {"concurrency": min(options["concurrency"], share)}
+
+        def check(site: SiteRow) -> SiteRow:
+            SiteCheck(site, state, client, options, self.report).run()
+            return site
+
+        pool = ThreadPoolExecutor(_SITES_AT_ONCE, "sitemapconv-site")
+        try:
+            for future in as_completed([pool.submit(check, site) for site in sites]):
+                yield future.result()
+        finally:
+            client.close()
+            pool.shutdown(cancel_futures=True)
+            with state.transaction():
+                client.save()
+
+    def changes(self, state: State, site: SiteRow) -> Iterator[SiteChange]:
+        """A site's changes that have not been delivered yet, or those of the period."""
+        if self._is_history:
+            return self.history.changes(state, site, "seen BETWEEN ? AND ?", *self._period)
+        return self.history.changes(state, site, "id > ?", site.delivered)
+
+    def mark_delivered(self, state: State, site: SiteRow) -> None:
+        """The site's changes have been taken, so no later run gives them again."""
+        last = state.rows("SELECT max(id) FROM changes WHERE site = ?", site.id)[0][0] or 0
+        if last != site.delivered and not self._is_history:
+            state.rows("UPDATE sites SET delivered = ? WHERE id = ?", last, site.id)
+
+    def feed_entries(self, state: State, changes: Iterable[SiteChange]) -> Iterator[Entry]:
+        """The new pages among the changes, and then the latest that were delivered before."""
+        sites, where = self.sites(state), "change = 'added' AND id <= ?"
+        delivered = partial(self.history.changes, state, newest_first=True)
+        earlier = (
+            change
+            for site in (() if self._is_history else sites)
+            for change in islice(delivered(site, where, site.delivered), _FEED_ENTRIES)
+        )
+        new = (change for change in changes if change.change == "added")
+        latest = nlargest(_FEED_ENTRIES, earlier, key=lambda change: change.seen)
+        return map(as_feed_entry, chain(new, latest))
+
+
+def _headers_by_site(sites: Any, options: ReadOptions) -> dict[str, Mapping[str, str]]:
+    """Each site's address, which may have a password, and the headers that are for it alone."""
+    headers: dict[str, Mapping[str, str]] = {}
+    for site in sites:
+        address = with_encoded_login(site if "://" in site else f"https://{site}")
+        try:
+            origin_of(address)
+        except SourceError:
+            name = shown(without_credentials(address))
+            raise OptionError(f"'{name}' is not the http or https address of a site") from None
+        own = sites[site] if isinstance(sites, Mapping) else {}
+        headers[address] = {**(options["headers"] or {}), **own}
+        check_fetch_options(options | {"headers": headers[address]})
+    if options["headers"] and len({origin_of(address)[1:] for address in headers}) > 1:
+        ways = "give each site its own in the list of sites, or user:password@ in its address"
+        raise OptionError(f"{option('headers')} would send one site's secret to all; {ways}")
+    return headers
+
+
+def _name_of(address: str) -> str:
+    origin, rest = split_origin(document_key(without_credentials(address)))
+    return origin if rest == "/" else origin + rest
+
+
+def _period(options: Any) -> tuple[str, ...]:
+    """The first and the last time of a history, as the state file spells them."""
+    ends = {"since": "", "until": "9"}
+    for name in ends:
+        if options[name] is not None:
+            time = moment(options[name], name)
+            time += timedelta(seconds=86399 if name == "until" and is_date_only(time) else 0)
+            ends[name] = time.astimezone(UTC).strftime(TIME_FORMAT)
+    return tuple(ends.values())
+
+
+@with_options
+def watch(
+    sites: Sites = (),
+    *,
+    state: str | os.PathLike[str],
+    only: str | Sequence[str] = (),
+    history: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Watch:
+    """What was added, removed or changed on some sites since the last run with the file `state`.
+
+    A site's first run reports nothing. Its changes are given again by the next run unless all of
+    them were taken. `sites` may map each address to its own headers, and `max_time` is for each
+    site. With `history`, nothing is fetched, and the changes are those seen from `since` on.
+    """
+    return Watch(sites, os.fspath(state), only, history, options)

@@ -1,0 +1,1 @@
+"""What every other part speaks of: entries, errors, limits and diagnostics."""

@@ -1,0 +1,1 @@
+"""Turns the bytes of one document into events. It fetches nothing."""

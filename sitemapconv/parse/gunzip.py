@@ -1,0 +1,174 @@
+"""Takes off any layers of gzip, a bounded piece at a time."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+from ..formats.context import ReadContext
+from ..model.errors import FormatError, SitemapError
+from ..model.limits import Limits
+from ..values.streams import chunks_of
+
+PIECE = 2**21
+_MAGIC = b"\x1f\x8b"
+# The blank lines and byte order mark that a PHP file prints before its own output.
+_LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
+# Each member's end copies the rest of the input, so the inflater is fed in small steps.
+_STEP = 2**14
+# How far from the true size damage is likely to move the size of the output.
+_SIZE_DRIFT = 2**16
+
+
+class DamagedError(FormatError):
+    """Gzip data is not what was compressed, and so nothing that came out of it can be trusted."""
+
+
+def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
+    """The same bytes. If they are gzip, none comes until all have passed their checksum.
+
+    One wrong bit silently changes all that follows it, and only the checksum at the end tells.
+    """
+    chunks, head = iter(chunks), b""
+    while head.lstrip(_LEAD) in (b"", _MAGIC[:1]) and len(head) < _MOST_LEAD:
+        if not isinstance(chunk := next(chunks, None), bytes | bytearray | memoryview):
+            yield from (head,) if chunk is None else (head, chunk)  # The parser refuses text.
+            return
+        head += chunk
+    if not head[:_MOST_LEAD].lstrip(_LEAD).startswith(_MAGIC):
+        yield from chain([head], chunks)
+        return
+    from tempfile import SpooledTemporaryFile
+
+    gunzip, ended_by = Gunzip(ReadContext(limits=limits), in_transit=False), None
+    with SpooledTemporaryFile(2 * PIECE) as spool:
+        try:
+            for chunk in chain([head], chunks):
+                spool.write(chunk)
+                deque(gunzip.feed(chunk), maxlen=0)
+            deque(gunzip.feed(b"", final=True), maxlen=0)
+        except DamagedError:
+            raise
+        except SitemapError as error:  # The bytes stopped early, or passed a limit.
+            ended_by = error
+        spool.seek(0)
+        yield from chunks_of(spool)
+    if ended_by:
+        raise ended_by
+
+
+class Gunzip:
+    """Passes plain bytes through, and inflates bytes that begin as gzip does."""
+
+    def __init__(self, context: ReadContext, in_transit: bool, layer: int = 0) -> None:
+        """`in_transit` means that HTTP added a layer, so that a second one is no fault."""
+        self._context = context
+        self._in_transit = in_transit
+        self._layer = layer
+        self._plain = False
+        self._head = b""
+        self._inner: Gunzip | None = None
+        self._member: Any = None
+        self._ended = False
+        self._tail = b""
+        self._member_size = 0
+        self._read = self._written = self._without_output = 0
+
+    def feed(self, data: bytes, final: bool = False) -> Iterator[bytes]:
+        """Yield the plain bytes of `data`, in pieces of about 2 MiB at most."""
+        if not self._plain and self._inner is None:
+            data, self._head = self._head + data, b""
+            bare = data[:_MOST_LEAD].lstrip(_LEAD)
+            if bare in (b"", _MAGIC[:1]) and len(data) < _MOST_LEAD and not final:
+                self._head = data
+                return
+            self._decide(bare)
+            if self._inner and not data.startswith(_MAGIC):
+                self._context.once("text-before", None, "white space")
+                data = data.lstrip(_LEAD)
+        if self._plain:
+            for start in range(0, len(data), PIECE):
+                yield data[start : start + PIECE]
+            return
+        pieces: list[bytes] = []
+        size, self._tail = 0, (self._tail + data[-4:])[-4:]
+        try:
+            for piece in self._inflate(data):
+                pieces.append(piece)
+                if (size := size + len(piece)) >= PIECE:
+                    yield from self._pass_on(pieces)
+                    size = 0
+            if final and self._ends_with_its_size():
+                raise DamagedError("the gzip data is damaged (it runs on past its end)")
+        except DamagedError:
+            yield from self._pass_on(pieces)
+            raise
+        yield from self._pass_on(pieces, final)
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the bytes so far end inside a gzip member."""
+        return self._member is not None or (self._inner is not None and self._inner.cut_off)
+
+    def _ends_with_its_size(self) -> bool:
+        """Damage can hide the end of a member, but unlike a cut it leaves the size in place."""
+        drift = abs(int.from_bytes(self._tail, "little") - self._member_size % 2**32)
+        return self._member is not None and drift < min(self._member_size // 2, _SIZE_DRIFT)
+
+    def _decide(self, head: bytes) -> None:
+        if not head.startswith(_MAGIC):
+            self._plain = True
+            return
+        if self._layer >= self._context.limits.gzip_layers:
+            raise self._context.limits.refusal("gzip_layers", "the compression")
+        if self._layer > self._in_transit:
+            self._context.once("gzip-nested", None)
+        self._inner = Gunzip(self._context, self._in_transit, self._layer + 1)
+
+    def _pass_on(self, pieces: list[bytes], final: bool = False) -> Iterator[bytes]:
+        assert self._inner
+        data = b"".join(pieces)
+        pieces.clear()
+        limits = self._context.limits
+        self._without_output += len(data)
+        for piece in self._inner.feed(data, final):
+            self._without_output = 0
+            self._written += len(piece)
+            limits.check_ratio(self._written, self._read)
+            yield piece
+        # An inner layer can take any amount of padding or empty members, and give nothing.
+        if self._without_output > limits.entry_bytes:
+            raise limits.refusal("entry_bytes", "gzip padding")
+
+    def _inflate(self, whole: bytes) -> Iterator[bytes]:
+        from zlib_ng import zlib_ng
+
+        for start in range(0, len(whole), _STEP):
+            data = whole[start : start + _STEP]
+            self._read += len(data)
+            while not self._ended:
+                if self._member is None:
+                    data, self._head = (self._head + data).lstrip(b"\0\r\n "), b""
+                    if data in (b"", _MAGIC[:1]):
+                        self._head = data
+                        break
+                    if not data.startswith(_MAGIC):
+                        self._ended = True
+                        self._context.once("gzip-trailing", None)
+                        break
+                    self._member, self._member_size = zlib_ng.decompressobj(wbits=31), 0
+                before = self._member.copy()
+                try:
+                    piece = self._member.decompress(data, PIECE // 4)
+                except zlib_ng.error as error:  # type: ignore[misc]
+                    # The failed call's output is lost, so how much comes would depend on the steps.
+                    with suppress(type(error)):
+                        yield from (before.decompress(data[n : n + 1]) for n in range(len(data)))
+                    raise DamagedError(f"the gzip data is damaged ({error})") from None
+                self._member_size += len(piece)
+                yield piece
+                if self._member.eof:
+                    data, self._member = self._member.unused_data, None
+                elif not (data := self._member.unconsumed_tail) and len(piece) < PIECE // 4:
+                    break
