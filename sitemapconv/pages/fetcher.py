@@ -10,11 +10,11 @@ from typing import TypeVar
 from ..model.errors import SitemapError, fetch_error, kind_of
 from ..net.client import Client
 from ..net.messages import Request, Response
+from ..net.robots_rules import CRAWLER, MOST_BYTES, Robots
 from ..options import ReadOptions
 from ..sources.crawler import is_url, source_list
 from ..values.columns import in_batches
 from ..values.urls import split_origin
-from .robots import CRAWLER, MOST_BYTES, Robots
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -9,12 +9,12 @@ from ..model.entries import Record
 from ..model.errors import SourceError, kind_of
 from ..model.wording import counted, option, shown
 from ..net.messages import Response
+from ..net.robots_rules import Robots
 from ..parse.decoding import as_utf8
 from ..sources.discovery import CHALLENGE_HEADERS, PAGE_BYTES, mentions_a_challenge
 from ..values.text import parse_html
 from ..values.urls import document_key
 from .fetcher import Fetcher
-from .robots import Robots
 
 UNCHECKED = "page-unchecked"
 _NO_HEAD = Head()

@@ -1,14 +1,13 @@
 """Where a site's sitemaps may be, when robots.txt does not say."""
 
 import re
-import zlib
-from contextlib import suppress
 
 from lxml.etree import strip_tags
 
 from ..formats.explain import CHALLENGE
 from ..formats.links.head import head_of
 from ..model.entries import Record
+from ..values.streams import gunzipped_start
 from ..values.text import parse_html
 from ..values.urls import is_absolute, resolve, split_origin, without_credentials
 
@@ -51,9 +50,7 @@ def folders(url: str) -> list[str]:
 
 def plain_start(body: bytes, most: int = PAGE_BYTES) -> bytes:
     """The start of a body that the parser will not see, without the gzip that it may come in."""
-    with suppress(zlib.error):
-        return zlib.decompressobj(wbits=31).decompress(body, most)
-    return body[:most]
+    return gunzipped_start(body, most)
 
 
 def is_html(head: bytes) -> bool:

@@ -1,6 +1,7 @@
 """The bytes of whatever a caller hands over, a piece at a time."""
 
 import io
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -27,3 +28,11 @@ class Sink(io.BytesIO):
         self.seek(0)
         self.truncate()
         return data
+
+
+def gunzipped_start(body: bytes, most: int) -> bytes:
+    """The first `most` bytes of a body, without the gzip that it may come in."""
+    try:
+        return zlib.decompressobj(wbits=31).decompress(body, most)
+    except zlib.error:
+        return body[:most]

@@ -10,7 +10,7 @@ from helpers import ROOT, E, index, item, pages, rss, run, url, urlset
 
 import sitemapconv
 from sitemapconv import validate
-from sitemapconv.pages.robots import Robots
+from sitemapconv.net.robots_rules import Robots
 
 IMAGE = f"<image:image><image:loc>{E}/i.png</image:loc></image:image>"
 VIDEO = (

@@ -4,8 +4,8 @@ import os
 
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.errors import SitemapError, kind_of
+from ...net.robots_rules import Robots
 from ...output.names import format_of_file
-from ...pages.robots import Robots
 from ...parse.events import Document
 from ...sources.crawler import Crawler
 from ...sources.files import check_file, file_chunks

@@ -38,6 +38,10 @@ RULE_CODES: dict[str, Code] = {
         title="a URL is not 12 to 2,047 characters long"),
 
     # Rules about files and sets
+    "sitemap-missing": Code(
+        "note", "no sitemap was found, so the feed {} was read in its place",
+        "publish a sitemap and name it in robots.txt, as a feed lists only the newest pages",
+        title="the site has a feed, but no sitemap"),
     "sitemap-empty": warning("the sitemap has no entries", "stop publishing it until it has some"),
     "too-many-entries": error("the file has more than {}", _SPLIT,
         title="a file has over 50,000 entries, or over 1,000 news entries"),
