@@ -23,6 +23,18 @@ REGIONS = frozenset(
     rw sa sb sc sd se sg sh si sj sk sl sm sn so sr ss st sv sx sy sz tc td tf tg th tj tk tl tm tn
     to tr tt tv tw tz ua ug um us uy uz va vc ve vg vi vn vu wf ws ye yt za zm zw""".split()
 )
+# The scripts of languages that are written in more than one.
+_SCRIPTS = frozenset("arab cyrl deva guru hans hant latn mong".split())
+# Sites offer these languages for any country.
+_INTERNATIONAL = frozenset("ar de en es fr it nl pt ru zh".split())
+# The other languages with their countries, unless the two have the same code, as in pl-pl.
+_NATIONAL = frozenset(
+    """af-za am-et be-by bn-bd bn-in bs-ba ca-ad ca-es cs-cz cy-gb da-dk el-cy el-gr et-ee eu-es
+    fa-af fa-ir ga-ie gl-es gu-in he-il hi-in hr-ba hy-am in-id iw-il ja-jp ka-ge kk-kz km-kh kn-in
+    ko-kr ky-kg lb-lu lo-la ml-in mr-in ms-bn ms-my ms-sg my-mm nb-no ne-np nn-no pa-in ro-md si-lk
+    sl-si sq-al sr-ba sr-me sr-rs sv-fi sv-se sw-ke sw-tz ta-in ta-lk te-in tl-ph uk-ua ur-in ur-pk
+    vi-vn zu-za""".split()
+)
 _CODE = re.compile(r"([a-z]{2})(?:-[a-z]{4})?(?:-([a-z]{2}))?")
 
 
@@ -31,3 +43,22 @@ def is_language(code: str) -> bool:
     """Whether this is a language, then perhaps a script, then perhaps a region, in any case."""
     match = _CODE.fullmatch(code.lower())
     return match is not None and match[1] in LANGUAGES and (not match[2] or match[2] in REGIONS)
+
+
+@lru_cache(maxsize=1024)
+def is_locale(folder: str) -> bool:
+    """Whether sites name a language's folder like this: de, pt_BR or zh-Hant, but not no-cook.
+
+    This is stricter than `is_language`, by which hi-fi is Hindi as it is spoken in Finland.
+    """
+    code = folder.lower().replace("_", "-")
+    if not is_language(code):
+        return False
+    language, *variants = code.split("-")
+    return all(_is_usual(language, variant) for variant in variants)
+
+
+def _is_usual(language: str, variant: str) -> bool:
+    if len(variant) == 4:
+        return variant in _SCRIPTS
+    return variant == language or language in _INTERNATIONAL or f"{language}-{variant}" in _NATIONAL

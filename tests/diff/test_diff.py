@@ -4,6 +4,7 @@ import csv
 import gc
 import io
 import json
+from datetime import UTC, datetime
 
 import pytest
 from helpers import SAMPLES, E, converted, index, item, pages, rss, run, url, urlset, written
@@ -64,9 +65,38 @@ def test_a_migration_can_be_proved(folder):
     assert run("diff", SAMPLES / "sitemap.xml", "s.xml").returncode == 1
 
 
+@pytest.mark.parametrize("size", [40, 5000])
+def test_the_stamp_of_a_generator_is_no_change_but_a_true_date_beside_it_is(size):
+    def build(day, home):
+        pages = (dated(str(n), f"2024-01-{day}T10:00:{n % 30:02}Z") for n in range(size))
+        return urlset(dated("home", home), *pages)
+
+    result = sitemapconv.diff(build("01", "2023-05-01"), build("08", "2023-06-01"))
+    assert [change.loc for change in result] == [f"{E}/home"]
+    assert (result.stamped, result.unchanged) == (size, size)
+    assert "when the sitemap was built" in result.html()
+
+
+def test_each_sitemap_of_a_snapshot_has_its_own_stamp():
+    def build(day):
+        stamp = datetime(2024, 1, day, 10, tzinfo=UTC)
+        shop = [Entry(f"{E}/p/{n}", lastmod=stamp, source="shop.xml") for n in range(30)]
+        dates = (stamp.replace(year=1990 + n) for n in range(30))
+        return shop + [Entry(f"{E}/{d.year}", lastmod=d, source="blog.xml") for d in dates]
+
+    result = sitemapconv.diff(build(1), build(8))
+    assert (result.stamped, result.changed) == (30, 30)
+
+
+def test_the_date_of_a_sitemap_that_is_named_for_its_day_is_a_change(folder):
+    for day in ("2024-01-01", "2024-01-08"):
+        (folder / f"{day}.xml").write_bytes(urlset(*(dated(str(n), day) for n in range(9))))
+    assert sitemapconv.diff("2024-01-01.xml", "2024-01-08.xml").changed == 9
+
+
 def test_dates_that_moved_in_bulk_can_be_ignored(folder):
-    for name, date in (("old", "2024-01-01"), ("new", "2024-01-08")):
-        (folder / name).write_bytes(urlset(*(dated(str(n), date) for n in range(9))))
+    for name, month in (("old", "2024-01"), ("new", "2024-02")):
+        (folder / name).write_bytes(urlset(*(dated(str(n), f"{month}-1{n}") for n in range(9))))
     assert "--drop lastmod" in run("diff", "old", "new").err
     assert run("diff", "old", "new", "--drop", "lastmod").returncode == 0
 

@@ -7,23 +7,23 @@ from contextlib import closing
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
+from urllib.parse import quote
 
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry, FeedInfo
 from ...values.columns import Columns, convert_present
-from ...values.urls import encode_urls
-from ..feed.writer import FeedLikeWriter, paths_and_queries, words_of
+from ...values.paths import top_sections
+from ...values.urls import encode_urls, normalise_all
+from ..feed.writer import FeedLikeWriter, words_of
 
 _TOP_SECTION = "Pages"
-# Dates, ids and the codes of languages say nothing of what a page is about.
-_NO_SECTION = r"[\d_-]*|[a-z]{2}(?:[-_][A-Za-z]{2})?"
 _CONTROLS = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 
 
 @lru_cache(maxsize=1024)
-def _section_of(folders: str) -> str:
-    named = (folder for folder in folders.split("/") if not re.fullmatch(_NO_SECTION, folder))
-    return words_of([next(named, "")])[0]
+def _heading_of(section: str) -> str:
+    """Cold brew for /cold-brew/."""
+    return words_of([quote(section.strip("/"), errors="replace")])[0]
 
 
 class SectionWriter(FeedLikeWriter):
@@ -61,13 +61,14 @@ class SectionWriter(FeedLikeWriter):
         given = [self.plain(entry, "title") if entry.title else None for entry in entries]
         untitled = [None if title else entry for entry, title in zip(entries, given)]
         made = convert_present(lambda some: self.titles(some, columns), untitled) or ()
-        urls, paths = encode_urls(columns["loc"]), paths_and_queries(columns["loc"])[0]
+        urls = encode_urls(columns["loc"])
+        folders = top_sections(normalise_all(columns["loc"]))
         sections: dict[str, list[str]] = {}
-        for entry, url, path, own, other in zip(entries, urls, paths, given, made):
+        for entry, url, folder, own, other in zip(entries, urls, folders, given, made):
             title = self.one_line("title", own or other)
             note = self.one_line("summary", self.plain(entry, "summary")) if entry.summary else ""
             line = self.line(entry, url, title or url, note)
-            sections.setdefault(self._section(entry, path), []).append(line)
+            sections.setdefault(self._section(entry, folder), []).append(line)
         rows = [
             (self._sections.setdefault(name, len(self._sections)), "".join(lines))
             for name, lines in sections.items()
@@ -75,13 +76,12 @@ class SectionWriter(FeedLikeWriter):
         self._lines.executemany("INSERT INTO lines VALUES (?, ?)", rows)
         return b""
 
-    def _section(self, entry: Entry, path: str) -> str:
+    def _section(self, entry: Entry, folder: str) -> str:
         if len(entry.categories) > 1:
             self.complain("categories")("only the first is kept, as the page's section")
         if entry.categories and (name := self.one_line("categories", entry.categories[0])):
             return name
-        name = _section_of(path.strip("/").rpartition("/")[0])
-        return self.one_line("categories", name) or _TOP_SECTION
+        return self.one_line("categories", _heading_of(folder)) or _TOP_SECTION
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         head, tail = self.around(self.titled(feed))

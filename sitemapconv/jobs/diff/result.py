@@ -18,12 +18,14 @@ from ...options import NO_REWRITING, ReadOptions, SourcesOrEntries, with_options
 from ...run import Run
 from ...user_entries import source_for
 from ...values.columns import in_batches
+from ...values.generated_dates import is_stamp
+from ...values.paths import count_top_sections
+from ...values.tally import Tally
 from ...values.urls import normalise, normalise_all
-from ..stats.sections import Tally
 from .change import Change, ChangeKind
 from .compare import changed_fields, paired
 from .digests import suspects
-from .snapshot import Row, Snapshot, by_section
+from .snapshot import Row, Snapshot
 from .unread import UnreadParts
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
@@ -50,7 +52,8 @@ class Diff:
     """The result of `diff()`: counts, and an iterable of `Change`. True if anything differs.
 
     `unknown` counts the URLs on one side that may be in what the other could not read, and
-    `collisions` the removed pages that a rewrite gave the URL of another.
+    `collisions` the removed pages that a rewrite gave the URL of another. `stamped` counts the
+    pages whose new `lastmod` is only the time when their sitemap was generated.
     """
 
     def __init__(self, old: Run, new: Run) -> None:
@@ -58,7 +61,7 @@ class Diff:
         self._database = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._database.close)
         self.old_report, self.new_report = old.report, new.report
-        self.unchanged = self.unknown = self.collisions = 0
+        self.unchanged = self.unknown = self.collisions = self.stamped = 0
         #: How many pages changed in each field.
         self.fields: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
@@ -126,7 +129,7 @@ class Diff:
         for kind, tally in self._tallies.items():
             if locs := [change.loc for change in changes if change.change == kind]:
                 self._counts[kind] += len(locs)
-                tally.add(by_section(normalise_all(locs)))
+                tally.add(count_top_sections(normalise_all(locs)))
 
     def _changes(self, rows: Pair, olds: list[Entry], news: list[Entry]) -> Iterator[Change]:
         """What has happened to one URL."""
@@ -140,6 +143,9 @@ class Diff:
         )
         for old, new in paired(olds, news, "id" in fields):
             changed = changed_fields(old, new, fields, across) if old and new else []
+            if new and "lastmod" in changed and self._is_stamped(new, rows[1]):
+                changed.remove("lastmod")
+                self.stamped += 1
             if old and new and not changed:
                 self.unchanged += 1
             elif is_unsure or (not new and old_hidden) or (not old and new_hidden):
@@ -150,6 +156,9 @@ class Diff:
                 kind: ChangeKind = "changed" if changed else "added" if new else "removed"
                 yield Change(kind, entry.loc, tuple(changed), old, new)
         yield from self._collisions(rows[0], olds)
+
+    def _is_stamped(self, entry: Entry, rows: list[Row]) -> bool:
+        return any(is_stamp(entry.lastmod, self._new.stamps.get(row.listing)) for row in rows)
 
     def _collisions(self, rows: list[Row], entries: list[Entry]) -> Iterator[Change]:
         """Of several pages that are rewritten to one URL, all but one are lost."""
@@ -185,7 +194,7 @@ class Diff:
 
     @property
     def dates_moved_in_bulk(self) -> bool:
-        """Whether most pages have a new lastmod, which suggests a generator's stamp."""
+        """Whether most pages have a new lastmod, though it is not one time for all of them."""
         return (
             self.fields["lastmod"] >= 5
             and self.fields["lastmod"] * 2 > self.changed + self.unchanged

@@ -2,9 +2,9 @@
 
 import sqlite3
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from datetime import UTC, datetime
 from io import BytesIO
 from itertools import compress, count, groupby, islice, starmap
 from operator import attrgetter
@@ -20,9 +20,12 @@ from ...model.entries import Entry, Record
 from ...parse.events import Digested, Document, Entries, Event, Listed, OutsidePeriod, holds_pages
 from ...run import Run
 from ...values.columns import to_columns
+from ...values.dates import DateColumn
+from ...values.generated_dates import GeneratedDate
 from ...values.hashes import hashes_of, url_hashes
+from ...values.paths import count_top_sections
+from ...values.tally import Tally
 from ...values.urls import normalise_all
-from ..stats.sections import Tally, folders_of, locate, paths_of, place_of, top_level
 from .digests import Digests
 
 _ROWS_IN_MEMORY = 10_000
@@ -59,6 +62,8 @@ class _Packed(NamedTuple):
     sources: Sequence[str | None]
     originals: Sequence[str]
     sections: Counter[str]
+    #: The `lastmod` dates of each source, or None where they differ too much to be a stamp.
+    dates: dict[str | None, Sequence[datetime | None] | None]
 
 
 def _packed(event: Listed) -> _Packed:
@@ -68,7 +73,26 @@ def _packed(event: Listed) -> _Packed:
     sources = sources[:1] if sources.count(sources[0]) == size else sources
     lines = encode_columns(columns)
     hashes = url_hashes(keys), hashes_of(lines)
-    return _Packed(lines, *hashes, sources, event.originals, by_section(keys))
+    dates = _possible_stamps(sources, columns.get("lastmod", ()))
+    return _Packed(lines, *hashes, sources, event.originals, count_top_sections(keys), dates)
+
+
+def _possible_stamps(
+    sources: Sequence[str | None], dates: Sequence[datetime | None]
+) -> dict[str | None, Sequence[datetime | None] | None]:
+    by_source: defaultdict[str | None, list[datetime]] = defaultdict(list)
+    if len(sources) == 1:
+        by_source[sources[0]] = list(filter(None, dates))
+    else:
+        for source, date in zip(sources, dates):
+            if date:
+                by_source[source].append(date)
+    possible: dict[str | None, Sequence[datetime | None] | None] = {}
+    for source, present in by_source.items():
+        trial = GeneratedDate()
+        trial.add(present)
+        possible[source] = None if trial.is_ruled_out else DateColumn(present)
+    return possible
 
 
 class _Located(Record, frozen=True):
@@ -111,6 +135,12 @@ class Snapshot:
         self._batches = Spool[tuple[_Packed, dict[str | None, int], bool]](_ROWS_IN_MEMORY)
         self.listings: list[Listing] = []
         self._numbers: dict[tuple[str | None, int], int] = {}
+        # The dates of each listing, or None once it is known to have no stamp.
+        self._dates: defaultdict[int, GeneratedDate | None] = defaultdict(
+            lambda: GeneratedDate(read_at=datetime.now(UTC))
+        )
+        #: The time that its generator stamped on the pages of each listing, if it did.
+        self.stamps: dict[int, datetime | None] = {}
 
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
@@ -121,13 +151,20 @@ class Snapshot:
             elif isinstance(event, Entries | OutsidePeriod) and event.entries:
                 self._store(_packed(event), event.document, isinstance(event, Entries))
         self._digests.flush()
+        for number, dates in self._dates.items():
+            self.stamps[number] = dates.stamp_of(self.listings[number].source) if dates else None
 
     def _store(self, batch: _Packed, document: Document, in_period: bool) -> None:
         if in_period:
             self.section_sizes.add(batch.sections)
         listings = {source: self._number(source, document) for source in set(batch.sources)}
+        for source, dates in batch.dates.items():
+            if dates is None:
+                self._dates[listings[source]] = None
+            elif so_far := self._dates[listings[source]]:
+                so_far.add(list(filter(None, dates)))
         self._digests.add(batch.keys, batch.rows)
-        self._batches.add((batch, listings, in_period), len(batch.keys))
+        self._batches.add((batch._replace(dates={}), listings, in_period), len(batch.keys))
 
     def unpack(self, suspects: set[int] | None) -> None:
         """Fill the table with the rows whose URLs have these hashes, or with all."""
@@ -174,13 +211,3 @@ def decoded(stored: Sequence[tuple[bytes, str]]) -> list[Entry]:
     """Entries from their JSON and their sources."""
     rows = [json.decode(row) | {"source": source or None} for row, source in stored]
     return entries_from(rows, range(len(rows)), ReadContext()).entries
-
-
-def by_section(keys: Sequence[str]) -> Counter[str]:
-    """How many of these normalised URLs are in each top-level section."""
-    return Counter(map(_section_of, folders_of(paths_of(keys))))
-
-
-@lru_cache(maxsize=4096)
-def _section_of(folder: str) -> str:
-    return top_level(locate(place_of(folder))[2])

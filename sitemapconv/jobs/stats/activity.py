@@ -7,13 +7,15 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time
-from itertools import groupby, pairwise
+from datetime import date, datetime
+from itertools import groupby
 from statistics import median_low
 
 from ...values.dates import MONTHS, day, format_w3c
+from ...values.generated_dates import is_named_for as is_named_for
+from ...values.generated_dates import true_stamps
+from ...values.paths import MONTH_NAME
 from .figures import Burst, Stamped
-from .sections import MONTH_NAME
 
 # The last day of each band, counted back from today.
 FRESHNESS = {
@@ -44,10 +46,11 @@ def dates_in(urls: Sequence[str], today: int) -> list[datetime | None] | None:
 
 
 def _date_of(match: re.Match[str], today: int) -> datetime | None:
-    year, month, number, *_ = *filter(None, match.groups()), "1"
+    year, month, *rest = filter(None, match.groups())
+    day_of_month = int(rest[0]) if rest else 1
     try:
         month_number = int(month) if month.isdigit() else MONTHS.index(month.title()) + 1
-        found = date(int(year), month_number, int(number))
+        found = date(int(year), month_number, day_of_month)
     except ValueError:
         return None
     return day(found) if found.toordinal() <= today + 1 else None
@@ -87,29 +90,17 @@ class Dates:
             getattr(self, name).update(counts)
 
 
-def is_a_day(stamp: datetime) -> bool:
-    """Whether a sitemap's one date may be the day that it covers, and not when it was made."""
-    return stamp.time() == time.min
-
-
-def is_named_for(source: str, stamp: datetime) -> bool:
-    """Whether a sitemap's one date is a day that its name gives too."""
-    return is_a_day(stamp) and f"{stamp:%Y%m%d}" in "".join(filter(str.isdigit, source))
-
-
 class Activity:
     """Judges the dates of a whole site. `dates` has them by the stamp of their sitemap, if any."""
 
     def __init__(
         self, dates: Mapping[str, Dates], stamps: Mapping[str, tuple[datetime, int]], today: int
     ) -> None:
-        days = sorted({stamp.toordinal() for stamp, _ in stamps.values() if is_a_day(stamp)})
-        is_daily = len(days) > 2 and median_low(b - a for a, b in pairwise(days)) <= 7
         self.stamped = {
             source: Stamped(source, urls, format_w3c(stamp))
-            for source, (stamp, urls) in stamps.items()
-            if not (is_daily and is_a_day(stamp))
+            for source, (stamp, urls) in true_stamps(stamps).items()
         }
+        is_daily = len(self.stamped) < len(stamps)
         every, true = Dates(), Dates()
         for kind, part in dates.items():
             every.merge(part)
@@ -164,7 +155,8 @@ def _bursts(counts: Mapping[int, int]) -> list[list[int]]:
         if (most := sizes[at] // _TIMES_USUAL)
         and (at < 16 or min(sizes[at - 16 : at]) <= most)
         and stands_out(hour, hours, [])
-        # The ones stand for quiet days, so that only a habit makes a busy hour usual.
+        # A site may publish much at one hour of every day. Three quiet days are added to the
+        # median, so that a few earlier bursts at that hour do not pass for such a routine.
         and stands_out(hour, by_clock[hour % 24], [1, 1, 1])
     )
     runs = ([hour for _, hour in run] for _, run in groupby(busy, lambda pair: pair[1] - pair[0]))

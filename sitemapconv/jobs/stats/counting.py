@@ -15,11 +15,13 @@ from ...parse.events import Digested, Entries, Event, holds_pages
 from ...run import Run, Sitemap
 from ...user_entries import source_for
 from ...values.dates import format_w3c
+from ...values.paths import locate, top_level
+from ...values.tally import Tally
 from .activity import Activity, by_month, day_of
 from .counts import DocumentCounter, Pages, SiteCounts, newest_of
 from .figures import Page, Section, Template
 from .result import Stats
-from .sections import Tally, locate, sitemap_section, top_level
+from .sections import sitemap_section
 from .structure import Languages, templates
 from .topics import TopicIndex
 

@@ -12,13 +12,15 @@ from typing import NamedTuple
 from ...model.entries import Entry
 from ...values.columns import Columns, dates_of, to_columns
 from ...values.dates import DateColumn
+from ...values.generated_dates import GeneratedDate, is_a_day
 from ...values.hashes import Buckets, url_hashes
+from ...values.paths import code_of, paths_of, places_of
+from ...values.tally import Tally
 from ...values.text import html_to_text
 from ...values.urls import normalise_all
-from .activity import Dates, dates_in, hours_of, is_a_day, is_named_for
-from .generated_dates import GeneratedDate
+from .activity import Dates, dates_in, hours_of
 from .sample import Candidates, Sample, SampledPage, group_of
-from .sections import PlaceTally, Tally, code_of, paths_of, places_of, sitemap_section
+from .sections import PlaceTally, sitemap_section
 
 NEWEST = 20
 _MOST_SOURCES = 200_000
@@ -189,9 +191,9 @@ class DocumentCounter:
 
     def end(self) -> Counts:
         """The counts, now that it is known whether the sitemap stamps its pages."""
-        counts, stamp, kind = self._counts, self._stamp.date, "true"
+        counts, stamp, kind = self._counts, self._stamp.stamp_of(self.source), "true"
         by_place, name = counts.tallies["places"], sitemap_section(self.source)
-        if stamp and not is_named_for(self.source, stamp):
+        if stamp:
             kind = "one day" if is_a_day(stamp) else "stamped"
             counts.stamps[self.source] = stamp, self._stamp.count
             by_place.newest.clear()

@@ -6,7 +6,7 @@ import msgspec
 
 from ...model.diagnostics.report import Report
 from ...run import Sitemap
-from .sections import top_level
+from ...values.paths import top_level
 
 
 class Section(msgspec.Struct):

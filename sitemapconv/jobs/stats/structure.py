@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from ...values.locales import is_language
+from ...values.locales import is_locale
+from ...values.paths import ID, MONTH_NAME, code_of, likely_language
+from ...values.tally import Tally
 from .sample import SampledPage
-from .sections import ID, MONTH_NAME, Tally, code_of, likely_language
 from .topics import text_of
 from .words import guess_language
 
@@ -64,7 +65,7 @@ class Languages:
         for stated, _ in self._stated[code].most_common(1):
             # /us/ is a language if it says en-us, but /it/ is none if it says en.
             return stated if set(language.split("-")) & set(stated.split("-")) else None
-        if not is_language(language):
+        if not is_locale(language):
             return None
         paths = self._paths.get(code, ())
         copied = sum(self._copies[path] > 1 for path in paths)

@@ -10,11 +10,11 @@ from operator import itemgetter
 from statistics import mode
 from urllib.parse import unquote
 
+from ...values.paths import CODE, ID
 from . import words as w
 from .activity import Activity, day_of
 from .figures import Topic
 from .sample import SampledPage
-from .sections import CODE, ID
 
 #: The stems of a topic's words.
 Phrase = tuple[str, ...]

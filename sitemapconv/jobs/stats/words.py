@@ -9,7 +9,7 @@ from sys import intern
 
 from stop_words import LANGUAGE_MAPPING, safe_get_stop_words
 
-from .sections import ID
+from ...values.paths import ID
 
 #: No phrase reaches across this, or across the end of a page.
 BREAK, PAGE_END = "|", "\0"
