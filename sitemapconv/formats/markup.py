@@ -16,7 +16,7 @@ _OTHER_FIELDS = (
 ).split()
 
 _NAMES = FieldNames(
-    url_elements=r"(?:.*[:_])?loc|link|guid|id|(?:.*:)?(?:url|uri|license|sitemap|logo)",
+    url_elements=r"(?:[\w.:-]*[:_])?loc|link|guid|id|(?:[\w.-]*:)?(?:url|uri|license|sitemap|logo)",
     url_attributes=frozenset(("href", "url", "src", "info", "xml:base", "rdf:about")),
     prose=frozenset(_PROSE),
     fields=frozenset(_PROSE + _OTHER_FIELDS),

@@ -359,3 +359,42 @@ def test_base64_content_is_decoded_or_reported():
     read = read_every_way(atom(f'<entry><link href="{E}"/>{content}{summary}</entry>'))
     assert read.entries == [Entry(E, content="<b>hi</b>", html=("content",))]
     assert read.codes == {"value-invalid"}
+
+
+@pytest.mark.parametrize(
+    ("written", "summary"),
+    [
+        (f"&lt;a href=&quot;{E}&quot;&gt;It&#146;s", f'<a href="{E}">It’s'),
+        (f'&lt;a href="{E}"&gt;It&#x92;s', f'<a href="{E}">It’s'),
+        (f"{E}&#146;s news", f"{E}’s news"),
+        ("It&#X92;s", "It’s"),
+    ],
+)
+def test_windows_punctuation_in_a_summary_is_read_even_after_a_url(written, summary):
+    read = read_every_way(rss(item("a", f"<description>{written}</description>")))
+    assert (read.entries[0].summary, read.codes) == (summary, {"reference-windows"})
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        f"<link>{E}/it&#146;s</link>",
+        "<link>/it&#146;s</link>",
+        f'<atom:link href="{E}/it&#146;s"/>',
+    ],
+)
+def test_windows_punctuation_in_a_link_is_not_guessed(link):
+    read = read_every_way(rss(f"<item>{link}</item>", item("z")))
+    assert (read.paths, read.codes) == (["z"], {"url-damaged"})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        atom(f'<entry><link href="{E}"/><pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate></entry>'),
+        rss(item("a", "<published>2024-03-05T10:00:00Z</published>")),
+    ],
+)
+def test_a_date_in_the_other_formats_element_is_read(data):
+    (entry,) = read_every_way(data).entries
+    assert entry.published == entry.lastmod == datetime(2024, 3, 5, 10, tzinfo=UTC)

@@ -36,7 +36,7 @@ _HTML_BY_DEFAULT = ("description", "content:encoded")
 _RSS_TITLES = ("title", "dc:title")
 _DATES = {
     "lastmod": ("updated", "dcterms:modified"),
-    "published": ("pubdate", "issued", "dcterms:issued", "dc:date"),
+    "published": ("pubdate", "issued", "dcterms:issued", "dc:date", "atom:pubdate", "published"),
 }
 
 
@@ -156,7 +156,7 @@ class _Items:
             best = self.absent
             for name in names:
                 if column := self._take(name):
-                    kind = RFC822_DATE if name == "pubdate" else DATE
+                    kind = RFC822_DATE if name.endswith("pubdate") else DATE
                     best = self._merge(best, column, self._leaf(column, kind))
             found[field] = best
         updated, published = found["lastmod"], found["published"]

@@ -16,7 +16,7 @@ from .extractor import SELECT_FROM, Extractor, has_text_between
 from .parallel import cores, side_by_side
 from .parsing import Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
-from .references import mend_references
+from .references import has_windows_reference, mend_references
 from .scanner import Scanner
 from .syntax import Syntax
 from .tokens import CDATA, COMMENT, stretch_with
@@ -205,7 +205,7 @@ class Cutter:
         batch = extractor.new_batch(data)
         # While the window is small, the last fault was near, and so the next may be.
         is_doubtful = 0 < self._fault <= tokens.dropped + start and self._window < self._largest
-        data = mend_references(data, batch.problems)
+        data = mend_references(data, batch.problems, self._scanner.vocabulary.names)
         try:
             root = self._parse(data, batch, extractor, is_doubtful)
         except XMLSyntaxError as error:
@@ -242,8 +242,7 @@ class Cutter:
 
 def _needs_no_report(data: bytes) -> bool:
     """Whether bytes that parse mean to lxml just what they would mean to the scanner."""
-    is_odd = _may_hold_instruction(data) or _misleads(data)
-    return not is_odd and mend_references(data, []) == data
+    return not (_may_hold_instruction(data) or _misleads(data) or has_windows_reference(data))
 
 
 def _may_hold_instruction(data: bytes) -> bool:

@@ -65,7 +65,7 @@ def _parse_mended(
 def _versions(
     data: bytes, scope: Scope, found: list[tuple[int, str, object]], has_dtd: bool
 ) -> Iterator[bytes]:
-    yield (data := mend_references(data, found))
+    yield (data := mend_references(data, found, scope.vocabulary.names))
     from . import repair
 
     data = repair.mend_cdata(data, found, scope.vocabulary.names)

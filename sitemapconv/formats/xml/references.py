@@ -2,17 +2,25 @@
 
 import re
 
+from .syntax import FieldNames
 from .tokens import CDATA, COMMENT
 
 # It starts after the "&", as the "#" is far rarer and so quicker to search for.
-_REFERENCE = rb"#(?<=&#)(?:0*(?P<decimal>12[89]|1[3-5]\d)|x0*(?P<hex>[89][0-9a-fA-F]));"
-# Nothing is guessed inside a URL.
-_LEFT_ALONE = rf"""(?s:{CDATA}|{COMMENT})|://[^\s<"']*+""".encode()
+_REFERENCE = rb"#(?<=&#)(?:0*(?P<decimal>12[89]|1[3-5]\d)|[xX]0*(?P<hex>[89][0-9a-fA-F]));"
+_URL_ATTRIBUTE = r"""=\s*+["'][\w+.-]++://[^\s<"']*+"""
 
 
-def mend_references(data: bytes, found: list[tuple[int, str, object]]) -> bytes:
-    """Put the character that was meant in place of each such reference, and note it in `found`."""
-    if data.find(b"#") < 0 or not re.search(_REFERENCE, data):
+def has_windows_reference(data: bytes) -> bool:
+    """Whether `mend_references` may have something to do."""
+    return data.find(b"#") >= 0 and bool(re.search(_REFERENCE, data))
+
+
+def mend_references(data: bytes, found: list[tuple[int, str, object]], names: FieldNames) -> bytes:
+    """Put the character that was meant in place of each such reference, and note it in `found`.
+
+    Nothing is guessed in an element or an attribute whose value is a URL.
+    """
+    if not has_windows_reference(data):
         return data
     line, at = 1, 0
 
@@ -23,8 +31,11 @@ def mend_references(data: bytes, found: list[tuple[int, str, object]]) -> bytes:
         code = int(match["decimal"]) if match["decimal"] else int(match["hex"], 16)
         if not (character := bytes([code]).decode("cp1252", "ignore")):
             return match[0]
-        line, at = line + data.count(b"\n", at, match.start()), match.start()
+        line += data.count(b"\n", at, match.start())
+        at = match.start()
         found.append((line, "reference-windows", match[0].decode()))
         return character.encode()
 
-    return re.sub(_LEFT_ALONE + b"|&" + _REFERENCE, mend, data)
+    url_element = rf"<(?i:{names.url_elements})(?:\s[^<>]*+)?(?<!/)>[^<]*+"
+    left_alone = f"(?s:{CDATA}|{COMMENT})|{url_element}|{_URL_ATTRIBUTE}"
+    return re.sub(left_alone.encode() + b"|&" + _REFERENCE, mend, data)
