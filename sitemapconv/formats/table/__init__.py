@@ -1,1 +1,1 @@
-"""Formats with one row for each entry: JSON Lines and CSV."""
+"""Formats with one row for each entry: JSON Lines, CSV, xlsx and Parquet."""

@@ -12,7 +12,7 @@ from .shape import DELIMITERS
 
 def split(record: str, delimiter: str) -> list[str]:
     """The cells of a record. Spaces after a delimiter are no part of them."""
-    if '"' not in record:
+    if '"' not in record and delimiter != " ":
         cells = record.split(delimiter)
         return [cell.lstrip(" ") for cell in cells] if " " in record else cells
     # The limit is the process's own, and is only ever raised. Ours has bounded the record.

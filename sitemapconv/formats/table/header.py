@@ -19,7 +19,11 @@ _SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq"}
 _OUR_FIELDS = {*Entry.__struct_fields__, "error"} - {"loc", "lastmod"}
 _DATE = re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d")
 _POOR_URL = r"\s*(?:\Z|\S*/|www\.)"
-_MOST_TITLE_ROWS, _MOST_TITLE_URLS = 100, 2
+# So many rows may stand above the header, and so many of them may hold a URL.
+_MOST_TITLE_ROWS = 10_000
+_MOST_TITLE_URLS = 2
+# Those rows wait in memory, so their cells and characters are bounded too.
+_MOST_TITLE_SIZE = 2**21
 
 
 def is_address(cell: str) -> bool:
@@ -30,6 +34,11 @@ def is_address(cell: str) -> bool:
 def is_url_like(cell: str) -> bool:
     """Whether a cell holds a URL, though that may lack its scheme or its host."""
     return is_address(cell) or bool(re.fullmatch(r"(?:/|www\.)\S*", cell.strip()))
+
+
+def may_be_header(cells: list[str], number: int) -> bool:
+    """A quick test that rules out most rows: a header stands near the top, and holds no URL."""
+    return number <= _MOST_TITLE_ROWS and "://" not in "".join(cells)
 
 
 def _filled(cells: list[str]) -> int:
@@ -46,7 +55,7 @@ class HeaderSearch:
         self.rows: list[NumberedRow] = []
         #: Which of them has a heading that names the column of URLs.
         self.named: int | None = None
-        self._with_urls = 0
+        self._with_urls = self._size = 0
 
     def is_url_heading(self, cell: str) -> bool:
         """Whether a cell is a heading for the column of URLs."""
@@ -63,6 +72,7 @@ class HeaderSearch:
         if not _filled(cells):
             return False
         self.rows.append((cells, line))
+        self._size += len(cells) + sum(map(len, cells))
         has_url = any("://" in cell for cell in cells)
         # A heading that stands alone may be a title, with the real header still to come.
         if self.named is not None and (has_url or _filled(self.rows[self.named][0]) > 1):
@@ -70,7 +80,8 @@ class HeaderSearch:
         self._with_urls += has_url
         if not has_url and self.names_the_urls(cells):
             self.named = len(self.rows) - 1
-        return self._with_urls > _MOST_TITLE_URLS or len(self.rows) > _MOST_TITLE_ROWS
+        is_full = len(self.rows) > _MOST_TITLE_ROWS or self._size > _MOST_TITLE_SIZE
+        return is_full or self._with_urls > _MOST_TITLE_URLS
 
     def result(self) -> tuple[list[str], list[NumberedRow]]:
         """The header, or [] if there is none, and the rows below it. Title rows are reported."""

@@ -14,9 +14,10 @@ from ...values.streams import Sink
 from ..context import Found
 from ..writer import Writer
 from . import arrow
-from .binary import BinaryReader
+from .binary import BinaryReader, CheckSize
 from .cells import JSON_FIELDS, cell_text
 from .exports import row_filter
+from .header import NumberedRow
 from .rows import entries_from_columns, unread_rows
 from .table_reader import TableReader
 
@@ -113,29 +114,43 @@ def _own_columns(batch: Any) -> Columns:
     return columns
 
 
+def _open(file: IO[bytes], check_size: CheckSize) -> tuple[list[str], Batches]:
+    """The names of a file's columns, and its rows."""
+    metadata = parquet.read_metadata(file)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    # Repeated values take next to no room in the file, but each takes some once it is read.
+    values = (g.column(n).num_values for g in groups for n in range(min(g.num_columns, 1)))
+    check_size(8 * sum(values))
+    texts = [c.path for c in metadata.schema if c.physical_type == "BYTE_ARRAY"]
+    source = parquet.ParquetFile(file, metadata=metadata, read_dictionary=texts)
+    return source.schema_arrow.names, _batches(source, check_size)
+
+
+def _batches(source: Any, check_size: CheckSize) -> Batches:
+    size, line = 0, 1
+    for batch in source.iter_batches(_ROWS_READ, use_threads=False):
+        check_size(size := size + sum(map(_expanded_size, batch.columns)))
+        yield batch, range(line, line + len(batch))
+        line += len(batch)
+
+
+def text_rows(file: IO[bytes], check_size: CheckSize) -> Iterator[NumberedRow]:
+    """The rows of any Parquet file as text, after the names of its columns as row 0."""
+    names, batches = _open(file, check_size)
+    yield names, 0
+    for batch, lines in batches:
+        yield from zip(_as_text(batch), lines)
+
+
 class ParquetReader(BinaryReader):
     """A file without our columns is read by the same rules as CSV. A line is a row's number."""
 
     noun = "Parquet file"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        metadata = parquet.read_metadata(file)
-        groups = map(metadata.row_group, range(metadata.num_row_groups))
-        # Repeated values take next to no room in the file, but each takes some once it is read.
-        values = (g.column(n).num_values for g in groups for n in range(min(g.num_columns, 1)))
-        self.check_size(8 * sum(values))
-        texts = [c.path for c in metadata.schema if c.physical_type == "BYTE_ARRAY"]
-        source = parquet.ParquetFile(file, metadata=metadata, read_dictionary=texts)
-        names = source.schema_arrow.names
+        names, batches = _open(file, self.check_size)
         read = self._own if {"loc", "lastmod" + arrow.OFFSET} <= set(names) else self._foreign
-        yield from read(names, self._batches(source))
-
-    def _batches(self, source: Any) -> Batches:
-        size, line = 0, 1
-        for batch in source.iter_batches(_ROWS_READ, use_threads=False):
-            self.check_size(size := size + sum(map(_expanded_size, batch.columns)))
-            yield batch, range(line, line + len(batch))
-            line += len(batch)
+        yield from read(names, batches)
 
     def _own(self, names: list[str], batches: Batches) -> Iterator[Found]:
         keeps = row_filter(names, self.context)

@@ -1,56 +1,75 @@
-"""The cells of a workbook's sheets as text, for a source and for a map of URLs."""
+"""The cells of a workbook's sheets as text."""
 
-import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
-from ...model.errors import FormatError
+from ...model.entries import Record
 from ..context import ReadContext
+from . import zipped
+from .binary import CheckSize
 from .cells import cell_text
 from .formulas import LINK, with_formulas_marked
-from .header import HeaderSearch, is_url_like
+from .header import HeaderSearch, is_url_like, may_be_header
 from .workbook_size import growing_size
 
-#: A header is looked for in so many rows.
-SEARCHED_ROWS = 120
+
+class Sheet(Record, frozen=True):
+    """A sheet that is not empty."""
+
+    name: str
+    is_hidden: bool
+    #: The library's own object, which holds the cells.
+    content: Any
 
 
-def sheets_of(file: IO[bytes], check_size: Callable[[int], None]) -> Iterator[Any]:
-    """The library's sheets that are not empty, once it is sure that they fit in memory."""
-    from python_calamine import CalamineWorkbook
+def sheets_of(file: IO[bytes], check_size: CheckSize) -> Iterator[Sheet]:
+    """The sheets of a workbook, once it is sure that they fit in memory."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    if not zipfile.is_zipfile(file):
-        raise FormatError("the workbook or ZIP archive is damaged or cut off")
-    with zipfile.ZipFile(file) as archive:
-        if not any(name.endswith("workbook.xml") for name in archive.namelist()):
-            raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx; unpack it")
+    with zipped.opened(file) as archive:
         for size in growing_size(archive):
             check_size(size)
         file = with_formulas_marked(archive) or file
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
-    for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=True)
-        if sheet.height:
-            yield sheet
+    for about in book.sheets_metadata:
+        content = book.get_sheet_by_name(about.name, load_merged_cells=False, load_hyperlinks=True)
+        if content.height:
+            yield Sheet(about.name, about.visible != SheetVisibleEnum.Visible, content)
 
 
-def rows_of(sheet: Any, context: ReadContext, urls_wanted: int = 1) -> Iterator[list[str]]:
+def rows_of(sheet: Sheet, context: ReadContext, urls_wanted: int = 1) -> Iterator[list[str]]:
     """The rows of a sheet as text. Where a row shows too few URLs, links stand for their targets.
 
     If headings name the columns of URLs, only those count, so that a linked title stays a title.
     """
-    is_heading, named = HeaderSearch(context).is_url_heading, list[int]()
-    for number, (cells, links) in enumerate(_cells_and_links(sheet)):
-        if number < SEARCHED_ROWS and not (named or links):
-            headings = [i for i, cell in enumerate(cells) if is_heading(cell)]
-            named = headings if len(headings) >= urls_wanted else []
-        if links and sum(is_url_like(cells[i]) for i in named or range(len(cells))) < urls_wanted:
-            for index in [i for i in links if i in named] or links:
-                if not is_url_like(cells[index]):
-                    cells[index] = links[index]
-                    context.lose("minor", "<text of a link>")
+    is_heading = HeaderSearch(context).is_url_heading
+    url_columns: list[int] = []
+    for number, (cells, links) in enumerate(_cells_and_links(sheet.content)):
+        if links:
+            _show_targets(cells, links, url_columns, urls_wanted, context)
+        elif not url_columns and may_be_header(cells, number):
+            headed = [index for index, cell in enumerate(cells) if is_heading(cell)]
+            if len(headed) >= urls_wanted:
+                url_columns = headed
         yield cells
+
+
+def _show_targets(
+    cells: list[str],
+    links: dict[int, str],
+    url_columns: list[int],
+    urls_wanted: int,
+    context: ReadContext,
+) -> None:
+    """Put the targets of a row's links in place of their texts, unless it shows enough URLs."""
+    counted = [cells[index] for index in url_columns] or cells
+    if sum(map(is_url_like, counted)) >= urls_wanted:
+        return
+    for index in [index for index in links if index in url_columns] or links:
+        if not is_url_like(cells[index]):
+            cells[index] = links[index]
+            context.lose("minor", "<text of a link>")
 
 
 def _cells_and_links(sheet: Any) -> Iterator[tuple[list[str], dict[int, str]]]:

@@ -12,6 +12,7 @@ from ...model.wording import option, shown
 from ...values.columns import Columns, in_batches
 from ..context import Found, ReadContext
 from ..writer import Writer
+from . import zipped
 from .binary import BinaryReader
 from .cells import COLUMNS, JSON_FIELDS, cell_text, json_cell
 from .formulas import NO_VALUE, WITHOUT_VALUE
@@ -19,12 +20,13 @@ from .header import HeaderSearch, NumberedRow, is_url_like
 from .json_text import with_days
 from .rows import unread_rows
 from .shape import heading
-from .sheets import SEARCHED_ROWS, rows_of, sheets_of
+from .sheets import rows_of, sheets_of
 from .table_reader import TableReader
 from .workbook import Workbook
 
 # Excel's dates have no zone, and cannot tell a day from midnight, so each is also kept as text.
 _EXACT = {"lastmod": "lastmod_exact", "published": "published_exact"}
+SEARCHED_ROWS = 120
 _HEADER = (*COLUMNS, *_EXACT.values())
 
 
@@ -35,7 +37,7 @@ class XlsxReader(BinaryReader):
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
         context, table = self.context, None
-        for sheet in sheets_of(file, self.check_size):
+        for sheet in self._sheets(file):
             if not self._lists_urls(sheet):
                 context.lose("minor", f"sheet '{shown(sheet.name)}'")
                 continue
@@ -46,6 +48,12 @@ class XlsxReader(BinaryReader):
         if table is None:
             name_one = f"name one with {option('url_column')}"
             raise FormatError(f"no sheet has a column of URLs; {name_one}")
+
+    def _sheets(self, file: IO[bytes]) -> Iterator[Any]:
+        with zipped.opened(file) as archive:
+            if not zipped.is_workbook(archive):
+                raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx; unpack it")
+            yield from sheets_of(file, self.check_size)
 
     def _lists_urls(self, sheet: Any) -> bool:
         search = HeaderSearch(self.context)
