@@ -71,7 +71,7 @@ def test_the_stamp_of_a_generator_is_no_change_but_a_true_date_beside_it_is(size
         pages = (dated(str(n), f"2024-01-{day}T10:00:{n % 30:02}Z") for n in range(size))
         return urlset(dated("home", home), *pages)
 
-    result = sitemapconv.diff(build("01", "2023-05-01"), build("08", "2023-06-01"))
+    result = diff(build("01", "2023-05-01"), build("08", "2023-06-01"))
     assert [change.loc for change in result] == [f"{E}/home"]
     assert (result.stamped, result.unchanged) == (size, size)
     assert "when the sitemap was built" in result.html()
@@ -84,14 +84,14 @@ def test_each_sitemap_of_a_snapshot_has_its_own_stamp():
         dates = (stamp.replace(year=1990 + n) for n in range(30))
         return shop + [Entry(f"{E}/{d.year}", lastmod=d, source="blog.xml") for d in dates]
 
-    result = sitemapconv.diff(build(1), build(8))
+    result = diff(build(1), build(8))
     assert (result.stamped, result.changed) == (30, 30)
 
 
 def test_the_date_of_a_sitemap_that_is_named_for_its_day_is_a_change(folder):
     for day in ("2024-01-01", "2024-01-08"):
         (folder / f"{day}.xml").write_bytes(urlset(*(dated(str(n), day) for n in range(9))))
-    assert sitemapconv.diff("2024-01-01.xml", "2024-01-08.xml").changed == 9
+    assert diff("2024-01-01.xml", "2024-01-08.xml").changed == 9
 
 
 def test_dates_that_moved_in_bulk_can_be_ignored(folder):
