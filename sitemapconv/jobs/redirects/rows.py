@@ -21,6 +21,8 @@ class Redirect(Record, frozen=True):
     match: Match
     reason: str
     runners_up: tuple[str, ...] = ()
+    #: The HTTP status that its rule answers with.
+    status: int = 301
 
     @property
     def is_served(self) -> bool:
@@ -38,7 +40,11 @@ def _cells(row: Redirect) -> tuple[str, ...]:
     return row.old, row.new or "", row.match, row.reason, " ".join(row.runners_up)
 
 
-REDIRECT_LAYOUT = Layout(_line, asdict, Redirect.__struct_fields__, _cells)
+def _object(row: Redirect) -> dict[str, object]:
+    return {name: value for name, value in asdict(row).items() if name != "status"}
+
+
+REDIRECT_LAYOUT = Layout(_line, _object, Redirect.__struct_fields__[:5], _cells)
 
 
 def _ending(path: str) -> str:

@@ -1,114 +1,163 @@
-"""Redirects as the configuration of a web server. No character of a URL is read as syntax."""
+"""Rules as the configuration of a web server. No character of a URL is read as syntax.
+
+nginx and Apache match their rules again after each internal rewrite, such as that of `/` to
+`/index.html`. So these rules test the request as the visitor sent it, which never changes.
+"""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Literal, NamedTuple, Self
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from ...model.errors import OptionError
-from ...values.urls import encode_url, normalise, normalise_all, split_origin
+from ...values.urls import split_origin
 from .rows import Redirect
-from .site_pages import host_and_path
+from .rules import CannotExpress, Rule, Rules
 
 ServerName = Literal["nginx", "apache", "netlify"]
 
-# nginx reads its configuration through a buffer of 4,096 bytes.
-_LONGEST_LINE = 4000
-# Servers decode a path and merge its slashes before they match it, which would confuse these with
-# other paths. A query is no part of what they match.
-_NOT_PLAIN = r"\?|//|%(?:2[6BF]|3[BDF])"
-
-
-class _CannotExpress(Exception):
-    """The format has no rule for this redirect. The argument says why."""
-
-
-class _Rule(NamedTuple):
-    #: Empty if the old site has only one host.
-    origin: str
-    path: str
-    target: str
-    #: Whether the request must be matched as it was sent, query and all.
-    is_exact: bool
-
-    @property
-    def host(self) -> str:
-        """A pattern for the host, or an empty one if any will do."""
-        return self.origin and r"(?:www\.)?" + _literal(host_and_path(self.origin + "/")[0])
-
-    @property
-    def passes_query(self) -> bool:
-        return not self.is_exact and not re.search("[?#]", self.target)
+# nginx reads each word of its configuration through a buffer of 4,096 bytes.
+_LONGEST_WORD = 4000
+# Clients differ in whether they encode these.
+_OFTEN_ENCODED = "!$'()*,:@~"
+# The escape of one of these means something else than the character does.
+_DELIMITERS = "/?#&=+;%"
+# A run of bytes outside ASCII, another escape, or one character.
+_URL_PIECE = re.compile(r"(?:%[89A-F][0-9A-F])+|%..|.")
 
 
 def _literal(text: str) -> str:
-    """A pattern for the bytes of a text, in which no server sees a quote, space or variable."""
-    escaped = re.sub(rb"[^\w/=&~.?-]", lambda match: b"\\x%02x" % match[0][0], text.encode())
-    return escaped.decode().replace(".", r"\.").replace("?", r"\?")
+    """A pattern for ASCII text, in which no server sees a quote, a space or a variable."""
+    escaped = re.sub(r"[^\w/=&~.-]", lambda match: f"\\x{ord(match[0]):02x}", text)
+    return escaped.replace(".", r"\.")
 
 
-def _as_sent(rule: _Rule) -> str:
-    """A pattern for the path and query, whichever of their characters a client encodes."""
+def _any_spelling(text: str, also_encoded: Container[str]) -> str:
+    """A pattern for part of a normalised URL, whichever of its characters a client encodes."""
 
-    def spellings(character: str) -> str:
-        code = int(character[1:], 16) if character[0] == "%" else ord(character)
-        encoded = f"(?i:%{code:02x})"
-        return encoded if chr(code) in "/?#&=+;" else rf"(?:\x{code:02x}|{encoded})"
+    def spellings(match: re.Match[str]) -> str:
+        piece, character = match[0], unquote(match[0])
+        if not piece.startswith("%"):
+            if piece in _DELIMITERS or not (piece in _OFTEN_ENCODED or piece in also_encoded):
+                return _literal(piece)
+            return f"(?:{_literal(piece)}|(?i:%{ord(piece):02X}))"
+        cannot_be_sent = character == " " or "\ufffd" in character or not character.isprintable()
+        if cannot_be_sent or character in _DELIMITERS:
+            return f"(?i:{piece})"
+        return f"(?i:{piece}|{_literal(character) if character.isascii() else character})"
 
-    parts = re.split(r"(%..|[!$'()*,:@])", rule.path)
-    return "".join(spellings(part) if i % 2 else _literal(part) for i, part in enumerate(parts))
+    return _URL_PIECE.sub(spellings, text)
 
 
-def _nginx(rule: _Rule) -> str:
+def _request_pattern(rule: Rule) -> str:
+    """A pattern for the path and the query, which a space or the end of the text follows."""
+    encoded = {unquote(escape) for old in rule.olds for escape in re.findall("%..", old)}
+    path = rule.address.path
+    if rule.takes_either_slash:
+        pattern = _any_spelling(path.removesuffix("/"), encoded) + "/?"
+    else:
+        pattern = _any_spelling(path, encoded)
+    for parameter in sorted(rule.address.parameters):
+        pattern += rf"(?=\?(?:\S*&)?{_any_spelling(parameter, encoded)}(?![^&\s]))"
+    for parameter in rule.spared_parameters:
+        end = r"(?![^&\s])" if "=" in parameter else r"(?![^=&\s])"
+        pattern += rf"(?!\?(?:\S*&)?{_any_spelling(parameter, encoded)}{end})"
+    return _within_limit(pattern + r"(?![^?\s])")
+
+
+def _hosts_pattern(hosts: Iterable[str]) -> str:
+    return rf"(?:www\.)?(?:{'|'.join(map(_literal, hosts))})"
+
+
+def _within_limit(word: str) -> str:
+    if len(word.encode()) > _LONGEST_WORD:
+        raise CannotExpress("the rule would be too long")
+    return word
+
+
+def _nginx(rule: Rule) -> str:
+    if rule.tests_host:
+        host = _hosts_pattern([rule.address.host])
+    elif rule.spared_hosts:
+        host = f"(?!{_hosts_pattern(rule.spared_hosts)}/)[^/]*"
+    else:
+        host = "[^/]*"
+    test = _within_limit(f'"^{host}{_request_pattern(rule)}"')
+    if rule.status == 410:
+        return f"if ($sitemapconv_url ~ {test}) {{ return 410; }}"
     # nginx has no escape for the $ of a variable, and %24 means the same in a URL.
     target = rule.target.replace("$", "%24") + ("$is_args$args" if rule.passes_query else "")
-    answer = f'{{ return 301 "{target}"; }}'
-    if rule.is_exact or rule.host:
-        host, end = rule.host or "[^/]*", "$" if rule.is_exact else r"(?:\?|$)"
-        return f'if ($sitemapconv_url ~ "^{host}{_as_sent(rule)}{end}") {answer}'
-    path = unquote(rule.path).replace("\\", "\\\\").replace('"', '\\"')
-    return f'location = "{path}" {answer}'
+    return f'if ($sitemapconv_url ~ {test}) {{ return {rule.status} "{_within_limit(target)}"; }}'
 
 
-def _apache(rule: _Rule) -> str:
-    if "%2F" in rule.path.partition("?")[0]:
-        raise _CannotExpress("Apache refuses an encoded slash before it looks at any rule")
-    lines, pattern = [], "^"
-    if rule.host:
-        lines.append(f'RewriteCond %{{HTTP_HOST}} "^{rule.host}(?::|$)" [NC]')
-    if rule.is_exact:
-        lines.append(rf'RewriteCond %{{THE_REQUEST}} "^\S+\s{_as_sent(rule)}\s"')
+def _apache(rule: Rule) -> str:
+    if "%2F" in rule.address.path:
+        raise CannotExpress("Apache refuses an encoded slash before it looks at any rule")
+    conditions = [rf'%{{THE_REQUEST}} "^\S+\s{_request_pattern(rule)}"']
+    if rule.tests_host:
+        conditions.append(f'%{{HTTP_HOST}} "^{_hosts_pattern([rule.address.host])}(?::|$)" [NC]')
+    elif rule.spared_hosts:
+        conditions.append(f'%{{HTTP_HOST}} "!^{_hosts_pattern(rule.spared_hosts)}(?::|$)" [NC]')
+    if rule.status == 410:
+        # Without this, the rule would also refuse the site's own ErrorDocument.
+        conditions.append('%{ENV:REDIRECT_STATUS} "^$"')
+        answer = '"-" [G]'
     else:
-        pattern = f"^/?{_literal(unquote(rule.path[1:]))}$"
-    target = re.sub("[$%]", r"\\\g<0>", rule.target)
-    flags = "R=301,L,NE" if rule.passes_query else "R=301,L,NE,QSD"
-    return "\n".join([*lines, f'RewriteRule "{pattern}" "{target}" [{flags}]'])
+        target = _within_limit(re.sub("[$%]", r"\\\g<0>", rule.target))
+        answer = f'"{target}" [R={rule.status},L,NE{"" if rule.passes_query else ",QSD"}]'
+    lines = [f"RewriteCond {condition}" for condition in conditions]
+    return "\n".join([*lines, f'RewriteRule "^" {answer}'])
 
 
-def _netlify(rule: _Rule) -> str:
-    path, has_query, query = rule.path.partition("?")
-    pairs = query.split("&") if has_query else []
-    if re.search(r"\*|[/=]:", rule.path):
-        raise _CannotExpress("Netlify reads * and a leading : as patterns")
-    if not all(re.fullmatch("[^=/]+=[^=]+", pair) for pair in pairs):
-        raise _CannotExpress("Netlify matches a query only as pairs of name=value")
+def _netlify(rule: Rule) -> str:
+    address = rule.address
+    if re.search(r"\*|/:", address.path):
+        raise CannotExpress("Netlify reads * and a leading : as patterns")
+    if "//" in address.path or address.path.startswith("/.netlify"):
+        raise CannotExpress("Netlify matches no path that has // or begins with /.netlify")
+    if caught := [other for other in rule.neighbours if other.host in (address.host, "")]:
+        query = "&".join(sorted(caught[0].parameters))
+        page = caught[0].path + (f"?{query}" if query else "")
+        raise CannotExpress(f"Netlify would apply the rule to {page} too")
+    parameters = _netlify_parameters(address.parameters)
     origin, rest = split_origin(rule.target)
-    target = origin + rest.replace(":", "%3A")
+    # A 410 shows the page that the site has for a 404.
+    target = origin + rest.replace(":", "%3A") if rule.target else "/404.html"
     # Without the !, the page at the bare path would hide a rule for its query.
-    return " ".join([rule.origin + path, *pairs, target, "301!" if pairs else "301"])
+    status = f"{rule.status}!" if parameters else str(rule.status)
+    origins = [""]
+    if rule.tests_host or rule.spared_hosts or rule.neighbours:
+        if not address.host:
+            raise CannotExpress("Netlify needs the old host, as the new site has this path too")
+        starts = ("https://", "http://", "https://www.", "http://www.")
+        origins = [start + address.host for start in starts]
+    lines = ([origin + address.path, *parameters, target, status] for origin in origins)
+    return "\n".join(map(" ".join, lines))
+
+
+def _netlify_parameters(parameters: Iterable[str]) -> list[str]:
+    """Netlify decodes the visitor's query, and compares it with the rule's as that is written."""
+    decoded = sorted(map(unquote_plus, parameters))
+    for parameter in decoded:
+        is_plain = parameter.isprintable() and not re.search("[ %\ufffd]", parameter)
+        if not (is_plain and re.fullmatch(r"[A-Za-z_][^=]*=[^=:][^=]*", parameter)):
+            raise CannotExpress("Netlify matches a query only as name=value, without spaces")
+    if len({parameter.partition("=")[0] for parameter in decoded}) < len(decoded):
+        raise CannotExpress("Netlify matches only one value of each parameter")
+    return decoded
 
 
 class _Server(NamedTuple):
     head: str
-    write: Callable[[_Rule], str]
-    ignores_last_slash: bool = False
+    write: Callable[[Rule], str]
 
 
 SERVERS = {
     "nginx": _Server(
-        "# Include this in the old site's server block.\n"
-        'set $sitemapconv_url "$host$request_uri";',
+        "# Include this in the old site's server block, before any rewrite or return.\n"
+        'set $sitemapconv_url "$host$request_uri";\n'
+        "# The site's own error_page for a 410 must not be refused in its turn.\n"
+        'if ($status = 410) { set $sitemapconv_url ""; }',
         _nginx,
     ),
     "apache": _Server(
@@ -116,7 +165,7 @@ SERVERS = {
         "RewriteEngine On",
         _apache,
     ),
-    "netlify": _Server("# Publish this as _redirects.", _netlify, ignores_last_slash=True),
+    "netlify": _Server("# Publish this as _redirects.", _netlify),
 }
 
 
@@ -128,52 +177,21 @@ class ServerFile(NamedTuple):
     unwritten: dict[str, str]
 
     @classmethod
-    def of(cls, name: str, rows: Sequence[Redirect], new_urls: Iterable[str]) -> Self:
+    def of(
+        cls,
+        name: str,
+        rows: Sequence[Redirect],
+        new_urls: Iterable[str],
+        inferred: Container[str] = (),
+    ) -> Self:
         """The rules for the rows that are served. None may hide a page of the new site."""
         if not (server := SERVERS.get(name)):
             raise OptionError(f"'{name}' is no server; choose one of {', '.join(SERVERS)}")
-
-        def place(key: str) -> str:
-            """One configuration usually serves http and https, with and without `www.`."""
-            rest = key.partition("//")[2].removeprefix("www.")
-            return rest.rstrip("/") if server.ignores_last_slash else rest
-
-        olds, news = normalise_all([row.old for row in rows]), normalise_all(list(new_urls))
-        has_hosts = len({host_and_path(key)[0] for key in olds}) > 1
-        odd = (path for _, path in map(host_and_path, chain(olds, news)) if _is_odd(path))
-        shared = set(map(_as_decoded, odd))
-        targets = {place(key): "" for key in news}
-        exact, others, unwritten = list[str](), list[str](), {}
-        for row, key in zip(rows, olds):
-            if not (row.new and row.is_served):
-                continue
-            origin, path = split_origin(key)
+        rules = Rules(rows, new_urls, inferred)
+        texts, unwritten = [], dict(rules.unwritten)
+        for rule in rules:
             try:
-                if re.search(r"#|\A[^?]*(?:%00|/\.\.?(?![^/?]))", path):
-                    raise _CannotExpress("no server receives this URL as it is written")
-                if (earlier := targets.get(place(key))) not in (None, normalise(row.new)):
-                    other = "another old URL" if earlier else "a page of the new site"
-                    raise _CannotExpress(f"the rule would also match {other}")
-                is_exact = _is_odd(path) or _as_decoded(path) in shared
-                text = server.write(
-                    _Rule(origin if has_hosts else "", path, encode_url(row.new), is_exact)
-                )
-                if len(text.encode()) > _LONGEST_LINE:
-                    raise _CannotExpress("the rule would be too long")
-            except _CannotExpress as error:
-                unwritten[row.old] = str(error)
-                continue
-            if earlier is None:
-                targets[place(key)] = normalise(row.new)
-                (exact if "?" in path else others).append(text)
-        lines = [server.head, *exact, *others]
-        return cls("\n".join(lines) + "\n", len(lines) - 1, unwritten)
-
-
-def _as_decoded(path: str) -> str:
-    return re.sub("//+", "/", unquote(path.partition("?")[0]))
-
-
-def _is_odd(path: str) -> bool:
-    text = unquote(path)
-    return bool(re.search(_NOT_PLAIN, path)) or not text.isprintable() or "\ufffd" in text
+                texts.append(server.write(rule))
+            except CannotExpress as error:
+                unwritten |= dict.fromkeys(rule.olds, str(error))
+        return cls("\n".join([server.head, *texts]) + "\n", len(texts), unwritten)

@@ -1,0 +1,50 @@
+"""The variants of a page: its URL with tracking parameters, a fragment or a page number."""
+
+import re
+
+_TRACKING = re.compile(
+    r"(?i)(?:(?:utm|mtm|pk|hsa|gad|mc)_\w+|(?:g|d|fb|ms|msc|y|tw|tt)clid|msclkid|[gw]braid|gclsrc"
+    r"|srsltid|igshid|mkt_tok|li_fat_id|_ga|_gl|_hsenc|_hsmi|phpsessid|jsessionid)(?:=|\Z)"
+)
+# `p` is left out, because WordPress names a post with it.
+_PAGE_PARAMETER = re.compile(r"(?i)(?:page|paged|pg|page_?(?:no|num|number))=\d{1,4}\Z")
+_PAGE_SEGMENTS = re.compile(r"(?i)(?<=/)page/\d{1,4}/?\Z")
+# A single-page application keeps the whole address of a page in such a fragment.
+_ROUTE = ("!", "/")
+
+
+def is_tracking(parameter: str) -> bool:
+    """Whether a `name=value` of a query says where the visitor came from, and not what to show."""
+    return bool(_TRACKING.match(parameter))
+
+
+def split_query(url: str) -> tuple[str, list[str]]:
+    """What precedes the query, and each `name=value` of the query. The fragment is left out."""
+    start, _, query = url.partition("#")[0].partition("?")
+    return start, [parameter for parameter in query.split("&") if parameter]
+
+
+def has_route(url: str) -> bool:
+    """Whether the fragment names a page of its own, as in `/#!/pricing`."""
+    return url.partition("#")[2].startswith(_ROUTE)
+
+
+def without_tracking(url: str) -> str:
+    """The URL without its tracking parameters, and without a fragment that is only an anchor."""
+    if has_route(url) or not ("?" in url or "#" in url):
+        return url
+    start, parameters = split_query(url)
+    return _joined(start, [parameter for parameter in parameters if not is_tracking(parameter)])
+
+
+def first_page(url: str) -> str:
+    """The URL without its page number, as in `?page=2` or `/page/2/`."""
+    if has_route(url):
+        return url
+    start, parameters = split_query(url)
+    others = [parameter for parameter in parameters if not _PAGE_PARAMETER.match(parameter)]
+    return _joined(_PAGE_SEGMENTS.sub("", start), others)
+
+
+def _joined(start: str, parameters: list[str]) -> str:
+    return f"{start}?{'&'.join(parameters)}" if parameters else start
