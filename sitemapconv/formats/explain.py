@@ -5,6 +5,7 @@ import re
 from ..model.wording import option, shown
 from . import FORMATS
 from .detect import ERROR_PAGE
+from .webpage.challenge import has_challenge_words
 
 _BINARY = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as xlsx, with no password",
@@ -17,10 +18,6 @@ _BINARY = {
     b"\x28\xb5\x2f\xfd": "a Zstandard file; only gzip is read",
 }
 _HTML = r"(?i)<(?:!doctype html|html|head|body|h1|div|p|br|b|script|meta|center)[\s/>]"
-CHALLENGE = (
-    r"just a moment|attention required|captcha|cf-chl|challenge-platform"
-    r"|checking your browser|are you (?:a )?human|incapsula|datadome"
-)
 
 
 def looks_like(raw: bytes, head: bytes) -> str:
@@ -40,7 +37,7 @@ def looks_like(raw: bytes, head: bytes) -> str:
     if re.search(_HTML, text):
         title = re.search(r"(?i)<(?:title|h1)[^<>]*>([^<]+)", text)
         named = f" titled '{shown(' '.join(title[1].split()))}'" if title else ""
-        challenge = "a bot challenge, " if re.search(CHALLENGE, text, re.IGNORECASE) else ""
+        challenge = "a bot challenge, " if has_challenge_words(head) else ""
         is_list = not challenge and re.search(r"(?i)site ?map", named)
         hint = f"; {option('source_format=html')} reads its links" if is_list else ""
         return f"not a sitemap: it looks like {challenge}an HTML page{named}{hint}"

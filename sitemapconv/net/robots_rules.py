@@ -1,8 +1,9 @@
 """The rules of a robots.txt, as Google reads them.
 
 protego matches the patterns. It is not given the file as it is, because it differs from Google in
-three ways: it lets `Crawl-delay` end a run of `User-agent` lines, it does not take `Googlebot/2.1`
-for Googlebot, and it measures rules after percent-encoding them, so the wrong one can be longest.
+four ways: it lets `Crawl-delay` end a run of `User-agent` lines, it does not take `Googlebot/2.1`
+for Googlebot, it measures rules after percent-encoding them, so the wrong one can be longest, and
+it takes a reserved character and its escape for the same.
 """
 
 import re
@@ -28,6 +29,9 @@ _LINE = re.compile(
     rb"(?i)\s*(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|diss?all?ow|diasllow|disallaw)"
     rb"(?:[^:#]*:|[ \t](?=\s*[^\s#]++\s*(?:#|\Z)))(?P<value>[^#]*)"
 )
+# The escapes of % and of the reserved characters. Those of * and $ are not among them, as a rule
+# has no other way to name these two (RFC 9309, 2.2.3).
+_RESERVED_ESCAPE = re.compile(r"(?i)%(2[135-9BCF]|3[ABDF]|40|5[BD])")
 
 
 class Robots:
@@ -52,7 +56,7 @@ class Robots:
 
     def allows(self, url: str, *crawlers: str) -> bool:
         """Whether the first of the crawlers that has a group, or else any other, may fetch it."""
-        return self._test_for(crawlers)(url)
+        return self._test_for(crawlers)(_with_escapes_kept(url))
 
     def delay(self, crawler: str = CRAWLER) -> float:
         """The seconds of `Crawl-delay`. Google ignores it, so protego's grouping is kept."""
@@ -72,7 +76,14 @@ class Robots:
         return lambda url: is_free(url) or next(ok for ok, misses in ranks if not misses(url))
 
 
+def _with_escapes_kept(text: str) -> str:
+    """Escape the escapes of reserved characters once more, so that protego does not decode them."""
+    if "%" not in text:
+        return text
+    return _RESERVED_ESCAPE.sub(lambda escape: "%25" + escape[1].upper(), text)
+
+
 def _misses(patterns: Iterable[str]) -> Allows:
     """The test that a URL matches none of the patterns."""
-    text = "\nDisallow: ".join(["User-agent: *", *patterns])
+    text = "\nDisallow: ".join(["User-agent: *", *map(_with_escapes_kept, patterns)])
     return partial(Protego.parse(text).can_fetch, user_agent="*")

@@ -64,7 +64,7 @@ class Fetcher:
 
     async def fetch(self, url: str, until: Callable[[Response], object]) -> Response:
         """Fetch a page as far as `until` wants it. The caller closes the response."""
-        request = Request(url, until=until, decompress=True, is_page=True, permit=self._permit)
+        request = Request(url, until=until, is_page=True, permit=self._permit)
         return await self.client.fetch(request)
 
     async def robots(self, url: str) -> Robots | SitemapError:

@@ -1,26 +1,22 @@
-"""What a search engine finds at the URL of one page."""
+"""What a search engine makes of the answer at the URL of one page. Nothing here fetches."""
 
-import re
-from contextlib import closing
+from collections.abc import Callable
+from datetime import datetime
 
-from ..formats.explain import CHALLENGE
-from ..formats.links.head import Head, head_length, head_of, with_headers
+from ..formats.webpage.challenge import is_challenge_answer, is_challenge_page
+from ..formats.webpage.page import PAGE_BYTES, WebPage, is_html_type, read_page
 from ..model.entries import Record
 from ..model.errors import SourceError, kind_of
 from ..model.wording import counted, option, shown
 from ..net.messages import Response
-from ..net.robots_rules import Robots
-from ..parse.decoding import as_utf8
-from ..sources.discovery import CHALLENGE_HEADERS, PAGE_BYTES, mentions_a_challenge
-from ..values.text import parse_html
+from ..values.dates import format_w3c
+from ..values.streams import gunzipped_start
 from ..values.urls import document_key
-from .fetcher import Fetcher
 
 UNCHECKED = "page-unchecked"
-_NO_HEAD = Head()
-# The statuses with which bot challenges are served.
-_CHALLENGE_STATUSES = (202, 401, 403, 405, 503)
-_CHALLENGE_WORDS = re.compile(CHALLENGE, re.IGNORECASE)
+_NO_PAGE = WebPage()
+_GONE = (404, 410)
+_PERMANENT = (301, 308)
 
 
 class Verdict(Record, frozen=True):
@@ -30,55 +26,68 @@ class Verdict(Record, frozen=True):
     faults: dict[str, str]
     #: Whether it ends in an error status or in no answer, even after redirects.
     is_dead: bool = False
-    head: Head = _NO_HEAD
+    #: False if an outage would explain the answer, which then says nothing about the page.
+    is_definite: bool = True
+    #: Where a temporary redirect ends. If many pages are sent there, that is an outage too.
+    temporary_target: str | None = None
+    page: WebPage = _NO_PAGE
 
 
-class _HeadEnd:
-    """Says when enough of a page has come."""
-
-    length: int | None = None
-    _searched = 0
-
-    def __call__(self, response: Response) -> bool:
-        # A head that comes in many pieces is not searched again for each of them.
-        if not self._searched < response.size < min(self._searched * 1.25, PAGE_BYTES):
-            is_html = "html" in (response.header("content-type").lower() or "html")
-            self._searched = response.size
-            self.length = head_length(response.read(PAGE_BYTES)) if is_html else 0
-        return self.length is not None or response.size >= PAGE_BYTES
+def page_body(response: Response) -> bytes | None:
+    """The HTML of a finished response, as far as it is read. It is None if no page came."""
+    if not response.size:
+        return None if response.error else b""
+    is_html = is_html_type(response.headers)
+    body = gunzipped_start(response.read(PAGE_BYTES), PAGE_BYTES) if is_html else b""
+    # A server may fail to end a transfer in which it has sent the whole page.
+    is_whole = response.status == 200 and body[-100:].rstrip().lower().endswith(b"</html>")
+    return body if is_whole or not response.error else None
 
 
-async def check_page(fetcher: Fetcher, url: str) -> Verdict:
-    """Fetch the head of a page, and judge it."""
-    rules = await fetcher.robots(url)
-    if isinstance(rules, Robots) and not rules.allows(url, "googlebot"):
-        return Verdict({"url-disallowed": url})
-    with closing(await fetcher.fetch(url, end := _HeadEnd())) as response:
-        head = _NO_HEAD
-        if not response.error:
-            if end.length is None and end(response) and end.length is None:
-                return Verdict({UNCHECKED: "its head does not end within 2 MiB"})
-            start = response.read(PAGE_BYTES if end.length is None else end.length)
-            if b"\0" in start or "\ufffd" in start.decode(errors="replace"):
-                start = as_utf8(start, response.charset)
-            head = head_of(parse_html(start), response.final_url)
-            head = with_headers(head, response.headers, response.final_url)
-    if _is_challenge(response, head):
-        return Verdict(_challenged())
-    failure = failure_of(response)
+def page_of(response: Response, with_links: bool = False) -> WebPage | None:
+    """The page of a finished response, if one came."""
+    if (body := page_body(response)) is None:
+        return None
+    return read_page(body, response.final_url, response.headers, with_links=with_links)
+
+
+def judge(
+    response: Response, page: WebPage | None, now: datetime, live_address: Callable[[str], str]
+) -> Verdict:
+    """Judge a finished response and its page. `live_address` maps a mirror's URL to the site's."""
+    if _is_challenge(response) or (page and is_challenge_page(page)):
+        return Verdict(_challenged(), is_definite=False)
+    failure = {} if page else failure_of(response)
     is_dead = bool(failure) and UNCHECKED not in failure
-    if response.hops or response.final_url != url:
-        return Verdict({"page-redirect": _redirect(response)}, is_dead)
-    if failure:
-        return Verdict(failure, is_dead)
-    faults, live = {}, fetcher.client.live_address
-    if head.refresh and not is_same(target := live(head.refresh), url):
-        faults["page-redirect"] = f"to {shown(target, 300)} by a meta refresh"
-    if head.noindex:
-        faults["page-noindex"] = ""
-    if head.canonical and not is_same(target := live(head.canonical), url):
-        faults["page-canonical"] = target
-    return Verdict(faults, head=head)
+    is_definite = not failure or response.status in _GONE
+    if response.hops or response.final_url != response.url:
+        faults = {"page-redirect": _redirect(response)}
+        if response.hops and response.hops[0][0] in _PERMANENT:
+            return Verdict(faults, is_dead, is_definite=not _is_loop(response))
+        return Verdict(faults, is_dead, is_definite, temporary_target=response.final_url)
+    if not page:
+        return Verdict(failure, is_dead, is_definite)
+    if response.size >= PAGE_BYTES and not page.has_body and is_html_type(response.headers):
+        return Verdict({UNCHECKED: "its head does not end within 2 MiB"}, is_definite=False)
+    return Verdict(_faults_of(page, response.url, now, live_address), page=page)
+
+
+def _faults_of(
+    page: WebPage, url: str, now: datetime, live_address: Callable[[str], str]
+) -> dict[str, str]:
+    faults = {}
+    if page.refresh and not is_same(target := live_address(page.refresh), url):
+        faults["page-redirect"] = f"to {shown(target, 300)} by a refresh"
+    if page.noindex:
+        faults["page-noindex"] = "noindex"
+    elif page.unavailable_after and page.forbids_indexing(now):
+        faults["page-noindex"] = f"unavailable_after {format_w3c(page.unavailable_after)}"
+    canonicals = list(map(live_address, page.canonicals))
+    if others := [canonical for canonical in canonicals if not is_same(canonical, url)]:
+        rivals = [canonical for canonical in canonicals if not is_same(canonical, others[0])]
+        conflict = f", and also {rivals[0]}" if rivals else ""
+        faults["page-canonical"] = others[0] + conflict
+    return faults
 
 
 def is_same(first: str, second: str) -> bool:
@@ -86,24 +95,9 @@ def is_same(first: str, second: str) -> bool:
     return first == second or document_key(first) == document_key(second)
 
 
-def _challenged() -> dict[str, str]:
-    ways = f"{option('user_agent')}, {option('headers')} (a cookie or token) or {option('delay')}"
-    return {UNCHECKED: f"the site answered with a bot challenge; {ways} may help"}
-
-
-def _is_challenge(response: Response, head: Head) -> bool:
-    if not CHALLENGE_HEADERS.isdisjoint(response.headers):
-        return True
-    if response.status in _CHALLENGE_STATUSES:
-        return response.status == 202 or mentions_a_challenge(response.error_page)
-    # An article about challenges has such words too, but has a canonical or may be indexed.
-    words = None if head.canonical else _CHALLENGE_WORDS.search(head.title or "")
-    return bool(words and (head.noindex or words.start() == 0))
-
-
 def failure_of(response: Response) -> dict[str, str]:
     """The code and the detail for a fetch that gave no page, or nothing if it gave one."""
-    if _is_challenge(response, _NO_HEAD):
+    if _is_challenge(response):
         return _challenged()
     if not (error := response.error):
         return {}
@@ -113,9 +107,23 @@ def failure_of(response: Response) -> dict[str, str]:
     return {"page-unreachable" if kind_of(error) == "unreachable" else "page-status": error.reason}
 
 
+def _is_challenge(response: Response) -> bool:
+    error_page = response.error_page and gunzipped_start(response.error_page, PAGE_BYTES)
+    return is_challenge_answer(response.status, response.headers, error_page)
+
+
+def _challenged() -> dict[str, str]:
+    ways = f"{option('user_agent')}, {option('headers')} (a cookie or token) or {option('delay')}"
+    return {UNCHECKED: f"the site answered with a bot challenge; {ways} may help"}
+
+
+def _is_loop(response: Response) -> bool:
+    return bool(response.error) and any(url == response.final_url for _, url in response.hops)
+
+
 def _redirect(response: Response) -> str:
     text, hops = f"to {shown(response.final_url, 300)}", response.hops
-    if response.error and any(url == response.final_url for _, url in hops):
+    if _is_loop(response):
         return f"in a loop, back {text}"
     if hops:
         steps = [f"{status} from {shown(url)}" for status, url in hops[1:]]

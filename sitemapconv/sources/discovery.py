@@ -1,14 +1,14 @@
 """Where a site's sitemaps may be, when robots.txt does not say."""
 
 import re
+from collections.abc import Iterable
 
-from lxml.etree import strip_tags
-
-from ..formats.explain import CHALLENGE
-from ..formats.links.head import head_of
+from ..formats.webpage.challenge import CHALLENGE_HEADERS as CHALLENGE_HEADERS
+from ..formats.webpage.challenge import has_challenge_words
+from ..formats.webpage.page import PAGE_BYTES as PAGE_BYTES
+from ..formats.webpage.page import Link, read_page
 from ..model.entries import Record
 from ..values.streams import gunzipped_start
-from ..values.text import parse_html
 from ..values.urls import is_absolute, resolve, split_origin, without_credentials
 
 WELL_KNOWN = (
@@ -20,10 +20,8 @@ _FEED_TYPES = (
 )
 _SITEMAP_NAME = r"(?i)sitemap[\w-]{0,50}\.(?:xml|txt)"
 _MOST_LINKS = 20
-#: So much of a page is read.
-PAGE_BYTES = 2**21
-#: The headers that mark an answer as a bot challenge.
-CHALLENGE_HEADERS = frozenset(("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"))
+# WordPress also announces a feed of comments and its API, which list no pages.
+_LISTS_NO_PAGES = "/comments/|/wp-json/|rest_route="
 
 
 def is_root(url: str) -> bool:
@@ -61,13 +59,13 @@ def is_html(head: bytes) -> bool:
 
 def mentions_a_challenge(head: bytes) -> bool:
     """Whether a page has the words of a bot challenge, as an ordinary one with a form may too."""
-    return bool(re.search(CHALLENGE.encode(), plain_start(head), re.IGNORECASE))
+    return has_challenge_words(plain_start(head))
 
 
 def is_challenge(head: bytes) -> bool:
     """Whether a page's title says that it is a bot challenge."""
-    title = is_html(head) and re.search(rb"(?i)<title[^<>]{0,99}>([^<]*)", plain_start(head))
-    return bool(title and mentions_a_challenge(title[1]))
+    title = read_page(plain_start(head), None).title if is_html(head) else None
+    return has_challenge_words((title or "").encode())
 
 
 class Page(Record, frozen=True):
@@ -81,33 +79,30 @@ class Page(Record, frozen=True):
     plain_json: list[str]
 
 
-def links_of(page: bytes, url: str, link_headers: list[str]) -> Page:
+def links_of(body: bytes, url: str, link_headers: list[str], content_type: str = "") -> Page:
     """The sitemaps and feeds that a page or its `Link` headers name, and its meta refresh."""
-    # A Link header has the attributes of a <link>, so it is parsed as one.
-    links = re.findall(r'<([^<>"]*)>([^<>]*)', ",".join(link_headers))
-    tags = "".join(
-        f'<link href="{resolve(url, to)}" {re.sub("[;,]", " ", rest)}>' for to, rest in links
-    )
-    root = parse_html(plain_start(page).decode(errors="replace").encode())
-    strip_tags(root, "noscript")  # We run no JavaScript, so a refresh in there is meant for us.
-    head = head_of(root, url)
-    documents, feeds, plain_json = [], [], []
-    for link in (*parse_html(tags.encode()).iter("link"), *root.iter("link", "a")):
-        href, rel = link.get("href", "").strip(), link.get("rel", "").lower().split()
-        is_feed = "alternate" in rel and re.match(_FEED_TYPES, link.get("type", ""))
-        if "sitemap" in rel or (link.tag == "a" and re.search(_SITEMAP_NAME, href)):
-            documents.append(href)
-        # WordPress also announces a feed of comments and its API, which list no pages.
-        elif is_feed and not re.search("/comments/|/wp-json/|rest_route=", href):
-            documents.append(href)
-            feeds.append(href)
-            plain_json += [href] if "/json" in link.get("type", "").lower() else []
+    headers = {"link": link_headers, "content-type": [content_type]}
+    page = read_page(plain_start(body), url, headers, with_links=True)
 
-    def absolute(hrefs: list[str]) -> list[str]:
-        urls = dict.fromkeys(
-            without_credentials(resolve(head.base or url, href)) for href in hrefs if href
-        )
-        return list(filter(is_absolute, urls))[:_MOST_LINKS]
+    def absolute(links: Iterable[Link]) -> list[str]:
+        urls = (without_credentials(resolve(page.base or url, link.href)) for link in links)
+        return list(filter(is_absolute, dict.fromkeys(urls)))[:_MOST_LINKS]
 
-    refreshes_to = next(iter(absolute([head.refresh or ""])), None)
+    documents = [link for link in page.related if "sitemap" in link.rel or _is_feed(link)]
+    documents += [
+        link
+        for link in page.links
+        if "sitemap" in link.rel or _is_feed(link) or re.search(_SITEMAP_NAME, link.href)
+    ]
+    feeds = list(filter(_is_feed, documents))
+    plain_json = [link for link in feeds if "/json" in link.type.lower()]
+    # We run no JavaScript, so a refresh inside <noscript> is meant for us too.
+    refresh = without_credentials(page.refresh or page.noscript_refresh or "")
+    refreshes_to = refresh if is_absolute(refresh) else None
     return Page(absolute(documents), absolute(feeds), refreshes_to, absolute(plain_json))
+
+
+def _is_feed(link: Link) -> bool:
+    if "alternate" not in link.rel or "sitemap" in link.rel:
+        return False
+    return bool(re.match(_FEED_TYPES, link.type)) and not re.search(_LISTS_NO_PAGES, link.href)

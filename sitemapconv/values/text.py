@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from lxml.etree import HTMLParser, fromstring, iterwalk, strip_elements
-from lxml.etree import _Element as Element
+from lxml.etree import iterwalk, strip_elements
+
+from .html import parse_html as parse_html
 
 # XML 1.0 has no way to carry these, even as references.
 FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
@@ -15,7 +16,6 @@ DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 _HARMLESS = bytes(set(range(0x20, 0x100)) - set(b"&<>\xc2\xed\xef")) + b"\t\n"
 _BLOCKS = "p br div li tr td th h1 h2 h3 h4 h5 h6".split()
-_HTML_PARSER = HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True, collect_ids=False)
 
 
 def is_inert(text: str) -> bool:
@@ -53,14 +53,6 @@ def without_cdata(text: str) -> str:
     """Text without the CDATA wrapper that a generator escaped along with it."""
     is_wrapped = text.startswith("<![CDATA[") and text.endswith("]]>")
     return text[len("<![CDATA[") : -len("]]>")].strip() if is_wrapped else text
-
-
-def parse_html(data: bytes) -> Element:
-    """The tree of a page or a fragment in UTF-8, as a browser would build it."""
-    # Browsers go on after these end tags, and libxml2 does not.
-    data = re.sub(rb"(?i)</(?:body|html)\s*>", b"", data)
-    # lxml refuses a document without any element, so it is given one.
-    return fromstring(b"<body>" + data, _HTML_PARSER)
 
 
 def html_to_text(markup: str) -> str:

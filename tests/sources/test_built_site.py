@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from helpers import E, Read, run
@@ -85,3 +86,51 @@ def test_a_charset_counts_however_the_page_starts(folder, start):
     page = f"{start}<meta charset=windows-1251><title>Привет</title>"
     build(folder, {"index.html": page.encode("cp1251")})
     assert Read("public", base_url=E).entries[0].title == "Привет"
+
+
+@pytest.mark.parametrize(
+    ("listed", "left_out"),
+    [
+        ([], ["403.html", "500.html", "50x.html", "503/index.html", "pt-br/500.html"]),
+        (["2024/a.html", "200.html"], ["404/index.html"]),
+        ([f"shops/{n}/index.html" for n in (403, 404, 405)], []),
+        ([f"{n}/index.html" for n in (399, 404, 500)], ["404.html"]),
+        (["rooms/404/index.html", "docs/v2/a.html"], ["docs/v2/404.html"]),
+        (["tags/.net/index.html"], [".cache/index.html", "a/.git/x.html", "a/._b.html"]),
+        (["a.shtml", "b.xhtml", "c/index.shtml"], []),
+    ],
+)
+def test_which_files_are_pages(folder, listed, left_out):
+    build(folder, dict.fromkeys(["a.htm", *listed, *left_out], "<title>Some page</title>"))
+    expected = {re.sub(r"index\.s?html", "", name) for name in ["a.htm", *listed]}
+    assert set(Read("public", base_url=E).paths) == expected
+
+
+def test_a_title_tells_an_error_page_deep_in_a_site(folder):
+    titles = {"errors/500.html": "500: Server error", "rankings/500.html": "The top 500"}
+    build(folder, {name: f"<title>{title}</title>" for name, title in titles.items()})
+    assert Read("public", base_url=E).paths == ["rankings/500.html"]
+
+
+def test_a_page_is_judged_by_its_body_and_by_every_canonical(folder):
+    files = {
+        "a.html": "",
+        "draft.html": b"<body>" + b"<p>x" * 9000 + b"<meta name=robots content=noindex>",
+        "over.html": '<meta name=robots content="unavailable_after: 2020-01-01">',
+        "two.html": "<link rel=canonical href=/two.html><link rel=canonical href=/a.html>",
+    }
+    build(folder, files)
+    assert Read("public", base_url=E).paths == ["a.html"]
+
+
+def test_a_site_that_was_built_for_another_host_is_an_error(folder):
+    def elsewhere(name):
+        return {name: f'<link rel="canonical" href="http://localhost:1313/{name}">'}
+
+    build(folder, elsewhere("a.html"))
+    with pytest.raises(sitemapconv.SourceError, match="name http://localhost:1313, and none"):
+        Read("public", base_url=E)
+    build(folder, {"index.html": ""})  # Now a.html may be a copy of an article.
+    assert Read("public", base_url=E).paths == [""]
+    build(folder, elsewhere("b.html"))
+    assert not Read("public", base_url=E).complete

@@ -64,6 +64,16 @@ def test_a_local_address_is_an_error_unless_the_sitemap_is_served_there(host):
     assert not validate(data, base_url=f"http://{host}/").counts
 
 
+def test_two_slashes_count_only_in_the_path():
+    result = validate(pages(f"{E}//a", f"{E}/b//c", f"{E}/go?to={E}/d"))
+    assert (result.counts, result.ok) == ({"url-double-slash": 2}, True)
+
+
+def test_robots_txt_is_matched_with_a_url_as_it_is_listed():
+    result = validate(pages("a,b", "c%2Cd"), robots=b"User-agent: *\nDisallow: /*%2C")
+    assert [finding.url for finding in result] == [f"{E}/c%2Cd"]
+
+
 def test_regions_of_one_language_may_share_a_page():
     codes = ("en", "en-GB", "x-default")
     links = "".join(f'<xhtml:link rel="alternate" hreflang="{c}" href="{E}/a"/>' for c in codes)
@@ -93,6 +103,13 @@ def test_daily_sitemaps_do_not_stamp_their_pages(folder):
         ("User-agent: googlebot\nSitemap: /s\nUser-agent: b\nDisallow: /", "a", False),
         ("User-agent: googlebot\nDisallow:\nUser-agent: *\nDisallow: /", "a", True),
         ("User-agent: Googlebot/2.1\nDisallow: /\nUser-agent: *\nAllow: /", "a", False),
+        ("User-agent: *\nDisallow: /*%3F", "a?b", True),
+        ("User-agent: *\nDisallow: /*%3F", "a%3fb", False),
+        ("User-agent: *\nDisallow: /*%3F", "a%253Fb", True),
+        ("User-agent: *\nDisallow: /*?", "a%3Fb", True),
+        ("User-agent: *\nDisallow: /*%2C", "a,b", True),
+        ("User-agent: *\nDisallow: /a%2A", "a*", False),
+        ("User-agent: *\nDisallow: /é", "%c3%a9", False),
         ("User-agent: *\nDisallow: /*?\nAllow: /ab", "ab?c", True),
         ("User-agent: *\nAllow: /*?\nDisallow: /abc", "abc?d", False),
         (

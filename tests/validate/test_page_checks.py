@@ -14,8 +14,21 @@ from sitemapconv import validate
 CHALLENGE = b"<html><head><title>Just a moment...</title></head></html>"
 
 
-def page(head=""):
-    return f"<!doctype html><html><head>{head}</head><body>Text</body></html>".encode()
+NOINDEX = "<meta name=robots content=noindex>"
+
+
+def page(head="", body="Text"):
+    return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>".encode()
+
+
+def canonical(href, more=""):
+    return f'<link rel="canonical" href="{href}" {more}>'
+
+
+def cut_short(handler):
+    handler.begin(Content_Length=9999)
+    handler.wfile.write(page()[:-10])
+    handler.close_connection = True
 
 
 def listing(site, answers, more=""):
@@ -63,6 +76,19 @@ def hreflang(code, href, tag="link"):
         (reply(page(), Link='</a>; rel="canonical", </b>; rel=shortlink'), None),
         (page('<meta property="article:modified_time" content="2024-06-01">'), "page-lastmod"),
         (page('<meta property="article:modified_time" content="2024-05-01T23:00:00-08:00">'), None),
+        (page(body="<p>Text</p>" * 20_000 + NOINDEX), "page-noindex"),
+        (reply(page(), X_Robots_Tag="unavailable_after: 25 Jun 2010 15:00 PST"), "page-noindex"),
+        (page('<meta name=robots content="unavailable_after: 2999-01-01">'), None),
+        (reply(page(), Refresh="0; url=/other"), "page-redirect"),
+        (reply(page(), Refresh="600; url="), None),
+        (page(canonical("/a") + canonical("/other")), "page-canonical"),
+        (reply(page(canonical("/a")), Link="</other>; rel=canonical"), "page-canonical"),
+        (page(canonical("/a") + canonical("%61")), None),
+        (page(canonical("/other", "hreflang=de")), None),
+        (reply(page(), Content_Encoding="UTF-8"), None),
+        (reply(page(NOINDEX), Content_Encoding="none"), "page-noindex"),
+        (cut_short, "page-unreachable"),
+        (page(body="x" * 2**22), None),
         (429, "page-unchecked"),
         (reply(CHALLENGE, 403), "page-unchecked"),
         (reply(CHALLENGE, 503), "page-unchecked"),
@@ -91,13 +117,13 @@ def test_a_redirect_names_its_hops_and_its_end(site):
     )
 
 
-def test_only_the_head_is_waited_for(site):
+def test_a_whole_page_counts_although_its_transfer_never_ends(site):
     def endless(handler):
         handler.begin(Content_Length=2**30)
         handler.wfile.write(page())
         stall(handler)
 
-    assert validate(listing(site, {"a": endless}), pages=True, timeout=5, retries=0).ok
+    assert validate(listing(site, {"a": endless}), pages=True, timeout=0.5, retries=0).ok
 
 
 def test_language_links_are_compared_and_followed_once(site):
@@ -112,6 +138,33 @@ def test_language_links_are_compared_and_followed_once(site):
         ("page-hreflang-dead", "b"),
     ]
     assert [len(site.hits(path)) for path in ("/a", "/b", "/gone")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("links_of_a", "links_of_b", "codes"),
+    [
+        ("en=/a de=/b", "en=/a de=/b", {}),
+        ("en=/a de=/b", "", {"hreflang-no-return": 1}),
+        ("de=/b", "en=/a de=/b", {"hreflang-no-self": 1}),
+        ("en-UK=/a", "", {"hreflang-code": 1}),
+        ("en=/a en=/b", "en=/a en=/b", {"hreflang-conflict": 2}),
+        ("en=/a de=/a", "", {"hreflang-two-languages": 1}),
+    ],
+)
+def test_language_links_in_html_get_the_rules_of_a_sitemap(site, links_of_a, links_of_b, codes):
+    def linking(links):
+        return page("".join(hreflang(*link.split("=")) for link in links.split()))
+
+    source = listing(site, {"a": linking(links_of_a), "b": linking(links_of_b)})
+    assert validate(source, pages=True).counts == codes
+
+
+def test_a_link_back_is_not_asked_of_a_page_that_was_not_read(site):
+    links = hreflang("en", "/a") + hreflang("de", "/b")
+    source = listing(site, {"a": page(links), "b": reply(CHALLENGE, 403)})
+    assert validate(source, pages=True).counts == {"page-unchecked": 1}
+    site.routes["/b"] = page(links)
+    assert not validate(source, sample=1).counts
 
 
 def test_robots_txt_is_obeyed_at_every_hop(site):
@@ -210,6 +263,26 @@ def test_live_keeps_the_pages_that_pass_in_their_order(site):
     assert report.complete and progress[-1] == (73, 73)
     assert "left out 3 pages: 1 with an error status" in report.notes[-1]
     assert converted(source, "txt", live=True, limit=2)[0].split() == text.split()[:2]
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_definite"),
+    [
+        *((status, True) for status in (404, 410)),
+        *((status, False) for status in (400, 401, 403, 500, 503)),
+        (reply(status=301, Location="/ok"), True),
+        (reply(status=301, Location="/a"), False),
+        (raw(b""), False),
+        (cut_short, False),
+        (redirect("/maintenance"), False),
+        (lambda handler: redirect(f"/maintenance?from={handler.path}")(handler), False),
+    ],
+)
+def test_live_leaves_a_page_out_only_for_a_definite_answer(site, answer, is_definite):
+    site.routes |= {f"/maintenance{end}": page() for end in ("", "?from=/a", "?from=/b")}
+    source = listing(site, {"ok": page(), "a": answer, "b": answer})
+    text, report = converted(source, "txt", live=True, retries=0)
+    assert (text.decode().split(), report.complete) == ([site.url + "/ok"], is_definite)
 
 
 @pytest.mark.slow

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from ...model.entries import Entry, FeedInfo
 from ...values.columns import in_batches
+from ...values.html import ends_inside_markup, last_elements, parse_html
 from ...values.kinds import PAGE_LINK, ValueContext
-from ...values.text import escape, escape_attribute, parse_html
+from ...values.text import escape, escape_attribute
 from ...values.urls import normalise, resolve
 from ..context import Found
+from ..webpage.page import read_page
 from ..whole import WholeReader
 from ..xml.parsing import Element
-from .head import head_of
 from .sections import SectionWriter
 
 _HEAD = """<!doctype html>
@@ -27,6 +28,27 @@ padding: 0 1rem; overflow-wrap: anywhere }}</style>
 <body>
 <h1>{title}</h1>
 """
+# HTML allows a page to leave out many end tags, but not those of these elements.
+_ALWAYS_CLOSED = "a ul ol dl table div nav main section article header footer h1 h2 h3".split()
+# A fragment names a place in a page, unless it is the route of a single-page app.
+_FRAGMENT = r"(?s)#(?![!/]).*"
+_OTHER_SCHEME = r"(?i)(?!https?:|ftp:)[a-z][\w+.-]*:"
+
+
+def _where_cut_off(data: bytes) -> str | None:
+    """How a page that is not whole ends. It is None for one that may be whole."""
+    if ends_inside_markup(data):
+        return "it ends inside a tag, a comment or a script"
+    if re.search(rb"(?i)</(?:body|html)\s*>", data):
+        return None
+    # A page that closes its head is not one of those that leave out optional end tags.
+    if re.search(rb"(?i)</head\s*>", data):
+        return "it has no </body> or </html>"
+    # One more element lands inside those that are still open.
+    for element in reversed(last_elements(parse_html(data + b"<wbr>"))):
+        if element.tag in _ALWAYS_CLOSED:
+            return f"it ends inside <{element.tag!s}>"
+    return None
 
 
 def _text(element: Element) -> str | None:
@@ -38,35 +60,50 @@ class HtmlReader(WholeReader):
 
     separator = b"<"
 
+    _is_known_to_be_cut_off = False
+
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        self._is_known_to_be_cut_off = cut_off
+        return super().close(cut_off)
+
     def read(self, data: bytearray) -> Iterator[Found]:
-        context = self.context
-        root = parse_html(bytes(data))
-        head = head_of(root, context.values.base)
-        context.values = ValueContext(head.base or head.canonical)
-        context.feed = FeedInfo(head.title)
-        for batch in in_batches(self._links(root)):
+        context, text = self.context, bytes(data)
+        page = read_page(text, context.values.base, with_links=True)
+        context.values = ValueContext(page.base or next(iter(page.canonicals), None))
+        context.feed = FeedInfo(page.title)
+        if not self._is_known_to_be_cut_off and (end := _where_cut_off(text)):
+            context.problem("truncated", self.line_reached(), end)
+        for batch in in_batches(self._links(parse_html(text))):
             yield Found([entry for entry, _ in batch], [line for _, line in batch])
 
     def _links(self, root: Element) -> Iterator[tuple[Entry, int]]:
-        context, seen, section = self.context, set[str](), None
+        context = self.context
+        seen: set[str] = set()
+        categories: tuple[str, ...] = ()
         for element in root.iter("a", "h2", "h3"):
-            # A fragment names a place in a page, unless it is the route of a single-page app.
-            href, fragments = re.subn(r"(?s)#(?![!/]).*", "", element.get("href", "").strip())
-            line = element.sourceline or 1
             if element.tag != "a":
-                section = _text(element)
-            elif re.match(r"(?i)(?!https?:|ftp:)[a-z][\w+.-]*:", href):
-                context.lose("minor", "<link to no page>")
-            elif href:
-                url = resolve(context.values.base, href) if context.values.base else href
-                loc = context.value(PAGE_LINK, "the link", url, line)
-                if loc and (key := normalise(loc)) not in seen:
-                    seen.add(key)
-                    if fragments:
-                        context.lose("minor", "<fragment of a link>")
-                    categories = (section,) if section else ()
-                    title, source = _text(element), context.source
-                    yield Entry(loc, title=title, categories=categories, source=source), line
+                heading = _text(element)
+                categories = (heading,) if heading else ()
+                continue
+            href, has_fragment = re.subn(_FRAGMENT, "", element.get("href", "").strip())
+            line = element.sourceline or 1
+            loc = self._url(href, line) if href else None
+            if not loc or (key := normalise(loc)) in seen:
+                continue
+            seen.add(key)
+            if has_fragment:
+                context.lose("minor", "<fragment of a link>")
+            entry = Entry(loc, title=_text(element), categories=categories, source=context.source)
+            yield entry, line
+
+    def _url(self, href: str, line: int) -> str | None:
+        if re.match(_OTHER_SCHEME, href):
+            self.context.lose("minor", "<link to no page>")
+            return None
+        base = self.context.values.base
+        url = resolve(base, href) if base else href
+        loc: str | None = self.context.value(PAGE_LINK, "the link", url, line)
+        return loc
 
 
 class HtmlWriter(SectionWriter):

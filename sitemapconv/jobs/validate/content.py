@@ -14,6 +14,7 @@ from ...model.wording import shown
 from ...parse.events import Document
 from ...values.columns import to_columns
 from ...values.dates import format_w3c
+from ...values.generated_dates import GeneratedDate, true_stamps
 from ...values.locales import REGIONS
 from ...values.patterns import precedes
 from ...values.seen import Seen
@@ -25,8 +26,6 @@ from ...values.urls import (
     normalise_all,
     split_origin,
 )
-from ..stats.activity import Activity, is_named_for
-from ..stats.generated_dates import GeneratedDate
 from .findings import Validation
 from .hreflang import LanguageLinks
 from .listed import Listings
@@ -54,10 +53,10 @@ class SetRules:
 
     def finish(self) -> None:
         """Check what needs the whole set."""
-        for case in self.links.one_way(self.pages):
+        for case in self.links.one_way(lambda url: url in self.pages):
             self.result.record(case)
         # A series of daily sitemaps is not among these.
-        for source in Activity({}, self.stamps, self.now.toordinal()).stamped:
+        for source in true_stamps(self.stamps):
             date, count = self.stamps[source]
             detail = f"all or nearly all of {count:,} dated pages have the lastmod "
             case = Diagnostic("lastmod-uniform", detail + format_w3c(date), source or None)
@@ -123,6 +122,8 @@ class ContentRules:
                 self._flag(index, "url-duplicate", locs[index])
         if self._is_published or self._is_sitemap:
             self._form(locs, range(len(locs)))
+        if self._is_sitemap:
+            self._double_slashes(locs)
         self._places(keys, are_pages)
         self._dates(columns.get("lastmod", ()))
         for index in rich if self._has_extensions else ():
@@ -155,7 +156,7 @@ class ContentRules:
             self._flag_file("too-large", f"{document.size:,}")
         if self._is_sitemap and not document.entries and not document.unread:
             self._flag_file("sitemap-empty")
-        if self._has_extensions and (date := self._stamp.date) and not is_named_for(source, date):
+        if self._has_extensions and (date := self._stamp.stamp_of(source)):
             self._shared.stamps[source] = date, self._stamp.count
 
     def _form(self, urls: Sequence[str], indexes: Sequence[int], pages: bool = True) -> None:
@@ -171,6 +172,13 @@ class ContentRules:
             for url, clean, index in zip(urls, encoded, indexes):
                 if len(url) < least or len(clean) > MAX_URL_LENGTH:
                     self._flag(index, "url-size", url)
+
+    def _double_slashes(self, urls: Sequence[str]) -> None:
+        if "\n".join(urls).count("//") > len(urls):  # Each has one after its scheme.
+            for index, url in enumerate(urls):
+                path = re.split("[?#]", split_origin(url)[1])[0]
+                if "//" in path:
+                    self._flag(index, "url-double-slash", url)
 
     def _places(self, keys: Sequence[str], are_pages: bool) -> None:
         first = split_origin(min(keys))[0]
@@ -190,7 +198,8 @@ class ContentRules:
         document, shared = self._document, self._shared
         if are_pages and (rules := shared.robots.of(origin, document)):
             for index, url in zip(indexes, urls):
-                if not rules.allows(url, "googlebot"):
+                # The URL is matched as it is listed, since robots.txt tells "," from "%2C".
+                if not rules.allows(self._entries[index].loc, "googlebot"):
                     shared.disallowed.add_all([url])
                     self._flag(index, "url-disallowed", url)
         if self._is_published and _is_local(origin) and not self._is_local:

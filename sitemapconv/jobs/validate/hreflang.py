@@ -1,7 +1,7 @@
 """Language links: their codes, and whether they lead both ways."""
 
 import marshal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -12,7 +12,6 @@ from ...values.locales import is_language
 from ...values.seen import Seen
 from ...values.urls import normalise_all
 from .findings import Flag
-from .listed import Listings
 
 # The normalised URLs of a page and its alternate, the line, and the page as it is listed.
 Link = tuple[str, str, int, str]
@@ -57,22 +56,30 @@ class LanguageLinks:
         new = [claim for at, claim in enumerate(claims.values()) if at not in known]
         for at in self._seen.add_all([href for _, href in new]):
             flag(new[at][0], "hreflang-two-languages", new[at][1])
+        # A link that is both in a sitemap and in the page's HTML is checked once.
+        repeated = set(self._seen.add_all([f"{page} {target}" for page, target, *_ in links]))
+        links = [link for index, link in enumerate(links) if index not in repeated]
         if links:
-            self._seen.add_all([f"{page} {target}" for page, target, *_ in links])
             self._file = self._file or TemporaryFile()  # noqa: SIM115
             self._sizes.append(self._file.write(marshal.dumps((entries[0].source, links))))
 
-    def one_way(self, pages: Listings) -> Iterator[Diagnostic]:
-        """Each link to a listed page that does not link back."""
+    def note(self, page: str, targets: Sequence[str]) -> None:
+        """Take in the links of a page that is not checked itself. The URLs are normalised."""
+        self._seen.add_all([f"{page} {target}" for target in targets])
+
+    def one_way(self, is_known: Callable[[str], bool]) -> Iterator[Diagnostic]:
+        """Each link since the last call that leads to a known page, and has no link back."""
         if self._file is None:
             return
         self._file.seek(0)
         for size in self._sizes:
             source, links = marshal.loads(self._file.read(size))
             for page, target, line, url in links:
-                if f"{target} {page}" not in self._seen and target in pages:
+                if f"{target} {page}" not in self._seen and is_known(target):
                     detail = f"'{shown(target)}' does not link back to '{shown(page)}'"
                     yield Diagnostic("hreflang-no-return", detail, source, line, url=url)
+        self._file.seek(0)
+        self._sizes.clear()
 
     def close(self) -> None:
         """Remove the temporary file."""

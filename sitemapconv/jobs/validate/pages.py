@@ -8,18 +8,21 @@ from itertools import chain
 from random import Random
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...filters.spool import Spool
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.entries import Alternate, Entry
 from ...model.wording import shown
+from ...pages.check import check_page
 from ...pages.fetcher import Fetcher
-from ...pages.verdict import UNCHECKED, Verdict, check_page
+from ...pages.verdict import UNCHECKED, Verdict
 from ...values.dates import format_w3c
 from ...values.kinds import DATE
+from ...values.paths import locate, places, top_level
 from ...values.seen import Seen
 from ...values.urls import document_key, is_absolute, normalise_all
-from ..stats.sections import locate, places, top_level
-from .findings import Validation
+from .content import SetRules
 
 # This allows for a lastmod that gives only the day, in any time zone.
 _WELL_AFTER = timedelta(days=2)
@@ -52,13 +55,16 @@ class _Subset:
 class PageRules:
     """Pages and their language links wait on disk. Each URL is fetched once."""
 
-    def __init__(
-        self, fetcher: Fetcher, result: Validation, sample: int | None, seen: Seen
-    ) -> None:
-        self._fetcher, self._result, self._sample = fetcher, result, sample
+    def __init__(self, fetcher: Fetcher, shared: SetRules, sample: int | None) -> None:
+        self._fetcher, self._shared, self._sample = fetcher, shared, sample
+        self._result = shared.result
         self._pages, self._targets = Spool[list[_Page]](1000), Spool[list[_Page]](1000)
         self._links = Spool[list[tuple[_Page, str]]](1000)
-        self._listed, self._fetched, self._dead = (_Subset(seen, mark) for mark in "LFD")
+        seen = shared.pages.seen
+        self._listed, self._fetched = _Subset(seen, "listed"), _Subset(seen, "fetched")
+        self._dead = _Subset(seen, "dead")
+        #: The listed pages whose HTML was not read, so that their language links are unknown.
+        self._unread = _Subset(seen, "unread")
 
     def add(self, entries: Sequence[Entry], lines: Sequence[int], source: str | None) -> None:
         """Take a batch of listed pages."""
@@ -72,8 +78,9 @@ class PageRules:
             ]
         )
 
-    def check(self, disallowed: Seen) -> None:
-        """Fetch the pages. Those in `disallowed` have their finding about robots.txt already."""
+    def check(self) -> None:
+        """Fetch the pages, and then the other targets of their language links."""
+        disallowed = self._shared.disallowed  # These have their finding about robots.txt already.
         pages: Iterable[_Page] = chain.from_iterable(self._pages)
         total = self._listed.count
         if self._sample and self._sample < total:
@@ -89,10 +96,17 @@ class PageRules:
                     self._flag(page, code, detail)
             if verdict.is_dead:
                 self._dead.add_all(_keys([page.url]))
-            elif not verdict.faults:
-                self._languages(page, verdict.head.alternates)
-                self._date(page, verdict.head.modified)
+            if verdict.faults:
+                self._unread.add_all(_keys([page.url]))
+            else:
+                self._languages(page, verdict.page.alternates)
+                self._date(page, verdict.page.modified)
         self._check_links()
+        for case in self._shared.links.one_way(self._was_read):
+            self._result.record(case)
+
+    def _was_read(self, url: str) -> bool:
+        return url in self._listed and url in self._fetched and url not in self._unread
 
     def close(self) -> None:
         """Stop fetching, and remove the temporary files."""
@@ -123,13 +137,31 @@ class PageRules:
             here, there = (shown(links.get(code, "missing")) for links in (own, listed))
             detail = f"'{shown(code)}' is {here} in the page, and {there} in the sitemap"
             self._flag(page, "page-hreflang", detail)
+        if in_head:
+            self._apply_sitemap_rules(page, in_head)
         place = _Page(page.url, page.source, page.line)
         targets = dict.fromkeys((*own.values(), *listed.values()))
         self._links.add([(place, target) for target in targets if is_absolute(target)])
 
+    def _apply_sitemap_rules(self, page: _Page, in_head: Sequence[Alternate]) -> None:
+        """Hold the language links of a page's HTML to the rules for those of a sitemap."""
+        live_address = self._fetcher.client.live_address
+        links = tuple(replace(link, href=live_address(link.href)) for link in in_head)
+        if set(links) == set(page.alternates):
+            return  # The sitemap has these very links, and they have been checked there.
+
+        def flag(_: int, code: str, detail: object) -> None:
+            self._result.record(Diagnostic(code, str(detail), page.source, page.line, url=page.url))
+
+        entry = Entry(page.url, alternates=links, source=page.source)
+        self._shared.links.check([entry], normalise_all([page.url]), [page.line], flag)
+
     def _by_language(self, links: Sequence[Alternate]) -> dict[str, str]:
         urls = _keys([self._fetcher.client.live_address(link.href) for link in links])
         return {link.hreflang.lower(): url for link, url in zip(links, urls) if link.hreflang}
+
+    def _note_links_back(self, page: _Page, in_head: Sequence[Alternate]) -> None:
+        self._shared.links.note(page.url, list(self._by_language(in_head).values()))
 
     def _check_links(self) -> None:
         """Fetch the targets that were not among the pages, and report each link to a dead one."""
@@ -140,6 +172,10 @@ class PageRules:
                 self._targets.add([_Page(url, page.source, page.line) for page, url in new])
         targets, total = chain.from_iterable(self._targets), self._fetched.count - before
         for target, verdict in self._fetcher.each(self._verdict, targets, total) if total else ():
+            if verdict.faults:
+                self._unread.add_all([target.url])
+            elif target.url in self._listed:  # It is outside the sample, but may link back.
+                self._note_links_back(target, verdict.page.alternates)
             if verdict.is_dead:
                 self._dead.add_all([target.url])
             elif UNCHECKED in verdict.faults:

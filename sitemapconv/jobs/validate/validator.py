@@ -136,9 +136,7 @@ def validate(
             from ...pages.fetcher import Fetcher
             from .pages import PageRules
 
-            page_rules = PageRules(
-                Fetcher(sources, options, given), result, sample, shared.pages.seen
-            )
+            page_rules = PageRules(Fetcher(sources, options, given), shared, sample)
             stack.callback(page_rules.close)
         named = {os.path.basename(name) for name in sources if isinstance(name, str)}
         is_filtered = any(map(options.get, ("include", "exclude", "since", "until", "limit")))
@@ -149,13 +147,15 @@ def validate(
         except FormatError as error:
             # A sitemap in which every entry is wrong has been validated, and has failed.
             validator.flush(None)
-            is_sitemap = run.first.format.name and not error.reason.startswith("not a sitemap")
+            # A list or a table was one only if the error is about one of its lines.
+            found = run.first.format
+            is_sitemap = found.is_submitted or (found.name and error.line is not None)
             if not (result.errors and (is_sitemap or not crawler)):
                 raise
         validator.flush(None)
         shared.finish()
         if page_rules:
-            page_rules.check(shared.disallowed)
+            page_rules.check()
     if result.entries < min_urls:
         detail = f"{counted(result.entries, 'URL')} found, and at least {min_urls:,} required"
         result.record(Diagnostic("too-few-urls", detail, run.first.source))

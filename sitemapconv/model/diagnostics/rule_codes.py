@@ -55,6 +55,9 @@ RULE_CODES: dict[str, Code] = {
     "url-fragment": warning(
         "'{}' differs from another URL only after the #", "list the page once, with no fragment",
         title="two URLs differ only by their fragment"),
+    "url-double-slash": warning(
+        "'{}' has // in its path", "join the site's address and the path with one slash",
+        title="a URL has // in its path"),
     "url-local": error(
         "'{}' is on the reader's own machine", "build the site with its public address",
         title="a URL is on localhost, 0.0.0.0 or a loopback address"),
@@ -138,12 +141,12 @@ RULE_CODES: dict[str, Code] = {
     "page-redirect": error("{url} redirects {}", "list the address that the redirect ends at",
         title="a page redirects"),
     "page-noindex": error(
-        "{url} is marked noindex",
-        "remove noindex from its meta tags and X-Robots-Tag, or take it out of the sitemap",
-        title="a page is marked noindex"),
+        "{url} is marked {}",
+        "remove that from its meta tags and X-Robots-Tag, or take it out of the sitemap",
+        title="a page is marked noindex, or its unavailable_after has passed"),
     "page-canonical": error(
         "{url} has the canonical URL {}", "list the canonical URL, or correct the page's link",
-        title="a page's canonical is another URL"),
+        title="a page's canonical is another URL, or its canonicals disagree"),
     "page-hreflang": warning(
         "{url} disagrees with the sitemap: {}", "give the same language links in both, or in one",
         title="a page's language links disagree with the sitemap's"),
