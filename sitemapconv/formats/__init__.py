@@ -133,7 +133,7 @@ _ROWS = (
             entry_mark=_OPML_FEED)),
     Format(
         "xlsx", "snapshot", (".xlsx",), CONTENT_FIELDS, magic=b"PK\x03\x04", is_table=True,
-        reader=_lazy("table.xlsx:XlsxReader"), writer=_lazy("table.xlsx:XlsxWriter")),
+        reader=_lazy("table.xlsx:XlsxReader"), writer=_lazy("table.xlsx_writer:XlsxWriter")),
     Format(
         "parquet", "snapshot", (".parquet",), CONTENT_FIELDS, magic=b"PAR1", is_table=True,
         reader=_lazy("table.parquet:ParquetReader"), writer=_lazy("table.parquet:ParquetWriter")),

@@ -2,12 +2,16 @@
 
 import re
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from ..model.entries import Record
 from ..model.errors import FormatError
 from ..model.wording import option
 from . import FORMATS, UNKNOWN, Format, xml_reader
 from .context import FormatReader, ReadContext
+
+if TYPE_CHECKING:
+    from .table.binary import Decode
 
 URL_START = rb"(?i:https?|ftp)://"
 # The first line of an error page, which may go on to give the address of some help.
@@ -20,7 +24,10 @@ _MARKUP = rb"<(?:[?!]|(?!br?[ />]|https?:)[A-Za-z][\w:.-]*[\s/>])"
 _LINE = rb"(?:\s|\xef\xbb\xbf|\xc2\xa0|\xe2\x80\x8b)*+([^\r\n]*)"
 # A line that starts like this is data, whatever markup it holds.
 _DATA = rb'#|[{\[]|> |[-*+] \[|"?' + URL_START
-_MARKDOWN_LINK = rb"(?:[-*+]|\d{1,9}[.)])\s+(?:\*\*)?\[.*\]\("
+_BULLET = rb"(?:[-*+]|\d{1,9}[.)])\s+"
+_MARKDOWN_LINK = _BULLET + rb"[^\[]*+\[.*\]\("
+# Below a heading, a bare URL or a reference in a list is a link too.
+_LISTED_LINK = _BULLET + rb".*(?:\][(\[]|https?://)"
 # It stands for all the XML formats, which the engine tells apart by the root.
 _ANY_XML = next(format for format in FORMATS.values() if format.syntax)
 # The search ends after this much text that shows no format. Short lines count for more.
@@ -71,7 +78,7 @@ def is_markdown_list(first: Candidate) -> bool | None:
     if re.match(rb'"?(?:\w+://|/|www\.)|(?i:user-agent|sitemap|(?:dis)?allow)\s*:', first.line):
         return False
     lines, more_may_come = first.lines(200)
-    if any(re.match(_MARKDOWN_LINK, line) for line in lines):
+    if any(re.match(_LISTED_LINK, line) for line in lines):
         return True
     return None if more_may_come else first.line.startswith(b"> ")
 
@@ -126,12 +133,16 @@ class Detector:
         return UNKNOWN
 
 
-def new_reader(format: Format, context: ReadContext) -> FormatReader:
-    """A reader for one document."""
-    if context.where and not format.is_table:
-        raise FormatError(
-            f"{option('where')} chooses rows of a table, and this is none; use {option('include')}"
-        )
+def no_table_for_where() -> FormatError:
+    """The error for a condition on rows that had no rows to choose from."""
+    return FormatError(
+        f"{option('where')} chooses rows of a table, and no source is one; use {option('include')}"
+    )
+
+
+def new_reader(format: Format, context: ReadContext, decode: "Decode") -> FormatReader:
+    """A reader for one document. That of a binary format needs `decode` for any text inside it."""
     context.format = format.name if format.reader else None  # The root tells which XML it is.
-    reader: FormatReader = (format.reader or xml_reader)(context)
+    arguments = (context, decode) if format.magic else (context,)
+    reader: FormatReader = (format.reader or xml_reader)(*arguments)
     return reader

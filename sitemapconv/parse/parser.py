@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, Unpack, cast, get_args
 
 from msgspec.structs import replace
 
 from ..formats import FORMATS, UNKNOWN, Format, FormatName, format_named
 from ..formats.context import FormatReader, Found, ReadContext
-from ..formats.detect import Detector, new_reader
+from ..formats.detect import Detector, new_reader, no_table_for_where
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.losses import Losses
 from ..model.diagnostics.problems import Problems
@@ -23,6 +24,7 @@ from ..values.urls import is_absolute, without_credentials
 from .decoding import UNDECODABLE, Decoder, check_encoding
 from .events import Document, Entries, Event, Failed, Finished, Reported, Started
 from .gunzip import DamagedError, Gunzip, checked_first
+from .zipped_text import decoded
 
 _HEAD_BYTES = 4096
 _DATE_ORDERS = (None, *get_args(DateOrder))
@@ -80,7 +82,8 @@ class DocumentParser:
         self._gunzip = Gunzip(context, document.is_compressed_in_transit)
         self._decoder = Decoder(context, options["encoding"], document.charset)
         self._detector = Detector(context)
-        self._reader: FormatReader | None = new_reader(FORMATS[format], context) if format else None
+        self._encoding = options["encoding"]
+        self._reader: FormatReader | None = self._new_reader(FORMATS[format]) if format else None
         self._raw_head = self._head = b""
         self._is_binary = bool(format and FORMATS[format].magic)
         self._size = self._last_invalid_line = 0
@@ -183,7 +186,8 @@ class DocumentParser:
         before, self._raw_head = self._raw_head, (self._raw_head + data[:8])[:8]
         # The decoder gives nothing of the first three bytes, so no text has been read yet.
         if len(before) < 4 and not self._reader and (format := _BINARY.get(self._raw_head[:4])):
-            self._reader, self._is_binary = new_reader(format, self._context), True
+            self._check_may_be_binary(format)
+            self._reader, self._is_binary = self._new_reader(format), True
             data = before + data
         if self._reader and self._is_binary:
             return self._reader.feed(data)
@@ -202,10 +206,22 @@ class DocumentParser:
                 return
             if format is UNKNOWN:
                 raise self._no_sitemap()
-            self._reader = new_reader(format, context)
+            self._reader = self._new_reader(format)
             text, detector.head = bytes(detector.head), bytearray()
         if text:
             yield from self._reader.feed(text)
+
+    def _new_reader(self, format: Format) -> FormatReader:
+        decode = partial(decoded, encoding=self._encoding)
+        return new_reader(format, self._context, decode)
+
+    def _check_may_be_binary(self, format: Format) -> None:
+        """Native libraries read the binary formats, so they get only what the user named."""
+        if self._document.parent is not None:
+            raise FormatError(
+                f"not a sitemap: it looks like {format.name}, which is read only if you name it "
+                "as a source yourself"
+            )
 
     def _no_sitemap(self) -> FormatError:
         from ..formats.explain import looks_like
@@ -281,7 +297,9 @@ def failure(document: Document, error: SitemapError) -> Diagnostic:
 def sniff(head: bytes) -> Format:
     """The format of the document that starts with these bytes, or `UNKNOWN`."""
     parser = DocumentParser(Document(), None, defaults(ParserOptions))
-    if not any(isinstance(event, Entries | Failed) for event in parser.feed(head)):
+    has_ended = any(isinstance(event, Entries | Failed) for event in parser.feed(head))
+    # A binary format is known by its first bytes, and closing the parser would unpack it.
+    if not has_ended and not parser.document.format.magic:
         any(isinstance(event, Entries) for event in parser.close(cut_off=True))
     return parser.document.format
 
@@ -300,6 +318,7 @@ class Parser:
         address = options["base_url"] and without_credentials(options["base_url"])
         self._parser = DocumentParser(Document(address, address), format, options)
         self._report = Report(options["on_problem"], options["strict"])
+        self._needs_a_table = bool(options["where"])
         self._closed = False
         self._error: SitemapError | None = None
 
@@ -354,6 +373,9 @@ class Parser:
     def _entries(self, events: Iterable[Event]) -> list[Entry]:
         entries: list[Entry] = []
         for event in events:
+            is_read = isinstance(event, Entries | Finished)
+            if self._needs_a_table and is_read and not event.document.format.is_table:
+                raise no_table_for_where()
             if isinstance(event, Entries):
                 entries += event.entries
             elif isinstance(event, Reported):

@@ -27,5 +27,5 @@ def read_tables(
     data = b"".join(gunzip.feed(data, final=True))
     if gunzip.cut_off:
         raise FormatError("the gzip data ends early")
-    decode = partial(decoded, context=context, encoding=None)
+    decode = partial(decoded, encoding=None)
     return PlainReader(context, decode, urls_in_a_row, fits).tables(data)

@@ -123,9 +123,74 @@ def test_every_sheet_of_urls_is_read():
     assert read.paths == ["a", "b"] and read.complete
 
 
+@pytest.mark.parametrize("above", [[], ["A note"]], ids=["empty-rows", "notes"])
+@pytest.mark.parametrize("header", ["URL", "Seite"])
+@pytest.mark.parametrize("row", [150, 3000])
+def test_a_header_far_down_is_found(above, header, row):
+    rows = [*[above] * (row - 1), [header, "Clicks"], *([f"{E}/{n}", 1] for n in "bcd")]
+    read = Read(workbook(A=[["url"], [f"{E}/a"]], B=rows))
+    assert (read.paths, read.complete) == (list("abcd"), True)
+    text = "\n".join(",".join(map(str, cells)) for cells in rows)
+    assert Read(text.encode()).paths == list("bcd")
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_named(state):
+    data = workbook(Now=[["url"], [f"{E}/a"]], Drafts=[["url"], [f"{E}/b"]])
+    book = openpyxl.load_workbook(io.BytesIO(data))
+    book["Drafts"].sheet_state = state
+    book.save(out := io.BytesIO())
+    read = Read(out.getvalue())
+    assert (read.paths, read.codes) == (["a", "b"], {"sheet-hidden"})
+    assert "'Drafts'" in read.problems[0].message
+
+
+SEARCH_CONSOLE = {
+    "Queries": [["Top queries", "Clicks"], ["address", 3], ["beans", 2], ["www.example.com", 1]],
+    "Pages": [["Häufigste Seiten", "Clicks"], [f"{E}/ä", 3], [f"{E}/b", 1]],
+    "Filters": [["Filter", "Value"], ["Search type", "Web"], ["Page", f"{E}/filtered"]],
+}
+
+
+def zip_of_csv(tables, delimiter=",", encoding="utf-8", method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(out := io.BytesIO(), "w", method) as archive:
+        for name, rows in tables.items():
+            text = "\r\n".join(delimiter.join(map(str, row)) for row in rows)
+            archive.writestr(f"export/{name}.csv", text.encode(encoding))
+            archive.writestr(f"__MACOSX/export/._{name}.csv", b"\0\5\x16\7")
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8"), ("\t", "utf-16")])
+def test_the_table_of_pages_is_found_in_a_zip_of_csv_files(delimiter, encoding):
+    read = read_every_way(zip_of_csv(SEARCH_CONSOLE, delimiter, encoding))
+    assert (read.paths, read.codes, read.reader.format) == (["ä", "b"], set(), "csv")
+    assert "file 'export/Filters.csv'" in read.losses
+    assert Read(workbook(**SEARCH_CONSOLE)).paths == read.paths
+
+
+def test_a_damaged_file_in_a_zip_gives_no_entry():
+    data = zip_of_csv({"A": [["url"], *[[f"{E}/a"]] * 60_000]}, method=zipfile.ZIP_STORED)
+    with pytest.raises(sitemapconv.FormatError, match="damaged"):
+        next(sitemapconv.read(data.replace(b"com/a", b"com/b", 1)))
+
+
+@pytest.mark.parametrize("format", BINARY)
+def test_a_binary_table_that_an_index_lists_is_not_read(folder, format):
+    (folder / "a.xml").write_bytes(pages("a"))
+    (folder / "b.xml").write_bytes(written([f"{E}/b"], format)[0])
+    (folder / "index.xml").write_bytes(index(f"{E}/a.xml", f"{E}/b.xml"))
+    read = Read("index.xml", follow=True, base_url=f"{E}/index.xml")
+    assert (read.paths, read.complete) == (["a"], False)
+    assert "only if you name it" in read.problems[-1].message
+    assert Read("b.xml").paths == ["b"]
+
+
 def test_a_workbook_without_urls_and_another_archive_are_named():
     with pytest.raises(sitemapconv.FormatError, match="no sheet has a column of URLs"):
         Read(workbook(A=[["a", "b"], [1, 2]]))
+    with pytest.raises(sitemapconv.FormatError, match="no CSV file in the ZIP archive has"):
+        Read(zip_of_csv({"Queries": SEARCH_CONSOLE["Queries"]}))
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
         archive.writestr("sitemap.xml", pages("a"))
     with pytest.raises(sitemapconv.FormatError, match="ZIP archive, but no xlsx"):

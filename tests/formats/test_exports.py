@@ -76,3 +76,14 @@ def test_in_a_table_of_languages_every_url_is_a_page():
 def test_ordinary_words_are_no_languages():
     read = Read(f"No,ID,URL,To\n1,{E}/?p=1,{E}/a,{E}/b\n".encode())
     assert read.entries[0].alternates == () and len(read.losses) == 3
+
+
+@pytest.mark.parametrize("comment", ["# Made on 5 March", "#End,,", "# Rows: 2, of 9, in all, now"])
+@pytest.mark.parametrize("row", ["{url},1,2", "#12,{url},2"])
+@pytest.mark.parametrize("size", [2, 20_000])
+def test_a_comment_among_or_after_the_rows_is_no_entry(comment, row, size):
+    header = row.format(url="Page").replace("#12", "Ticket")
+    rows = [row.format(url=f"/{number}") for number in range(size)]
+    read = Read("\n".join([header, rows[0], comment, *rows[1:], comment, ""]).encode(), base_url=E)
+    assert (read.paths, read.complete) == ([str(number) for number in range(size)], True)
+    assert "line-ignored" in read.codes

@@ -11,8 +11,8 @@ from ..context import Found, ReadContext
 
 #: Raises `LimitError` if a file may not expand to so many bytes.
 CheckSize = Callable[[int], None]
-#: Turns the bytes of a text file into UTF-8.
-Decode = Callable[[Iterable[bytes]], Iterator[bytes]]
+#: Turns the bytes of a text file into UTF-8, and reports its problems to the context.
+Decode = Callable[[Iterable[bytes], ReadContext], Iterator[bytes]]
 
 
 @contextmanager
@@ -32,8 +32,9 @@ class BinaryReader:
     #: What to call the file in a message.
     noun: str
 
-    def __init__(self, context: ReadContext) -> None:
+    def __init__(self, context: ReadContext, decode: Decode) -> None:
         self.context = context
+        self.decode = decode
         self._file = SpooledTemporaryFile(2**22)  # noqa: SIM115
         self._size = 0
 

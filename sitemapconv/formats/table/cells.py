@@ -13,6 +13,8 @@ COLUMNS = (
     *("summary", "content", "html", "id", "authors", "categories", "enclosures"),
     *("images", "videos", "alternates", "news", "extra", "error"),
 )
+# Excel's dates have no zone, and cannot tell a day from midnight, so xlsx also has each as text.
+EXACT_DATES = {"lastmod": "lastmod_exact", "published": "published_exact"}
 # Lists and records, which a cell holds as JSON.
 JSON_FIELDS = {name for name, field in fields_of().items() if field.record or field.default == ()}
 

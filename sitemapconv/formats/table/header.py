@@ -14,7 +14,8 @@ from .shape import URL_HEADINGS, heading
 NumberedRow = tuple[list[str], int]
 
 _DATE_HEADINGS = "lastmod|last modified|modified|updated|last updated|date modified".split("|")
-_SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq"}
+# Screaming Frog numbers the titles of a page, and the first is the one that browsers show.
+_SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq", "title 1": "title"}
 # The columns for `loc` and `lastmod` are chosen by rules of their own.
 _OUR_FIELDS = {*Entry.__struct_fields__, "error"} - {"loc", "lastmod"}
 _DATE = re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d")

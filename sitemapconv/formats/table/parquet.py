@@ -1,6 +1,7 @@
 """Parquet: our own files, which are snapshots, and any other that has a column of URLs."""
 
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from functools import lru_cache
 from itertools import compress
@@ -8,6 +9,7 @@ from typing import IO, Any
 
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry, FeedInfo
+from ...model.limits import Limits
 from ...values.columns import Columns
 from ...values.fields import DATE_FIELDS
 from ...values.streams import Sink
@@ -18,6 +20,7 @@ from .binary import BinaryReader, CheckSize
 from .cells import JSON_FIELDS, cell_text
 from .exports import row_filter
 from .header import NumberedRow
+from .parquet_checksum import with_checksum
 from .rows import entries_from_columns, unread_rows
 from .table_reader import TableReader
 
@@ -26,22 +29,7 @@ from .table_reader import TableReader
 import pyarrow as pa
 from pyarrow import compute, parquet
 
-_ROWS_READ = 4096
-
-#: Record batches, each with the numbers of its rows.
-Batches = Iterator[tuple[Any, Sequence[int]]]
-
-
-def _expanded_size(array: Any) -> int:
-    """The bytes that an array will take once every use of a shared text is a copy of it."""
-    if pa.types.is_dictionary(array.type):
-        lengths = compute.binary_length(array.dictionary).take(array.indices)
-        return int(compute.sum(lengths).as_py() or 0)
-    if pa.types.is_struct(array.type):
-        return sum(map(_expanded_size, array.flatten()))
-    if pa.types.is_list(array.type) or pa.types.is_large_list(array.type):
-        return _expanded_size(array.flatten())
-    return int(array.nbytes)
+from .parquet_batches import Batches, ParquetSource
 
 
 def _as_text(batch: Any) -> Iterator[list[str]]:
@@ -114,31 +102,11 @@ def _own_columns(batch: Any) -> Columns:
     return columns
 
 
-def _open(file: IO[bytes], check_size: CheckSize) -> tuple[list[str], Batches]:
-    """The names of a file's columns, and its rows."""
-    metadata = parquet.read_metadata(file)
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    # Repeated values take next to no room in the file, but each takes some once it is read.
-    values = (g.column(n).num_values for g in groups for n in range(min(g.num_columns, 1)))
-    check_size(8 * sum(values))
-    texts = [c.path for c in metadata.schema if c.physical_type == "BYTE_ARRAY"]
-    source = parquet.ParquetFile(file, metadata=metadata, read_dictionary=texts)
-    return source.schema_arrow.names, _batches(source, check_size)
-
-
-def _batches(source: Any, check_size: CheckSize) -> Batches:
-    size, line = 0, 1
-    for batch in source.iter_batches(_ROWS_READ, use_threads=False):
-        check_size(size := size + sum(map(_expanded_size, batch.columns)))
-        yield batch, range(line, line + len(batch))
-        line += len(batch)
-
-
-def text_rows(file: IO[bytes], check_size: CheckSize) -> Iterator[NumberedRow]:
+def text_rows(file: IO[bytes], check_size: CheckSize, limits: Limits) -> Iterator[NumberedRow]:
     """The rows of any Parquet file as text, after the names of its columns as row 0."""
-    names, batches = _open(file, check_size)
-    yield names, 0
-    for batch, lines in batches:
+    source = ParquetSource(file, check_size, limits)
+    yield source.names, 0
+    for batch, lines in source.batches():
         yield from zip(_as_text(batch), lines)
 
 
@@ -148,9 +116,10 @@ class ParquetReader(BinaryReader):
     noun = "Parquet file"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        names, batches = _open(file, self.check_size)
-        read = self._own if {"loc", "lastmod" + arrow.OFFSET} <= set(names) else self._foreign
-        yield from read(names, batches)
+        source = ParquetSource(file, self.check_size, self.context.limits)
+        is_ours = {"loc", "lastmod" + arrow.OFFSET} <= set(source.names)
+        read = self._own if is_ours else self._foreign
+        yield from read(source.names, source.batches())
 
     def _own(self, names: list[str], batches: Batches) -> Iterator[Found]:
         keeps = row_filter(names, self.context)
@@ -174,12 +143,17 @@ class ParquetWriter(Writer):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self._sink = Sink()
-        self._file = parquet.ParquetWriter(self._sink, arrow.schema(True), compression="zstd")
+        self._file = parquet.ParquetWriter(
+            self._sink, arrow.schema(True), compression="zstd", write_page_checksum=True
+        )
+        self._checksum = 0
         self._batcher = arrow.Batcher(is_snapshot=True, use=self._write_group)
 
     def _write_group(self, batch: Any) -> bytes:
         self._file.write_batch(batch)
-        return self._sink.take()
+        data = self._sink.take()
+        self._checksum = zlib.crc32(data, self._checksum)
+        return data
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
         return b"".join(self._batcher.add_entries(entries, columns))
@@ -187,4 +161,4 @@ class ParquetWriter(Writer):
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         yield from self._batcher.end(unread_rows(self.report))
         self._file.close()
-        yield self._sink.take()
+        yield with_checksum(self._sink.take(), self._checksum)

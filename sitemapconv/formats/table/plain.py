@@ -64,8 +64,9 @@ class PlainReader:
             from .parquet import text_rows
 
             with errors_as_damage("Parquet file"):
-                return [Table(_filled(text_rows(io.BytesIO(data), check_size)))]
-        text = b"".join(self._decode([data])).decode()
+                rows = text_rows(io.BytesIO(data), check_size, self._context.limits)
+                return [Table(_filled(rows))]
+        text = b"".join(self._decode([data], self._context)).decode()
         return [_json_table(text) if text.startswith("{") else self._csv(text)]
 
     def _zipped(self, data: bytes, check_size: CheckSize) -> Iterator[Table]:
@@ -76,8 +77,8 @@ class PlainReader:
                     yield Table(_filled(rows), sheet.name, sheet.is_hidden)
                 return
             for part in zipped.csv_files(archive, check_size):
-                text = b"".join(self._decode(zipped.content_of(archive, part))).decode()
-                yield self._csv(text, part.filename)
+                pieces = self._decode(zipped.content_of(archive, part), self._context)
+                yield self._csv(b"".join(pieces).decode(), part.filename)
 
     def _csv(self, text: str, name: str = "") -> Table:
         lines = re.split(r"\r\n?|\n", text)

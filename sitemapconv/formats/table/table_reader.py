@@ -14,11 +14,13 @@ from ..context import Found, ReadContext
 from .cells import JSON_FIELDS, unguard
 from .date_order import DateOrder, years_come_first
 from .exports import Languages, row_filter
-from .header import HeaderSearch, NumberedRow, column_labels, is_address, map_columns
+from .header import HeaderSearch, NumberedRow, column_labels, is_address, is_url_like, map_columns
 from .json_text import BAD_JSON
 from .rows import entries_from_columns
 
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
+# A formula's error, such as #REF! or #N/A, and a route, such as #/about or #!/about.
+_NO_COMMENT = re.compile(r"#(?:[A-ZÄÖÜ/0_¡¿]+[!?]|N/[AD]|NV)\s*\Z|#!?/")
 
 
 class TableReader:
@@ -51,6 +53,7 @@ class TableReader:
             and not (self._keeps or self._languages.used)
             and not (self._header and self._header[0] in table[0])
             and all(map(str.strip, table[0]))
+            and "\n#" not in "\n" + "\n".join(table[0])
             and self._dates.lets_pass(table)
         ):
             yield entries_from_columns(self._columns(table), lines, self._context)
@@ -95,6 +98,11 @@ class TableReader:
         if cells == self._header:  # Exports that were joined end to end.
             return False
         fields, context = self._fields, self._context
+        if cells and cells[0].startswith("#") and self._is_comment(cells):
+            comment = ", ".join(filter(None, cells))
+            if not context.notice_failure(comment, line):
+                context.problem("line-ignored", line, comment)
+            return False
         if len(cells) != len(fields) or len(cells) == 1:
             if not any(map(is_address, cells)) and context.notice_failure(" ".join(cells), line):
                 return False
@@ -107,6 +115,17 @@ class TableReader:
                 return False
         is_filled = cells and (cells[0].strip() or any(map(str.strip, cells)))
         return bool(is_filled) and (not self._keeps or self._keeps(cells))
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        """Whether a row that starts with "#" is a comment. A cell such as "#12" may be a value."""
+        if _NO_COMMENT.match(cells[0]):
+            return False
+        if self._fields[0] == "loc":
+            return True
+        if len(cells) == len(self._fields) and any(map(str.strip, cells[1:])):
+            return False
+        url_cells = (cell for cell, field in zip(cells, self._fields) if field in ("loc", ""))
+        return not any(map(is_url_like, url_cells))
 
     def _columns(self, table: Iterable[Sequence[str]]) -> Columns:
         columns: Columns = {}

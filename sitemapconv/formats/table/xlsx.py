@@ -1,65 +1,83 @@
-"""Excel workbooks: our own, which are snapshots, and those that people and crawlers make."""
+"""Excel workbooks and ZIP archives of CSV files, which begin with the same bytes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from itertools import count, islice
-from typing import IO, Any
+from itertools import count
+from typing import IO
 
-from ...model.diagnostics.report import Report
-from ...model.entries import Entry, FeedInfo
-from ...model.errors import FormatError, WriteError
+from ...model.errors import FormatError
 from ...model.wording import option, shown
-from ...values.columns import Columns, in_batches
+from ...values.columns import in_batches
 from ..context import Found, ReadContext
-from ..writer import Writer
 from . import zipped
 from .binary import BinaryReader
-from .cells import COLUMNS, JSON_FIELDS, cell_text, json_cell
+from .cells import EXACT_DATES
+from .choice import lists_urls
+from .csv_reader import CsvReader
 from .formulas import NO_VALUE, WITHOUT_VALUE
-from .header import HeaderSearch, NumberedRow, is_url_like
-from .json_text import with_days
-from .rows import unread_rows
+from .header import NumberedRow, is_url_like, may_be_header
+from .plain import csv_rows, delimiter_of
 from .shape import heading
 from .sheets import rows_of, sheets_of
 from .table_reader import TableReader
-from .workbook import Workbook
-
-# Excel's dates have no zone, and cannot tell a day from midnight, so each is also kept as text.
-_EXACT = {"lastmod": "lastmod_exact", "published": "published_exact"}
-SEARCHED_ROWS = 120
-_HEADER = (*COLUMNS, *_EXACT.values())
 
 
 class XlsxReader(BinaryReader):
-    """Reads each sheet that lists URLs, by the same rules as CSV."""
+    """Reads each sheet or zipped CSV file that lists URLs, by the same rules as CSV."""
 
-    noun = "workbook"
+    noun = "workbook or ZIP archive"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        context, table = self.context, None
-        for sheet in self._sheets(file):
-            if not self._lists_urls(sheet):
+        with zipped.opened(file) as archive:
+            if zipped.is_workbook(archive):
+                yield from self._read_sheets(file)
+            else:
+                yield from self._read_files(archive)
+
+    def _read_sheets(self, file: IO[bytes]) -> Iterator[Found]:
+        context, has_read = self.context, False
+        for sheet in sheets_of(file, self.check_size):
+            if not lists_urls(rows_of(sheet, ReadContext()), context):
                 context.lose("minor", f"sheet '{shown(sheet.name)}'")
                 continue
-            table, rows = TableReader(context), _with_exact_dates(rows_of(sheet, context))
+            if sheet.is_hidden:
+                context.problem("sheet-hidden", None, sheet.name)
+            table, has_read = TableReader(context), True
+            rows = _with_exact_dates(rows_of(sheet, context))
             for batch in in_batches(map(self._with_values, rows, count(1))):
                 yield from table.feed(batch)
             yield from table.close()
-        if table is None:
-            name_one = f"name one with {option('url_column')}"
-            raise FormatError(f"no sheet has a column of URLs; {name_one}")
+        if not has_read:
+            raise _no_urls("sheet")
 
-    def _sheets(self, file: IO[bytes]) -> Iterator[Any]:
-        with zipped.opened(file) as archive:
-            if not zipped.is_workbook(archive):
-                raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx; unpack it")
-            yield from sheets_of(file, self.check_size)
+    def _read_files(self, archive: zipfile.ZipFile) -> Iterator[Found]:
+        context = self.context
+        tables = zipped.csv_files(archive, self.check_size)
+        wanted = {part for part in tables if self._file_lists_urls(archive, part)}
+        if not wanted:
+            raise _no_urls("CSV file in the ZIP archive")
+        context.format = "csv"
+        for part in zipped.files_of(archive):
+            if part not in wanted:
+                context.lose("minor", f"file '{shown(part.filename)}'")
+                continue
+            reader = CsvReader(context)
+            for text in self.decode(zipped.content_of(archive, part), context):
+                yield from reader.feed(text)
+            yield from reader.close(cut_off=False)
 
-    def _lists_urls(self, sheet: Any) -> bool:
-        search = HeaderSearch(self.context)
-        rows = list(filter(any, islice(rows_of(sheet, ReadContext()), SEARCHED_ROWS)))
-        with_urls = sum(any(map(_may_be_url, cells)) for cells in rows)
-        return any(map(search.names_the_urls, rows)) or with_urls * 2 > len(rows)
+    def _file_lists_urls(self, archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
+        """Judge a file by its start. The whole is unpacked first, which verifies its checksum."""
+        pieces = zipped.content_of(archive, part)
+        start = next(pieces, b"")
+        for _ in pieces:
+            pass
+        unreported = ReadContext(limits=self.context.limits)
+        lines = re.split(r"\r\n?|\n", b"".join(self.decode([start], unreported)).decode())
+        rows = csv_rows(lines, delimiter_of(lines, self.context), unreported)
+        return lists_urls((cells for cells, _ in rows), self.context)
 
     def _with_values(self, cells: list[str], line: int) -> NumberedRow:
         """Report the formulas that have no value. In a row without a URL, one may have been it."""
@@ -72,8 +90,8 @@ class XlsxReader(BinaryReader):
         return ["" if NO_VALUE in cell else cell for cell in cells], line
 
 
-def _may_be_url(cell: str) -> bool:
-    return is_url_like(cell) or (NO_VALUE in cell and "://" in cell)
+def _no_urls(table: str) -> FormatError:
+    return FormatError(f"no {table} has a column of URLs; name one with {option('url_column')}")
 
 
 def _with_exact_dates(rows: Iterable[list[str]]) -> Iterator[list[str]]:
@@ -83,10 +101,10 @@ def _with_exact_dates(rows: Iterable[list[str]]) -> Iterator[list[str]]:
         for date, text in exact:
             if _is_same_clock(cells[date], cells[text]):
                 cells[date] = cells[text]
-        if not exact and number < SEARCHED_ROWS:
+        if not exact and may_be_header(cells, number):
             column = {heading(cell): index for index, cell in enumerate(cells)}
-            pairs = ((column.get(name), column.get(heading(_EXACT[name]))) for name in _EXACT)
-            exact = [(date, text) for date, text in pairs if date is not None and text]
+            pairs = ((name, heading(text)) for name, text in EXACT_DATES.items())
+            exact = [(column[a], column[b]) for a, b in pairs if a in column and b in column]
         for _, text in exact:
             cells[text] = ""
         yield cells
@@ -99,33 +117,3 @@ def _is_same_clock(date: str, exact: str) -> bool:
     except ValueError:
         return False
     return abs(first.replace(tzinfo=None) - second.replace(tzinfo=None)) < timedelta(seconds=1)
-
-
-class XlsxWriter(Writer):
-    """Writes the columns of CSV, and two more with the exact dates."""
-
-    def __init__(self, report: Report) -> None:
-        super().__init__(report)
-        self._book = Workbook()
-        self._book.add_sheet("Pages", _HEADER)
-
-    def write(self, entries: list[Entry], columns: Columns) -> bytes:
-        cells: dict[str, Sequence[Any]] = dict(columns)
-        cells |= {name: list(map(json_cell, cells[name])) for name in JSON_FIELDS & cells.keys()}
-        for name in _EXACT.keys() & cells.keys():
-            cells[_EXACT[name]] = [cell_text(with_days(value)) for value in cells[name]]
-        self._add(zip(*(cells.get(name) or [None] * len(entries) for name in _HEADER)))
-        return b""
-
-    def _add(self, rows: Any) -> None:
-        try:
-            self._book.add_rows(rows)
-        except WriteError as error:
-            error.reason += (
-                f"; write jsonl or parquet, or less with {option('drop')} or {option('limit')}"
-            )
-            raise
-
-    def end(self, feed: FeedInfo) -> Iterator[bytes]:
-        self._add([row.get(name) for name in _HEADER] for row in unread_rows(self.report))
-        return self._book.chunks()
