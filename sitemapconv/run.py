@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .filters.pipeline import Filters
+from .filters.where import require_a_table
 from .formats import FormatName
 from .model.diagnostics.report import Report
 from .model.entries import FeedInfo
@@ -75,6 +76,8 @@ class Run:
         self.documents: dict[int, Document] = {}
         #: What ended the run, if it could not be done.
         self.error: SitemapError | None = None
+        #: Whether `where` was given, which is an error unless some document is a table.
+        self.needs_a_table = bool(options.get("where"))
         self._first_feed: int | None = None
         self._on_progress = options.get("on_progress")
         self._is_sorted = bool(options["sort"])
@@ -89,6 +92,8 @@ class Run:
         recorded = self._recorded()
         try:
             yield from recorded if self.filters.are_idle else self.filters.apply(recorded)
+            if self.needs_a_table:
+                require_a_table(self.documents.values())
         except SitemapError as error:
             self.error = error
             raise

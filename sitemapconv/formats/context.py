@@ -12,7 +12,7 @@ from ..model.wording import shown
 from ..values.kinds import Kind, ValueContext
 from ..values.patterns import Condition
 
-_SKIP_CODES = INCOMPLETE_CODES | {"line-ignored"}
+_SKIP_CODES = INCOMPLETE_CODES | {"line-ignored", "outline-commented"}
 # What PHP, WordPress, Python, Java and ASP.NET print when they give up halfway through a document.
 _FAILURE = (
     r"(?i)(?:fatal|parse) error(?=:|</|\s*\Z)|uncaught [\w\\]{0,80}(?:error|exception)"

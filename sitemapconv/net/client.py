@@ -134,6 +134,7 @@ class Client:
                     await self._retry(response)
             response.end()
         except SitemapError as error:
+            response.last_failure = error.reason
             if response.hops and isinstance(error, SourceError):
                 error.reason = f"redirected to {shown(response.final_url)}: {error.reason}"
             response.end(error)

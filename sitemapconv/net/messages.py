@@ -59,6 +59,8 @@ class Response:
         #: False if only the closing of the connection ends the body.
         self.has_sure_end = True
         self.error: SitemapError | None = None
+        #: Why the last hop failed, without the redirects that `error` also names.
+        self.last_failure = ""
         #: How the body of a failed answer begins. It is no part of the response's own body.
         self.error_page = b""
         self.is_done = False

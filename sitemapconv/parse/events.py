@@ -27,6 +27,8 @@ class Document(Struct, frozen=True):
     address: str | None = None
     is_served: bool = False
     is_fetched: bool = False
+    #: Whether the user named it. If not, a search of a site, an index or a link led to it.
+    is_named: bool = False
     #: Whether its bytes are still being made, as in a pipe, so that nothing waits for their end.
     is_live: bool = False
     #: The index that lists it, and the date that the index gives it.

@@ -214,7 +214,8 @@ class Crawler:
         self, download: "Response", format: str | None, is_guess: bool = False
     ) -> Iterator[Event]:
         walk = self._walk
-        events = walk.parse_download(Document(download.url, walk.base_url), download, format)
+        document = Document(download.url, walk.base_url, is_named=not is_guess)
+        events = walk.parse_download(document, download, format)
         place = Place(is_chosen=not is_guess or walk.choice.matches(download.url))
         return walk.tree(events, place, is_named=not is_guess)
 
