@@ -17,6 +17,8 @@ from pyarrow import parquet
 
 import sitemapconv
 from sitemapconv import Entry
+from sitemapconv.formats.table.workbook import Workbook
+from sitemapconv.parse.tables import read_tables
 
 BINARY = ["xlsx", "parquet"]
 
@@ -91,6 +93,38 @@ def test_excels_limits_are_errors_that_keep_the_old_file(folder, monkeypatch):
         with pytest.raises(sitemapconv.WriteError, match=limit):
             sitemapconv.write(entries, "a.xlsx")
     assert Read("a.xlsx").paths == ["a", "b"]
+
+
+def test_an_emoji_counts_as_two_characters_of_a_cell():
+    fitting = Entry(E, content="😀" * 16_383 + "x")
+    assert Read(written([fitting], "xlsx")[0]).entries == [fitting]
+    with pytest.raises(sitemapconv.WriteError, match="an emoji counts as two"):
+        written([Entry(E, content="😀" * 16_384)], "xlsx")
+
+
+def test_every_kind_of_cell_is_read_back_by_both_libraries():
+    texts = ["a&b<c>]]>", " padded ", "two\r\nlines\t.", "=1+1", "😀", "\xa0é"]
+    others = [3, 0, 0.1, 1e-20, True, datetime(2024, 5, 1, 9, 30, 15), None, "end"]
+    escaped = ["a\x0bb", "_x0041_", "_x0041_x0042_", "_x0041\x01"]
+    book = Workbook()
+    for name, cells in {"Texts": texts, "Others": others, "Escaped": escaped, "None": []}.items():
+        book.add_sheet(name, ["cell"])
+        for cell in cells:
+            book.add_rows([[cell]])
+    data = b"".join(book.chunks())
+    sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
+    for name, cells in {"Texts": texts, "Others": others, "None": []}.items():
+        assert [cell for (cell,) in sheets[name].values] == ["cell", *cells]
+    ours = {table.name: [cells[0] for cells, _ in table.rows[1:]] for table in read_tables(data)}
+    assert (ours["Texts"], ours["Escaped"]) == (texts, escaped)
+
+
+@pytest.mark.parametrize(
+    "lastmod", ["1850-01-02", "1850-01-02T03:04:05+01:00", "2024-05-01T23:59:59.999999-08:00"]
+)
+def test_any_date_is_read_back_exactly_from_a_workbook(lastmod):
+    entries = Read(written([Entry(E, lastmod=lastmod)], "jsonl")[0]).entries
+    assert repr(Read(written(entries, "xlsx")[0]).entries) == repr(entries)
 
 
 def test_a_persons_workbook_is_read_as_csv_is():

@@ -1,20 +1,68 @@
-"""Writes Excel workbooks, with real dates, a frozen header, filters, and never a formula."""
+"""Writes Excel workbooks, with real dates, a frozen header, filters, and never a formula.
 
+XlsxWriter makes the workbook with only the header of each sheet. It is slow to write rows, because
+it takes one call for each cell, so their XML is made by `sheet_xml` and put into its archive.
+"""
+
+import io
+import re
+import shutil
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
+from itertools import zip_longest
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 from ...model.errors import WriteError
-from ...model.wording import shown
-from ...values.dates import is_date_only
-from ...values.streams import chunks_of
+from ...values.columns import in_batches
+from ...values.streams import CHUNK, chunks_of
+from .sheet_xml import Cell as Cell
+from .sheet_xml import DateStyles, rows_xml
 
-Cell = str | int | float | date | None
+# Excel's own limit, without the header.
+MOST_ROWS = 1_048_575
+_NARROWEST_COLUMN = 12
+_WIDEST_COLUMN = 70
+# Higher levels take twice the time, and save little on XML that repeats itself so much.
+_COMPRESSION_LEVEL = 3
 
-# Excel's own limits. Its dates are wrong before March 1900.
-MOST_ROWS, LONGEST_CELL, _FIRST_YEAR = 1_048_575, 32_767, 1901
-_WIDTHS = (12, 70)
+
+class _Sheet:
+    """One sheet: XlsxWriter's object for it, and the file in which its rows wait."""
+
+    def __init__(self, worksheet: Any, headings: Sequence[str], path: Path) -> None:
+        self.worksheet = worksheet
+        self.headings = headings
+        self.path = path
+        self.rows = 0
+        path.touch()
+
+    def fit_columns(self, first_row: dict[int, Cell]) -> None:
+        """Set the width of each column from its heading and its first cell."""
+        for index, heading in enumerate(self.headings):
+            cell = first_row.get(index)
+            length = 18 if isinstance(cell, date) else len(str(cell or "")) * 1.4
+            width = max(len(heading) + 4, length, _NARROWEST_COLUMN)
+            self.worksheet.set_column(index, index, min(width, _WIDEST_COLUMN))
+
+    def save(self, without_rows: bytes, archive: zipfile.ZipFile, name: str) -> None:
+        """Write XlsxWriter's XML for the sheet to the archive, with the rows in their place."""
+        head, end, tail = without_rows.partition(b"</sheetData>")
+        last_cell = rb"\1:%b%d" % (self._last_column(), self.rows + 1)
+        head = re.sub(rb'(<dimension ref="A1)[^"]*', last_cell, head, count=1)
+        # Some spreadsheets cannot open ZIP64, so it is used only where the size demands it.
+        is_huge = self.path.stat().st_size + len(without_rows) + CHUNK > zipfile.ZIP64_LIMIT
+        with self.path.open("rb") as rows, archive.open(name, "w", force_zip64=is_huge) as part:
+            part.write(head)
+            shutil.copyfileobj(rows, part, CHUNK)
+            part.write(end + tail)
+
+    def _last_column(self) -> bytes:
+        from xlsxwriter.utility import xl_col_to_name
+
+        return str(xl_col_to_name(len(self.headings) - 1)).encode()
 
 
 class Workbook:
@@ -24,79 +72,63 @@ class Workbook:
         import xlsxwriter
 
         self._folder = TemporaryDirectory()
-        self._path = f"{self._folder.name}/book.xlsx"
-        self._book = xlsxwriter.Workbook(
-            self._path, {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
-        )
+        self._without_rows = io.BytesIO()
+        self._book = xlsxwriter.Workbook(self._without_rows, {"in_memory": True})
         # The same rows always give the same bytes.
         self._book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         self._bold = self._book.add_format({"bold": True})
-        self._day = self._book.add_format({"num_format": "yyyy-mm-dd"})
-        self._time = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        self._sheet: Any = None
-        self._columns: Sequence[str] = ()
-        self._rows = 0
+        self._styles = DateStyles(self._style("yyyy-mm-dd"), self._style("yyyy-mm-dd hh:mm:ss"))
+        #: The sheets, by the name of their part in the archive.
+        self._sheets: dict[str, _Sheet] = {}
+
+    def _style(self, number_format: str) -> int:
+        """Add a format, and give its number. XlsxWriter has no public way to ask for that."""
+        return int(self._book.add_format({"num_format": number_format})._get_xf_index())
 
     def add_sheet(self, name: str, columns: Sequence[str]) -> None:
         """Begin a sheet with this header."""
-        self._end_sheet()
-        self._sheet, self._columns, self._rows = self._book.add_worksheet(name), columns, 0
-        self._sheet.freeze_panes(1, 0)
+        worksheet = self._book.add_worksheet(name)
+        worksheet.freeze_panes(1, 0)
         for index, heading in enumerate(columns):
-            self._sheet.write_string(0, index, heading, self._bold)
+            worksheet.write_string(0, index, heading, self._bold)
+        file = f"sheet{len(self._sheets) + 1}.xml"
+        self._sheet = _Sheet(worksheet, columns, Path(self._folder.name, file))
+        self._sheets[f"xl/worksheets/{file}"] = self._sheet
 
     def add_rows(self, rows: Iterable[Sequence[Cell]]) -> None:
-        """Add rows to the sheet. A time is shown as its own clock gave it, without its zone."""
+        """Add rows to the sheet."""
+        for batch in in_batches(rows):
+            self.add_columns(dict(enumerate(zip_longest(*batch))), len(batch))
+
+    def add_columns(self, columns: dict[int, Sequence[Cell]], count: int) -> None:
+        """Add `count` rows to the sheet, given the cells of each used column by its index."""
         sheet = self._sheet
-        for row in rows:
-            self._rows += 1
-            if self._rows == 1:
-                self._fit_columns(row)
-            elif self._rows > MOST_ROWS:
-                raise WriteError(f"a sheet cannot hold more than Excel's {MOST_ROWS:,} rows")
-            for index, cell in enumerate(row):
-                if cell is None or cell == "":
-                    continue
-                if isinstance(cell, str):
-                    self._write_text(index, cell)
-                elif isinstance(cell, date):
-                    self._write_date(index, cell)
-                else:
-                    sheet.write(self._rows, index, cell)
-
-    def _write_text(self, index: int, text: str) -> None:
-        if len(text) > LONGEST_CELL:
-            limit = f"the {LONGEST_CELL:,} characters of an Excel cell"
-            raise WriteError(f"the {self._columns[index]} '{shown(text, 40)}' is over {limit}")
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter 3.2 takes this for XML.
-            self._sheet.write_rich_string(self._rows, index, text[0], text[1], text[2:])
-        else:
-            self._sheet.write_string(self._rows, index, text)
-
-    def _write_date(self, index: int, value: date) -> None:
-        if isinstance(value, datetime) and is_date_only(value):
-            value = value.date()
-        if value.year < _FIRST_YEAR:
-            self._sheet.write_string(self._rows, index, value.isoformat())
-        elif isinstance(value, datetime):
-            self._sheet.write_datetime(self._rows, index, value.replace(tzinfo=None), self._time)
-        else:
-            self._sheet.write_datetime(self._rows, index, value, self._day)
-
-    def _fit_columns(self, first_row: Sequence[Cell]) -> None:
-        for index, (heading, cell) in enumerate(zip(self._columns, first_row)):
-            length = 18 if isinstance(cell, date) else len(str(cell or "")) * 1.4
-            width = min(max(len(heading) + 4, length, _WIDTHS[0]), _WIDTHS[1])
-            self._sheet.set_column(index, index, width)
-
-    def _end_sheet(self) -> None:
-        if self._sheet:
-            self._sheet.autofilter(0, 0, self._rows, len(self._columns) - 1)
+        if sheet.rows + count > MOST_ROWS:
+            raise WriteError(f"a sheet cannot hold more than Excel's {MOST_ROWS:,} rows")
+        if count and not sheet.rows:
+            sheet.fit_columns({index: cells[0] for index, cells in columns.items()})
+        first = sheet.rows + 2  # Rows are numbered from 1, which is the header.
+        xml = rows_xml(columns, sheet.headings, range(first, first + count), self._styles)
+        with sheet.path.open("ab") as file:
+            file.write(xml.encode())
+        sheet.rows += count
 
     def chunks(self) -> Iterator[bytes]:
         """End the workbook, and give its bytes."""
-        with self._folder:
-            self._end_sheet()
-            self._book.close()
-            with open(self._path, "rb") as file:
-                yield from chunks_of(file)
+        for sheet in self._sheets.values():
+            sheet.worksheet.autofilter(0, 0, sheet.rows, len(sheet.headings) - 1)
+        self._book.close()
+        with self._folder, Path(self._folder.name, "book.xlsx").open("w+b") as file:
+            self._save(file)
+            file.seek(0)
+            yield from chunks_of(file)
+
+    def _save(self, file: IO[bytes]) -> None:
+        source = zipfile.ZipFile(self._without_rows)
+        target = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL)
+        with source, target:
+            for part in source.infolist():
+                if sheet := self._sheets.get(part.filename):
+                    sheet.save(source.read(part), target, part.filename)
+                else:
+                    target.writestr(part, source.read(part))

@@ -1,6 +1,7 @@
 """Writes a snapshot as an Excel workbook."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from ...model.diagnostics.report import Report
@@ -8,13 +9,17 @@ from ...model.entries import Entry, FeedInfo
 from ...model.errors import WriteError
 from ...model.wording import option
 from ...values.columns import Columns
+from ...values.dates import is_date_only
 from ..writer import Writer
-from .cells import COLUMNS, EXACT_DATES, JSON_FIELDS, cell_text, json_cell
-from .json_text import with_days
+from .cells import COLUMNS, EXACT_DATES, JSON_FIELDS, json_cell
 from .rows import unread_rows
 from .workbook import Workbook
 
 _HEADER = (*COLUMNS, *EXACT_DATES.values())
+
+
+def _exact_text(date: datetime) -> str:
+    return date.date().isoformat() if is_date_only(date) else date.isoformat()
 
 
 class XlsxWriter(Writer):
@@ -27,15 +32,17 @@ class XlsxWriter(Writer):
 
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
         cells: dict[str, Sequence[Any]] = dict(columns)
-        cells |= {name: list(map(json_cell, cells[name])) for name in JSON_FIELDS & cells.keys()}
+        for name in JSON_FIELDS & cells.keys():
+            cells[name] = list(map(json_cell, cells[name]))
         for name in EXACT_DATES.keys() & cells.keys():
-            cells[EXACT_DATES[name]] = [cell_text(with_days(value)) for value in cells[name]]
-        self._add(zip(*(cells.get(name) or [None] * len(entries) for name in _HEADER)))
+            cells[EXACT_DATES[name]] = [date and _exact_text(date) for date in cells[name]]
+        self._add(cells, len(entries))
         return b""
 
-    def _add(self, rows: Any) -> None:
+    def _add(self, cells: dict[str, Sequence[Any]], count: int) -> None:
+        used = {index: cells[name] for index, name in enumerate(_HEADER) if cells.get(name)}
         try:
-            self._book.add_rows(rows)
+            self._book.add_columns(used, count)
         except WriteError as error:
             error.reason += (
                 f"; write jsonl or parquet, or less with {option('drop')} or {option('limit')}"
@@ -43,5 +50,6 @@ class XlsxWriter(Writer):
             raise
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
-        self._add([row.get(name) for name in _HEADER] for row in unread_rows(self.report))
+        rows = unread_rows(self.report)
+        self._add({name: [row.get(name) for row in rows] for name in _HEADER}, len(rows))
         return self._book.chunks()
