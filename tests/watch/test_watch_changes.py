@@ -146,7 +146,7 @@ def test_a_child_that_is_long_gone_does_not_excuse_an_empty_site(site):
     after(site, one="a", dead=404)
     pass_days(8)
     assert Run(site).error is None
-    assert (run := after(site, one="", dead=404)) == [] and "lists no pages" in run.error
+    assert (run := after(site, one="", dead=404)) == [] and "vanished at once" in run.error
 
 
 @pytest.mark.parametrize("rolling", [news, lambda *paths: rss(*map(item, paths))])

@@ -86,7 +86,7 @@ def test_a_newer_or_foreign_file_is_refused_untouched(site, folder, kind):
     path = folder / "state.db"
     if kind == "newer":
         shutil.copy(DATA / "stored" / "watch-1.db", path)
-        sql("PRAGMA user_version = 2")
+        sql("PRAGMA user_version = 3")
     elif kind == "database":
         sql("CREATE TABLE mine (a)")
     else:

@@ -56,8 +56,8 @@ def sql(query, state="state.db"):
 def pass_days(days):
     """Move all the stored times back."""
     times = {
-        "sites": "baseline checked searched empty_since",
-        "sitemaps": "failing_since absent_since",
+        "sites": "baseline checked searched",
+        "sitemaps": "failing_since absent_since missing_since downloaded",
         "changes": "seen",
     }
     for table, columns in times.items():

@@ -13,6 +13,7 @@ from ...net.messages import Request, Response
 from ...options import ReadOptions
 from ...pages.robots import CRAWLER, MOST_BYTES, Robots
 from ...sources.downloads import Downloads
+from . import validators
 from .state import SitemapRow, State
 
 #: How long a site may take, unless `max_time` says otherwise.
@@ -94,8 +95,7 @@ class SiteDownloads(Downloads):
 
     def start(self, url: str, depth: int = 0, retries: int | None = None) -> Response:
         row = self.known.get(url)
-        headers = {"If-None-Match": row.etag, "If-Modified-Since": row.modified} if row else {}
-        conditions = {name: value for name, value in headers.items() if value}
+        conditions = validators.conditions(row) if row else {}
         if not self._has_max_time:  # The waits do not count against the site's time.
             self.deadline.at += self.host.crawl_delay
         request = Request(url, conditions, depth, retries, self.deadline.at)

@@ -31,8 +31,13 @@ class SiteChange(Change, frozen=True, kw_only=True):
     seen: datetime
 
 
+def _line(change: SiteChange) -> str:
+    line = CHANGE_LAYOUT.line(change)
+    return f"{line}  was {change.old.loc}" if change.old and "loc" in change.fields else line
+
+
 SITE_CHANGE_LAYOUT = Layout[SiteChange](
-    CHANGE_LAYOUT.line,
+    _line,
     lambda change: CHANGE_LAYOUT.object(change) | {"site": change.site, "seen": change.seen},
     (*CHANGE_LAYOUT.columns, "site", "seen"),
     lambda change: (*CHANGE_LAYOUT.cells(change), change.site, change.seen),

@@ -1,55 +1,39 @@
 """The stored pages: puts a site's new listings in place of the old, and records the changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import datetime, timedelta
-from itertools import repeat
-from sqlite3 import Connection
+from sqlite3 import Connection, Cursor
 from typing import Any, NamedTuple
 
 from msgspec import json
 
 from ...formats import FORMATS, UNKNOWN
 from ...formats.context import ReadContext
-from ...formats.table.json_text import encode_columns, for_json
+from ...formats.table.json_text import for_json
 from ...formats.table.rows import entries_from
 from ...model.entries import CONTENT_FIELDS, Entry
-from ...values.columns import in_batches, to_columns
-from ...values.urls import normalise_all
+from ...values.columns import in_batches
+from ...values.merging import own_id
+from ...values.urls import normalise
 from ..diff.change import Change
 from ..diff.compare import changed_fields, paired
-from .state import SitemapRow, SiteRow, timestamp
+from .disappearance import Turnover
+from .renames import RenamedItem, renamed_items, with_other_slash
+from .state import IS_LISTED, SitemapRow, SiteRow, timestamp
 
 _STAMP_SECONDS = 60
-# An entry without its date, if that is the stamp of its sitemap.
-_UNSTAMPED = f"""CASE WHEN :stamp IS NULL THEN entry
-    WHEN abs(strftime('%s', json_extract(entry, '$.lastmod')) - {{}}) <= {_STAMP_SECONDS}
-    THEN json_remove(entry, '$.lastmod') ELSE entry END"""
-_NEW = f"SELECT url, {_UNSTAMPED.format(':stamp')} FROM staged WHERE sitemap = :id"
-_OLD = """SELECT url, CASE WHEN :stamp IS NULL THEN entry ELSE json_remove(entry, '$.lastmod') END
-    FROM pages WHERE sitemap = :id AND status IS NULL"""
+# A sitemap's staged and stored listings, without the dates that its stamp makes meaningless.
+_NEW = f"""SELECT url, CASE WHEN :stamp IS NULL THEN entry
+    WHEN abs(strftime('%s', json_extract(entry, '$.lastmod')) - :stamp) <= {_STAMP_SECONDS}
+    THEN json_remove(entry, '$.lastmod') ELSE entry END FROM staged WHERE sitemap = :id"""
+_OLD = f"""SELECT url, CASE WHEN :stamp IS NULL THEN entry ELSE json_remove(entry, '$.lastmod') END
+    FROM pages WHERE sitemap = :id AND {IS_LISTED}"""
+# The plus keeps SQLite from using the index by sitemap, where the one by URL is far quicker.
 _OF_THE_SITE = "+sitemap IN (SELECT id FROM sitemaps WHERE site = :site)"
-
-
-def stage(database: Connection, sitemap: int, entries: list[Entry]) -> None:
-    """Keep a batch of pages aside, until their whole site has been read."""
-    columns = to_columns(entries)
-    columns.pop("source", None)
-    urls = normalise_all(columns["loc"])
-    # Most pages spell their URL in the normal way, and then it is not stored twice.
-    columns["loc"] = ["" if loc == url else loc for loc, url in zip(columns["loc"], urls)]
-    lines = encode_columns(columns)
-    rows = lines.replace(b'{"loc":"",', b"{").replace(b'{"loc":""}', b"{}").decode().split("\n")
-    database.executemany("INSERT INTO staged VALUES (?, ?, ?)", zip(repeat(sitemap), urls, rows))
-
-
-def keep_unseen(database: Connection, sitemap: int) -> None:
-    """Stage the known pages that a document lacks, because a part of it could not be read."""
-    database.execute(
-        """INSERT INTO staged SELECT sitemap, url, entry FROM pages WHERE sitemap = :id
-        AND status IS NULL AND url NOT IN (SELECT url FROM staged WHERE sitemap = :id)""",
-        {"id": sitemap},
-    )
+_IS_LASTING = "+sitemap IN (SELECT value FROM json_each(:lasting))"
+# Files an earlier listing under a new URL. Its entry keeps the URL that it had.
+_RENAME = "UPDATE earlier SET entry = json_insert(entry, '$.loc', url), url"
 
 
 def as_entries(objects: list[dict[str, Any]]) -> list[Entry]:
@@ -68,8 +52,9 @@ class Listing(NamedTuple):
 class Update:
     """One site's update. Its work follows the size of the sitemaps that were replaced.
 
-    `replaced` gives the stamp, if any, of each sitemap whose pages are now the staged ones.
-    With `holds_removals`, a page that is missing may be in a sitemap that could not be read.
+    `replaced` gives the stamp, if any, of each sitemap whose pages are now the staged ones. The
+    pages of the `baselines` are only recorded. The table `touched` holds the URLs that may have
+    changed, and `earlier` the listings that those had before.
     """
 
     def __init__(
@@ -77,53 +62,106 @@ class Update:
         database: Connection,
         site: SiteRow,
         sitemaps: Sequence[SitemapRow],
-        replaced: dict[int, datetime | None],
-        holds_removals: bool,
+        replaced: Mapping[int, datetime | None],
+        baselines: Set[int],
     ) -> None:
         self._database, self._site = database, site
         self._sitemaps = {sitemap.id: sitemap for sitemap in sitemaps}
-        self._replaced, self._holds_removals = replaced, holds_removals
+        self._replaced, self._baselines = replaced, baselines
+        lasting = [sitemap.id for sitemap in sitemaps if not sitemap.is_rolling]
+        self._parameters = {"site": site.id, "lasting": json.encode(lasting).decode()}
 
-    def apply(self) -> None:
-        """Replace the pages, and add what differs to `changes`."""
-        execute, site = self._database.execute, {"site": self._site.id}
-        self._find_touched()
+    def replace_pages(self) -> None:
+        """Put the staged pages in place of the stored ones."""
+        compared = [id for id in self._replaced if id not in self._baselines]
+        feeds = [id for id in compared if self._sitemaps[id].is_rolling]
+        items = [item for feed in feeds for item in renamed_items(self._database, feed)]
+        self._find_touched(compared, items)
         touched = f"url IN (SELECT url FROM touched) AND {_OF_THE_SITE}"
-        execute(f"INSERT INTO earlier SELECT * FROM pages WHERE {touched}", site)
-        execute(f"DELETE FROM pages WHERE {touched} AND status IS NOT NULL", site)
+        self._execute(f"INSERT INTO earlier SELECT * FROM pages WHERE {touched}")
+        self._execute(f"DELETE FROM pages WHERE {touched} AND NOT {IS_LISTED}")
         for id in self._replaced:
-            execute("DELETE FROM pages WHERE sitemap = ? AND status IS NULL", [id])
-            execute("INSERT INTO pages SELECT *, NULL FROM staged WHERE sitemap = ?", [id])
-        seen = timestamp()
-        for urls in in_batches(url for (url,) in execute("SELECT url FROM touched")):
-            olds, news = self._listings("earlier", urls), self._listings("pages", urls)
-            for change in (c for url in urls for c in self._changes(olds[url], news[url])):
-                sides = (e and json.encode(for_json(e)).decode() for e in (change.old, change.new))
-                row = self._site.id, seen, change.change, change.loc, " ".join(change.fields)
-                execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*row, *sides))
-        execute("DELETE FROM touched")
-        execute("DELETE FROM earlier")
+            self._execute(f"DELETE FROM pages WHERE sitemap = :id AND {IS_LISTED}", id=id)
+            self._execute("INSERT INTO pages SELECT * FROM staged WHERE sitemap = :id", id=id)
+        self._follow_ids(items)
+        self._follow_slashes()
 
-    def _find_touched(self) -> None:
+    def turnovers(self, sizes: Mapping[int, int]) -> dict[int, Turnover]:
+        """The turnover of each sitemap that is missing pages. `sizes` are from before the run."""
+        missing = self._execute(
+            f"""SELECT sitemap, count(*), sum({IS_LISTED}) FROM earlier WHERE {_IS_LASTING}
+            AND NOT EXISTS (SELECT 1 FROM pages WHERE url = earlier.url AND {_IS_LASTING})
+            GROUP BY sitemap"""
+        ).fetchall()
+        if not missing:
+            return {}
+        new_urls = "SELECT url FROM touched EXCEPT SELECT url FROM earlier"
+        query = f"SELECT sitemap, count(*) FROM pages WHERE url IN ({new_urls}) GROUP BY +sitemap"
+        gained = dict(self._execute(query).fetchall())
+        return {
+            id: Turnover(sizes.get(id, 0), count, just_lost, gained.get(id, 0))
+            for id, count, just_lost in missing
+        }
+
+    def record_changes(self, holds_removals: bool) -> None:
+        """Add what differs to `changes`. With `holds_removals`, missing pages wait instead."""
+        seen = timestamp()
+        for urls in in_batches(url for (url,) in self._execute("SELECT url FROM touched")):
+            olds, news = self._listings("earlier", urls), self._listings("pages", urls)
+            for url in urls:
+                for change in self._changes(olds[url], news[url], holds_removals):
+                    self._record(change, seen)
+        self._execute("DELETE FROM touched")
+        self._execute("DELETE FROM earlier")
+
+    def _execute(self, query: str, **parameters: object) -> Cursor:
+        return self._database.execute(query, self._parameters | parameters)
+
+    def _record(self, change: Change, seen: str) -> None:
+        sides = [e and json.encode(for_json(e)).decode() for e in (change.old, change.new)]
+        row = [self._site.id, seen, change.change, change.loc, " ".join(change.fields), *sides]
+        self._database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _find_touched(self, compared: list[int], items: list[RenamedItem]) -> None:
         """The URLs that may have changed. All others are never taken out of the database."""
-        for id, sitemap in self._sitemaps.items():
-            queries = []
-            if id in self._replaced and not sitemap.is_baseline:
-                queries += [f"{_NEW} EXCEPT {_OLD}", f"{_OLD} EXCEPT {_NEW}"]
-            if not self._holds_removals:
-                queries += ["SELECT url FROM pages WHERE sitemap = :id AND status = 'held'"]
-            stamp = self._replaced.get(id)
-            for query in queries:
-                self._database.execute(
-                    f"INSERT OR IGNORE INTO touched SELECT url FROM ({query})",
-                    {"id": id, "stamp": stamp and stamp.timestamp()},
-                )
+        touch = "INSERT OR IGNORE INTO touched"
+        for id in compared:
+            stamp = self._replaced[id]
+            for query in (f"{_NEW} EXCEPT {_OLD}", f"{_OLD} EXCEPT {_NEW}"):
+                seconds = stamp.timestamp() if stamp else None
+                self._execute(f"{touch} SELECT url FROM ({query})", id=id, stamp=seconds)
+        held = f"{touch} SELECT url FROM pages WHERE sitemap = ? AND status = 'held'"
+        self._database.executemany(held, [[id] for id in self._sitemaps])
+        self._database.executemany(f"{touch} VALUES (?)", [[item.old_url] for item in items])
+
+    def _follow_ids(self, items: list[RenamedItem]) -> None:
+        """File each renamed item under its new URL, and its page too if the old URL is gone."""
+        by_id = {(item.feed, item.id): item for item in items}
+        query = "SELECT rowid, sitemap, json_extract(entry, '$.id') FROM earlier WHERE url = :url"
+        for url, new_url in {item.old_url: item.new_url for item in items}.items():
+            listed = f"SELECT 1 FROM pages WHERE url = :url AND {_OF_THE_SITE}"
+            is_gone = not self._execute(listed, url=url).fetchone()
+            for rowid, sitemap, id in self._execute(query, url=url).fetchall():
+                item = by_id.get((sitemap, id))
+                if item or (is_gone and not self._sitemaps[sitemap].is_rolling):
+                    target = item.new_url if item else new_url
+                    self._execute(f"{_RENAME} = :url WHERE rowid = :row", url=target, row=rowid)
+
+    def _follow_slashes(self) -> None:
+        """File a page that has gone under its new URL, if that differs only by a final slash."""
+        self._database.create_function("other_slash", 1, with_other_slash, deterministic=True)
+        self._execute(
+            f"""{_RENAME} = other_slash(url) WHERE url IN (
+                SELECT other_slash(url) FROM touched
+                WHERE url NOT IN (SELECT url FROM earlier))
+            AND NOT EXISTS (SELECT 1 FROM pages WHERE url = earlier.url AND {_OF_THE_SITE})"""
+        )
 
     def _listings(self, table: str, urls: list[str]) -> dict[str, list[Listing]]:
-        rows = self._database.execute(
+        rows = self._execute(
             f"""SELECT sitemap, url, entry FROM {table} WHERE {_OF_THE_SITE}
             AND url IN (SELECT value FROM json_each(:urls)) ORDER BY entry""",
-            {"site": self._site.id, "urls": json.encode(urls).decode()},
+            urls=json.encode(urls).decode(),
         ).fetchall()
         objects = [
             {"loc": url, "source": self._sitemaps[id].url} | json.decode(entry)
@@ -134,51 +172,70 @@ class Update:
             listings[row[1]].append(Listing(self._sitemaps[row[0]], entry, row))
         return listings
 
-    def _changes(self, olds: list[Listing], news: list[Listing]) -> Iterator[Change]:
+    def _changes(
+        self, olds: list[Listing], news: list[Listing], holds_removals: bool
+    ) -> Iterator[Change]:
         """What has happened to one URL."""
         lasting = [old for old in olds if not old.sitemap.is_rolling]
         if not olds:
-            if not any(new.sitemap.is_baseline for new in news):
+            if not any(new.sitemap.id in self._baselines for new in news):
                 yield from self._compared([], news)
         elif news:
             if all(new.sitemap.is_rolling for new in news):
                 self._keep(lasting, "held")  # It is removed once the feeds have let it go too.
             # To enter or leave a feed is no change in a page.
             both = {old.sitemap.id for old in olds} & {new.sitemap.id for new in news}
-            olds, news = (
-                [one for one in side if not one.sitemap.is_rolling or one.sitemap.id in both]
-                for side in (olds, news)
-            )
-            yield from self._compared(olds, news) if olds and news else ()
+            olds = [old for old in olds if not old.sitemap.is_rolling or old.sitemap.id in both]
+            news = [new for new in news if not new.sitemap.is_rolling or new.sitemap.id in both]
+            if olds and news:
+                yield from self._compared(olds, news)
         elif not lasting:
             self._keep(olds, "expired")
-        elif self._holds_removals:
+        elif holds_removals:
             self._keep(lasting, "held")
         else:
             yield from self._compared(lasting, [])
 
-    def _keep(self, listings: list[Listing], status: str) -> None:
-        for listing in listings:
-            self._database.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", (*listing.row, status))
+    def _keep(self, listings: Iterable[Listing], status: str) -> None:
+        rows = [(*listing.row, status) for listing in listings]
+        self._database.executemany("INSERT INTO pages VALUES (?, ?, ?, ?)", rows)
 
     def _compared(self, olds: list[Listing], news: list[Listing]) -> Iterator[Change]:
+        """The changes between the listings of one URL, which may be a podcast's episodes."""
+        comparable = _fields_of(olds) & _fields_of(news)
+        stamps = {self._replaced.get(new.sitemap.id) for new in news}
+        departed = set()
         for old, new in paired([one.entry for one in olds], [one.entry for one in news], True):
             if old and new:
-                if fields := changed_fields(old, new, self._fields(olds, news, new), False):
+                wanted = comparable - _changing_by_themselves(new, stamps)
+                fields = changed_fields(
+                    old, new, filter(wanted.__contains__, CONTENT_FIELDS), False
+                )
+                if old.loc != new.loc and normalise(old.loc) != normalise(new.loc):
+                    fields.insert(0, "loc")
+                if fields:
                     yield Change("changed", new.loc, tuple(fields), old, new)
             elif new:
                 yield Change("added", new.loc, new=new)
-            elif old and not news:  # Otherwise it is an episode that has left its feed.
+            elif old and news:
+                departed.add(own_id(old))
+            elif old:
                 yield Change("removed", old.loc, old=old)
+        if departed:  # An episode that has left its feed is not new if it comes back.
+            episodes = (old for old in olds if old.sitemap.is_rolling)
+            self._keep((old for old in episodes if own_id(old.entry) in departed), "expired")
 
-    def _fields(self, olds: list[Listing], news: list[Listing], new: Entry) -> list[str]:
-        """The fields that both sides can hold, less those that change by themselves."""
-        before, after = (
-            {name for one in side for name in FORMATS.get(one.sitemap.format, UNKNOWN).holds}
-            for side in (olds, news)
-        )
-        ignored = set() if new.news else {"news"}  # An article is news for only two days.
-        for stamp in (self._replaced.get(one.sitemap.id) for one in news):
-            if stamp and new.lastmod and abs(new.lastmod - stamp) <= timedelta(0, _STAMP_SECONDS):
-                ignored |= {"lastmod"} if new.published else {"lastmod", "published"}
-        return [name for name in CONTENT_FIELDS if name in before & after - ignored]
+
+def _fields_of(listings: list[Listing]) -> set[str]:
+    """The fields that the formats of some listings can hold."""
+    formats = {listing.sitemap.format for listing in listings}
+    return {name for format in formats for name in FORMATS.get(format, UNKNOWN).holds}
+
+
+def _changing_by_themselves(entry: Entry, stamps: Iterable[datetime | None]) -> set[str]:
+    """The fields of an entry in which a difference says nothing about the page."""
+    fields = set() if entry.news else {"news"}  # An article is news for only two days.
+    for stamp in stamps:
+        if stamp and entry.lastmod and abs(entry.lastmod - stamp) <= timedelta(0, _STAMP_SECONDS):
+            fields |= {"lastmod"} if entry.published else {"lastmod", "published"}
+    return fields

@@ -15,8 +15,11 @@ from msgspec import Struct, structs
 from ...model.errors import SourceError, WriteError
 from ...output.files import check_writable
 
-APPLICATION_ID, VERSION = int.from_bytes(b"smcw"), 1
+APPLICATION_ID = int.from_bytes(b"smcw")
+VERSION = 2
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+#: The condition for a row of `pages` that its sitemap lists, or may list in a skipped entry.
+IS_LISTED = "(coalesce(status, 'skipped') = 'skipped')"
 _LOCK_SECONDS = 5
 Result = TypeVar("Result")
 
@@ -25,11 +28,12 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 CREATE TABLE sites (
     id INTEGER PRIMARY KEY, url TEXT UNIQUE, roots TEXT, baseline TEXT, checked TEXT,
-    searched TEXT, empty_since TEXT, error TEXT, delivered INTEGER);
+    searched TEXT, error TEXT, delivered INTEGER);
 CREATE TABLE sitemaps (
     id INTEGER PRIMARY KEY, site INTEGER, url TEXT, address TEXT, etag TEXT, modified TEXT,
     digest TEXT, format TEXT, children TEXT, pages INTEGER, skipped INTEGER, is_rolling INTEGER,
-    is_baseline INTEGER, failing_since TEXT, absent_since TEXT, UNIQUE (site, url));
+    is_baseline INTEGER, failing_since TEXT, absent_since TEXT, missing_since TEXT,
+    pages_before INTEGER, downloaded TEXT, has_stuck_validators INTEGER, UNIQUE (site, url));
 CREATE TABLE pages (sitemap INTEGER, url TEXT, entry TEXT, status TEXT);
 CREATE INDEX pages_by_url ON pages (url);
 CREATE INDEX pages_by_sitemap ON pages (sitemap, status);
@@ -39,8 +43,20 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_site ON changes (site);
 CREATE TABLE hosts (host TEXT PRIMARY KEY, crawl_delay REAL, asked REAL, retry_at REAL);
 """
+# The statements that bring a file of each version to the next. The column `sites.empty_since` is
+# left unused, because SQLite cannot drop a column before its release 3.35.
+_MIGRATIONS = {
+    1: """
+ALTER TABLE sitemaps ADD COLUMN missing_since TEXT;
+ALTER TABLE sitemaps ADD COLUMN pages_before INTEGER DEFAULT 0;
+ALTER TABLE sitemaps ADD COLUMN downloaded TEXT;
+ALTER TABLE sitemaps ADD COLUMN has_stuck_validators INTEGER DEFAULT 0;
+UPDATE sitemaps SET missing_since = (SELECT empty_since FROM sites WHERE id = sitemaps.site);
+PRAGMA user_version = 2;
+"""
+}
 _TEMPORARY_TABLES = """
-CREATE TEMP TABLE staged (sitemap, url, entry);
+CREATE TEMP TABLE staged (sitemap, url, entry, status);
 CREATE INDEX staged_by_sitemap ON staged (sitemap);
 CREATE TEMP TABLE touched (url PRIMARY KEY) WITHOUT ROWID;
 CREATE TEMP TABLE earlier (sitemap, url, entry, status);
@@ -67,7 +83,6 @@ class SiteRow(Struct):
     baseline: str | None = None
     checked: str | None = None
     searched: str | None = None
-    empty_since: str | None = None
     error: str | None = None
     delivered: int = 0
 
@@ -90,6 +105,19 @@ class SitemapRow(Struct):
     is_baseline: bool = False
     failing_since: str | None = None
     absent_since: str | None = None
+    missing_since: str | None = None
+    pages_before: int = 0
+    downloaded: str | None = None
+    has_stuck_validators: bool = False
+
+    @property
+    def child_urls(self) -> list[str]:
+        """The documents that it lists."""
+        return self.children.split("\n") if self.children else []
+
+
+def _columns(row: type[Struct]) -> str:
+    return ", ".join(row.__struct_fields__)
 
 
 class State:
@@ -119,21 +147,28 @@ class State:
 
     def site(self, url: str) -> SiteRow:
         """A site's row, which is not saved yet if the site is new."""
-        found = self.rows("SELECT * FROM sites WHERE url = ?", url)
+        found = self.rows(f"SELECT {_columns(SiteRow)} FROM sites WHERE url = ?", url)
         return SiteRow(*found[0]) if found else SiteRow(0, url)
 
     def sitemaps(self, site: SiteRow) -> dict[str, SitemapRow]:
         """The rows of a site's documents, by URL."""
-        found = self.rows("SELECT * FROM sitemaps WHERE site = ?", site.id)
+        found = self.rows(f"SELECT {_columns(SitemapRow)} FROM sitemaps WHERE site = ?", site.id)
         return {row[2]: SitemapRow(*row) for row in found}
 
     def save(self, row: SiteRow | SitemapRow) -> None:
         """Insert or replace a row. A new site is given its id."""
         table = "sites" if isinstance(row, SiteRow) else "sitemaps"
         values = (row.id or None, *structs.astuple(row)[1:])
-        query = f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})"
+        marks = ", ".join("?" * len(values))
+        query = f"REPLACE INTO {table} ({_columns(type(row))}) VALUES ({marks})"
         with self.lock:
             row.id = self.database.execute(query, values).lastrowid or 0
+
+
+def _execute_all(database: sqlite3.Connection, script: str) -> None:
+    """Run a script inside the open transaction, which `executescript` would commit first."""
+    for statement in script.split(";"):
+        database.execute(statement)
 
 
 @contextmanager
@@ -144,20 +179,27 @@ def opened(path: str, may_create: bool) -> Iterator[State]:
     elif not os.path.isfile(path) or not os.path.getsize(path):
         raise SourceError("there is no such state file", path)
     foreign = SourceError("this is not a state file of sitemapconv watch; name another", path)
-    settings: Any = {"isolation_level": None, "check_same_thread": False}
     try:
-        with closing(sqlite3.connect(os.path.abspath(path), _LOCK_SECONDS, **settings)) as database:
+        database = sqlite3.connect(
+            os.path.abspath(path),
+            timeout=_LOCK_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        with closing(database):
             database.execute("BEGIN EXCLUSIVE")
             query = "SELECT * FROM pragma_application_id, pragma_user_version"
             application, version = database.execute(query).fetchone()
             if not os.path.getsize(path):
-                for statement in _TABLES.split(";"):
-                    database.execute(statement)
-            elif application != APPLICATION_ID:
+                _execute_all(database, _TABLES)
+            elif application != APPLICATION_ID or version < 1:
                 raise foreign
             elif version > VERSION:
                 newer = f"the state file has version {version}, and this release reads {VERSION}"
                 raise SourceError(f"{newer}; upgrade sitemapconv", path)
+            else:
+                for step in range(version, VERSION):
+                    _execute_all(database, _MIGRATIONS[step])
             database.execute("PRAGMA locking_mode = EXCLUSIVE")  # The lock outlasts each commit.
             database.executescript(f"PRAGMA cache_size = -16384; {_TEMPORARY_TABLES}")
             with (state := State(database)).writer:
