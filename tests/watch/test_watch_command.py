@@ -120,6 +120,6 @@ def test_the_digest(site, folder):
 
     assert page.findtext(".//h1").strip() == "3 added, 2 removed, 1 changed, 1 moved"
     assert rows("Moved") == [[f"{E}/news/old-post/", f"{E}/blog/old-post"]]
-    assert rows("Changed") == [[f"{E}/shop/hat", "priority"]]
+    assert rows("Changed") == [[f"{E}/shop/hat", "priority: (none) → 0.1"]]
     assert "blog" in rows("By section")[0][0] and rows("By section")[0][1:3] == ["1", "1"]
     assert len(page.xpath("//section[h2='History']//rect")) == 3 and not page.xpath("//img")

@@ -86,7 +86,7 @@ def test_a_newer_or_foreign_file_is_refused_untouched(site, folder, kind):
     path = folder / "state.db"
     if kind == "newer":
         shutil.copy(DATA / "stored" / "watch-1.db", path)
-        sql("PRAGMA user_version = 3")
+        sql("PRAGMA user_version = 99")
     elif kind == "database":
         sql("CREATE TABLE mine (a)")
     else:
@@ -97,8 +97,19 @@ def test_a_newer_or_foreign_file_is_refused_untouched(site, folder, kind):
     assert (path.read_bytes(), os.listdir(), site.requests) == (before, ["state.db"], [])
 
 
-def test_a_file_of_version_1_opens_whole(site):
+def test_an_upgrade_keeps_the_week_of_a_site_that_lists_nothing(site):
     shutil.copy(DATA / "stored" / "watch-1.db", "state.db")
+    sql("UPDATE sites SET empty_since = '2024-01-01T00:00:00Z', delivered = 4")
+    site.routes = {
+        "/robots.txt": b"Sitemap: https://example.com/index.xml\n",
+        "/index.xml": index(),
+    }
+    assert Run("example.com", mirror={"https://example.com": site.url}) == ["-a", "-c", "-d"]
+
+
+@pytest.mark.parametrize("version", range(1, state.VERSION + 1))
+def test_a_file_of_each_version_opens_whole(site, version):
+    shutil.copy(DATA / "stored" / f"watch-{version}.db", "state.db")
     assert Run(history=True) == ["+c", "+d", "-b", "~a"]
     site.routes = {
         "/robots.txt": b"Sitemap: https://example.com/index.xml\n",

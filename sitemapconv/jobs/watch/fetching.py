@@ -10,8 +10,8 @@ from msgspec import Struct
 from ...net.client import Client
 from ...net.hosts import LONGEST_RETRY_AFTER, Host
 from ...net.messages import Request, Response
+from ...net.robots_rules import CRAWLER, MOST_BYTES, Robots
 from ...options import ReadOptions
-from ...pages.robots import CRAWLER, MOST_BYTES, Robots
 from ...sources.downloads import Downloads
 from . import validators
 from .state import SitemapRow, State

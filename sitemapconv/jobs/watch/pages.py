@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from datetime import datetime, timedelta
+from datetime import datetime
 from sqlite3 import Connection, Cursor
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from ...formats.table.json_text import for_json
 from ...formats.table.rows import entries_from
 from ...model.entries import CONTENT_FIELDS, Entry
 from ...values.columns import in_batches
+from ...values.generated_dates import SPREAD, is_stamp
 from ...values.merging import own_id
 from ...values.urls import normalise
 from ..diff.change import Change
@@ -22,10 +23,9 @@ from .disappearance import Turnover
 from .renames import RenamedItem, renamed_items, with_other_slash
 from .state import IS_LISTED, SitemapRow, SiteRow, timestamp
 
-_STAMP_SECONDS = 60
 # A sitemap's staged and stored listings, without the dates that its stamp makes meaningless.
 _NEW = f"""SELECT url, CASE WHEN :stamp IS NULL THEN entry
-    WHEN abs(strftime('%s', json_extract(entry, '$.lastmod')) - :stamp) <= {_STAMP_SECONDS}
+    WHEN abs(strftime('%s', json_extract(entry, '$.lastmod')) - :stamp) <= {SPREAD.total_seconds()}
     THEN json_remove(entry, '$.lastmod') ELSE entry END FROM staged WHERE sitemap = :id"""
 _OLD = f"""SELECT url, CASE WHEN :stamp IS NULL THEN entry ELSE json_remove(entry, '$.lastmod') END
     FROM pages WHERE sitemap = :id AND {IS_LISTED}"""
@@ -135,17 +135,20 @@ class Update:
         self._database.executemany(f"{touch} VALUES (?)", [[item.old_url] for item in items])
 
     def _follow_ids(self, items: list[RenamedItem]) -> None:
-        """File each renamed item under its new URL, and its page too if the old URL is gone."""
+        """File each renamed item under its new URL, and its page in the sitemaps if that moved."""
         by_id = {(item.feed, item.id): item for item in items}
-        query = "SELECT rowid, sitemap, json_extract(entry, '$.id') FROM earlier WHERE url = :url"
-        for url, new_url in {item.old_url: item.new_url for item in items}.items():
-            listed = f"SELECT 1 FROM pages WHERE url = :url AND {_OF_THE_SITE}"
-            is_gone = not self._execute(listed, url=url).fetchone()
-            for rowid, sitemap, id in self._execute(query, url=url).fetchall():
-                item = by_id.get((sitemap, id))
-                if item or (is_gone and not self._sitemaps[sitemap].is_rolling):
-                    target = item.new_url if item else new_url
-                    self._execute(f"{_RENAME} = :url WHERE rowid = :row", url=target, row=rowid)
+        query = "SELECT rowid, sitemap, json_extract(entry, '$.id') FROM earlier WHERE url = :old"
+        for old, new in {item.old_url: item.new_url for item in items}.items():
+            self._execute(
+                f"""{_RENAME} = :new WHERE url = :old AND {_IS_LASTING}
+                AND NOT EXISTS (SELECT 1 FROM pages WHERE url = :old AND {_OF_THE_SITE})
+                AND NOT EXISTS (SELECT 1 FROM earlier WHERE url = :new)""",
+                old=old,
+                new=new,
+            )
+            for rowid, sitemap, id in self._execute(query, old=old).fetchall():
+                if item := by_id.get((sitemap, id)):
+                    self._execute(f"{_RENAME} = :new WHERE rowid = :id", new=item.new_url, id=rowid)
 
     def _follow_slashes(self) -> None:
         """File a page that has gone under its new URL, if that differs only by a final slash."""
@@ -236,6 +239,6 @@ def _changing_by_themselves(entry: Entry, stamps: Iterable[datetime | None]) -> 
     """The fields of an entry in which a difference says nothing about the page."""
     fields = set() if entry.news else {"news"}  # An article is news for only two days.
     for stamp in stamps:
-        if stamp and entry.lastmod and abs(entry.lastmod - stamp) <= timedelta(0, _STAMP_SECONDS):
+        if stamp and entry.lastmod and is_stamp(entry.lastmod, stamp):
             fields |= {"lastmod"} if entry.published else {"lastmod", "published"}
     return fields

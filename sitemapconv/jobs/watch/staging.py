@@ -1,7 +1,7 @@
 """Keeps a changed document's pages aside, in the table `staged`, until its whole site is read."""
 
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from itertools import repeat
 from sqlite3 import Connection
 
@@ -11,9 +11,8 @@ from ...model.entries import Entry
 from ...model.errors import FormatError, SitemapError
 from ...parse.events import Document, Entries, Event, Failed, Reported
 from ...values.columns import to_columns
+from ...values.generated_dates import GeneratedDate
 from ...values.urls import normalise_all, without_credentials
-from ..stats.activity import is_named_for
-from ..stats.generated_dates import GeneratedDate
 from .state import IS_LISTED, SitemapRow
 
 _LACKING = f"""FROM pages WHERE sitemap = :id AND {IS_LISTED}
@@ -26,7 +25,7 @@ class Staging:
     def __init__(self, database: Connection, row: SitemapRow, most_children: int) -> None:
         self._database, self._row, self._most_children = database, row, most_children
         self._children: list[str] = []
-        self._dates = _StampFinder()
+        self._dates = GeneratedDate(read_at=datetime.now(UTC))
         self._pages = self._articles = self._skipped = 0
         self.document = Document()
         #: Why the document was not read to its end.
@@ -61,8 +60,7 @@ class Staging:
     @property
     def stamp(self) -> datetime | None:
         """The date that a generator gave to the pages, if it gave them all the same."""
-        date = self._dates.date
-        return None if date and is_named_for(self._row.url, date) else date
+        return self._dates.stamp_of(self._row.url)
 
     def _add(self, entries: list[Entry]) -> None:
         self._children += (without_credentials(e.loc) for e in entries if e.kind != "page")
@@ -110,18 +108,3 @@ class Staging:
         if self.error or self._skipped > self._row.skipped or len(lacking) <= self._skipped:
             return lacking
         return []
-
-
-class _StampFinder(GeneratedDate):
-    """Also knows the stamp of a very small sitemap, if that is the time of the request."""
-
-    _are_all_now = True
-
-    def add(self, dates: Sequence[datetime]) -> None:
-        super().add(dates)
-        now, spread = datetime.now(UTC), timedelta(minutes=1)
-        self._are_all_now = self._are_all_now and all(abs(d - now) < spread for d in dates)
-
-    @property
-    def date(self) -> datetime | None:
-        return super().date or (datetime.now(UTC) if self.count > 1 and self._are_all_now else None)

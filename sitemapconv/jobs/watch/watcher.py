@@ -85,7 +85,7 @@ class Watch:
         """The page for the changes that are stored."""
         from .digest import digest
 
-        return digest(state, self.sites(state), self.changes, self.history)
+        return digest(state, self.sites(state), self.changes, self.history, self.baselines)
 
     def open(self) -> AbstractContextManager[State]:
         """Lock the state file."""

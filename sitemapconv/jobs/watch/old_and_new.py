@@ -1,0 +1,48 @@
+"""The old and the new value of each field of a change, as short text for a reader."""
+
+from datetime import datetime
+
+from msgspec import Struct, structs
+
+from ...model.entries import Entry
+from ...values.dates import format_w3c
+from ...values.text import html_to_text
+from ..diff.change import Change
+
+#: The longest value that is shown, and how much of it may come before the first difference.
+_LONGEST, _CONTEXT = 200, 60
+
+
+def old_and_new(change: Change) -> list[tuple[str, str, str]]:
+    """Each changed field's name, its old value and its new value."""
+    if not change.old or not change.new:
+        return []
+    values = []
+    for name in change.fields:
+        old, new = _field(change.old, name), _field(change.new, name)
+        start = 0
+        if max(len(old), len(new)) > _LONGEST:
+            differences = (n for n, (a, b) in enumerate(zip(old, new)) if a != b)
+            start = max(next(differences, min(len(old), len(new))) - _CONTEXT, 0)
+        values.append((name, _excerpt(old, start), _excerpt(new, start)))
+    return values
+
+
+def _field(entry: Entry, name: str) -> str:
+    value = getattr(entry, name)
+    return html_to_text(value) if value and name in entry.html else _text(value)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, datetime):
+        return format_w3c(value)
+    if isinstance(value, Struct):
+        return " ".join(filter(None, map(_text, structs.astuple(value))))
+    if isinstance(value, tuple):
+        return ", ".join(map(_text, value))
+    return "" if value is None else str(value)
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _LONGEST
+    return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")

@@ -1,0 +1,75 @@
+"""The digest says what the rows say, and what could not be read."""
+
+import pytest
+from helpers import E, item, pages, rss, run
+from lxml import html
+from watched import Run, publish
+
+import sitemapconv
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def digest(*sites):
+    urls = [site.url for site in sites]
+    return html.fromstring(sitemapconv.watch(urls, state="state.db", retries=0).html())
+
+
+def rows(page, title):
+    found = page.xpath(f"//section[h2='{title}']//tbody/tr")
+    return [[cell.text_content().strip() for cell in row] for row in found]
+
+
+def headers(page):
+    return [" ".join(header.text_content().split()) for header in page.xpath("//header")]
+
+
+def test_a_long_list_is_cut_late_and_the_sections_still_add_up(site):
+    publish(site, one="a")
+    Run(site)
+    publish(site, one=pages("a", *(f"section{n}/page" for n in range(1200))))
+    page = digest(site)
+    assert page.findtext(".//h1").strip() == "1,200 added"
+    assert len(rows(page, "Added")) == 1000
+    note = page.xpath("string(//section[h2='Added'])")
+    assert "first 1,000 of 1,200" in note and "--history" in note
+    assert sum(int(row[1]) for row in rows(page, "By section")) == 1200
+    assert not page.xpath("//section[h2='History']")
+
+
+def test_a_site_that_failed_is_counted_and_never_reads_no_changes(sites):
+    sound, down = sites(), sites()
+    publish(sound, one="a")
+    publish(down, one="a")
+    assert all("First run" in text for text in headers(digest(sound, down)))
+    publish(down, one=500)
+    head, first, second = headers(digest(sound, down))
+    assert "1 site could not be read in full" in head and "No changes" in first
+    assert "No changes" not in head + second + digest(down).text_content()
+    publish(sound, one="a b")
+    head = headers(digest(sound, down))[0]
+    assert "1 added" in head and "1 site could not be read in full" in head
+
+
+def test_a_change_shows_its_old_and_new_value(site):
+    for word in ("old", "&lt;img src=x&gt;"):
+        text = "Lorem ipsum. " * 50 + word[0]
+        fields = f"<title>{word}</title><description>{text.replace('&', 'x')}</description>"
+        publish(site, feed=rss(item("a", f"{fields}<category>{len(word)}</category>")))
+        page = digest(site)
+    title, summary, categories = (div.text_content() for div in page.xpath("//td/div"))
+    assert title.startswith("title: old → ") and categories == "categories: 3 → 17"
+    assert "ipsum. o → …" in summary and summary.endswith("ipsum. x")
+    assert not page.xpath("//img")
+
+
+@pytest.mark.slow
+def test_a_final_slash_is_counted_alike_in_the_rows_and_the_digest(site, folder):
+    for path in ("about", "about/"):
+        publish(site, one=path)
+        done = run("watch", site.url, "--state", "state.db", "--html", "digest.html")
+    assert done.out == f"~ {E}/about/  (loc)  was {E}/about\n"
+    assert "0 added, 0 removed, 1 changed" in done.err
+    page = html.fromstring((folder / "digest.html").read_bytes())
+    assert page.findtext(".//h1").strip() == "1 changed"
+    assert rows(page, "Changed") == [[f"{E}/about/", f"URL: {E}/about → {E}/about/"]]
