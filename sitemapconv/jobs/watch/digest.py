@@ -48,7 +48,7 @@ def digest(
     baselines: Collection[str],
 ) -> str:
     """The page for the changes that `changes` gives. `baselines` have just had their first run."""
-    parts = [
+    parts: list[dict[str, Any]] = [
         {"site": site, "is_first_run": site.url in baselines}
         | _summary(state, changes(state, site))
         | _chart(state, site, history)
