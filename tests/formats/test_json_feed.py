@@ -112,3 +112,34 @@ def test_other_json_that_a_page_links_to_is_no_lost_feed(site, other, feeds):
     site.routes = {"/": home, "/index.json": other, "/f.json": (SAMPLES / "feed.json").read_bytes()}
     read = Read(site.url, feeds=feeds)
     assert len(read.entries) == 2 and read.complete
+
+
+@pytest.mark.parametrize(
+    ("written_as", "title"),
+    [
+        (rb"a\udfc6b", "a\ufffdb"),
+        (rb"a \ud83c", "a \ufffd"),
+        (b"a\n\tb \\ud83c\\udfc6", "a\n\tb 🏆"),
+    ],
+)
+def test_a_string_that_json_forbids_costs_no_item(written_as, title):
+    data = feed({"id": 1, "url": f"{E}/a", "title": "*"}, {"url": f"{E}/b"}, title="*")
+    read = read_every_way(data.replace(b"*", written_as))
+    assert (read.paths, read.codes) == (["a", "b"], {"json-malformed"})
+    assert (read.entries[0].id, read.entries[0].title, read.reader.feed.title) == (
+        "1",
+        title,
+        title,
+    )
+
+
+@pytest.mark.parametrize("damage", [rb"\udfc6", b"\n"])
+def test_such_a_string_is_no_url(damage):
+    read = Read(feed({"url": f"{E}/a*a"}, {"url": f"{E}/b"}).replace(b"*", damage))
+    assert (read.paths, read.complete) == (["b"], False)
+
+
+def test_lenient_reading_has_the_same_limit():
+    data = feed({"url": E, "title": "*", "x": [[[[[[[[]]]]]]]] * 5000}).replace(b"*", b"\n")
+    with pytest.raises(sitemapconv.LimitError, match="whole_bytes"):
+        Read(data, limits=Limits(whole_bytes=2**20))

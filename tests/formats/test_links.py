@@ -60,7 +60,100 @@ def test_llms_txt_as_people_write_it():
         (f"{E}/b c", "B", None),
         (f"{E}/c", None, "bare"),
     ]
-    assert not read.complete and read.losses == {"<link in running text>": 1}
+    assert not read.complete
+    assert read.losses == {"<link in running text>": 2, "<link in code or a comment>": 1}
+
+
+def llms(body):
+    return read_every_way(f"# Site\n\n## Pages\n\n{body}\n".encode(), format="llms")
+
+
+@pytest.mark.parametrize(
+    ("item", "path", "title", "summary"),
+    [
+        (f"Shop: [Peas]({E}/a): Seeds", "a", "Peas", "Seeds"),
+        (f"_[**Peas** &amp; `beans`]({E}/a)_", "a", "Peas & beans", None),
+        (f"[Pea]({E}/a_(b_(c)))", "a_(b_(c))", "Pea", None),
+        (f"[List<T>]({E}/a?x=1&copy=2&amp;y=%20é)", "a?x=1&copy=2&y=%20é", "List<T>", None),
+        (f"[![Logo]({E}/i.png)]({E}/a)", "a", "Logo", None),
+        (f"[A]({E}/a): One\n  two", "a", "A", "One two"),
+        (f"[A]({E}/a): See [B]({E}/b).", "a", "A", f"See B ({E}/b)."),
+        (f"[A]({E}/a): .NET and C", "a", "A", ".NET and C"),
+        (f"[A][1]\n\n[1]: {E}/a", "a", "A", None),
+        (f"{E}/a.", "a", None, None),
+        (f"{E}/a, the first", "a", None, "the first"),
+        (f"{E}/a,b.c_(d)", "a,b.c_(d)", None, None),
+        (f"{E}/_a_/*b*/c_", "_a_/*b*/c_", None, None),
+        (f"**{E}/a**: bold", "a", None, "bold"),
+        (f"Peas ({E}/a).", "a", "Peas", None),
+        (f"Peas: <{E}/a.>", "a.", "Peas", None),
+        (f"[Peas]: {E}/a", "a", "[Peas]", None),
+    ],
+)
+def test_an_item_of_llms_txt(item, path, title, summary):
+    read = llms(f"- {item}")
+    assert [(e.loc, e.title, e.summary) for e in read.entries] == [(f"{E}/{path}", title, summary)]
+    assert read.codes == set()
+
+
+def test_each_link_before_the_note_is_an_entry():
+    assert llms(f"- Shops: [A]({E}/a), [B]({E}/b): like [C]({E}/c)").paths == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        f"[A]({E}/{'a' * 10_000})",
+        f"[A]({E}/a",
+        f"Shop: [A]({E}/a b)",
+        f"[{E}/a]({E}/a",
+        "[A][1]",
+        f'<a href="{E}">A</a>',
+    ],
+)
+def test_a_broken_link_is_reported(item):
+    read = llms(f"- {item}\n- [Z]({E}/z)")
+    assert (read.paths, read.codes) == (["z"], {"entry-unreadable"})
+
+
+@pytest.mark.parametrize(
+    "above", ["```", "~~~sh\nls", "````\n```\n```", "```a```", "<details>", "<!-- a", "    - b"]
+)
+def test_nothing_that_is_left_open_hides_a_list(above):
+    read = llms(f"{above}\n- [A]({E}/a)\n\n```sh\nls\n```\n- [B]({E}/b)")
+    assert (read.paths, read.complete) == (["a", "b"], True)
+
+
+def test_links_between_fences_that_do_not_pair_up_are_reported():
+    read = llms(f"```\n- [A]({E}/a)\n```\nls\n```\n- [B]({E}/b)")
+    assert (read.paths, read.complete) == (["b"], False)
+
+
+@pytest.mark.parametrize("hidden", ["<!--\n- {}\n-->", "- <!-- {} -->", "- `{}`", "~~~\n- {}\n~~~"])
+def test_a_link_in_a_comment_or_code_is_no_entry(hidden):
+    read = llms(hidden.format(f"[A]({E}/a)") + f"\n- [Z]({E}/z)")
+    assert (read.paths, read.complete) == (["z"], True)
+
+
+@pytest.mark.parametrize("size", range(14, 30))
+def test_the_end_of_a_window_changes_nothing(monkeypatch, size):
+    part = f"## S\n- [A]({E}/a): one\n  two\n  - [B]({E}/b)\n```\n- [C]({E}/c)\n\n```\n"
+    whole = llms(part * 10)
+    monkeypatch.setattr("sitemapconv.formats.links.markdown._WINDOW_LINES", size)
+    windowed = llms(part * 10)
+    assert (windowed.entries, windowed.codes) == (whole.entries, set())
+    assert whole.paths == ["a", "b"] * 10
+
+
+def test_lists_that_are_nested_too_deeply_are_refused():
+    with pytest.raises(sitemapconv.FormatError, match="nested too deeply"):
+        llms("- " * 60 + f"[A]({E}/a)")
+
+
+def test_a_long_note_and_an_entity_in_a_url_survive_llms_txt():
+    entry = Entry(f"{E}/a?x&copy;=1", title="A", summary="a_b " * 9000 + "c")
+    back = Read(written([entry], "llms")[0]).entries[0]
+    assert (back.loc, back.summary) == (entry.loc, entry.summary)
 
 
 def test_a_list_or_robots_txt_under_a_comment_is_not_llms_txt():
@@ -169,3 +262,24 @@ def test_a_commented_feed_and_a_folder_with_an_empty_url_are_no_losses():
 def test_a_mention_of_a_feeds_attribute_is_no_lost_feed(plain, changed):
     read = read_every_way(OPML.replace(plain, changed).encode())
     assert (read.paths, read.codes) == (["a", "b", "c"], set())
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        (f"feed:{E}/a", f"{E}/a"),
+        (f"FEED://{E}/a", f"{E}/a"),
+        ("feed://example.com/a?u=feed://b", "http://example.com/a?u=feed://b"),
+        ("itpc://example.com/a", "http://example.com/a"),
+    ],
+)
+def test_the_scheme_of_a_feed_reader_is_removed(given, meant):
+    read = read_every_way(f'<opml><body><outline xmlUrl="{given}"/></body></opml>'.encode())
+    assert (read.locs, read.codes) == ([meant], {"url-prefixed"})
+
+
+def test_outlines_that_are_comments_are_left_out_with_all_below_them():
+    outlines = f"""<outline isComment="true"><outline text="x">{FEEDS}</outline></outline>
+        <outline isComment="true" xmlUrl="{E}/d"/><outline isComment="false" xmlUrl="{E}/e"/>"""
+    read = read_every_way(f"<opml><body>{outlines}</body></opml>".encode())
+    assert (read.paths, read.complete, len(read.problems)) == (["e"], True, 4)

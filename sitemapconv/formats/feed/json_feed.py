@@ -1,5 +1,7 @@
 """JSON Feed: versions 1.0 and 1.1 are read, and 1.1 is written."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,8 +23,12 @@ _VERSION = "https://jsonfeed.org/version/1.1"
 _TEXTS = ("title", "description", "language")
 _LINKS = {"link": "home_page_url", "self_url": "feed_url", "logo": "icon"}
 _IMAGE_KEYS = ("image", "banner_image")
+# About how much memory an empty list or object takes.
+_CONTAINER_BYTES = 64
 
 Object = dict[str, Any]
+
+_decode_parts = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class JsonFeedReader(WholeReader):
@@ -32,19 +38,36 @@ class JsonFeedReader(WholeReader):
 
     def read(self, data: bytearray) -> Iterator[Found]:
         try:
-            parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+            parts = self._parts_of(data)
             if b"jsonfeed.org" not in bytes(parts.pop("version", b"")) or "items" not in parts:
                 raise FormatError(
                     f"not a sitemap: it is JSON with the keys {shown(', '.join(parts))}"
                 )
             items = msgspec.json.decode(parts.pop("items"), type=list[msgspec.Raw])
-        except BAD_JSON as error:
+        except (*BAD_JSON, json.JSONDecodeError) as error:
             raise FormatError(f"the JSON Feed is damaged or cut off: {error}") from None
         self._number = 1
         self._details({key: self._decoded(raw) for key, raw in parts.items()})
         for batch in in_batches(enumerate(items, 1)):
             found = [(entry, n) for n, raw in batch if (entry := self._entry(raw, n))]
             yield Found([entry for entry, _ in found], [n for _, n in found])
+
+    def _parts_of(self, data: bytearray) -> dict[str, msgspec.Raw]:
+        """The values of the outermost object, which are decoded later, one item at a time."""
+        try:
+            return _decode_parts(data)
+        except msgspec.DecodeError as error:
+            fault = str(error)
+        # The standard library allows control characters and half an emoji in a string. Unlike
+        # msgspec it builds the whole document, so its lists and objects count against the limit.
+        limits = self.context.limits
+        if (data.count(b"[") + data.count(b"{")) * _CONTAINER_BYTES > limits.whole_bytes:
+            raise limits.refusal("whole_bytes", "the parsed document")
+        feed = json.loads(data, strict=False, parse_int=str, parse_float=str, parse_constant=str)
+        text = re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(feed, ensure_ascii=False))
+        parts = _decode_parts(text)
+        self.context.problem("json-malformed", None, fault.removeprefix("JSON is malformed: "))
+        return parts
 
     def _decoded(self, raw: msgspec.Raw) -> Any:
         limits, text = self.context.limits, bytes(raw)
@@ -109,10 +132,8 @@ class JsonFeedReader(WholeReader):
                 size = take(file, "size_in_bytes", COUNT)
                 enclosures.append(Enclosure(url, take(file, "mime_type"), size or None))
         if not item.get("url"):
-            item["url"] = id if is_absolute(id or "") else enclosures and enclosures[0].url
-            code = "link-missing" if item["url"] else "url-missing"
-            self.context.problem(code, number, "id" if item["url"] == id else "attachment")
-        if not item["url"] or not (loc := take(item, "url", PAGE_LINK)):
+            item["url"] = self._stand_in_for_url(id, enclosures)
+        if not (loc := take(item, "url", PAGE_LINK)):
             return None
         tags = item.pop("tags", None) or []
         html, published = take(item, "content_html"), take(item, "date_published", DATE)
@@ -134,6 +155,16 @@ class JsonFeedReader(WholeReader):
         )
         self._lose(item)
         return entry
+
+    def _stand_in_for_url(self, id: str | None, enclosures: list[Enclosure]) -> str | None:
+        if id and is_absolute(id):
+            self.context.problem("link-missing", self._number, "id")
+            return id
+        if enclosures:
+            self.context.problem("link-missing", self._number, "attachment")
+            return enclosures[0].url
+        self.context.problem("url-missing", self._number)
+        return None
 
 
 def _as_list(value: object) -> list[Any]:

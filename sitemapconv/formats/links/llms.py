@@ -1,77 +1,139 @@
 """llms.txt: a Markdown file whose sections list a site's pages, each with a title and a note."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from ...model.entries import Entry, FeedInfo
 from ...values.kinds import PAGE_LINK
-from ..context import Found
+from ..context import Found, ReadContext
 from ..lines import LineReader
+from .markdown import Block, MarkdownBlocks, Span
 from .sections import SectionWriter
 
-_BULLET = r"\s*(?:[-*+]|\d{1,9}[.)])\s+"
-# A title may hold one level of brackets, and a URL one level of parentheses.
-_LINK = (
-    r"(?:\*\*)?\[(?P<title>(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)\]"
-    r"\(\s*+(?:<(?P<quoted>[^<>]*+)>|(?P<url>(?:[^()\s]++|\([^()\s]*+\))*+))"
-    r"""(?:\s++(?:"[^"]*+"|'[^']*+'))?\s*+\)(?:\*\*)?"""
-)
-_ITEM = re.compile(rf"{_BULLET}(?:{_LINK}|<?(?P<bare>https?://[^\s<>]*[^\s<>:])>?)(?P<note>.*)")
 _MARKUP = re.compile(r"[\\\[\]<>*_`&#]")
-_PUNCTUATION = r"[!-/:-@\[-`{-~]"
-
-
-def _unescaped(text: str) -> str:
-    return re.sub(rf"\\({_PUNCTUATION})", r"\1", text).strip()
+_NOTE_START = re.compile(r"\s*(?:[:：]|[-–—]\s)")
+_BEFORE_NOTE = re.compile(r"\A[)\]]?\s*(?:[:：，。]|[-–—.,;!?]+(?:\s|\Z))?")
+_LISTED_LINK = re.compile(r"^[ \t]*+(?:[-*+]|\d{1,9}[.)]) .*(?:\]\(|https?://)", re.MULTILINE)
+_NO_PAGE = ("#", "mailto:", "tel:")
+_LONGEST_DESCRIPTION = 10_000
 
 
 def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text) if _MARKUP.search(text) else text
 
 
+def _plain(spans: list[Span]) -> str:
+    """The text of some spans. A link's URL follows its text, in parentheses."""
+    parts = (
+        f"{span.text} ({span.url})" if span.text and span.url else span.text or span.url or ""
+        for span in spans
+    )
+    return "".join(parts).strip()
+
+
 class LlmsReader(LineReader):
     """A link's section becomes its category. Links in running text are no entries."""
 
-    _section: tuple[str, ...] = ()
-    _in_code = False
+    def __init__(self, context: ReadContext) -> None:
+        super().__init__(context)
+        self._markdown = MarkdownBlocks()
+        self._section: tuple[str, ...] = ()
+        self._links_in_code = 0
 
     def read(self, lines: list[str], first: int) -> Iterator[Found]:
-        entries, numbers = [], []
         for number, line in enumerate(lines, first):
-            if line.lstrip().startswith(("```", "~~~")):
-                self._in_code = not self._in_code
-            elif not self._in_code and (entry := self._line(line, number)):
-                entries.append(entry)
-                numbers.append(number)
-        yield Found(entries, numbers)
+            if line.strip() and (blocks := list(self._markdown.add(line, number))):
+                yield self._found(blocks)
 
-    def _line(self, line: str, number: int) -> Entry | None:
-        context, feed = self.context, self.context.feed or FeedInfo()
-        if item := _ITEM.match(line):
-            url = _unescaped(item["quoted"] or item["url"] or item["bare"] or "")
-            if url.startswith(("#", "mailto:")):
-                context.lose("minor", "<link to no page>")
-            elif loc := context.value(PAGE_LINK, "the link", url, number):
-                title = _unescaped(item["title"] or "") or None
-                note = _unescaped(re.sub(r"\A\s*(?::|[-–—]\s)", "", item["note"])) or None
-                return Entry(
-                    loc, title=title, summary=note, categories=self._section, source=context.source
-                )
-        elif re.match(_BULLET + r"\[[^\]]*+(?:\]\(|\Z)", line):
-            context.problem("entry-unreadable", number, "its link is not closed, or has a space")
-        elif heading := re.match(r"(#{1,6})\s+(.*)", line):
-            if heading[1] == "#" and not feed.title:
-                context.feed = replace(feed, title=_unescaped(heading[2]))
+    def may_be_cut_off(self, line: str) -> bool:
+        last_word = line.split()[-1]
+        return "://" in last_word and "](" not in last_word
+
+    def close(self, cut_off: bool) -> Iterator[Found]:
+        yield from super().close(cut_off)
+        yield self._found(self._markdown.close())
+
+    def _found(self, blocks: Iterable[Block]) -> Found:
+        entries, numbers = [], []
+        for block in blocks:
+            if block.kind == "item":
+                for entry in self._entries(block):
+                    entries.append(entry)
+                    numbers.append(block.line)
+            elif block.kind == "code":
+                self._pass_over_code(block)
+            elif block.kind == "unclosed fence":
+                self._report_unclosed_fence(block)
             else:
-                self._section = tuple(filter(None, [_unescaped(heading[2])]))
-        elif line.startswith(">") and not self._section:
-            description = f"{feed.description or ''} {_unescaped(line[1:])}".strip()[:10_000]
+                self._read_text(block)
+        return Found(entries, numbers)
+
+    def _entries(self, item: Block) -> Iterator[Entry]:
+        """An item is a label, one or more links, and a note. Only a link is required."""
+        context = self.context
+        label, links, note = _split_item(item.spans)
+        if item.spans[0].has_broken_link:
+            reason = "its link is not closed, has a space, is very long, or is not Markdown"
+            context.problem("entry-unreadable", item.line, reason)
+            return
+        # The label of a bare URL is its title.
+        label = label.strip(" :：-–—(")
+        if label and (not links or links[0].text):
+            context.lose("minor", "<running text>")
+        for link in links:
+            url = (link.url or "").strip()
+            if url.startswith(_NO_PAGE):
+                context.lose("minor", "<link to no page>")
+            elif loc := context.value(PAGE_LINK, "the link", url, item.line):
+                yield Entry(
+                    loc,
+                    title=link.text.strip() or label or None,
+                    summary=note or None,
+                    categories=self._section,
+                    source=context.source,
+                )
+
+    def _read_text(self, block: Block) -> None:
+        context, feed = self.context, self.context.feed or FeedInfo()
+        text = _plain(block.spans)
+        if block.kind == "title" and not feed.title:
+            context.feed = replace(feed, title=text)
+        elif block.kind in ("title", "heading"):
+            self._section = (text,) if text else ()
+        elif block.kind == "quote" and not self._section:
+            description = f"{feed.description or ''} {text}".strip()[:_LONGEST_DESCRIPTION]
             context.feed = replace(feed, description=description or None)
-        elif line.strip():
-            context.lose("minor", "<link in running text>" if "](" in line else "<running text>")
-        return None
+        elif links := sum(span.url is not None for span in block.spans):
+            context.lose("minor", "<link in running text>", links)
+        else:
+            context.lose("minor", "<running text>")
+
+    def _pass_over_code(self, block: Block) -> None:
+        if links := len(_LISTED_LINK.findall(_plain(block.spans))):
+            self._links_in_code += links
+            self.context.lose("minor", "<link in code or a comment>", links)
+
+    def _report_unclosed_fence(self, block: Block) -> None:
+        """The fence that lacks its end may be an earlier one, which then took a list for code."""
+        self.context.problem("markup-malformed", block.line, "a code fence is not closed")
+        if self._links_in_code:
+            self.context.problem("fence-unclosed", block.line, self._links_in_code)
+            self._links_in_code = 0
+
+
+def _split_item(spans: list[Span]) -> tuple[str, list[Span], str]:
+    """The text before an item's first link, its links, and the note after them.
+
+    Text and links alternate in `spans`. A note starts with a colon or a dash, or after the last
+    link, and any link in it is a part of the note.
+    """
+    links, texts = spans[1::2], spans[2::2]
+    starts_note = (count for count, text in enumerate(texts, 1) if _NOTE_START.match(text.text))
+    count = next(starts_note, len(links))
+    note = _plain(spans[2 * count :]) if links else ""
+    return spans[0].text, links[:count], _BEFORE_NOTE.sub("", note).strip()
 
 
 class LlmsWriter(SectionWriter):
@@ -79,6 +141,8 @@ class LlmsWriter(SectionWriter):
 
     def line(self, entry: Entry, url: str, title: str, note: str) -> str:
         url = url.replace("(", "%28").replace(")", "%29")
+        if ";" in url:  # Markdown would read &copy; as a character.
+            url = re.sub(r"&(?=\w+;|#)", r"\\&", url)
         return f"- [{_escaped(title)}]({url}){note and ': ' + _escaped(note)}\n"
 
     def around_section(self, name: str) -> tuple[str, str]:

@@ -23,7 +23,6 @@ PROBLEM_CODES: dict[str, Code] = {
         "repaired", "the text is not in the declared encoding, '{}'", _UTF8),
     "encoding-guessed": Code(
         "repaired", "text that is not UTF-8 was read as {} (see {option})", _UTF8, "encoding"),
-    "encoding-surrogates": Code("repaired", "an emoji is encoded as two halves of UTF-16", _UTF8),
     "bytes-invalid": Code(
         "dropped", "bytes that are not text became U+FFFD (see {option})", _UTF8, "encoding"),
 
@@ -48,6 +47,11 @@ PROBLEM_CODES: dict[str, Code] = {
     "element-misplaced": Code("repaired", "<{}> is not where it belongs"),
     "element-repeated": Code("dropped", "<{}> is repeated, and only the first was kept"),
     "element-incomplete": Code("dropped", "<{}> has no usable URL or value, and was ignored"),
+
+    # In a JSON document
+    "json-malformed": Code(
+        "repaired", "JSON that is not valid was read leniently: {}",
+        "write the document with a JSON library"),
 
     # Values
     "value-empty": Code("repaired", "{} is empty", _VALUE),
@@ -82,12 +86,17 @@ PROBLEM_CODES: dict[str, Code] = {
     "date-invalid": Code("dropped", "{} is not a date, and was ignored", _DATE),
     "url-relative": Code("repaired", "{} is relative, and was resolved", _URL),
     "url-padded": Code("repaired", "{} has invisible characters or quotes around it", _URL),
+    "url-prefixed": Code(
+        "repaired", "{} has a prefix such as / or feed:, which was removed", _URL),
     "url-backslash": Code("repaired", "{} has backslashes, which were read as slashes", "write /"),
     "header-missing": Code(
         "repaired", "the table has no header, so its columns were told by their values",
         "add a header"),
     "cell-padded": Code("repaired", "spaces after '{}' were ignored", "remove them"),
     "line-ignored": Code("note", "the heading or comment '{}' was ignored", _REMOVE),
+    "outline-commented": Code(
+        "note", "the feed '{}' is marked isComment, and was left out",
+        "remove the mark if the feed is wanted", severity="warning"),
     "list-like-table": Code(
         "note", "every URL holds '{}'; if that ends a cell, give {option}",
         "list nothing but the URLs", "source_format=csv", "warning"),
@@ -99,6 +108,9 @@ PROBLEM_CODES: dict[str, Code] = {
         "delete the sheet if its pages are not wanted", severity="warning"),
     "document-repeated": Code(
         "note", "'{}' is listed again, and was read only once", "list each sitemap once",
+        severity="warning"),
+    "feed-moved": Code(
+        "note", "the feed says that it has moved to '{}'", "read and list the new address",
         severity="warning"),
     "field-lost": Code("dropped", "{}"),
 
@@ -129,6 +141,9 @@ PROBLEM_CODES: dict[str, Code] = {
         "unread", "the program that wrote the document failed with '{}'", _SERVE),
     "comment-unclosed": Code(
         "unread", "a comment that is not properly closed hides {}", "end the comment with -->"),
+    "fence-unclosed": Code(
+        "unread", "a code fence is not closed, so links taken for code may be entries: {}",
+        "close every code fence"),
     "limit": Code("unread", "{}", _SERVE),
     "unreadable": Code("unread", "{}", _SERVE,
         title="a sitemap could not be read"),
