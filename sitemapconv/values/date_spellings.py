@@ -3,32 +3,9 @@
 import re
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
-from unicodedata import normalize
 
 from .dates import DATE_ONLY, WEEKDAYS
-
-# In English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
-_MONTH_NAMES = (
-    "january januar janner janvier enero gennaio janeiro januari",
-    "february februar fevrier febrero febbraio fevereiro februari",
-    "march marz maerz mrz mars marzo marco maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre setiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
-)
-_MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in (3, 4, 5, None)
-}
-del _MONTHS["jui"]  # It could be juin or juillet.
+from .months import month_number, without_accents
 
 # Hours from UTC. RFC 822 settles the American names; of the others, those that mean several
 # zones (IST, AST) are left out. BST is Britain's: Bangladesh's is not used in feeds.
@@ -83,15 +60,19 @@ _ZONE = (
     r" ?(?:(?P<sign>[+-])(?P<zh>\d\d?)(?:[:.]?(?P<zm>\d\d))?)?"
     r"(?: ?(?:\([^()]*\)|(?<=\d )[a-z]+/[\w/-]+|\[[\w/+-]*\]|(?<=\d )[a-z]{3,5}|(?<=\d)z))?"
 )
-_WEEKDAY = r"(?:[^\W\d]+(?:-feira)?\.?,? |[^\W\d]+,)?"
+# A word in any script. Python does not count the vowel signs of Indian scripts as letters.
+_WORD = r"(?:[^\W\d]|[\u0900-\u0dff])++"
+_WEEKDAY = rf"(?:(?P<weekday>{_WORD})(?:-feira)?(?:\.?,? |,))?"
+_MONTH = rf"(?P<m>{_WORD}|\d\d?[月월])"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|\.?o|°|\.)?"
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"{_WEEKDAY}(?P<y>\d{{4}})[-/.](?P<m>\d\d?|[a-z]+)[-/.](?P<d>\d\d?){_TIME}{_ZONE}",
-        rf"{_WEEKDAY}{_DAY}[ /-](?P<m>[a-z]+)\.?,?[ /-](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
-        rf"{_WEEKDAY}(?P<m>[a-z]+)\.? {_DAY},? (?P<y>\d{{4}}){_TIME}{_ZONE}",
-        rf"{_WEEKDAY}(?P<m>[a-z]+) {_DAY}{_TIME}{_ZONE} (?P<y>\d{{4}})",
+        rf"{_WEEKDAY}(?P<y>\d{{4}})[-/.](?P<m>\d\d?|{_WORD})[-/.](?P<d>\d\d?){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}{_DAY}[ /-]{_MONTH}\.?,?[ /-](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}{_MONTH}\.? {_DAY},? (?P<y>\d{{4}}){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}{_MONTH} {_DAY}{_TIME}{_ZONE} (?P<y>\d{{4}})",
+        rf"(?P<y>\d{{4}})\.? {_MONTH}\.? {_DAY}{_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y>\d{{4}}|\d\d){_TIME}{_ZONE}",
         rf"(?P<y>\d{{4}})(?P<m>\d\d)(?P<d>\d\d)"
         rf"(?:[t ]?(?P<H>\d\d):?(?P<M>\d\d):?(?P<S>\d\d){_ZONE})?",
@@ -106,9 +87,13 @@ _RESPELLINGS = (
     (r"(?<=, )(\d\d?)(?= [ap]\.m\.)", r"\1:00"),
     (r"(?<=, )noon", "12:00"),
     (r"(?<=, )midnight", "0:00"),
-    # Accents, and small words as in "5 de março de 2024 às 10h30" or "um 10:30 Uhr".
-    (r"[\u0300-\u036f]", ""),
-    (r"\b(?:de|del|den|le|um|uhr|om|uur|a las?|as|alle|ore)(?: |\Z)|(?<=\d )a (?=\d)", ""),
+    # Chinese, Japanese and Korean put the unit after each number.
+    (r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?", r"\1-\2-\3 "),
+    # Slavic languages put the word for "year", or its first letter, after the year.
+    (r"(?<=\d{4}) ?(?:года|року|[грr])\b\.?", ""),
+    # Small words, as in "5 de março de 2024 às 10h30" or "um 10:30 Uhr".
+    (r"\b(?:de|del|den|le|um|uhr|om|uur|a las?|as|alle|ore|kl\.?|klo|в)(?: |\Z)", ""),
+    (r"(?<=\d )a (?=\d)", ""),
     (r"(?<=\d) ?t ?(?=\d)", "t"),
     # A time with dots, with an h, or with nothing between its parts.
     (r"(?<=\d[t ]|\d,)( ?\d\d?)\.(\d\d)\.(\d\d)(?!\d)", r"\1:\2:\3"),
@@ -152,7 +137,7 @@ def parse_spelling(text: str, order: str | None = None) -> tuple[datetime | None
 
 
 def _respelt(text: str) -> str:
-    text = normalize("NFKD", text)
+    text = without_accents(text)
     for pattern, replacement in _RESPELLINGS:
         text = re.sub(pattern, replacement, text)
     return text.strip()
@@ -163,7 +148,7 @@ def _match(text: str, order: str | None) -> tuple[datetime | None, str] | None:
         if match := form.fullmatch(text):
             try:
                 return _assemble({k: v for k, v in match.groupdict().items() if v}, order)
-            except (KeyError, ValueError, OverflowError):
+            except (ValueError, OverflowError):
                 continue
     return None
 
@@ -180,7 +165,8 @@ def _assemble(parts: dict[str, str], order: str | None) -> tuple[datetime | None
         day, month = (a, b) if order == "dmy" or (order is None and a > 12) else (b, a)
     else:
         name = parts.get("m", "1")
-        day, month = int(parts.get("d", 1)), int(name) if name.isdigit() else _MONTHS[name]
+        month = int(name) if name.isdigit() else month_number(name, parts.get("weekday"))
+        day = int(parts.get("d", 1))
     date = datetime(year, month, day, tzinfo=DATE_ONLY)
     if "H" not in parts:
         if (zone := parts.get("name", "z")) not in _ZONES and zone not in _iana_names():

@@ -36,6 +36,8 @@ _NOT_RELATIVE = (
     r"(?i)[^/?#]*(?::|//)|www\.|[\w.-]+\.(?:com|org|net|io)(?:/"
     r"|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
 )
+# A template that expects a path puts a slash before a whole URL. Resolving that makes up a page.
+_BEFORE_WHOLE_URL = r"(?:\.{0,2}/)++(?=(?i:https?|ftp):/)"
 # Browsers read a backslash before the query as a slash. Two at the start name a Windows share.
 _WITH_BACKSLASH = r"(?:(?i:https?|ftp):|(?!\\\\|[^/?#]*:))[^?#\\]*+\\[^?#]*"
 _TO_ENCODE = r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~!$&'()*+,;=:/?@%]+"
@@ -79,6 +81,9 @@ def clean_url(
         url, code = path[0].replace("\\", "/") + url[path.end() :], "url-backslash"
     if re.search(_DAMAGE, url):
         return None, "url-damaged"
+    if prefix := re.match(_BEFORE_WHOLE_URL, url):
+        url = url[prefix.end() :]
+        return (url, "url-prefixed") if _ORIGIN.match(url) else (None, "url-invalid")
     if _ORIGIN.match(url) or (any_scheme and re.match(_OTHER_SCHEME, url)):
         return url, code
     if not url.startswith(("/", "./", "../")) and (

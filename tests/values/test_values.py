@@ -1,6 +1,8 @@
 """Dates, numbers and URLs."""
 
 import pickle
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -9,7 +11,7 @@ from helpers import E, Read, run, url, urlset
 import sitemapconv
 from sitemapconv.values.dates import format_w3c
 from sitemapconv.values.text import html_to_text
-from sitemapconv.values.urls import encode_url, encode_urls, normalise, normalise_all
+from sitemapconv.values.urls import clean_url, encode_url, encode_urls, normalise, normalise_all
 
 
 @pytest.mark.parametrize(
@@ -59,6 +61,20 @@ from sitemapconv.values.urls import encode_url, encode_urls, normalise, normalis
         ("Sáb, 05 Out 2024 10:30:00 -0300", "2024-10-05T10:30:00-03:00", "date-form"),
         ("di, 05 mrt 2024 10:30:00 +0100", "2024-03-05T10:30:00+01:00", "date-form"),
         ("5 juil. 2024", "2024-07-05", "date-form"),
+        ("Вт, 06 фев 2024 10:30:00 +0300", "2024-02-06T10:30:00+03:00", "date-form"),
+        ("5 мая 2024 г., 10:30", "2024-05-05T10:30:00+00:00", "date-no-zone"),
+        ("Çar, 07 Şub 2024 10:30:00 +0300", "2024-02-07T10:30:00+03:00", "date-form"),
+        ("5 KASIM 2024", "2024-11-05", "date-form"),
+        ("Τρί, 06 Φεβ 2024 10:30:00 +0200", "2024-02-06T10:30:00+02:00", "date-form"),
+        ("火, 05 3月 2024 10:30:00 +0900", "2024-03-05T10:30:00+09:00", "date-form"),
+        ("2024年3月5日", "2024-03-05", "date-form"),
+        ("2024년 3월 5일 10:30", "2024-03-05T10:30:00+00:00", "date-no-zone"),
+        ("2024. március 5.", "2024-03-05", "date-form"),
+        ("5 मार्च 2024", "2024-03-05", "date-form"),
+        ("5. maaliskuuta 2024", "2024-03-05", "date-form"),
+        ("wtorek, 5 listopada 2024", "2024-11-05", "date-form"),
+        ("subota, 5. listopada 2024", "2024-10-05", "date-form"),
+        ("5 listopada 2024", None, "date-invalid"),
         ("5 jui 2024", None, "date-invalid"),
         ("25.03.2024 9.26", "2024-03-25T09:26:00+00:00", "date-no-zone"),
         ("2024-03-14T09.26.53.250+02.00", "2024-03-14T09:26:53.250000+02:00", "date-form"),
@@ -188,3 +204,26 @@ def test_spellings_of_one_url_are_one():
 )
 def test_the_text_of_html(markup, text):
     assert html_to_text(markup) == text
+
+
+@pytest.mark.parametrize("base", [None, "https://example.org/"])
+@pytest.mark.parametrize("prefix", ["/", "//", "./", "../../"])
+def test_a_slash_before_a_whole_url_is_no_relative_path(prefix, base):
+    assert clean_url(prefix + "https://example.com/a", base) == (
+        "https://example.com/a",
+        "url-prefixed",
+    )
+    assert clean_url(prefix + "https:/example.com/a", base) == (None, "url-invalid")
+
+
+def test_a_url_further_on_in_a_path_stays_there():
+    path = "/web/2024/https://example.org/"
+    assert clean_url(path, "https://example.com/") == ("https://example.com" + path, "url-relative")
+
+
+def test_english_months_need_no_locale_data():
+    code = (
+        "import sys; from sitemapconv.values.kinds import DATE;"
+        "assert DATE.read('5 Sept. 2024')[0].month == 9 and 'babel' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
