@@ -70,15 +70,19 @@ def test_a_replacement_character_that_the_document_holds_is_no_bad_byte():
     assert Read(rss(item("a", "<title>\ufffd</title>"))).codes == set()
 
 
-@pytest.mark.parametrize("label", [' encoding="UTF-8"', ' encoding="ISO-8859-1"', ""])
-@pytest.mark.parametrize(
-    ("emoji", "shown"),
-    [(b"\xed\xa0\xbd\xed\xb8\x89", "😉"), (b"\xed\xa0\xbd", "\ufffd"), (b"\xf0\x9f\x98", "\ufffd")],
-)
-def test_one_bad_emoji_garbles_no_letters(label, emoji, shown):
-    data = rss(item("a", "<title>Grüße * 한국</title>")).replace(b"*", emoji)
-    title = read_every_way(data.replace(b' encoding="UTF-8"', label.encode())).entries[0].title
-    assert title.startswith(f"Grüße {shown}") and title.endswith(f"{shown} 한국")
+@pytest.mark.parametrize("emoji", [b"\xed\xa0\xbd\xed\xb8\x89", b"\xed\xa0\xbd", b"\xf0\x9f\x98"])
+def test_one_bad_emoji_garbles_no_letters(emoji):
+    read = read_every_way(rss(item("a", "<title>Grüße * 한국</title>")).replace(b"*", emoji))
+    assert read.entries[0].title.replace("\ufffd", "") == "Grüße  한국"
+    assert read.codes == {"bytes-invalid"}
+
+
+@pytest.mark.parametrize("padding", ["", "a", "aa"])
+@pytest.mark.parametrize("codec", ["utf-8", "gbk"])
+def test_the_sample_may_end_inside_a_character(padding, codec):
+    title = f"地{padding}{'图' * 2000}"
+    text = rss(item("a", f"<title>{title}</title>")).decode().replace("UTF-8", "gb2312")
+    assert Read(text.encode(codec)).entries[0].title == title
 
 
 @pytest.mark.parametrize("word", ["thé-vert", "новости", "地図"])

@@ -1,4 +1,8 @@
-"""Turns a document's bytes into UTF-8, so that readers can cut it without decoding it."""
+"""Turns a document's bytes into UTF-8, so that readers can cut it without decoding it.
+
+A byte order mark or a label of UTF-8 settles the encoding. Otherwise one call of
+charset-normalizer chooses it, once the first byte that is not ASCII has come.
+"""
 
 import codecs
 import re
@@ -17,11 +21,16 @@ _IN_HTML = (
 _DECLARED_WITHIN = 8192
 # The encoding is judged on this much, from the first byte that is not ASCII, however they arrive.
 _SAMPLE_BYTES = 2048
-_WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
-# Programs that think in UTF-16 encode the halves of an emoji one by one, or cut an emoji short.
-_HALVES = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
-_HALVES_BEGUN = rb"\xed(?:[\xa0-\xaf](?:[\x80-\xbf](?:\xed[\xb0-\xbf]?)?)?)?\Z"
-_BAD_EMOJI = rb"\xed[\xa0-\xbf][\x80-\xbf]|\xf0\x9f[\x80-\xbf]?+(?![\x80-\xbf])"
+# UTF-32's marks come first, because one of them starts with UTF-16's.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+# Without a mark, UTF-16 shows in the zero bytes of the markup or the URL that starts a document.
+_UTF16_SAMPLE_BYTES = 32
 
 #: Stands in the output for bytes that could not be decoded. UTF-8 never holds it.
 UNDECODABLE = b"\xff"
@@ -67,36 +76,42 @@ def _codec_for(label: str) -> str | None:
         return None
 
 
-def _detect(sample: bytes, *encodings: str) -> str | None:
-    """The one of these encodings that suits the sample best."""
+def _detect(sample: bytes, encodings: list[str]) -> str | None:
+    """Which of these encodings the sample is in, if any."""
     from charset_normalizer import from_bytes
 
     # Its measure of disorder is noise on URLs, so that alone rules nothing out.
-    best = from_bytes(sample, cp_isolation=list(encodings), threshold=100).best()
-    return best.encoding if best else None
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    possible = [name for match in matches for name in match.could_be_from_charset]
+    # Any bytes pass for an 8-bit encoding, but hardly any pass for UTF-8 by chance.
+    if "utf_8" in possible:
+        return "utf-8"
+    return possible[0] if possible else None
 
 
-def _is_utf8(sample: bytes) -> bool:
-    """Whether the sample is UTF-8, though it may hold a bad emoji or end inside a character."""
-    try:
-        codecs.utf_8_decode(re.sub(_BAD_EMOJI, b"", sample))
-    except UnicodeDecodeError:
-        return False
-    return True
+def _sample_of(data: bytes) -> bytes:
+    """The start of the data. It does not end inside what may be a character of UTF-8."""
+    if len(data) < _SAMPLE_BYTES:
+        return data
+    return re.sub(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z", b"", data[:_SAMPLE_BYTES])
 
 
 class Decoder:
     """Feed it bytes in any pieces; what it returns joins up to the same UTF-8.
 
     The caller's encoding beats a byte order mark, which beats the HTTP charset, which beats the
-    document's own declaration. Text that is valid UTF-8 is read as that, whatever its label.
+    document's own declaration. Servers often give UTF-8 an older label by default, so the
+    detector chooses between such a label and UTF-8.
     """
 
     def __init__(self, context: ReadContext, encoding: str | None, charset: str | None) -> None:
         self._context = context
         self._given = encoding
         self._charset = charset and _codec_for(charset)
-        self._head = self._pending = self._half_emoji = b""
+        #: The ASCII at the start of the document, in which its label stands.
+        self._head = b""
+        #: The bytes that wait until the encoding has been chosen.
+        self._pending = b""
         self._decoder: codecs.IncrementalDecoder | None = None
         self._has_output = False
         #: The encoding, once it is known, and whether nothing in the document named it.
@@ -114,11 +129,12 @@ class Decoder:
             return self._decode(data, final)
         if not (data or self._pending):
             return data
-        data, self._pending, plain = self._pending + data, b"", b""
+        data = self._pending + data
+        self._pending = plain = b""
         if not self._head and len(data) < 4 and not final:
             self._pending = data
             return b""
-        is_wide = not self._head and (b"\0" in data[:4] or data[:1] >= b"\xfe")
+        is_wide = not self._head and (data[:4].count(0) >= 2 or data[:1] >= b"\xfe")
         if not (is_wide or self._given):
             end = _ascii_length(data)
             plain, data = data[:end], data[end:]
@@ -126,7 +142,7 @@ class Decoder:
             self._has_output |= bool(plain)
             if not data:
                 return plain
-        if not (codec := self._choose(data[:_SAMPLE_BYTES], is_wide, final)):
+        if not (codec := self._choose(data, is_wide, final)):
             self._pending = data
             return plain
         self.encoding = codecs.lookup(codec).name
@@ -145,44 +161,28 @@ class Decoder:
         match = _IN_XML.match(head) or re.match(_IN_HTML, head) or _IN_XML.search(head)
         return match[1].decode() if match else None
 
-    def _choose(self, sample: bytes, is_wide: bool, final: bool) -> str | None:
-        """The codec for the text that starts with `sample`, or None if that is too short yet."""
+    def _choose(self, data: bytes, is_wide: bool, final: bool) -> str | None:
+        """The codec for the text that starts with `data`, or None if that is too short yet."""
+        # "UTF-16" alone does not give the byte order.
         if self._given and not (is_wide and codecs.lookup(self._given).name == "utf-16"):
             return self._given
-        if not self._head and sample.startswith(codecs.BOM_UTF8):
-            return "utf-8"
+        for mark, codec in _BYTE_ORDER_MARKS.items():
+            if not self._head and data.startswith(mark):
+                return codec
         label = self._charset or ((declared := self._declared()) and _codec_for(declared))
-        if label == "utf-8" and not is_wide:
+        # ISO-2022 has only 7 bits, so it would always pass for UTF-8.
+        if label and not is_wide and (label == "utf-8" or label.startswith("iso2022")):
             return label
-        if len(sample) < _SAMPLE_BYTES and not final:
+        if len(data) < _SAMPLE_BYTES and not final:
             return None
         if is_wide:
-            # The sample must end on a whole character, so half a surrogate pair is cut off.
-            whole = re.sub(rb"(?s)(?:.[\xd8-\xdb]|[\xd8-\xdb].)\Z", b"", sample[: len(sample) & ~1])
-            return _detect(whole, "utf_8", *_WIDE) or "utf-8"
-        if _is_utf8(sample) and not (label or "").startswith("iso2022"):
-            return "utf-8"
-        if label:
-            return label
-        codec = _detect(sample, "utf_8", "cp1252") or "utf-8"
-        self.is_guessed = codec == "cp1252"
+            return _detect(data[:_UTF16_SAMPLE_BYTES], ["utf_16_le", "utf_16_be"]) or "utf-8"
+        codec = _detect(_sample_of(data), ["utf_8", label or "cp1252"]) or label or "utf-8"
+        self.is_guessed = not label and codec == "cp1252"
         return codec
-
-    def _join_halves(self, data: bytes, final: bool) -> bytes:
-        def join(halves: re.Match[bytes]) -> bytes:
-            self._context.once("encoding-surrogates", None)
-            text = halves[0].decode(errors="surrogatepass")
-            return text.encode("utf-16", "surrogatepass").decode("utf-16").encode()
-
-        data = re.sub(_HALVES, join, self._half_emoji + data)
-        begun = None if final else re.search(_HALVES_BEGUN, data[-5:])
-        self._half_emoji = begun[0] if begun else b""
-        return data.removesuffix(self._half_emoji)
 
     def _decode(self, data: bytes, final: bool) -> bytes:
         assert self._decoder
-        if self.encoding == "utf-8" and (self._half_emoji or b"\xed" in data):
-            data = self._join_halves(data, final)
         is_whole = not self._decoder.getstate()[0]
         try:
             text = self._decoder.decode(data, final)
