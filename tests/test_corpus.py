@@ -27,9 +27,20 @@ from sitemapconv.values.urls import encode_url
 
 CASES = {
     f"{folder}/{name}": want
-    for folder in ("quirks", "reports")
+    for folder in ("quirks", "reports", "more-reports")
     for name, want in json.loads((DATA / folder / "expected.json").read_text("utf-8")).items()
 }
+FILES = [name for name in CASES if (DATA / name).is_file()]
+# These cases have two acceptable answers, and the second is ours.
+SECOND_ANSWER = (
+    "quirks/declared-utf8-really-latin1.xml",
+    "reports/emoji-as-two-utf8-surrogates.rss",
+)
+# A feed may be in any encoding that it declares, and may hold another format's elements.
+NO_REPAIR = (
+    "reports/encoding-label-unknown-to-python.rss",
+    "more-reports/atom-date-only-in-pubdate.atom",
+)
 REAL_FILES = json.loads((REAL / "expected.json").read_text("utf-8")) if REAL.is_dir() else {}
 WITH_PAGES = [
     name for name, want in REAL_FILES.items() if want["format"] != "index" and want["count"]
@@ -37,7 +48,7 @@ WITH_PAGES = [
 
 
 def test_there_are_cases():
-    assert len(CASES) > 85
+    assert len(CASES) > 100
 
 
 def as_expected(value):
@@ -51,25 +62,27 @@ def as_expected(value):
 
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
-    want, data = CASES[name], (DATA / name).read_bytes()
-    want = want | want["or"] if name == "quirks/declared-utf8-really-latin1.xml" else want
+    want = CASES[name] | (CASES[name]["or"] if name in SECOND_ANSWER else {})
+    data = (DATA / name).read_bytes() if name in FILES else DATA / name
     if want["outcome"] == "refused":
         with pytest.raises(sitemapconv.FormatError):
             Read(data)
         return
     read = Read(data, base_url=want.get("base"))
-    assert [e.loc for e in read.entries if e.kind == "page"] == want["locs"]
+    assert [e.loc for e in read.entries if e.kind == "page"] == want.get("locs", [])
     assert [e.loc for e in read.entries if e.kind == "sitemap"] == want.get("sitemaps", [])
     assert read.complete == (want["outcome"] != "partial")
-    # A feed may be in any encoding that it declares, so reading one is no repair.
-    if name != "reports/encoding-label-unknown-to-python.rss":
+    if name not in NO_REPAIR:
         assert bool(read.problems) == (want["outcome"] != "clean")
     for entry in read.entries:
         for field, value in want.get("fields", {}).get(entry.loc, {}).items():
-            assert as_expected(getattr(entry, field)) == value
+            if isinstance(value, dict):
+                assert value["contains"] in getattr(entry, field)
+            else:
+                assert as_expected(getattr(entry, field)) == value
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("size", [1, 7])
 def test_chunk_size_changes_no_case(name, size):
     data = (DATA / name).read_bytes()

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from ..formats.xml.parsing import Element
 from ..model.diagnostics.losses import Losses
 from ..model.entries import Entry
-from ..values.text import escape, escape_attribute, parse_html
+from ..values.html import parse_html
+from ..values.text import escape, escape_attribute
 from ..values.urls import encode_url
 
 # feedparser takes only whole feeds. Nothing but this one value is ever taken from its result.
