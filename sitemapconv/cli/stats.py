@@ -12,6 +12,7 @@ from .sources import SOURCES
 from .terminal import EXIT_INCOMPLETE, print_json, print_message
 
 _AS_JSON = "Print the figures as JSON: an object, or a list for several sources."
+_IGNORE = "Leave out the topics and gaps that have this word or phrase. May be repeated."
 
 
 @command(
@@ -19,6 +20,7 @@ _AS_JSON = "Print the figures as JSON: an object, or a list for several sources.
     Option("Output", "--json as_json", _AS_JSON, is_flag=True),
     file_option("Output", "-o --output", "Also write the tables, as an .xlsx workbook."),
     HTML,
+    Option("Output", "--ignore-topic ignore_topics", _IGNORE, multiple=True, metavar="WORD"),
     ALLOW_INCOMPLETE,
     unlisted="sort",
 )

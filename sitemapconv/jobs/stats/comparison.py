@@ -1,6 +1,6 @@
 """`compare()`: reads several sites side by side."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from datetime import UTC, datetime
 from os import PathLike
@@ -22,12 +22,14 @@ def compare(
     sites: Iterable[SourcesOrEntries],
     *,
     format: FormatName | None = None,
+    ignore_topics: Collection[str] = (),
     **options: Unpack[ReadOptions],
 ) -> Comparison:
     """Count several sites side by side, and find the topics that the first one lacks.
 
     Each item is what `stats` takes. A site that cannot be read is left out and named in
-    `failures`; if none can be, the first error is raised.
+    `failures`; if none can be, the first error is raised. No topic or gap is listed that has one of
+    the words or phrases of `ignore_topics` in it.
     """
     if isinstance(sites, str | bytes | PathLike) or not (sites := list(sites)):
         raise OptionError("compare() takes a list of sites, with the client first")
@@ -45,7 +47,7 @@ def compare(
 
         try:
             runs.append(run := start(source, format, options | {"on_progress": add_up}))
-            return sum_up(count(run, today), run, today)
+            return sum_up(count(run, today), run, today, ignore_topics)
         except (FormatError, LimitError, SourceError) as error:
             return error
 

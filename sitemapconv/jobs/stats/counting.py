@@ -1,7 +1,7 @@
 """`stats()`: how a site is built, what it covers and how fast it publishes, in one pass."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import UTC, date, datetime
 from functools import partial
 from itertools import groupby
@@ -71,7 +71,7 @@ def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
     return [(source or "", list(run)) for source, run in groupby(entries, attrgetter("source"))]
 
 
-def sum_up(counts: SiteCounts, run: Run, today: int) -> Stats:
+def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[str] = ()) -> Stats:
     """Judge the counts of a whole site, and give its figures."""
     totals, tallies, report = counts.totals, counts.tallies, run.report
     unique_urls = sum(len(set(digests)) for _, digests in counts.digests.take())
@@ -99,7 +99,7 @@ def sum_up(counts: SiteCounts, run: Run, today: int) -> Stats:
     hosts = _regroup(places, lambda place: place.partition("/")[0]).largest(_MOST_LISTED)
     shapes = templates(pages, languages.folders).largest(_MOST_LISTED)
     language, main_pages = languages.main()
-    index = TopicIndex(main_pages, next(iter(hosts), ""), language, activity)
+    index = TopicIndex(main_pages, next(iter(hosts), ""), language, activity, ignore_topics)
 
     approximate = [
         n for n in ("sections_by_sitemap", "hreflang", "priority") if tallies[n].approximate
@@ -184,11 +184,16 @@ def start(source: SourcesOrEntries, format: FormatName | None, options: ReadOpti
 
 @with_options
 def stats(
-    source: SourcesOrEntries, *, format: FormatName | None = None, **options: Unpack[ReadOptions]
+    source: SourcesOrEntries,
+    *,
+    format: FormatName | None = None,
+    ignore_topics: Collection[str] = (),
+    **options: Unpack[ReadOptions],
 ) -> Stats:
     """Count the URLs of a source, or an iterable of entries, by section, topic, date and language.
 
-    A list of sources is one site. `compare` takes several sites.
+    A list of sources is one site. `compare` takes several sites. No topic is listed that has one
+    of the words or phrases of `ignore_topics` in it.
     """
     run, today = start(source, format, options), datetime.now(UTC).toordinal()
-    return sum_up(count(run, today), run, today)
+    return sum_up(count(run, today), run, today, ignore_topics)

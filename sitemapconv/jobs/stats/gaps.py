@@ -1,76 +1,147 @@
 """Which topics competitors cover, and the first site does not."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
+from math import hypot, sqrt
 
 from ...html.names import source_name
 from ...model.wording import shown
+from . import english
 from .figures import Figures, Gap
-from .topics import FEWEST_PAGES, Phrase, TopicIndex, distinct
+from .topics import FEWEST_PAGES, TopicIndex, distinct
+from .words import Phrase, phrase_of
 
 _MOST_GAPS, _CANDIDATES, _EXAMPLES = 100, 3000, 6
+# Two sites whose words are less alike than this share hardly any subject.
+_LEAST_LIKENESS = 0.07
+# What the pages of such a competitor count for, when gaps are ranked.
+_UNRELATED_WEIGHT = 0.2
 
 
 def site_names(sites: Sequence[Figures]) -> list[str]:
     """Each site's main host, or its source where that would not tell them apart."""
     hosts = [shown(next(iter(site.hosts), "")).removeprefix("www.") for site in sites]
     names = [
-        h if h and hosts.count(h) == 1 else source_name(s.source) for h, s in zip(hosts, sites)
+        host if host and hosts.count(host) == 1 else source_name(site.source)
+        for host, site in zip(hosts, sites)
     ]
     return [name if names.count(name) == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 
+def _rivals(sites: Sequence[Figures]) -> dict[str, TopicIndex]:
+    return {name: site.topic_index for name, site in zip(site_names(sites)[1:], sites[1:])}
+
+
+def likeness(one: TopicIndex, other: TopicIndex) -> float:
+    """The cosine similarity of two sites' words, from 0 to 1."""
+    ours, theirs = one.vocabulary, other.vocabulary
+    shared = sum(ours[stem] * theirs[stem] for stem in ours.keys() & theirs.keys())
+    return shared and shared / (hypot(*ours.values()) * hypot(*theirs.values()))
+
+
+def unrelated(sites: Sequence[Figures]) -> list[str]:
+    """The names of the competitors that share hardly any subject with the first site."""
+    own = sites[0].topic_index
+    return [
+        name for name, rival in _rivals(sites).items() if likeness(own, rival) < _LEAST_LIKENESS
+    ]
+
+
 def _covering(
-    phrase: Phrase, pages: dict[str, set[int]], rivals: dict[str, TopicIndex]
-) -> Counter[str]:
-    """The pages of each competitor that does more than mention a topic in passing."""
-    counts = {
-        name: rivals[name].count(found)
-        for name, found in pages.items()
-        if len(found) >= FEWEST_PAGES and phrase[0] in rivals[name].meaningful
-    }
-    shares = {name: count / rivals[name].size for name, count in counts.items()}
-    most, largest_share = max(counts.values()), max(shares.values())
-    return Counter(
+    phrase: Phrase, pages: Mapping[str, set[int]], rivals: Mapping[str, TopicIndex]
+) -> dict[str, int]:
+    """The pages of each competitor that does more than mention a topic in passing, most first."""
+    counts = Counter(
         {
-            name: n
-            for name, n in counts.items()
-            if n * 10 >= most or shares[name] * 5 >= largest_share
+            name: rivals[name].count(found)
+            for name, found in pages.items()
+            if len(found) >= rivals[name].fewest_pages and phrase[0] in rivals[name].openers
         }
     )
+    shares = {name: count / rivals[name].size for name, count in counts.items()}
+    most, largest_share = max(counts.values(), default=0), max(shares.values(), default=0)
+    return {
+        name: count
+        for name, count in counts.most_common()
+        if count * 10 >= most or shares[name] * 5 >= largest_share
+    }
+
+
+def _is_brand(name: str, own: TopicIndex, rivals: Mapping[str, TopicIndex]) -> bool:
+    """Whether a topic has a site's name in it. A competitor does not own a plain word, though."""
+    found = (match[0] for rival in rivals.values() if (match := rival.brand.search(name)))
+    is_coined = any(not all(map(english.is_word, brand.split())) for brand in found)
+    return is_coined or bool(own.brand.search(name))
+
+
+def _gap(phrase: Phrase, own: TopicIndex, rivals: Mapping[str, TopicIndex]) -> Gap | None:
+    pages = {name: index.pages(phrase) for name, index in rivals.items()}
+    if not (covering := _covering(phrase, pages, rivals)):
+        return None
+    urls, own_urls = sum(covering.values()), own.count(own.mentions(phrase))
+    # A small site is not asked for as many pages as a large one.
+    in_proportion = own.size * urls / sum(rivals[name].size for name in covering)
+    is_few = own_urls < FEWEST_PAGES or own_urls * 3 <= in_proportion
+    if not is_few or own_urls * 5 + own.unseen > urls / len(covering):
+        return None
+    name = rivals[next(iter(covering))].name(phrase)
+    if own.has_listing(phrase) or _is_brand(name, own, rivals):
+        return None
+    in_turn = zip_longest(*(rivals[rival].examples(pages[rival]) for rival in covering))
+    examples = list(filter(None, chain.from_iterable(in_turn)))[:_EXAMPLES]
+    return Gap(name, urls, own_urls, covering, examples)
+
+
+def _fragments(
+    gaps: Mapping[Phrase, Gap], topics: Sequence[Phrase], rivals: Mapping[str, TopicIndex]
+) -> set[Phrase]:
+    """The gaps whose pages are mostly those of longer topics, as "sugar" is in "sugar free"."""
+    longer: defaultdict[Phrase, list[Phrase]] = defaultdict(list)
+    for phrase in topics:
+        for cut in range(1, len(phrase)):
+            longer[phrase[:cut]].append(phrase)
+            longer[phrase[cut:]].append(phrase)
+    fragments = set()
+    for part in gaps.keys() & longer.keys():
+        indexes = [rivals[name] for name in gaps[part].competitors]
+        sizes = [sum(index.count(index.pages(p)) for index in indexes) for p in longer[part]]
+        if sum(sorted(sizes)[-2:]) > 0.55 * gaps[part].urls:
+            fragments.add(part)
+    return fragments
+
+
+def _score(gap: Gap, strangers: Sequence[str]) -> float:
+    """Square roots put ten pages at each of two competitors above twenty at one."""
+    size = sum(
+        sqrt(count) * (_UNRELATED_WEIGHT if name in strangers else 1)
+        for name, count in gap.competitors.items()
+    )
+    return size if " " in gap.name else size * english.rarity(gap.name)
 
 
 def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
-    """The first site's gaps, ranked by how many competitors cover them, and then by how much."""
+    """The first site's gaps, ranked by the competitors' pages and by how specific they are."""
     own: TopicIndex = sites[0].topic_index
-    rivals: dict[str, TopicIndex] = dict(
-        zip(site_names(sites)[1:], (s.topic_index for s in sites[1:]))
-    )
-    gaps: dict[Phrase, Gap] = {}
-    for phrase in dict.fromkeys(
-        p for index in rivals.values() for p in index.phrases[:_CANDIDATES]
-    ):
-        pages = {name: index.pages(phrase) for name, index in rivals.items()}
-        counts = _covering(phrase, pages, rivals)
-        own_urls = own.count(own.pages(phrase))
-        usual = counts.total() / len(counts)
-        # A small site is not asked for as many pages as a large one.
-        in_proportion = own.size * counts.total() / sum(rivals[name].size for name in counts)
-        is_few = own_urls < FEWEST_PAGES or own_urls * 3 <= in_proportion
-        if is_few and own_urls * 5 + own.unseen <= usual:
-            covering = dict(counts.most_common())
-            name = rivals[next(iter(covering))].name(phrase)
-            in_turn = zip_longest(*(rivals[n].examples(pages[n]) for n in covering))
-            examples = list(filter(None, chain.from_iterable(in_turn)))[:_EXAMPLES]
-            if not own.brand.search(name):
-                gaps[phrase] = Gap(name, counts.total(), own_urls, covering, examples)
-    # One competitor's "cold" must not hide the others' "cold brew".
-    for phrase, gap in list(gaps.items()):
-        for part in (phrase[1:], phrase[:-1]):
-            if part in gaps and gap.urls > 0.6 * gaps[part].urls:
-                del gaps[part]
-    ranked = sorted(gaps, key=lambda p: (-len(gaps[p].competitors), -gaps[p].urls, -len(p), p))
-    return [
-        gaps[p] for p in islice(distinct(ranked, list(rivals.values()), is_brief=True), _MOST_GAPS)
-    ]
+    rivals, strangers = _rivals(sites), unrelated(sites)
+    topics = list(dict.fromkeys(p for i in rivals.values() for p in i.covered[:_CANDIDATES]))
+    gaps = {phrase: gap for phrase in topics if (gap := _gap(phrase, own, rivals))}
+    whole = gaps.keys() - _fragments(gaps, topics, rivals)
+    ranked = sorted(whole, key=lambda p: (-_score(gaps[p], strangers), -len(p), p))
+    spellings: dict[str, Phrase] = {}  # "Quickstart" is "quick start".
+    for phrase in ranked:
+        spellings.setdefault("".join(phrase), phrase)
+    chosen = distinct(spellings.values(), list(rivals.values()), is_brief=True)
+    return [gaps[phrase] for phrase in islice(chosen, _MOST_GAPS)]
+
+
+def pages_behind(sites: Sequence[Figures]) -> Iterator[tuple[str, str, str]]:
+    """The topic, the site and the URL of every page that the gaps count."""
+    own, own_name, rivals = sites[0].topic_index, site_names(sites)[0], _rivals(sites)
+    for gap in sites[0].gaps:
+        phrase = phrase_of(gap.name)
+        for name in gap.competitors:
+            for url in rivals[name].urls(rivals[name].pages(phrase)):
+                yield gap.name, name, url
+        for url in own.urls(own.mentions(phrase)):
+            yield gap.name, own_name, url

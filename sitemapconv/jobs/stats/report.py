@@ -11,7 +11,7 @@ from ...html.names import listed
 from ...model.errors import SitemapError
 from ...model.wording import counted, share, shown
 from .figures import Figures, Gap
-from .gaps import site_names
+from .gaps import pages_behind, site_names, unrelated
 from .topics import distinct
 
 _TOPICS_ON_PAGE, _TOPICS_IN_WORKBOOK = 60, 500
@@ -71,17 +71,37 @@ def _alone(site: Figures, name: str) -> Iterator[str]:
         yield "Its sitemaps give no usable dates, so they do not show how fast it publishes."
 
 
+def _on_gaps(sites: Sequence[Figures], names: list[str]) -> Iterator[str]:
+    gaps, strangers = sites[0].gaps, unrelated(sites)
+    if len(strangers) == len(sites) - 1:
+        yield (
+            f"{names[0]} shares hardly any subject with {listed(strangers)}, to judge by their "
+            "sitemaps. The gaps show how the sites differ, and may be no advice on what to write."
+            if gaps
+            else f"The sitemaps show hardly any subject that {names[0]} shares with the others."
+        )
+        return
+    if telling := [gap for gap in gaps if gap.competitors.keys() - strangers]:
+        topics = _quoted(telling)
+        yield f"{names[0]} has little or nothing on {topics}, which its competitors cover."
+        widest = max(gaps, key=lambda gap: gap.urls - gap.own_urls)
+        yield (
+            f"The widest gap is {_quoted([widest])}: {counted(widest.urls, 'page')} at "
+            f"{listed(widest.competitors)}, against {widest.own_urls or 'none'} at {names[0]}."
+        )
+    elif not gaps:
+        yield f"No topic was found that its competitors cover and {names[0]} lacks."
+    if strangers:
+        yield (
+            f"{names[0]} shares hardly any subject with {listed(strangers)}, "
+            "whose topics therefore count for less."
+        )
+
+
 def _compared(sites: Sequence[Figures], names: list[str], has_client: bool) -> Iterator[str]:
     first, rivals = sites[0], len(sites) - 1
-    if gaps := first.gaps:
-        yield f"{names[0]} has little or nothing on {_quoted(gaps)}, which its competitors cover."
-        who = listed(gaps[0].competitors)
-        yield (
-            f"The widest gap is {_quoted(gaps[:1])}: {counted(gaps[0].urls, 'page')} at {who}, "
-            f"against {gaps[0].own_urls or 'none'} at {names[0]}."
-        )
-    elif has_client and any(site.topics for site in sites[1:]):
-        yield f"No topic was found that its competitors cover and {names[0]} lacks."
+    if has_client:
+        yield from _on_gaps(sites, names)
     largest = max(range(1, len(sites)), key=lambda n: sites[n].unique_urls)
     which = ", the largest of the others," if rivals > 1 else ""
     yield (
@@ -130,6 +150,7 @@ def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
         names=names,
         paces=list(map(_pace, sites)),
         has_client=len(sites) > 1 and 0 not in failures,
+        is_unrelated=len(unrelated(sites)) == len(sites) - 1,
         findings=findings(sites, failures),
         topics=topic_table(sites, _TOPICS_ON_PAGE) if len(sites) > 1 else [],
         periods=periods,
@@ -144,7 +165,7 @@ def _gap_row(gap: Gap, rivals: list[str]) -> list[object]:
 
 def workbook(sites: Sequence[Figures]) -> bytes:
     """The tables, with a sheet for each."""
-    from ...formats.table.workbook import Workbook
+    from ...formats.table.workbook import MOST_ROWS, Workbook
 
     book, names = Workbook(), site_names(sites)
 
@@ -161,15 +182,18 @@ def workbook(sites: Sequence[Figures]) -> bytes:
     if len(sites) > 1:
         rows = (_gap_row(gap, names[1:]) for gap in sites[0].gaps)
         sheet("Gaps", ["topic", "competitors", *names, *(f"example {n}" for n in "123")], rows)
+        sheet("Gap pages", ["topic", "site", "page"], islice(pages_behind(sites), MOST_ROWS))
         table = topic_table(sites, _TOPICS_IN_WORKBOOK)
         sheet("Topics by site", ["topic", *names], ([name, *counts] for name, counts in table))
     months = sorted({month for site in sites for month in site.published_by_month})
     by_month = ([m, *(site.published_by_month.get(m, 0) for site in sites)] for m in months)
     for title, (field, columns) in _SHEETS.items():
-        items = (
-            (n, i) for n, s in zip(names, sites) for i in (getattr(s, field) if field else [s])
-        )
         fields = columns.split()
-        sheet(title, ["site", *fields], ([n, *(cell(i, f) for f in fields)] for n, i in items))
+        items = (
+            [name, *(cell(item, column) for column in fields)]
+            for name, site in zip(names, sites)
+            for item in (getattr(site, field) if field else [site])
+        )
+        sheet(title, ["site", *fields], items)
     sheet("Published by month", ["month", *names], by_month)
     return b"".join(book.chunks())

@@ -37,7 +37,7 @@ class Comparison(Struct):
 
     @property
     def gaps(self) -> list[Gap]:
-        """The topics that the first site lacks, with the most covered first."""
+        """The topics that the first site lacks, with the most telling first."""
         return self.sites[0].gaps
 
     @property

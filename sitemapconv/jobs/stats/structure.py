@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from ...values.locales import is_locale
 from ...values.paths import ID, MONTH_NAME, code_of, likely_language
 from ...values.tally import Tally
+from .page_text import text_of
 from .sample import SampledPage
-from .topics import text_of
 from .words import guess_language
 
 #: The code for a language that cannot be told.

@@ -1,87 +1,77 @@
 """Finds what a site writes about, in the slugs, titles and keywords of its pages."""
 
-import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from heapq import nlargest
 from itertools import accumulate, chain, islice
+from math import inf, log1p
 from operator import itemgetter
 from statistics import mode
-from urllib.parse import unquote
 
-from ...values.paths import CODE, ID
+from ...values.paths import singular, stem
+from . import english
 from . import words as w
 from .activity import Activity, day_of
 from .figures import Topic
+from .page_text import (
+    LISTING,
+    Folders,
+    brand_names,
+    brand_pattern,
+    slug_text,
+    text_of,
+    without_old_versions,
+)
 from .sample import SampledPage
-
-#: The stems of a topic's words.
-Phrase = tuple[str, ...]
+from .words import Phrase
 
 FEWEST_PAGES = 3
 _LONGEST, _EXAMPLES = 4, 3
-_LISTING = re.compile(
-    r"/(?:(?:tags?|tagged|[a-z]+[-_]tag|category|categories|authors?|label)/|page[/-]?\d+\b)"
-    r"|[?&](?:paged?|tag)="
-)
-_DASH = re.compile(" [-|–—·] ")
-_EXTENSION = re.compile(r"\.(?:[a-z]{3,4}|md)$")
+_SMALL_SITE, _VOCABULARY = 300, 200
+# Put before each word of a site's own name, so that no topic is grown from it.
+_BRAND_MARK = "\1"
 
 
-def slug_of(path: str) -> str:
-    """The last part of a path that is made of words."""
-    head, _, last = path.rpartition("/")
-    if head[-1:] in "/":
-        return ""
-    name = _EXTENSION.sub("", last) if "." in last else last
-    if "-" not in name or ID.fullmatch(name):
-        # The words may come before an id or a tab, as in /cold-brew/123 or /all-about-tea/print.
-        folders = [part for part in head.split("/")[3:] if not ID.fullmatch(part)]
-        slugs = [part for part in folders if "-" in part and not CODE.fullmatch(part)]
-        if name in ("", "index") or ID.fullmatch(name):
-            name = "".join((folders if name == "index" else slugs)[-1:])
-        elif slugs and slugs[-1].count("-") > 1:
-            name = f"{slugs[-1]}{w.BREAK}{name}"
-    return unquote(name[:600]).replace("\n", " ") if "%" in name else name[:200]
+def _contains(phrase: Phrase, part: Phrase) -> bool:
+    return any(phrase[start : start + len(part)] == part for start in range(len(phrase)))
 
 
-def text_of(pages: Iterable[SampledPage]) -> str:
-    """The words of pages, with a line for each."""
-    return w.spaced(
-        "\n".join(
-            slug_of(page.path) + w.clauses(f",{page.title or ''},{page.keywords or ''}")
-            if page.title or page.keywords
-            else slug_of(page.path)
-            for page in pages
-        )
-    )
-
-
-def brand_pattern(host: str, titles: list[str]) -> re.Pattern[str]:
-    """Finds a site's name in spaced text: "blue bottle" for bluebottle.com, or how titles end."""
-    labels = re.sub(r"[^a-z\d.]", "", host.partition(":")[0]).split(".")[:-1]
-    endings = Counter(parts[-1] for title in titles if (parts := _DASH.split(title))[1:])
-    usual = [end for end, count in endings.items() if count > max(len(titles) / 2, FEWEST_PAGES)]
-    labels += ["".join(filter(str.isalnum, w.spaced(end[:60]))) for end in usual]
-    names = [" *".join(label) for label in labels if label not in ("www", "co", "com", "")]
-    return re.compile("|".join(rf"{n[0]}(?<!\S.){n[1:]}(?!\S)" for n in names) or "(?!)")
+def _newest_first(
+    pages: Iterable[SampledPage], activity: Activity
+) -> list[tuple[int, SampledPage]]:
+    """Each page with the hour of its last true change, or 0."""
+    dated = [
+        (page.hour if activity.counts(page.hour, page.source) else page.published, page)
+        for page in pages
+    ]
+    return sorted(dated, key=itemgetter(0), reverse=True)
 
 
 class TopicIndex:
     """Knows which pages have any phrase, and which phrases are the site's topics."""
 
     def __init__(
-        self, pages: list[SampledPage], host: str, language: str, activity: Activity
+        self,
+        pages: list[SampledPage],
+        host: str,
+        language: str,
+        activity: Activity,
+        ignored: Iterable[str] = (),
     ) -> None:
-        dated = [
-            (page.hour if activity.counts(page.hour, page.source) else page.published, page)
-            for page in pages
-            if not _LISTING.search(page.loc)
-        ]
-        dated.sort(key=itemgetter(0), reverse=True)
+        ignored = [ignored] if isinstance(ignored, str) else ignored
+        self._ignored = list(filter(None, map(w.phrase_of, ignored)))
+        self._is_english = language.partition("-")[0] in ("en", "und")
+        articles: list[SampledPage] = []
+        self._listings: list[SampledPage] = []
+        for page in pages:
+            (self._listings if LISTING.search(page.loc) else articles).append(page)
+        dated = _newest_first(without_old_versions(articles), activity)
         pages = [page for _, page in dated]
-        self.brand = brand_pattern(host, [page.title for page in pages if page.title])
+        names = brand_names(host, pages)
+        self.brand = brand_pattern(names)
+        self._coined = [name for name in names if len(name) > 6 and not english.is_word(name)]
         self._locs, self._hours = [page.loc for page in pages], [hour for hour, _ in dated]
         self._weights = [page.weight for page in pages]
         published = [page.published or hour for page, hour in zip(pages, self._hours)]
@@ -91,27 +81,65 @@ class TopicIndex:
         #: A topic with more pages than this is in the sample 19 times out of 20.
         self.unseen = 3 * (max(self._weights, default=1) - 1)
 
-        self._words = w.split(self.brand.sub(w.BREAK, text_of(pages))) + [w.BREAK] * _LONGEST
-        stems = {word: w.stem(word) for word in set(self._words)}
-        self._stems = list(map(stems.__getitem__, self._words))
+        self._index_words(pages)
+        if language == "und":  # A guess that is too weak to report still finds the stop words.
+            uses = w.stop_word_uses(Counter(self._words))
+            language = max(uses, key=uses.__getitem__, default=language)
+        stop = w.GRAMMAR if language[:2] == "en" else w.GRAMMAR | w.stop_words(language)
+        self._filler = set(map(w.key, w.FILLER)) | {w.BREAK, w.PAGE_END}
+        wordlike = {w.key(word) for word in set(self._words) - stop if w.is_wordlike(word)}
+        self._meaningful = wordlike - self._filler - stop
+        #: The words that can begin a topic. "No" does in "no bake".
+        self.openers = self._meaningful | ({"no"} if language[:2] == "en" else set())
+        #: The topics, largest first.
+        self.phrases = self._choose(FEWEST_PAGES)
+
+    def _index_words(self, pages: Sequence[SampledPage]) -> None:
+        """Note where each word is. The site's name stays, as its words may be another's topic."""
+        folders = Folders(pages)
+        text = "\n".join(map(str.__add__, text_of(pages).split("\n"), folders.subjects))
+        text = self.brand.sub(
+            lambda name: _BRAND_MARK + f" {_BRAND_MARK}".join(name[0].split()), text
+        )
+        self._words = w.split(text) + [w.BREAK] * _LONGEST
+        keys = {word: w.key(word.removeprefix(_BRAND_MARK)) for word in set(self._words)}
+        self._keys = list(map(keys.__getitem__, self._words))
         self._page_at = array("I", accumulate(map(w.PAGE_END.__eq__, self._words)))
         self._positions: dict[str, array[int]] = defaultdict(partial(array, "I"))
-        for position, stem in enumerate(self._stems):
-            self._positions[stem].append(position)
+        for position, key in enumerate(self._keys):
+            self._positions[key].append(position)
         self._unspaced = list(filter(w.UNSPACED.match, self._positions))
-        stop = w.GRAMMAR if language[:2] == "en" else w.GRAMMAR | w.stop_words(language)
-        self._filler = set(map(w.stem, w.FILLER)) | {w.BREAK, w.PAGE_END}
-        meaningful = {stems[word] for word in stems.keys() - stop if w.is_wordlike(word)}
-        #: The stems that can begin a topic.
-        self.meaningful = meaningful - self._filler - stop
-        #: The topics, largest first.
-        self.phrases = self._choose()
+        self._folders_with: dict[str, list[tuple[Phrase, list[int]]]] = defaultdict(list)
+        for name, numbers in folders.pages.items():
+            phrase = tuple(map(w.key, name.split()))
+            for key in set(phrase):
+                self._folders_with[key].append((phrase, numbers))
 
-    def _choose(self) -> list[Phrase]:
+    @property
+    def fewest_pages(self) -> int:
+        """How many pages the site needs to cover a topic. Two are much of a small site."""
+        return 2 if self.size <= _SMALL_SITE else FEWEST_PAGES
+
+    @cached_property
+    def covered(self) -> list[Phrase]:
+        """The topics, and then the phrases that are on fewer pages and yet are covered."""
+        if self.fewest_pages == FEWEST_PAGES:
+            return self.phrases
+        # Two pages that share more than two words are mostly two parts of one article.
+        short = (phrase for phrase in self._choose(self.fewest_pages) if len(phrase) <= 2)
+        return self.phrases + [phrase for phrase in short if len(self.pages(phrase)) < FEWEST_PAGES]
+
+    def _choose(self, fewest: int) -> list[Phrase]:
         """Keep the phrases whose parts belong together, and the parts that have other uses."""
         found: dict[Phrase, array[int]] = {}
-        for stem in sorted(self.meaningful):
-            self._grow((stem,), self._positions[stem], found)
+        keys = [
+            w.BREAK if word[0] == _BRAND_MARK else key for word, key in zip(self._words, self._keys)
+        ]
+        for key in sorted(self.openers & self._positions.keys()):
+            if len(starts := self._positions[key]) >= fewest:
+                self._grow(
+                    (key,), [start for start in starts if keys[start] == key], keys, fewest, found
+                )
 
         def belong_together(parts: list[Phrase], pages: int) -> bool:
             shares = [pages / len(found[part]) for part in parts] or [1]
@@ -125,8 +153,7 @@ class TopicIndex:
             size = len(found[phrase])
             halves = [(phrase[:cut], phrase[cut:]) for cut in range(1, len(phrase))]
             splits = [[part for part in map(self._trim, pair) if part in found] for pair in halves]
-            is_vague = w.vague_stems().issuperset(phrase)
-            if is_vague or not all(belong_together(parts, size) for parts in splits):
+            if self._is_vague(phrase) or not all(belong_together(parts, size) for parts in splits):
                 continue
             if len(explained.get(phrase, ())) <= 0.6 * size:
                 chosen.append(phrase)
@@ -135,43 +162,111 @@ class TopicIndex:
                     explained[part].update(found[phrase])
         return sorted(chosen, key=lambda phrase: (-self.count(found[phrase]), -len(phrase), phrase))
 
+    def _is_vague(self, phrase: Phrase) -> bool:
+        """Whether a phrase names no subject, as "new" and "roasted" do not."""
+        if w.vague_keys().issuperset(phrase):
+            return True
+        joined = "".join(phrase)
+        if any(name in joined for name in self._coined):  # The site's name, run into another word.
+            return True
+        return self._is_english and len(phrase) == 1 and english.is_modifier(self.name(phrase))
+
     def _grow(
-        self, phrase: Phrase, starts: Sequence[int], found: dict[Phrase, "array[int]"]
+        self,
+        phrase: Phrase,
+        starts: Sequence[int],
+        keys: Sequence[str],
+        fewest: int,
+        found: dict[Phrase, "array[int]"],
     ) -> None:
-        if len(starts) < FEWEST_PAGES:
-            return
-        if len(pages := set(map(self._page_at.__getitem__, starts))) < FEWEST_PAGES:
+        """Add the pages of a phrase to `found`, and those of each phrase that continues it."""
+        if len(pages := set(map(self._page_at.__getitem__, starts))) < fewest:
             return
         if self._ends_name(phrase[-1]):
             found[phrase] = array("I", pages)
         if (length := len(phrase)) < _LONGEST:
-            following, stems = defaultdict(list), self._stems
+            following = defaultdict(list)
             for start in starts:
-                following[stems[start + length]].append(start)
-            for stem, longer in following.items():
-                if len(longer) >= FEWEST_PAGES and stem not in self._filler:
-                    self._grow((*phrase, stem), longer, found)
+                following[keys[start + length]].append(start)
+            for key, longer in following.items():
+                if len(longer) >= fewest and key not in self._filler:
+                    self._grow((*phrase, key), longer, keys, fewest, found)
 
-    def _ends_name(self, stem: str) -> bool:
-        return stem in self.meaningful or stem in w.PARTICLES
+    def _ends_name(self, key: str) -> bool:
+        return key in self._meaningful or key in w.PARTICLES
 
     def _trim(self, phrase: Phrase) -> Phrase:
-        if phrase and phrase[0] not in self.meaningful:
+        if phrase and phrase[0] not in self.openers:
             return self._trim(phrase[1:])
         return self._trim(phrase[:-1]) if phrase and not self._ends_name(phrase[-1]) else phrase
 
     def _starts(self, phrase: Phrase) -> Sequence[int]:
         starts: Sequence[int] = self._positions.get(phrase[0], ())
-        for offset, stem in enumerate(phrase[1:], 1):
-            starts = [start for start in starts if self._stems[start + offset] == stem]
+        for offset, key in enumerate(phrase[1:], 1):
+            starts = [start for start in starts if self._keys[start + offset] == key]
         return starts
 
     def pages(self, phrase: Phrase) -> set[int]:
-        """The numbers of the pages that have a phrase. The newest page has the lowest."""
+        """The numbers of the pages that have a phrase. The newest page has the lowest.
+
+        A folder's name counts for its pages, unless most of the site is in it, as in /posts/.
+        """
+        return self._pages(phrase, largest_folder=len(self._locs) // 2)
+
+    def _pages(self, phrase: Phrase, largest_folder: float = inf) -> set[int]:
         starts = self._starts(phrase)
         if w.UNSPACED.match(phrase[0]):
             starts = [s for run in self._unspaced if phrase[0] in run for s in self._positions[run]]
-        return set(map(self._page_at.__getitem__, starts))
+        pages = set(map(self._page_at.__getitem__, starts))
+        for name, numbers in self._folders_with.get(phrase[0], ()):
+            if len(numbers) <= largest_folder and _contains(name, phrase):
+                pages.update(numbers)
+        return pages
+
+    def mentions(self, phrase: Phrase) -> set[int]:
+        """The pages that have a phrase's words anywhere, in any order, form or spacing."""
+        words = [key for key in phrase if key not in w.GRAMMAR or key == "no"] or list(phrase)
+        in_any_order = set.intersection(*map(self._pages_with_stem, words))
+        pages = self._pages(phrase) | in_any_order
+        joined = "".join(phrase)
+        for cut in range(3, len(joined) - 2) if joined.isalpha() else ():
+            pages |= self._pages((singular(joined[:cut]), joined[cut:]))
+        return pages | self._pages((joined,))
+
+    def has_listing(self, phrase: Phrase) -> bool:
+        """Whether a tag or a category has this name. Its pages need not have it in their slugs."""
+        return "".join(phrase) in self._listing_names
+
+    @cached_property
+    def _listing_names(self) -> set[str]:
+        return {"".join(w.phrase_of(slug_text(page.path))) for page in self._listings}
+
+    def _pages_with_stem(self, key: str) -> set[int]:
+        return set().union(*(self._pages((form,)) for form in self._forms.get(stem(key), ())))
+
+    @cached_property
+    def _forms(self) -> dict[str, list[str]]:
+        """The site's words by their stem."""
+        forms = defaultdict(list)
+        for key in self._positions.keys() | self._folders_with.keys():
+            forms[stem(key)].append(key)
+        return forms
+
+    @cached_property
+    def vocabulary(self) -> dict[str, float]:
+        """The words that say most of the site, with weights that grow with use and with rarity.
+
+        There are only a few, as any two large sites share most words of their language.
+        """
+        weights = {}
+        for key in sorted(self._meaningful - w.vague_keys()):
+            if starts := self._positions.get(key):
+                weights[key] = log1p(len(starts)) * english.rarity(self._words[starts[0]])
+        return dict(nlargest(_VOCABULARY, weights.items(), key=itemgetter(1)))
+
+    def is_ignored(self, phrase: Phrase) -> bool:
+        """Whether the user asked to leave out this topic, or a part of it."""
+        return any(_contains(phrase, ignored) for ignored in self._ignored)
 
     def count(self, pages: Iterable[int]) -> int:
         """How many of the site's pages these stand for."""
@@ -182,11 +277,15 @@ class TopicIndex:
         spellings = (
             self._words[start : start + len(phrase)] for start in self._starts(phrase)[:50]
         )
-        return mode([*map(" ".join, spellings), " ".join(phrase)])
+        return mode([*map(" ".join, spellings), " ".join(phrase)]).replace(_BRAND_MARK, "")
+
+    def urls(self, pages: set[int]) -> list[str]:
+        """The URLs of these pages, newest first."""
+        return [self._locs[number] for number in sorted(pages)]
 
     def examples(self, pages: set[int]) -> list[str]:
         """The URLs of the newest of these pages."""
-        return [self._locs[number] for number in sorted(pages)[:_EXAMPLES]]
+        return self.urls(pages)[:_EXAMPLES]
 
     def topic(self, phrase: Phrase) -> Topic:
         """The figures of one of `phrases`."""
@@ -215,21 +314,24 @@ class TopicIndex:
 
 def distinct(
     phrases: Iterable[Phrase], sites: Sequence[TopicIndex], is_brief: bool = False
-) -> Iterable[Phrase]:
-    """Leave out a phrase that has the pages of an earlier one, or only adds words to a phrase.
+) -> Iterator[Phrase]:
+    """Leave out the ignored phrases, and those that repeat an earlier one.
 
-    A brief list also leaves out "matcha latte" after "matcha", unless that is ten times as large.
+    A phrase repeats another if they have much the same pages, or if it only adds words to a phrase:
+    "iced cold brew" after "cold brew". A single word hides none of its phrases in that way.
     """
-    most, least_part = (0.5, 0.1) if is_brief else (0.9, 0.9)
+    overlap = 0.5 if is_brief else 0.9
     earlier: list[tuple[set[str], set[int]]] = []
     for phrase in phrases:
+        if any(site.is_ignored(phrase) for site in sites):
+            continue
         pages = {n * len(sites) + k for k, site in enumerate(sites) for n in site.pages(phrase)}
-        size, stems = len(pages), set(phrase)
-        for other_stems, others in earlier:
-            is_part = len(other_stems) > 1 or size > least_part * len(others)
-            is_alike = size > most * len(others) or (is_part and stems & other_stems)
-            if is_alike and len(pages & others) > most * size:
+        keys = set(phrase)
+        for other_keys, other_pages in earlier:
+            is_as_large = len(pages) > overlap * len(other_pages)
+            is_variant = len(other_keys) > 1 and not keys.isdisjoint(other_keys)
+            if (is_as_large or is_variant) and len(pages & other_pages) > overlap * len(pages):
                 break
         else:
-            earlier.append((stems, pages))
+            earlier.append((keys, pages))
             yield phrase

@@ -9,7 +9,11 @@ from sys import intern
 
 from stop_words import LANGUAGE_MAPPING, safe_get_stop_words
 
-from ...values.paths import ID
+from ...values.paths import ID, singular
+from . import english
+
+#: A topic, as the `key` of each of its words.
+Phrase = tuple[str, ...]
 
 #: No phrase reaches across this, or across the end of a page.
 BREAK, PAGE_END = "|", "\0"
@@ -17,8 +21,9 @@ BREAK, PAGE_END = "|", "\0"
 FILLER = frozenset(
     """guide tip trick best ultimate complete essential review vs versus way thing beginner
     introduction introducing overview tutorial explained everything mistake reason announcing
-    announce announced untitled uncategorized faq www http https anleitung tipp ratgeber guia
-    consejo mejor mejore conseil meilleur meilleure guida migliori dica melhore""".split()
+    announce announced announcement ii iii iv vol untitled uncategorized faq www http https
+    anleitung tipp ratgeber guia consejo mejor mejore conseil meilleur meilleure guida migliori
+    dica melhore""".split()
 )
 # No topic starts or ends with one of these, but for the particles.
 GRAMMAR = frozenset(
@@ -33,9 +38,14 @@ GRAMMAR = frozenset(
 # The library's English list is wide. Like these, its words are no topic by themselves, but may be
 # part of one, as in "open source" or "day trading".
 _VAGUE = """easy simple quick step started intro update idea perfect common avoid choose choosing
-    day week time learn meet create creating blog post article amp print contact login"""
+    day week time learn meet create creating blog post article amp print contact login
+    recipe product collection docs documentation archive preview version concept demo action
+    add set part type style homemade classic favorite inspired release support feature improvement
+    instruction document practice howto stable application behavior behaviour misc"""
 # These are in that list, and yet are subjects.
 _SUBJECTS = "ad ai ar auth computer fire hr microsoft ml mug novel pr qa ring shed shell tv uk web"
+# A language is not guessed from fewer different words, or stop words, than this.
+_FEWEST_WORDS, _FEWEST_STOP_WORDS = 15, 3
 _LISTED_AS = {"no": "nb", "nn": "nb"}
 # These stop words often end a name: "pour over", "sit up".
 PARTICLES = frozenset("over up out off down".split())
@@ -46,6 +56,7 @@ _HAN, _KATAKANA, _OTHERS = (
 )
 #: A run of a script that is written without spaces.
 UNSPACED = re.compile(f"[{_HAN}]+|[{_KATAKANA}]+|[{_OTHERS}]+")
+_VERSION = re.compile(r"(?:v|rc)\d+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NAME_LIKE = re.compile(f"[{_HAN}]{{2,6}}|[{_KATAKANA}]{{2,14}}|[{_OTHERS}]{{3,16}}")
 
@@ -68,7 +79,7 @@ _PUNCTUATION = re.compile(r"[,:;!?()–—、。]|[-.] ")
 
 def spaced(text: str) -> str:
     """Text in lower case, with spaces between its words, and breaks between its clauses."""
-    text = unicodedata.normalize("NFKC", text).lower()
+    text = unicodedata.normalize("NFKC", text.replace("™", " ")).lower()  # NFKC makes it "TM".
     if not text.isascii():
         text = UNSPACED.sub(rf" {BREAK} \g<0> {BREAK} ", text)
     return text.translate(_SEPARATORS).replace(BREAK, f" {BREAK} ")
@@ -88,14 +99,16 @@ def split(text: str) -> list[str]:
     return words
 
 
-def stem(word: str) -> str:
-    """One spelling for a word, whatever its accents and its number. An id is a break."""
-    if not word.isalpha() and ID.fullmatch(word):
+def key(word: str) -> str:
+    """One spelling for a word, whatever its accents and number. Ids and versions are breaks."""
+    if not word.isalpha() and (ID.fullmatch(word) or _VERSION.fullmatch(word)):
         return BREAK
-    word = _unaccented(word)
-    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "us", "is", "news")):
-        return word.removesuffix("e") if word.endswith(("ie", "che")) and len(word) > 4 else word
-    return stem(word[:-2] if word.endswith(("sses", "shes", "xes")) else word[:-1])
+    return singular(_unaccented(word))
+
+
+def phrase_of(text: str) -> Phrase:
+    """The phrase for a topic's name, as it is shown or as a user types it."""
+    return tuple(key(word) for word in spaced(text).split() if word != BREAK)
 
 
 def _unaccented(word: str) -> str:
@@ -123,23 +136,43 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 @cache
-def vague_stems() -> frozenset[str]:
+def vague_keys() -> frozenset[str]:
     """The English words that are no topic by themselves."""
-    return frozenset(map(stem, [*stop_words("en"), *_VAGUE.split()])).difference(_SUBJECTS.split())
+    return frozenset(map(key, stop_words("en").union(_VAGUE.split()) - set(_SUBJECTS.split())))
+
+
+def stop_word_uses(counts: Counter[str]) -> Counter[str]:
+    """For each language, how many of some counted words are its stop words."""
+    uses: Counter[str] = Counter()
+    for code in sorted(code for code in LANGUAGE_MAPPING if len(code) == 2):
+        listed = GRAMMAR if code == "en" else stop_words(code)
+        used = [word for word in counts.keys() & listed if len(word) > 1 and word.isalpha()]
+        if len(used) >= _FEWEST_STOP_WORDS:
+            uses[code] = sum(counts[word] for word in used)
+    return uses
 
 
 def guess_language(words: Iterable[str]) -> str | None:
-    """The language whose stop words are most used, if enough of them are."""
-    counts = Counter(word for word in words if len(word) > 1 and not word.isdigit())
-    if sum(counts[word] for word in ("the", "and", "with", "how", "your")) * 30 > counts.total():
+    """The language of some words, if there is good evidence of it."""
+    counts = Counter(word for word in words if len(word) > 1 and word.isalpha())
+    total = counts.total()
+    if len(counts) < _FEWEST_STOP_WORDS:
+        return None
+    if sum(counts[word] for word in ("the", "and", "with", "how", "your")) * 30 > total:
         return "en"  # This spares loading the other lists.
-    codes = sorted(code for code in LANGUAGE_MAPPING if len(code) == 2)
-    found = {
-        code: counts.keys() & (GRAMMAR if code == "en" else stop_words(code))
-        for code in ("en", *codes)
-    }
-    uses = {
-        code: sum(counts[word] for word in used) for code, used in found.items() if len(used) > 2
-    }
-    best = max(uses, key=uses.__getitem__, default=None)
-    return best if best and uses[best] * 50 >= counts.total() else None
+    # Short words are in every dictionary, so only longer ones show that slugs are English.
+    longer = [word for word in counts if len(word) > 3]
+    in_english = sum(counts[word] for word in longer if english.is_word(word))
+    if len(longer) >= _FEWEST_WORDS and in_english > 0.7 * sum(counts[word] for word in longer):
+        return "en"
+
+    uses = stop_word_uses(counts)
+    if not uses:
+        return None
+    best = max(uses, key=uses.__getitem__)
+    most = uses.pop(best)
+    second = max(uses.values(), default=0)
+    # Many slugs leave out most stop words. The few that remain must then point one way.
+    is_frequent = most >= 0.06 * total and most > 1.3 * second
+    is_unrivalled = most >= max(0.02 * total, 20) and most > 4 * second
+    return best if is_frequent or is_unrivalled else None
