@@ -96,7 +96,7 @@ def test_an_ignored_topic_is_left_out_everywhere(folder):
 def test_the_workbook_lists_the_pages_behind_each_gap():
     result = compare([site("a.example", "berry"), site("b.example", *many("berries"))])
     book = CalamineWorkbook.from_filelike(BytesIO(result.workbook()))
-    _, *rows = book.get_sheet_by_name("Gap pages").to_python()
+    _, *rows = book.get_sheet_by_name("Gap pages", load_merged_cells=False).to_python()
     theirs = [["berries", "b.example", f"https://b.example/{path}"] for path in many("berries")]
     assert rows == [*theirs, ["berries", "a.example", "https://a.example/berry"]]
 

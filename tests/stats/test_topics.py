@@ -109,7 +109,7 @@ def test_gaps_cut_out_of_a_real_site_rank_first():
     sites = [[url.replace("blog.", f"site{n}.") for url in urls[n::4]] for n in range(4)]
     sites[0] = [url for url in sites[0] if not re.search("lightroom|premiere|email|retail", url)]
     gaps = {gap.name for gap in compare(map(iter, sites)).gaps[:5]}
-    assert gaps == {"lightroom", "premiere pro", "email", "retail", "retailers"}
+    assert gaps == {"lightroom", "premiere pro", "email marketing", "retail", "retailers"}
 
 
 def test_a_passing_mention_or_a_stop_word_does_not_cover_a_topic():

@@ -11,6 +11,7 @@ from typing import Unpack, cast, get_args
 
 from msgspec.structs import replace
 
+from ...filters.where import one_table_among
 from ...formats import FormatName
 from ...model.entries import CONTENT_FIELDS, Entry, Record
 from ...model.errors import WriteError
@@ -269,4 +270,6 @@ def diff(
     options["skip_old_sitemaps"] = False  # A changed page would seem to be new.
     unmoved = cast(ReadOptions, {**options, **NO_REWRITING})
     old_run = Run(source_for(old, format, options), options)
-    return Diff(old_run, Run(source_for(new, format, unmoved), unmoved))
+    new_run = Run(source_for(new, format, unmoved), unmoved)
+    with one_table_among(old_run, new_run):
+        return Diff(old_run, new_run)

@@ -7,6 +7,7 @@ from os import PathLike
 from threading import Event
 from typing import Unpack
 
+from ...filters.where import require_a_table
 from ...formats import FormatName
 from ...model.errors import FormatError, LimitError, OptionError, SitemapError, SourceError
 from ...options import ReadOptions, SourcesOrEntries, with_options
@@ -47,6 +48,7 @@ def compare(
 
         try:
             runs.append(run := start(source, format, options | {"on_progress": add_up}))
+            run.needs_a_table = False  # One table among all the sites is enough for `where`.
             return sum_up(count(run, today), run, today, ignore_topics)
         except (FormatError, LimitError, SourceError) as error:
             return error
@@ -66,4 +68,6 @@ def compare(
         for other in list(failures.values())[1:]:
             failures[0].add_note(str(other))
         raise failures[0]
+    if options["where"]:
+        require_a_table(document for run in runs for document in run.documents.values())
     return Comparison(found, failures)

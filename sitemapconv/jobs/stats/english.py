@@ -7,7 +7,6 @@ from math import log10
 
 # A word counts for least up to the first of these ranks, and in full from the second.
 _COMMON_RANK, _RARE_RANK = 300, 20_000
-_LEAST_WEIGHT = 0.3
 
 
 @cache
@@ -23,12 +22,12 @@ def is_word(word: str) -> bool:
 
 
 def rarity(word: str) -> float:
-    """A weight of at most 1. A common word, such as "table", has many senses, and says little."""
-    if len(word) < 3 and word.isascii():  # So has an abbreviation of two letters.
-        return 2 * _LEAST_WEIGHT
+    """From 0 for a common word such as "table", which has many senses, to 1 for a rare one."""
+    if len(word) < 3 and word.isascii():  # An abbreviation of two letters has many senses too.
+        return 0.25
     rank = _ranks().get(word, _RARE_RANK)
-    weight = log10(rank / _COMMON_RANK) / log10(_RARE_RANK / _COMMON_RANK)
-    return min(max(weight, _LEAST_WEIGHT), 1)
+    position = log10(rank / _COMMON_RANK) / log10(_RARE_RANK / _COMMON_RANK)
+    return min(max(position, 0), 1)
 
 
 def is_modifier(word: str) -> bool:

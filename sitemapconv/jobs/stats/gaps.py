@@ -1,12 +1,13 @@
 """Which topics competitors cover, and the first site does not."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from math import hypot, sqrt
 
 from ...html.names import source_name
 from ...model.wording import shown
+from ...values.paths import stem
 from . import english
 from .figures import Figures, Gap
 from .topics import FEWEST_PAGES, TopicIndex, distinct
@@ -17,6 +18,10 @@ _MOST_GAPS, _CANDIDATES, _EXAMPLES = 100, 3000, 6
 _LEAST_LIKENESS = 0.07
 # What the pages of such a competitor count for, when gaps are ranked.
 _UNRELATED_WEIGHT = 0.2
+# What the commonest single word counts for, beside a phrase or a rare word.
+_COMMON_WORD_WEIGHT = 0.4
+# A gap with more of its pages than this in two longer topics is only a fragment of those.
+_MOST_IN_TWO_PHRASES = 0.55
 
 
 def site_names(sites: Sequence[Figures]) -> list[str]:
@@ -93,22 +98,21 @@ def _gap(phrase: Phrase, own: TopicIndex, rivals: Mapping[str, TopicIndex]) -> G
     return Gap(name, urls, own_urls, covering, examples)
 
 
-def _fragments(
+def _shares_in_phrases(
     gaps: Mapping[Phrase, Gap], topics: Sequence[Phrase], rivals: Mapping[str, TopicIndex]
-) -> set[Phrase]:
-    """The gaps whose pages are mostly those of longer topics, as "sugar" is in "sugar free"."""
-    longer: defaultdict[Phrase, list[Phrase]] = defaultdict(list)
+) -> dict[Phrase, list[float]]:
+    """For each gap, the shares of its pages that the longer topics around it have, largest first.
+
+    A large share makes it a fragment, as "sugar" is of "sugar free".
+    """
+    shares: dict[Phrase, list[float]] = {phrase: [] for phrase in gaps}
     for phrase in topics:
-        for cut in range(1, len(phrase)):
-            longer[phrase[:cut]].append(phrase)
-            longer[phrase[cut:]].append(phrase)
-    fragments = set()
-    for part in gaps.keys() & longer.keys():
-        indexes = [rivals[name] for name in gaps[part].competitors]
-        sizes = [sum(index.count(index.pages(p)) for index in indexes) for p in longer[part]]
-        if sum(sorted(sizes)[-2:]) > 0.55 * gaps[part].urls:
-            fragments.add(part)
-    return fragments
+        parts = {part for cut in range(1, len(phrase)) for part in (phrase[:cut], phrase[cut:])}
+        for part in parts & gaps.keys():
+            indexes = [rivals[name] for name in gaps[part].competitors]
+            urls = sum(index.count(index.pages(phrase)) for index in indexes)
+            shares[part].append(urls / gaps[part].urls)
+    return {phrase: sorted(found, reverse=True) for phrase, found in shares.items()}
 
 
 def _score(gap: Gap, strangers: Sequence[str]) -> float:
@@ -117,7 +121,9 @@ def _score(gap: Gap, strangers: Sequence[str]) -> float:
         sqrt(count) * (_UNRELATED_WEIGHT if name in strangers else 1)
         for name, count in gap.competitors.items()
     )
-    return size if " " in gap.name else size * english.rarity(gap.name)
+    if " " in gap.name:
+        return size
+    return size * (_COMMON_WORD_WEIGHT + (1 - _COMMON_WORD_WEIGHT) * english.rarity(gap.name))
 
 
 def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
@@ -126,11 +132,15 @@ def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
     rivals, strangers = _rivals(sites), unrelated(sites)
     topics = list(dict.fromkeys(p for i in rivals.values() for p in i.covered[:_CANDIDATES]))
     gaps = {phrase: gap for phrase in topics if (gap := _gap(phrase, own, rivals))}
-    whole = gaps.keys() - _fragments(gaps, topics, rivals)
-    ranked = sorted(whole, key=lambda p: (-_score(gaps[p], strangers), -len(p), p))
-    spellings: dict[str, Phrase] = {}  # "Quickstart" is "quick start".
-    for phrase in ranked:
-        spellings.setdefault("".join(phrase), phrase)
+    scores = {}
+    for phrase, shares in _shares_in_phrases(gaps, topics, rivals).items():
+        if sum(shares[:2]) <= _MOST_IN_TWO_PHRASES:
+            by_itself = max(1 - sum(shares), 1 - _MOST_IN_TWO_PHRASES)
+            scores[phrase] = _score(gaps[phrase], strangers) * by_itself
+    # "Quickstart" is "quick start", and "streaming" is "streams".
+    spellings: dict[str, Phrase] = {}
+    for phrase in sorted(scores, key=lambda p: (-scores[p], -len(p), p)):
+        spellings.setdefault(stem("".join(phrase)), phrase)
     chosen = distinct(spellings.values(), list(rivals.values()), is_brief=True)
     return [gaps[phrase] for phrase in islice(chosen, _MOST_GAPS)]
 

@@ -27,6 +27,7 @@ _CAMEL_CASE = re.compile(r"(?<=[A-Za-z][a-z])(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[
 _PRODUCT_NAME = re.compile(r"(?<![A-Za-z])[A-Z][a-z]+[A-Z][A-Za-z]+")
 _TRADEMARK = re.compile(r"(?<!\w)(\w+)[™®]")
 _DASH = re.compile(" [-|–—·] ")
+# The ending of a file that is no web page, such as .pdf.
 _EXTENSION = re.compile(r"\.[a-z]{3,4}$")
 _LONGEST_NAME = 200
 # Folders sort pages by subject where at least so many stand side by side.

@@ -13,6 +13,7 @@ from ...model.wording import counted, share, shown
 from .figures import Figures, Gap
 from .gaps import pages_behind, site_names, unrelated
 from .topics import distinct
+from .words import phrase_of
 
 _TOPICS_ON_PAGE, _TOPICS_IN_WORKBOOK = 60, 500
 # Each sheet's list among the figures, and the fields of its items.
@@ -131,6 +132,15 @@ def topic_table(sites: Sequence[Figures], most: int) -> list[tuple[str, list[int
     return sorted(rows, key=lambda row: -sum(row[1]))
 
 
+def _gap_table(sites: Sequence[Figures]) -> list[tuple[Gap, list[int]]]:
+    """Each gap, with the pages of every competitor, even of one that only mentions it."""
+    indexes = [site.topic_index for site in sites[1:]]
+    return [
+        (gap, [index.count(index.pages(phrase_of(gap.name))) for index in indexes])
+        for gap in sites[0].gaps
+    ]
+
+
 def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
     """The HTML report."""
     from ...html.pages import render
@@ -151,6 +161,7 @@ def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
         paces=list(map(_pace, sites)),
         has_client=len(sites) > 1 and 0 not in failures,
         is_unrelated=len(unrelated(sites)) == len(sites) - 1,
+        gaps=_gap_table(sites),
         findings=findings(sites, failures),
         topics=topic_table(sites, _TOPICS_ON_PAGE) if len(sites) > 1 else [],
         periods=periods,
