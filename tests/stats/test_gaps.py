@@ -54,7 +54,7 @@ def test_fragments_give_way_to_phrases():
 
 
 def test_a_word_does_not_hide_its_phrase():
-    assert gaps([], *many("sugar-free", 20), *many("sugar", 50)) == ["sugar", "sugar free"]
+    assert gaps([], *many("sugar-free", 20), *many("sugar", 90)) == ["sugar", "sugar free"]
 
 
 def test_versions_of_a_page_count_once():
