@@ -101,11 +101,17 @@ def test_link_headers_are_relative_to_the_address():
         ("<meta charset=latin1>", "", "utf-8", "Crème"),
         ("", "", "cp1252", "Crème"),
         ("", "", "utf-16", "Crème"),
+        ("", "text/html; charset=utf-16be", "utf-16-be", "Crème"),
+        ("<meta charset=iso-2022-jp>", "", "iso2022_jp", "日本語"),
     ],
 )
 def test_a_page_is_decoded_by_its_label(label, content_type, encoding, title):
     body = f"{label}<title>{title}</title>".encode(encoding)
     assert read(body, content_type=content_type).title == title
+
+
+def test_a_bad_byte_in_the_body_does_not_garble_the_head():
+    assert read("<title>Привет</title><body>".encode() + b"\xff<p>").title == "Привет"
 
 
 def test_selecting_tags_finds_the_links_that_parsing_finds():

@@ -9,7 +9,7 @@ from ...values.html import find_tag, parse_html, select_tags
 from ...values.urls import is_encoded, resolve
 from ..xml.parsing import Element
 from . import directives
-from .decoding import as_utf8
+from .decoding import PageBytes
 
 #: So much of a page is read.
 PAGE_BYTES = 2**21
@@ -20,7 +20,7 @@ Headers = Mapping[str, Sequence[str]]
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "last-modified")
 _JSON_DATE = r'"dateModified"\s*:\s*"([^"]{8,40})"'
 # Most bodies have no directive, and this finds that out faster than parsing them would.
-_DIRECTIVE = re.compile(rb"(?i)<meta\s[^<>]*?(robots|googlebot|refresh)")
+_DIRECTIVE = re.compile(rb"(?i)<meta\s[^<>]*?(?:robots|googlebot|refresh)")
 _SCRIPT = re.compile(rb"(?i)<script[\s>]")
 
 
@@ -81,14 +81,14 @@ def read_page(
 ) -> WebPage:
     """Read the page that is served at `address`. It is several times faster without its links."""
     headers = headers or {}
-    text = as_utf8(body, _first(headers, "content-type"))
-    body_start = find_tag(text, b"body")
+    page = PageBytes(body, _first(headers, "content-type"))
+    body_start = find_tag(page.data, b"body")
     reader = _PageReader(address, with_links)
     reader.read_headers(headers)
-    reader.read_head(text[:body_start])
-    if body_start is not None:
-        reader.read_body(text[body_start:])
-    has_scripts = with_links and bool(_SCRIPT.search(text))
+    reader.read_head(page.as_utf8(page.data[:body_start]))
+    if body_start is not None and (with_links or _DIRECTIVE.search(page.data, body_start)):
+        reader.read_body(page.as_utf8(page.data[body_start:]))
+    has_scripts = with_links and bool(_SCRIPT.search(page.data))
     return reader.page(body_start is not None, has_scripts)
 
 
@@ -148,13 +148,9 @@ class _PageReader:
 
     def read_body(self, body: bytes) -> None:
         """Google obeys a robots tag or a refresh in the body, but no canonical or hreflang link."""
-        names = {name.lower() for name in _DIRECTIVE.findall(body)}
-        if b"refresh" in names:
+        root = select_tags(body, b"a|meta|link|base")
+        if any(_meta_name(meta) == "refresh" for meta in root.iter("meta")):
             root = parse_html(body)  # Only the whole tree shows whether it is inside <noscript>.
-        elif names or self._with_links:
-            root = select_tags(body, b"a|meta|link|base")
-        else:
-            return
         for element in root.iter("meta"):
             self._directive(_meta_name(element), element)
         if self._with_links:
