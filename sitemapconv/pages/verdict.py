@@ -128,7 +128,6 @@ def _redirect(response: Response) -> str:
     if hops:
         steps = [f"{status} from {shown(url)}" for status, url in hops[1:]]
         text += f" in {counted(len(hops), 'hop')} ({', '.join([str(hops[0][0]), *steps])})"
-    if error := response.error:
-        cause = error.reason.removeprefix(f"redirected to {shown(response.final_url)}: ")
-        text += f", and then: {cause}"
+    if response.error:
+        text += f", and then: {response.last_failure or response.error.reason}"
     return text
