@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lxml.etree import iterwalk, strip_elements
 
-from .html import parse_html as parse_html
+from .html import parse_html
 
 # XML 1.0 has no way to carry these, even as references.
 FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
