@@ -122,4 +122,4 @@ def test_the_digest(site, folder):
     assert rows("Moved") == [[f"{E}/news/old-post/", f"{E}/blog/old-post"]]
     assert rows("Changed") == [[f"{E}/shop/hat", "priority: (none) → 0.1"]]
     assert "blog" in rows("By section")[0][0] and rows("By section")[0][1:3] == ["1", "1"]
-    assert len(page.xpath("//section[h2='History']//rect")) == 3 and not page.xpath("//img")
+    assert not page.xpath("//img")

@@ -3,7 +3,7 @@
 import pytest
 from helpers import E, item, pages, rss, run
 from lxml import html
-from watched import Run, publish
+from watched import Run, pass_days, publish
 
 import sitemapconv
 
@@ -34,7 +34,13 @@ def test_a_long_list_is_cut_late_and_the_sections_still_add_up(site):
     note = page.xpath("string(//section[h2='Added'])")
     assert "first 1,000 of 1,200" in note and "--history" in note
     assert sum(int(row[1]) for row in rows(page, "By section")) == 1200
-    assert not page.xpath("//section[h2='History']")
+
+
+def test_the_history_is_charted_once_it_has_two_days(site):
+    for paths, bars in (("a", 0), ("b", 0), ("b c", 3)):
+        publish(site, one=paths)
+        assert len(digest(site).xpath("//section[h2='History']//rect")) == bars
+        pass_days(1)
 
 
 def test_a_site_that_failed_is_counted_and_never_reads_no_changes(sites):

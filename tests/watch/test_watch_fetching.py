@@ -173,3 +173,13 @@ def test_a_private_address_that_was_not_named_is_refused(sites):
 def test_a_failure_warns(site):
     with pytest.warns(sitemapconv.SitemapWarning, match="no sitemap was found"):
         list(sitemapconv.watch(site.url, state="state.db"))
+
+
+def test_a_named_workbook_is_watched_and_where_needs_a_table(site, folder):
+    for paths, changes in (("a", []), ("ab", ["+b"])):
+        sitemapconv.write([f"https://example.com/{path}" for path in paths], "list.xlsx")
+        site.routes["/list.xlsx"] = (folder / "list.xlsx").read_bytes()
+        run = Run(site.url + "/list.xlsx")
+        assert (run, run.error) == (changes, None)
+    publish(site, one="a")
+    assert "rows of a table" in Run(site, where="status=200").error

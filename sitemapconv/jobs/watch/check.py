@@ -10,12 +10,13 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from ...formats.detect import no_table_for_where
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...model.errors import SitemapError, fetch_error, kind_of
 from ...net.messages import Response
 from ...options import ReadOptions
-from ...parse.events import Document, Entries, Event, Failed, Finished
+from ...parse.events import Document, Entries, Event, Failed, Finished, holds_pages
 from ...sources.discovery import is_html
 from ...sources.remote import parse_download
 from ...sources.site import SNIFF_BYTES, Site
@@ -100,7 +101,8 @@ class SiteCheck(Walk):
             self._record.roots.append(download.url)
         if (key := document_key(download.url)) not in self.visited:
             self.visited.add(key)
-            for event in self.tree(self.parse_download(Document(download.url), download), Place()):
+            root = Document(download.url, is_named=download.url == self._record.site.url)
+            for event in self.tree(self.parse_download(root, download), Place()):
                 if isinstance(event, Failed):
                     self._record.errors[event.document.source or ""] = event.error
 
@@ -152,6 +154,13 @@ class SiteCheck(Walk):
         for event in parse_download(document, download, parse):
             if self._client.is_closed:
                 raise CancelledError
+            if (
+                self._settings["where"]
+                and holds_pages(event)
+                and not event.document.format.is_table
+            ):
+                yield Failed(document, no_table_for_where())
+                return
             yield event
 
     def _store(self) -> None:

@@ -117,7 +117,7 @@ def _chart(state: State, site: SiteRow, history: History) -> dict[str, Any]:
     days = [today - timedelta(back) for back in reversed(range(length))]
     recent = history.changes(state, site, "seen >= ?", days[0].isoformat())
     counts = Counter((change.change, change.seen.date()) for change in recent)
-    if len(counts) < 2:  # One bar says no more than the count above it.
+    if len({day for _, day in counts}) < 2:  # One bar says no more than the count above it.
         return {"periods": [], "lanes": []}
     labels = [f"{day.day} {MONTHS[day.month - 1]}" for day in days]
     periods = [
