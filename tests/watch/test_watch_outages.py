@@ -147,6 +147,12 @@ def test_skipped_entries_are_a_failure_and_never_a_removal(site):
     assert (run, run.error) == (["-a39"], None)
 
 
+def test_one_skipped_page_is_kept_through_later_edits(site):
+    for good, bad, changes in (("abc", 0, []), ("bc", 1, []), ("b", 1, ["-c"]), ("ab", 0, [])):
+        publish(site, one=damaged(good, bad))
+        assert Run(site) == changes
+
+
 def test_an_entry_that_is_always_skipped_hides_no_removal(site):
     for good, bad, changes in ((ONE, 1, []), (ONE[1:], 1, ["-a0"]), ([], 40, [])):
         publish(site, one=damaged(good, bad))
