@@ -102,3 +102,25 @@ def test_any_column_that_expands_without_bound_is_refused(column, limit):
 def test_the_limit_on_items_is_for_one_row_and_not_for_a_batch():
     entries = [Entry(f"{E}/{n}", categories=tuple("abc")) for n in range(99)]
     assert Read(written(entries, "parquet")[0], limits=Limits(entry_elements=5)).entries == entries
+
+
+def test_a_footer_that_understates_a_list_does_not_hide_it():
+    data = saved(pyarrow.table({"url": [E], "x": one_list(True, 3_000_000)}), compression="zstd")
+    footer_start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    # The count as Thrift's zigzag varint, and the number 1 padded to the same length.
+    footer = data[footer_start:].replace(b"\x80\x9b\xee\x02", b"\x82\x80\x80\x00")
+    forged = data[:footer_start] + footer
+    assert parquet.read_metadata(io.BytesIO(forged)).row_group(0).column(1).num_values == 1
+    with pytest.raises(sitemapconv.LimitError, match="gzip_ratio"):
+        Read(forged)
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_text_in_any_encoding_is_read(encoding, version):
+    urls = [f"{E}/{n}" for n in range(3000)]
+    options = {"data_page_version": version, "data_page_size": 1000, "row_group_size": 2000}
+    table = pyarrow.table({"url": urls})
+    assert (
+        Read(saved(table, use_dictionary=False, column_encoding=encoding, **options)).locs == urls
+    )

@@ -1,6 +1,6 @@
 """Reads the rows of an untrusted Parquet file, in batches that are sure to fit in memory.
 
-A few bytes can stand for millions of values. So each row group is measured by its metadata before
+A few bytes can stand for millions of values. So each row group is measured by its pages before
 Arrow decodes it, and each batch is measured before its values become Python objects.
 """
 
@@ -14,11 +14,16 @@ from ...model.errors import FormatError
 from ...model.limits import Limits
 from .binary import CheckSize
 from .parquet_checksum import verify_checksum
+from .parquet_pages import chunk_size
 
 _ROWS_READ = 4096
 # What a row counts for even if it is empty, and what Arrow needs to decode one item of a list.
 _ROW_BYTES = 8
 _ITEM_BYTES = 32
+# The bytes of a page are copied so many times on their way to a Python string.
+_COPIES = 4
+# What the texts that Arrow cannot hold as a dictionary may take in one batch.
+_EXPANDED_BYTES = 2**25
 
 #: Record batches, each with the numbers of its rows.
 Batches = Iterator[tuple[Any, Sequence[int]]]
@@ -32,29 +37,44 @@ class ParquetSource:
         self._limits = limits
         verify_checksum(file)
         metadata = parquet.read_metadata(file)
-        self._groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
-        check_size(_ROW_BYTES * sum(group.num_rows for group in self._groups))
-        for group in self._groups:
-            check_size(_decoded_size(group, metadata.schema))
-        # As a dictionary, a text that many rows share is held once.
-        texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+        groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
+        check_size(_ROW_BYTES * sum(group.num_rows for group in groups))
+        texts = _dictionary_columns(metadata.schema, groups)
         self._file = parquet.ParquetFile(
             file, metadata=metadata, read_dictionary=texts, page_checksum_verification=True
         )
+        self._batch_sizes = [self._measure(file, group) for group in groups]
         #: The names of the columns.
         self.names: list[str] = self._file.schema_arrow.names
 
     def batches(self) -> Batches:
         """All the rows. Raises `FormatError` at the end if some are missing."""
         size = rows = 0
-        for number in range(len(self._groups)):
-            for batch in self._file.iter_batches(_ROWS_READ, [number], use_threads=False):
+        for number, batch_size in enumerate(self._batch_sizes):
+            for batch in self._file.iter_batches(batch_size, [number], use_threads=False):
                 size += sum(map(_expanded_size, batch.columns))
                 self._check_size(size)
                 yield from self._in_parts(batch, rows + 1)
                 rows += len(batch)
         if rows != (promised := self._file.metadata.num_rows):
             raise FormatError(f"the Parquet file is damaged: it has {rows:,} of {promised:,} rows")
+
+    def _measure(self, file: IO[bytes], group: Any) -> int:
+        """Refuse a row group that is too large to decode, or say how many rows to read at once."""
+        size = row_size = 0
+        for index, type in enumerate(_leaf_types(pa.struct(self._file.schema_arrow))):
+            chunk, column = group.column(index), self._file.metadata.schema.column(index)
+            values, uncompressed = chunk_size(file, chunk)
+            # Each row has one value, so the others are items of lists, which may all be in one row.
+            items = max(values - max(group.num_rows, 0), 0)
+            size += uncompressed * _COPIES + items * _ITEM_BYTES
+            longest = max(column.length, 0)
+            if column.physical_type == "BYTE_ARRAY" and not pa.types.is_dictionary(type):
+                longest = uncompressed  # Every value may be a copy of one long text.
+            size += items * longest
+            row_size += longest
+        self._check_size(size + row_size)
+        return max(1, min(_ROWS_READ, _EXPANDED_BYTES // max(row_size, 1)))
 
     def _in_parts(self, batch: Any, first_row: int) -> Batches:
         """Halve a batch until its lists have no more items than one entry may have."""
@@ -68,17 +88,23 @@ class ParquetSource:
             yield from self._in_parts(batch[half:], first_row + half)
 
 
-def _decoded_size(group: Any, schema: Any) -> int:
-    """The most memory that Arrow may need for a batch of this row group."""
-    size = 0
-    for index in range(group.num_columns):
-        chunk = group.column(index)
-        # Each row has one value, so the others are items of lists, which may all be in one row.
-        items = max(chunk.num_values - group.num_rows, 0)
-        fixed_length = max(schema.column(index).length, 0)
-        size += chunk.total_uncompressed_size + items * _ITEM_BYTES
-        size += (items + min(group.num_rows, _ROWS_READ)) * fixed_length
-    return size
+def _dictionary_columns(schema: Any, groups: list[Any]) -> list[str]:
+    """The columns of text that Arrow can read as a dictionary, which holds a shared text once."""
+    paths = []
+    for index, column in enumerate(schema):
+        encodings = (name for group in groups for name in group.column(index).encodings)
+        if column.physical_type == "BYTE_ARRAY" and not any("DELTA" in e for e in encodings):
+            paths.append(column.path)
+    return paths
+
+
+def _leaf_types(type: Any) -> Iterator[Any]:
+    """The Arrow type of each column that a possibly nested type is stored in."""
+    stored = getattr(type, "storage_type", type)
+    if not stored.num_fields:
+        yield type
+    for index in range(stored.num_fields):
+        yield from _leaf_types(stored.field(index).type)
 
 
 def _inner_arrays(array: Any) -> list[Any]:
