@@ -11,6 +11,7 @@ import sitemapconv
 
 OLD = pages("about", "blog/2019/05/rye-bread/", "Our_Team.html", "qqq")
 NEW = pages("about", "articles/rye-bread", "our-team", "people", "contact")
+ADDED = "?utm_source=sitemapconv"
 
 
 def moved(location, status=301):
@@ -43,7 +44,7 @@ def test_a_reviewer_can_give_and_reject_targets(both):
     book.save("map.xlsx")
     done = run(*both, "--map", "map.xlsx", "-t", "netlify")
     assert f"/qqq {E}/contact 301" in done.out and "Our_Team" not in done.out
-    assert done.returncode == 1 and "left out 1 likely" in done.err
+    assert done.returncode == 0 and "1 emptied" in done.err
 
 
 @pytest.mark.parametrize("ending", [".xlsx", ".csv", ".jsonl.gz"])
@@ -77,8 +78,10 @@ def test_the_report_has_what_the_command_sums_up(both, folder):
 def test_a_map_may_lead_through_urls_that_neither_site_lists():
     rows = {"/a": "/x", "/x": "/end", "/b": "/y", "/y": "/z", "/z": "/y"}
     result = sitemapconv.redirects(pages("a", "b"), pages("end"), map=rows)
-    assert [(row.match, row.new) for row in result] == [("given", f"{E}/end"), ("none", None)]
-    assert result.chains == [(f"{E}/a", f"{E}/x", f"{E}/end")] and len(result.loops) == 1
+    served = {row.old: row.new for row in result if row.is_served}
+    assert served == {f"{E}/a": f"{E}/end", f"{E}/x": f"{E}/end"}
+    assert result.chains == [(f"{E}/a", f"{E}/x", f"{E}/end")]
+    assert (len(result.loops), result.missing, result.ok) == (3, {}, False)
 
 
 def test_each_fault_is_named(site):
@@ -86,6 +89,11 @@ def test_each_fault_is_named(site):
         **dict.fromkeys(("/new", "/other", "/same", "/still"), HTML),
         "/ok": moved("/new"),
         "/%C3%A9?p=1": moved("/new#top", 308),
+        "/ok" + ADDED: moved("/new" + ADDED),
+        "/new" + ADDED: HTML,
+        "/%C3%A9?p=1&" + ADDED[1:]: moved("/new"),
+        "/query": moved("/new"),
+        "/stays": moved("/new"),
         "/temporary": redirect("/new"),
         "/chain": moved("/ok"),
         "/wrong": moved("/other"),
@@ -94,8 +102,9 @@ def test_each_fault_is_named(site):
         "/busy": 429,
         "/silent": raw(b""),
     }
-    olds = "ok é?p=1 temporary chain wrong still absent loop busy silent".split()
+    olds = "ok é?p=1 temporary chain wrong still absent loop busy silent query".split()
     table = {f"/{old}": "/new" for old in olds} | {"/dead": "/gone", "/same": "/same", "/no": ""}
+    table |= {"/stays": "/stays"}
     result = sitemapconv.verify_redirects(table, base_url=site.url, retries=0)
     assert {fault.old.rpartition("/")[2]: fault.fault for fault in result} == {
         "temporary": "temporary",
@@ -107,13 +116,15 @@ def test_each_fault_is_named(site):
         "loop": "chain",
         "busy": "unchecked",
         "silent": "dead",
+        "query": "query",
+        "stays": "caught",
     }
-    assert (result.ok, result.requested, result.without_target) == (False, 12, 1)
+    assert (result.ok, result.requested, result.without_target) == (False, 14, 1)
 
 
 @pytest.mark.parametrize(("answer", "status"), [(moved("/b"), 0), (redirect("/b"), 1), (429, 3)])
 def test_the_command_exits_by_what_it_found(folder, site, answer, status):
-    site.routes = {"/a": answer, "/b": HTML}
+    site.routes = {"/a": answer, "/a" + ADDED: answer, "/b": HTML}
     (folder / "map.csv").write_text(f"old,new\n{site.url}/a,/b\n")
     done = run("redirects", "--verify", "map.csv", "--retries", "0")
     assert (done.returncode, f"{site.url}/a" in done.out) == (status, bool(status))
@@ -122,6 +133,7 @@ def test_the_command_exits_by_what_it_found(folder, site, answer, status):
 def test_only_the_hosts_of_the_first_column_count_as_named(sites):
     old, new = sites(), sites()
     old.routes["/a"], new.routes["/b"] = moved(f"{new.url}/b"), HTML
+    old.routes["/a" + ADDED] = old.routes["/a"]
     table = {f"{old.url}/a": f"{new.url}/b"}
     assert sitemapconv.verify_redirects(table).counts == {"unchecked": 1} and not new.requests
     assert sitemapconv.verify_redirects(table, allow_private=True, headers={"X-Key": "secret"})
@@ -131,3 +143,40 @@ def test_only_the_hosts_of_the_first_column_count_as_named(sites):
 def test_paths_need_a_site():
     with pytest.raises(sitemapconv.OptionError, match="base_url"):
         sitemapconv.verify_redirects({"/a": "/b"})
+
+
+def test_a_rule_that_catches_a_target_or_another_new_page_is_noticed(folder, site):
+    site.routes = {
+        "/index.html": moved("/"),
+        "/": moved("/"),
+        "/pricing": moved("/fine"),
+        "/fine": HTML,
+        "/sitemap.xml": pages(*(site.url + path for path in ("/pricing", "/fine", "/absent"))),
+    }
+    (folder / "map.csv").write_text(f"old,new\n{site.url}/index.html,/\n")
+    done = run("redirects", "--verify", "map.csv", f"{site.url}/sitemap.xml", "-t", "jsonl")
+    faults = {row["old"]: row["fault"] for row in map(json.loads, done.out.splitlines())}
+    assert faults == {f"{site.url}/index.html": "caught", f"{site.url}/pricing": "caught"}
+    assert done.returncode == 1 and "1 old URL and 3 new pages: 2 right" in done.err
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "fault"),
+    [
+        (302, redirect("/b"), None),
+        (302, moved("/b"), "status"),
+        (410, 410, None),
+        (410, 404, "status"),
+        (410, moved("/b"), "status"),
+    ],
+)
+def test_the_status_of_a_row_is_checked(folder, site, status, answer, fault):
+    site.routes = {"/a": answer, "/a" + ADDED: answer, "/b": HTML}
+    (folder / "map.csv").write_text(f"old,new,status\n/a,/b,{status}\n/off,/b,disabled\n")
+    result = sitemapconv.verify_redirects("map.csv", base_url=site.url)
+    assert ([row.fault for row in result], result.requested) == ([fault] if fault else [], 1)
+
+
+def test_no_query_is_added_where_robots_txt_forbids_it(site):
+    site.routes = {"/robots.txt": b"User-agent: *\nDisallow: /*?", "/a": moved("/b"), "/b": HTML}
+    assert sitemapconv.verify_redirects({"/a": "/b"}, base_url=site.url).ok

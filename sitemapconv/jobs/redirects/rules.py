@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...filters.url_map import completed
+from ...filters.url_map import ANY_SITE, completed
 from ...values.urls import encode_url, normalise, split_origin
 from .rows import Redirect
 from .variants import has_route, is_tracking, split_query
@@ -32,10 +32,10 @@ class Address(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> "Address":
-        origin, rest = split_origin(normalise(completed(url, "https://-")))
-        site = origin.partition("//")[2].removeprefix("www.")
+        origin, rest = split_origin(normalise(completed(url, ANY_SITE)))
+        site = "" if origin == ANY_SITE else origin.partition("//")[2].removeprefix("www.")
         path, parameters = split_query(rest)
-        return cls("" if site == "-" else site, path, frozenset(parameters))
+        return cls(site, path, frozenset(parameters))
 
     @property
     def host(self) -> str:
@@ -87,10 +87,11 @@ class Rules:
         #: Each old URL that can have no rule, and why.
         self.unwritten: dict[str, str] = {}
         served = [row for row in rows if row.is_served]
-        targets = (row.new for row in served if row.new and row.status != 410)
+        targets = (row.new for row in served if row.new and row.is_redirected)
         self._new_pages = {Address.of(url) for url in (*new_urls, *targets)}
         self._answers: dict[Address, _Answer] = {}
         self._olds: dict[Address, list[str]] = defaultdict(list)
+        self._positions = {row.old: position for position, row in enumerate(served)}
         # Where two rows claim one address, the page beats its variant, and the user beats a guess.
         served.sort(key=lambda row: ("#" in row.old, "?" in row.old, row.old in inferred))
         for row in served:
@@ -132,8 +133,11 @@ class Rules:
         return same_target and earlier.status == answer.status
 
     def __iter__(self) -> Iterator[Rule]:
-        ordered = sorted(self._answers, key=lambda a: (-len(a.parameters), not a.site))
-        return map(self._rule, ordered)
+        def order(address: Address) -> tuple[int, bool, int]:
+            position = self._positions[self._olds[address][0]]
+            return -len(address.parameters), not address.site, position
+
+        return map(self._rule, sorted(self._answers, key=order))
 
     def _rule(self, address: Address) -> Rule:
         answer = self._answers[address]
@@ -147,9 +151,7 @@ class Rules:
         spared = (here.parameters | beside.parameters) - own_names - address.parameters
         namesakes = here.by_parameters[address.parameters]
         hosts = {other.host for other in namesakes if other in self._new_pages}
-        without_rule = here.without_rule(address.parameters) + beside.without_rule(
-            address.parameters
-        )
+        longer = [page for at in (here, beside) for page in at.without_rule(address.parameters)]
         return Rule(
             address,
             answer.target,
@@ -159,7 +161,7 @@ class Rules:
             spared_hosts=sorted(hosts - {address.host, ""}),
             spared_parameters=sorted(spared),
             takes_either_slash=address.path != "/" and not twins,
-            neighbours=twins + without_rule,
+            neighbours=twins + longer,
         )
 
     def _survey(self, host: str, path: str) -> "_Survey":

@@ -2,8 +2,10 @@
 
 import re
 
+from ...values.urls import normalise
+
 _TRACKING = re.compile(
-    r"(?i)(?:(?:utm|mtm|pk|hsa|gad|mc)_\w+|(?:g|d|fb|ms|msc|y|tw|tt)clid|msclkid|[gw]braid|gclsrc"
+    r"(?i)(?:(?:utm|mtm|pk|hsa|gad|mc)_\w+|(?:g|d|fb|y|tw|tt)clid|msclkid|[gw]braid|gclsrc"
     r"|srsltid|igshid|mkt_tok|li_fat_id|_ga|_gl|_hsenc|_hsmi|phpsessid|jsessionid)(?:=|\Z)"
 )
 # `p` is left out, because WordPress names a post with it.
@@ -44,6 +46,18 @@ def first_page(url: str) -> str:
     start, parameters = split_query(url)
     others = [parameter for parameter in parameters if not _PAGE_PARAMETER.match(parameter)]
     return _joined(_PAGE_SEGMENTS.sub("", start), others)
+
+
+def has_variant_mark(url: str) -> bool:
+    """A quick test that every URL with tracking, a fragment or a page number passes."""
+    return "?" in url or "#" in url or "/page/" in url.lower()
+
+
+def page_key(url: str) -> str:
+    """What stays the same if a URL's tracking, anchor, scheme, `www.` or final slash changes."""
+    address = normalise(without_tracking(url)).partition("//")[2].removeprefix("www.")
+    path, mark, query = address.partition("?")
+    return path.removesuffix("/") + mark + query
 
 
 def _joined(start: str, parameters: list[str]) -> str:

@@ -1,31 +1,53 @@
 """`verify_redirects()`: whether each old URL of a map now leads where it should."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import Literal, Unpack
+from functools import partial
+from typing import Literal, NamedTuple, Unpack, cast
 
 from msgspec.structs import asdict, astuple
 
-from ...filters.url_map import UrlMap, completed
+from ...filters.url_map import UrlMap
+from ...formats import FormatName
+from ...model.diagnostics.report import Report
 from ...model.entries import Record
 from ...model.errors import OptionError
 from ...model.wording import counted, option, shown
 from ...net.checks import check_fetch_options
 from ...net.messages import Response
-from ...options import ReadOptions, UrlMapSource, with_options
+from ...net.robots_rules import CRAWLER, Robots
+from ...options import (
+    FilterOptions,
+    ReadOptions,
+    SourcesOrEntries,
+    UrlMapSource,
+    defaults,
+    with_options,
+)
 from ...output.rows import Layout
 from ...pages.fetcher import Fetcher
 from ...pages.verdict import UNCHECKED, failure_of, is_same
 from ...parse.parser import check_base_url
-from ...values.urls import is_absolute, split_origin, without_credentials
+from ...run import Run
+from ...sources.crawler import is_url, source_list
+from ...user_entries import source_for
+from ...values.urls import document_key, is_absolute, split_origin, without_credentials
+from .result import redirects
+from .site_pages import SitePages
+from .variants import without_tracking
 
-FaultKind = Literal["missing", "temporary", "chain", "wrong", "dead", "unchecked"]
+FaultKind = Literal[
+    "missing", "temporary", "chain", "wrong", "dead", "status", "query", "caught", "unchecked"
+]
+_Fault = tuple[FaultKind, str]
 _PERMANENT = (301, 308)
+# Links in mail and advertisements add such a parameter.
+_ADDED_PARAMETER = "utm_source=sitemapconv"
 
 
 class RedirectFault(Record, frozen=True):
-    """An old URL that does not reach `new` in one permanent redirect that ends in a 200."""
+    """A URL that does not answer as the map says. `new` is empty if it should answer 410."""
 
     old: str
     new: str
@@ -44,16 +66,25 @@ FAULT_LAYOUT = Layout[RedirectFault](
 class Verification:
     """The result of `verify_redirects()`: an iterable of `RedirectFault`, in the map's order."""
 
-    def __init__(self, faults: list[RedirectFault], requested: int, without_target: int) -> None:
+    def __init__(
+        self,
+        faults: list[RedirectFault],
+        requested: int,
+        without_target: int,
+        new_pages: int,
+        new_report: Report,
+    ) -> None:
         self._faults = faults
-        #: How many old URLs were requested, and how many rows were not, as they have no target.
+        #: How many old URLs were requested, and how many rows were not, as they get no rule.
         self.requested, self.without_target = requested, without_target
+        #: How many further pages of the new site were requested, and the report on reading it.
+        self.new_pages, self.new_report = new_pages, new_report
         self.counts: Counter[FaultKind] = Counter(fault.fault for fault in faults)
 
     @property
     def ok(self) -> bool:
-        """Whether every old URL was checked, and is right."""
-        return not self._faults
+        """Whether every URL was checked, and is right."""
+        return not self._faults and self.new_report.complete
 
     def __bool__(self) -> bool:
         return self.ok
@@ -62,46 +93,125 @@ class Verification:
         return iter(self._faults)
 
 
+class _Check(NamedTuple):
+    """A URL, where it should lead, and with which status. A page that stays leads to itself."""
+
+    old: str
+    new: str
+    status: int = 301
+    #: Whether only the new site lists it, so that nothing but a rule that catches it is a fault.
+    is_new_page: bool = False
+
+
 @with_options
-def verify_redirects(table: UrlMapSource, /, **options: Unpack[ReadOptions]) -> Verification:
-    """Request each old URL of a map. `base_url` is the site of those that are only paths."""
+def verify_redirects(
+    table: UrlMapSource | Sequence[UrlMapSource],
+    /,
+    new: SourcesOrEntries | None = None,
+    *,
+    format: FormatName | None = None,
+    **options: Unpack[ReadOptions],
+) -> Verification:
+    """Request each old URL of a map, and each page of `new`, which no rule may catch.
+
+    `base_url` is the site of the old URLs that are only paths.
+    """
     check_fetch_options(options)
     check_base_url(options["base_url"])
-    rows, site = UrlMap(table), split_origin(options["base_url"] or "")[0]
-    moves, named = [], {}
-    for row in (row for row in rows if row.new):
-        old = completed(row.old, site or ("https://" if row.old.startswith("//") else ""))
-        if not is_absolute(old):
-            raise OptionError(f"'{shown(old)}' is a path; give {option('base_url')}", rows.name)
-        named[origin := split_origin(old)[0]] = old
-        moves.append((without_credentials(old), without_credentials(completed(row.new, origin))))
-    if not moves:
-        raise OptionError("no row has a target", rows.name)
+    url_map = UrlMap(table)
+    rows = redirects(**cast(ReadOptions, {**options, "map": table, "where": ()}))
+    checks = []
+    for row in rows:
+        if row.is_served or row.match == "same":
+            if not is_absolute(row.old):
+                message = f"'{shown(row.old)}' is a path; give {option('base_url')}"
+                raise OptionError(message, url_map.name)
+            target = "" if row.match == "gone" else without_credentials(row.new or "")
+            checks.append(_Check(row.old, target, row.status))
+    if not checks:
+        raise OptionError("no row has a target", url_map.name)
+    requested = len(checks)
+    # The map's own spelling of an old URL may have a login. One URL names each site.
+    olds = [check.old for check in checks] + [m.old for m in url_map if is_absolute(m.old)]
+    named = list({split_origin(url)[0]: url for url in olds}.values())
+    if isinstance(new, str | list | tuple):
+        named += [source for source in source_list(new) if is_url(source)]
 
-    async def check(move: tuple[str, str]) -> tuple[FaultKind, str] | None:
-        with closing(await fetcher.fetch(move[0], until=lambda _: True)) as response:
-            return _fault(*move, response)
+    unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
+    new_run = Run(source_for([] if new is None else new, format, unfiltered), unfiltered)
+    checked = {document_key(check.old) for check in checks if check.old == check.new}
+    pages = (url for url in SitePages(new_run).urls if document_key(url) not in checked)
+    checks += [_Check(url, url, is_new_page=True) for url in pages]
 
-    with closing(Fetcher(list(named.values()), options)) as fetcher:
-        results = fetcher.each(check, moves, len(moves))
-        faults = [RedirectFault(old, new, *fault) for (old, new), fault in results if fault]
-    return Verification(faults, len(moves), len(rows) - len(moves))
+    with closing(Fetcher(named, options)) as fetcher:
+        results = fetcher.each(partial(_check, fetcher), checks, len(checks))
+        faults = [RedirectFault(check.old, check.new, *fault) for check, fault in results if fault]
+    new_pages = len(checks) - requested
+    return Verification(faults, requested, len(rows) - requested, new_pages, new_run.report)
 
 
-def _fault(old: str, new: str, response: Response) -> tuple[FaultKind, str] | None:
-    failure, hops, end = failure_of(response), response.hops, shown(response.final_url, 300)
+async def _check(fetcher: Fetcher, check: _Check) -> _Fault | None:
+    async def fault_at(url: str) -> _Fault | None:
+        with closing(await fetcher.fetch(url, until=lambda _: True)) as response:
+            return _fault(check, response)
+
+    if (fault := await fault_at(check.old)) or not check.new or is_same(check.old, check.new):
+        return fault
+    url = check.old.partition("#")[0]
+    url += ("&" if "?" in url else "?") + _ADDED_PARAMETER
+    rules = await fetcher.robots(url)
+    if isinstance(rules, Robots) and not rules.allows(url, CRAWLER):
+        return None
+    fault = await fault_at(url)
+    if not fault or fault[0] == "unchecked":
+        return fault
+    return "query", f"with {_ADDED_PARAMETER} added, {fault[1]}"
+
+
+def _is_target(url: str, target: str) -> bool:
+    """A rule may pass the visitor's tracking parameters on."""
+    return is_same(url, target) or is_same(without_tracking(url), target)
+
+
+def _fault(check: _Check, response: Response) -> _Fault | None:
+    failure, hops = failure_of(response), response.hops
     answer = next(iter(failure.values()), f"HTTP {response.status}")
-    if len(hops) > 1:
-        statuses = ", ".join(str(status) for status, _ in hops[:5])
-        return "chain", f"{counted(len(hops), 'redirect')} ({statuses}) lead to {end}"
-    if hops and not is_same(response.final_url, new):
-        return "wrong", f"it redirects to {end}"
-    if hops and hops[0][0] not in _PERMANENT:
-        return "temporary", f"it redirects with {hops[0][0]}, not 301 or 308"
+    stays = bool(check.new) and is_same(check.old, check.new)
+    if hops and (fault := _redirect_fault(check, response, stays)):
+        return fault
     if UNCHECKED in failure:
         return "unchecked", answer
     if "page-unreachable" in failure:
         return "dead", f"{'the target' if hops else 'it'} gives no answer: {answer}"
-    if not (hops or is_same(old, new)):
+    if not check.new:
+        return None if response.status == 410 else ("status", f"it gives {answer}, not 410")
+    if not (hops or stays):
         return "missing", f"it does not redirect: {answer}"
-    return ("dead", f"the target gives {answer}") if failure or response.status != 200 else None
+    if stays and response.status == 410:
+        return "caught", "this page of the new site gives 410"
+    if (failure or response.status != 200) and not check.is_new_page:
+        return "dead", f"the target gives {answer}"
+    return None
+
+
+def _redirect_fault(check: _Check, response: Response, stays: bool) -> _Fault | None:
+    """What is wrong with the redirects that a request met."""
+    statuses = [status for status, _ in response.hops]
+    reached = [url for _, url in response.hops[1:]] + [response.final_url]
+    end = shown(response.final_url, 300)
+    if stays:
+        return "caught", f"this page of the new site redirects to {shown(reached[0], 300)}"
+    if not check.new:
+        return "status", f"it redirects to {end}, and does not give 410"
+    if len(statuses) > 1 and _is_target(reached[0], check.new):
+        return "caught", f"the target itself redirects to {shown(reached[1], 300)}"
+    if len(statuses) > 1:
+        listed = ", ".join(map(str, statuses[:5]))
+        return "chain", f"{counted(len(statuses), 'redirect')} ({listed}) lead to {end}"
+    if not _is_target(response.final_url, check.new):
+        return "wrong", f"it redirects to {end}"
+    if check.status in _PERMANENT and statuses[0] not in _PERMANENT:
+        return "temporary", f"it redirects with {statuses[0]}, not 301 or 308"
+    if check.status not in _PERMANENT and statuses[0] in _PERMANENT:
+        return "status", f"it redirects with {statuses[0]}, not {check.status}"
+    return None
