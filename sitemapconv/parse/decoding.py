@@ -29,7 +29,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8",
 }
-# Without a mark, UTF-16 shows in the zero bytes of the markup or the URL that starts a document.
+# UTF-16 and UTF-32 start with such a mark, or else with ASCII, of which every other byte is zero.
+_WIDE_START = re.compile(rb"[\xfe\xff]|\0\0\xfe\xff|(?:[^\0]\0){2}|(?:\0[^\0]){2}")
 _UTF16_SAMPLE_BYTES = 32
 
 #: Stands in the output for bytes that could not be decoded. UTF-8 never holds it.
@@ -134,7 +135,7 @@ class Decoder:
         if not self._head and len(data) < 4 and not final:
             self._pending = data
             return b""
-        is_wide = not self._head and (data[:4].count(0) >= 2 or data[:1] >= b"\xfe")
+        is_wide = not self._head and bool(_WIDE_START.match(data))
         if not (is_wide or self._given):
             end = _ascii_length(data)
             plain, data = data[:end], data[end:]
