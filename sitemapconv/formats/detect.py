@@ -1,8 +1,8 @@
 """Finds the first line of a document that shows its format, and asks the formats about it."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from ..model.entries import Record
 from ..model.errors import FormatError
@@ -10,8 +10,8 @@ from ..model.wording import option
 from . import FORMATS, UNKNOWN, Format, xml_reader
 from .context import FormatReader, ReadContext
 
-if TYPE_CHECKING:
-    from .table.binary import Decode
+#: Turns the bytes of a text file into UTF-8, and reports its problems to the context.
+Decode = Callable[[Iterable[bytes], ReadContext], Iterator[bytes]]
 
 URL_START = rb"(?i:https?|ftp)://"
 # The first line of an error page, which may go on to give the address of some help.
@@ -140,7 +140,7 @@ def no_table_for_where() -> FormatError:
     )
 
 
-def new_reader(format: Format, context: ReadContext, decode: "Decode") -> FormatReader:
+def new_reader(format: Format, context: ReadContext, decode: Decode) -> FormatReader:
     """A reader for one document. That of a binary format needs `decode` for any text inside it."""
     context.format = format.name if format.reader else None  # The root tells which XML it is.
     arguments = (context, decode) if format.magic else (context,)

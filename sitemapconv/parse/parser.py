@@ -217,7 +217,8 @@ class DocumentParser:
 
     def _check_may_be_binary(self, format: Format) -> None:
         """Native libraries read the binary formats, so they get only what the user named."""
-        if self._document.parent is not None:
+        document = self._document
+        if document.parent is not None or (document.is_fetched and not document.is_named):
             raise FormatError(
                 f"not a sitemap: it looks like {format.name}, which is read only if you name it "
                 "as a source yourself"

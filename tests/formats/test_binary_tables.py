@@ -220,6 +220,14 @@ def test_a_binary_table_that_an_index_lists_is_not_read(folder, format):
     assert Read("b.xml").paths == ["b"]
 
 
+@pytest.mark.parametrize("format", BINARY)
+def test_a_fetched_binary_table_is_read_only_if_its_url_is_named(site, format):
+    site.routes["/sitemap.xml"] = written([f"{E}/a"], format)[0]
+    with pytest.raises(sitemapconv.SitemapError, match="only if you name it"):
+        Read(site.url + "/")
+    assert Read(site.url + "/sitemap.xml").paths == ["a"]
+
+
 def test_a_workbook_without_urls_and_another_archive_are_named():
     with pytest.raises(sitemapconv.FormatError, match="no sheet has a column of URLs"):
         Read(workbook(A=[["a", "b"], [1, 2]]))

@@ -8,7 +8,7 @@ import duckdb
 import polars
 import pyarrow
 import pytest
-from helpers import E, Read, written
+from helpers import DATA, E, Read, written
 from pyarrow import parquet
 
 import sitemapconv
@@ -124,3 +124,8 @@ def test_text_in_any_encoding_is_read(encoding, version):
     assert (
         Read(saved(table, use_dictionary=False, column_encoding=encoding, **options)).locs == urls
     )
+
+
+def test_a_stored_file_with_checksums_opens_whole():
+    stored, first = (Read(DATA / "stored" / name) for name in ("checksums.parquet", "1.0.0.jsonl"))
+    assert repr(stored.entries) == repr(first.entries)

@@ -1,6 +1,6 @@
 """The base of the tables that are binary files, which can be read only when they are whole."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -8,11 +8,10 @@ from typing import IO
 from ...model.errors import FormatError, SitemapError
 from ...model.wording import shown
 from ..context import Found, ReadContext
+from ..detect import Decode
 
 #: Raises `LimitError` if a file may not expand to so many bytes.
 CheckSize = Callable[[int], None]
-#: Turns the bytes of a text file into UTF-8, and reports its problems to the context.
-Decode = Callable[[Iterable[bytes], ReadContext], Iterator[bytes]]
 
 
 @contextmanager

@@ -11,8 +11,9 @@ from ...model.entries import Record
 from ...model.errors import FormatError
 from .. import FORMATS
 from ..context import ReadContext
+from ..detect import Decode
 from . import zipped
-from .binary import CheckSize, Decode, errors_as_damage
+from .binary import CheckSize, errors_as_damage
 from .cells import cell_text, unguard
 from .csv_records import Records, split
 from .delimiter import DelimiterSearch

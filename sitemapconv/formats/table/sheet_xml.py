@@ -36,16 +36,21 @@ class DateStyles(NamedTuple):
     time: int
 
 
+def column_letters(index: int) -> str:
+    """What Excel calls a column: A for the index 0, and AA for 26."""
+    from xlsxwriter import utility
+
+    return str(utility.xl_col_to_name(index))
+
+
 def rows_xml(
     columns: dict[int, Sequence[Cell]], headings: Sequence[str], rows: range, styles: DateStyles
 ) -> str:
     """The rows with these numbers, given the cells of each column that has any, by its index."""
-    from xlsxwriter.utility import xl_col_to_name
-
     numbers = list(map(str, rows))
     parts = [[f'<row r="{number}">' for number in numbers]]
     for index, cells in sorted(columns.items()):
-        start = f'<c r="{xl_col_to_name(index)}'
+        start = f'<c r="{column_letters(index)}'
         contents = _contents(cells, headings[index], styles)
         parts.append([xml and f'{start}{number}"{xml}' for number, xml in zip(numbers, contents)])
     return "".join(chain.from_iterable(zip(*parts, repeat("</row>"))))

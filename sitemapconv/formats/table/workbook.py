@@ -19,7 +19,7 @@ from ...model.errors import WriteError
 from ...values.columns import in_batches
 from ...values.streams import CHUNK, chunks_of
 from .sheet_xml import Cell as Cell
-from .sheet_xml import DateStyles, rows_xml
+from .sheet_xml import DateStyles, column_letters, rows_xml
 
 # Excel's own limit, without the header.
 MOST_ROWS = 1_048_575
@@ -50,19 +50,14 @@ class _Sheet:
     def save(self, without_rows: bytes, archive: zipfile.ZipFile, name: str) -> None:
         """Write XlsxWriter's XML for the sheet to the archive, with the rows in their place."""
         head, end, tail = without_rows.partition(b"</sheetData>")
-        last_cell = rb"\1:%b%d" % (self._last_column(), self.rows + 1)
-        head = re.sub(rb'(<dimension ref="A1)[^"]*', last_cell, head, count=1)
+        last_cell = f"{column_letters(len(self.headings) - 1)}{self.rows + 1}".encode()
+        head = re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1:%b"' % last_cell, head)
         # Some spreadsheets cannot open ZIP64, so it is used only where the size demands it.
         is_huge = self.path.stat().st_size + len(without_rows) + CHUNK > zipfile.ZIP64_LIMIT
         with self.path.open("rb") as rows, archive.open(name, "w", force_zip64=is_huge) as part:
             part.write(head)
             shutil.copyfileobj(rows, part, CHUNK)
             part.write(end + tail)
-
-    def _last_column(self) -> bytes:
-        from xlsxwriter.utility import xl_col_to_name
-
-        return str(xl_col_to_name(len(self.headings) - 1)).encode()
 
 
 class Workbook:
