@@ -162,8 +162,7 @@ class _Columns:
         self._ours = ours if is_ours else {}
         self._users = {i: label for i, label in labels.items() if i not in self._ours.values()}
         self._statuses = [i for i, name in headings.items() if _STATUS_HEADING.fullmatch(name)]
-        # A column that is headed `status` may instead track the work, with "done" and "to do".
-        self._with_codes = [i for i in self._statuses if any(map(_status_in, values[i]))]
+        self._with_codes = [i for i in self._statuses if _gives_codes(headings[i], values[i])]
         self._enabling = [i for i, name in headings.items() if name in _ON]
         self._disabling = [i for i, name in headings.items() if name in _OFF]
 
@@ -272,6 +271,15 @@ class _Columns:
         if statuses & _ON or enabling & (_YES | _ON) or disabling & _NO:
             return True
         return None
+
+
+def _gives_codes(name: str, values: set[str]) -> bool:
+    """Whether a column gives the status of each rule.
+
+    `Status` may instead track the work, with "done", and a crawl's `Status Code` has 200 and 404.
+    """
+    codes = set(map(_status_in, values)) - {None}
+    return bool(codes) and (name == "status" or codes.issubset(_STATUSES))
 
 
 def _status_in(word: str) -> int | None:

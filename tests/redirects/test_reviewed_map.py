@@ -142,7 +142,7 @@ def test_the_export_of_a_redirect_plugin_and_a_column_that_tracks_work(folder):
     Path("a.csv").write_text(
         "source,target,code,type,status\n/a,/b,307,url,active\n/c,/d,301,url,disabled\n"
     )
-    Path("b.csv").write_text("old,new,status,reason\n/e,/f,done,typo\n")
+    Path("b.csv").write_text("old,new,status,reason,Status Code\n/e,/f,done,typo,404\n")
     result = redirects(map=["a.csv", "b.csv"])
     assert rules(result) == ["/a /b 307", "/e /f 301"]
     Path("map.csv").write_bytes(result.for_review("csv"))

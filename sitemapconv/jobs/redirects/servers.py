@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Self
 from urllib.parse import unquote, unquote_plus
 
 from ...model.errors import OptionError
+from ...model.wording import option
 from ...values.urls import split_origin
 from .rows import Redirect
 from .rules import CannotExpress, Rule, Rules
@@ -123,12 +124,12 @@ def _netlify(rule: Rule) -> str:
     origin, rest = split_origin(rule.target)
     # A 410 shows the page that the site has for a 404.
     target = origin + rest.replace(":", "%3A") if rule.target else "/404.html"
-    # Without the !, the page at the bare path would hide a rule for its query.
-    status = f"{rule.status}!" if parameters else str(rule.status)
+    # Without the !, the page that is published at the same path would hide the rule.
+    status = f"{rule.status}!" if parameters or rule.spared_hosts else str(rule.status)
     origins = [""]
     if rule.tests_host or rule.spared_hosts or rule.neighbours:
         if not address.host:
-            raise CannotExpress("Netlify needs the old host, as the new site has this path too")
+            raise CannotExpress(f"the new site has this path too; give {option('base_url')}")
         starts = ("https://", "http://", "https://www.", "http://www.")
         origins = [start + address.host for start in starts]
     lines = ([origin + address.path, *parameters, target, status] for origin in origins)
