@@ -388,13 +388,30 @@ def test_windows_punctuation_in_a_link_is_not_guessed(link):
     assert (read.paths, read.codes) == (["z"], {"url-damaged"})
 
 
+MARCH_5 = datetime(2024, 3, 5, 10, tzinfo=UTC)
+
+
 @pytest.mark.parametrize(
-    "data",
+    ("format", "markup", "field", "value"),
     [
-        atom(f'<entry><link href="{E}"/><pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate></entry>'),
-        rss(item("a", "<published>2024-03-05T10:00:00Z</published>")),
+        ("atom", "<pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate>", "lastmod", MARCH_5),
+        ("atom", "<description>On beans</description>", "summary", "On beans"),
+        ("atom", "<guid>7</guid>", "id", "7"),
+        ("atom", f'<enclosure url="{E}/a.mp3"/>', "enclosures", (Enclosure(f"{E}/a.mp3"),)),
+        ("rss", "<published>2024-03-05T10:00:00Z</published>", "published", MARCH_5),
+        ("rss", "<modified>2024-03-05T10:00:00Z</modified>", "lastmod", MARCH_5),
+        ("rss", "<summary>On beans</summary>", "summary", "On beans"),
+        ("rss", "<content>On beans</content>", "content", "On beans"),
     ],
 )
-def test_a_date_in_the_other_formats_element_is_read(data):
-    (entry,) = read_every_way(data).entries
-    assert entry.published == entry.lastmod == datetime(2024, 3, 5, 10, tzinfo=UTC)
+def test_the_other_formats_element_is_read_and_reported(format, markup, field, value):
+    entry = f'<entry><link href="{E}"/>{markup}</entry>'
+    read = read_every_way(atom(entry) if format == "atom" else rss(item("a", markup)))
+    assert (getattr(read.entries[0], field), read.codes) == (value, {"element-misplaced"})
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_formats_own_element_wins_and_the_other_is_counted(order):
+    summaries = ["<description>Own</description>", "<dc:description>Other</dc:description>"]
+    read = Read(rss(item("a", "".join(summaries[::order]))))
+    assert (read.entries[0].summary, read.losses) == ("Own", {"<dc:description>": 1})

@@ -17,7 +17,7 @@ from ..xml.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
 from ..xml.parsing import Element, split_tag, written_name
 from ..xml.scope import Scope
 from .names import RFC822_DATE, name_of, relation
-from .reader import read_items
+from .reader import ItemReader
 from .text import mend_title, plain, read_author, read_text
 
 _TEXTS = {
@@ -45,7 +45,7 @@ class FeedDialect:
     def __init__(self, scope: Scope, context: ReadContext) -> None:
         syntax = scope.syntax
         self.name_of = partial(name_of, syntax.prefix, syntax.record.decode(), scope.own)
-        self._rebased = scope.rebased
+        self._items = ItemReader(self.name_of, scope.rebased)
         self._context = context
         context.feed = context.feed or FeedInfo()
 
@@ -67,7 +67,7 @@ class FeedDialect:
             self._update(language=language)
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
-        return read_items(records, self.name_of, batch, self._rebased)
+        return [self._items.read(item, batch) for item in records.elements()]
 
     def tidy(self, root: Element, batch: Batch) -> None:
         """Nothing in a feed has to be moved."""
@@ -83,11 +83,11 @@ class FeedDialect:
         name, (namespace, local) = self.name_of(str(element.tag)), split_tag(element.tag)
         is_dublin_core = name == FOREIGN and meant_as(namespace) == "dc"
         if field := _TEXTS.get(f"dc:{local}" if is_dublin_core else name):
-            text, is_html = read_text(element, False, batch)
-            if is_html and text and "<" in text:
+            text, is_html = read_text(element, batch) or ("", False)
+            if is_html and "<" in text:
                 batch.losses.append((f"<markup in {written_name(element)}>", 1))
             if name == "title" and not is_html:
-                text = mend_title(text, element, batch)
+                text = mend_title(text, element, batch) or ""
             self._set(field, plain((text, is_html)), element, batch)
         elif name in _DATES:
             dates = (batch.value(_DATES[name], element, element.text or ""), self._known("updated"))

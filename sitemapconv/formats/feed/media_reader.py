@@ -56,7 +56,7 @@ class _Details:
 
     def text(self, name: str, **wanted: str) -> str | None:
         element = self.one(name, **wanted)
-        return None if element is None else plain(read_text(element, False, self.batch))
+        return None if element is None else plain(read_text(element, self.batch))
 
     def url(self, name: str, attribute: str = "url") -> Any:
         element = self.one(name)

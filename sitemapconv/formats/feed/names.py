@@ -4,12 +4,13 @@ from functools import lru_cache
 
 from ...values.kinds import Date
 from ..xml.batch import FOREIGN, RECORD
-from ..xml.namespaces import meant_as
+from ..xml.namespaces import OFFICIAL, meant_as
 from ..xml.parsing import Element, split_tag
 
 RFC822_DATE = Date(rfc822=True)
+RDF_ABOUT = f"{{{OFFICIAL['rdf']}}}about"
 
-# Spellings of one thing share a name, and so a column in document order.
+# Spellings of one thing share a name.
 _NAMES = {
     **dict.fromkeys(("author", "dc:creator", "atom:author"), "author"),
     **dict.fromkeys(("category", "dc:subject", "atom:category"), "category"),

@@ -9,16 +9,14 @@ from ...values.kinds import TEXT
 from ...values.text import html_to_text, without_cdata
 from ..xml.batch import Batch
 from ..xml.namespaces import OFFICIAL
-from ..xml.parsing import Element, split_tag, written_name
+from ..xml.parsing import Element, split_tag, text_of, written_name
 
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _REFERENCE = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));"
 _EMAIL = r"[^\s<>()@]{1,64}@[^\s<>()@]+"
 
-
-def has_markup(html: str) -> bool:
-    """Whether HTML reads differently as plain text."""
-    return "<" in html or "&" in html
+#: A text that is not empty, and whether it is HTML.
+Text = tuple[str, bool]
 
 
 def has_relative_link(html: str) -> bool:
@@ -26,36 +24,74 @@ def has_relative_link(html: str) -> bool:
     return bool(re.search(r"""=(?:(?<=\shref=)|(?<=\ssrc=))["']?+(?![\w+.-]+:|//|[#"'])""", html))
 
 
-def read_text(element: Element, html_by_default: bool, batch: Batch) -> tuple[str | None, bool]:
-    """An element's text, and whether it is HTML."""
-    kind = (element.get("type") or "").strip().lower()
+def read_string(element: Element, batch: Batch) -> str | None:
+    """The text of an element that is not meant to hold markup."""
+    text = (text_of(element) if len(element) else element.text or "").strip()
+    return _unwrapped(text, element, batch) if text.endswith("]]>") else text or None
+
+
+def _unwrapped(text: str, element: Element, batch: Batch) -> str | None:
+    """A text without the CDATA wrapper that may have been escaped along with it."""
+    value: str | None = batch.value(TEXT, element, text)
+    return value
+
+
+def read_text(element: Element, batch: Batch, is_html: bool = False) -> Text | None:
+    """An element's text, and whether it is HTML. `is_html` is what holds if it does not say."""
     text = element.text or ""
-    is_html = "html" in kind if kind else html_by_default
-    if element.get("src") or ("/" in kind and not is_html and not kind.startswith("text/")):
-        batch.losses.append((f"<{written_name(element)} type={kind or 'src'}>", 1))
-        return None, False
+    if element.keys():
+        kind = element.get("type", "").strip().lower()
+        is_html = "html" in kind if kind else is_html
+        if element.get("src") or ("/" in kind and not is_html and not kind.startswith("text/")):
+            batch.losses.append((f"<{written_name(element)} type={kind or 'src'}>", 1))
+            return None
+        mode = element.get("mode")
+        if mode == "base64" and not len(element):
+            text = _from_base64(element, batch)
+        elif "xhtml" in kind and "<" not in text and mode != "escaped":
+            is_html = False
     if len(element):
         text, is_html = _inner_html(element), True
-    elif element.get("mode") == "base64":
-        from base64 import b64decode
-
-        try:
-            text = b64decode(text).decode()
-        except ValueError:
-            batch.problem(element, "value-invalid", f"the Base64 in <{written_name(element)}>")
-            return None, False
-    elif "xhtml" in kind and "<" not in text and element.get("mode") != "escaped":
-        is_html = False
-    value = batch.value(TEXT, element, text)
-    return value, is_html and has_markup(value or "")
+    text = text.strip()
+    if not (value := _unwrapped(text, element, batch) if text.endswith("]]>") else text):
+        return None
+    # HTML without these two characters reads the same as plain text.
+    return value, is_html and ("<" in value or "&" in value)
 
 
-def read_title(element: Element, batch: Batch) -> tuple[str | None, bool]:
+def _from_base64(element: Element, batch: Batch) -> str:
+    from base64 import b64decode
+
+    try:
+        return b64decode(element.text or "").decode()
+    except ValueError:
+        batch.problem(element, "value-invalid", f"the Base64 in <{written_name(element)}>")
+        return ""
+
+
+def read_html(element: Element, batch: Batch) -> Text | None:
+    """As `read_text`, for an element that holds HTML unless it says otherwise."""
+    return read_text(element, batch, True)
+
+
+def read_title(element: Element, batch: Batch) -> Text | None:
     """As `read_text`, but HTML that holds only entities is turned into the text that it means."""
-    text, is_html = read_text(element, False, batch)
-    if text and is_html and "<" not in text:
-        return html_to_text(text) or None, False
-    return text, is_html
+    title = read_text(element, batch)
+    if title and title[1] and "<" not in title[0]:
+        return _as_text(html_to_text(title[0]))
+    return title
+
+
+def read_rss_title(element: Element, batch: Batch) -> Text | None:
+    """As `read_title`, but a title that does not give its type may have been escaped twice."""
+    if element.get("type") or len(element):
+        return read_title(element, batch)
+    title = read_text(element, batch)
+    return _as_text(mend_title(title[0], element, batch)) if title and "&" in title[0] else title
+
+
+def _as_text(text: str | None) -> Text | None:
+    return (text, False) if text else None
 
 
 def without_references(title: str) -> str:
@@ -85,9 +121,12 @@ def mend_title(title: str | None, element: Element, batch: Batch) -> str | None:
     return mended.strip() or None
 
 
-def plain(text: tuple[str | None, bool]) -> str | None:
-    """The result of `read_text` without markup."""
-    return html_to_text(text[0]) or None if text[0] and text[1] else text[0]
+def plain(text: Text | None) -> str | None:
+    """A text without its markup."""
+    if not text:
+        return None
+    value, is_html = text
+    return (html_to_text(value) if is_html else value) or None
 
 
 def _inner_html(element: Element) -> str:
@@ -108,12 +147,12 @@ def _inner_html(element: Element) -> str:
 def read_author(element: Element, batch: Batch) -> Author | None:
     """An Atom person, an RSS `address (Name)`, or a bare name."""
     if not len(element):
-        return author_from(element.text or "")
+        return author_from(read_string(element, batch) or "")
     parts: dict[str, str | None] = {}
     for child in element:
         name = split_tag(child.tag)[1].replace("url", "uri")
         if name in Author.__struct_fields__ and name not in parts:
-            parts[name] = "".join(map(str, child.itertext())).strip() or None
+            parts[name] = text_of(child).strip() or None
         else:
             batch.unknown([child])
     return Author(**parts) if any(parts.values()) else None

@@ -19,6 +19,7 @@ from ...model.wording import option
 from ...values.columns import Columns, convert_present, dates_of
 from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
+from ...values.paths import PAGE_ENDING
 from ...values.text import (
     CONTROLS_REMOVED,
     DECLARATION,
@@ -35,7 +36,6 @@ from ..xml.namespaces import OFFICIAL
 
 # Stands for the feed's date, which is known only at the end. No escaped text can hold it.
 FEED_DATE = "\0"
-_PAGE_ENDING = re.compile(r"(?m)(?:/index)?\.(?:html?|php|aspx?)$")
 _BODY_IN_MEMORY = 2**22
 
 
@@ -61,7 +61,7 @@ def paths_and_queries(urls: Sequence[str]) -> tuple[Sequence[str], Sequence[str]
 def _titles_from(urls: Sequence[str]) -> list[str]:
     paths, queries = paths_and_queries(urls)
     if "." in (text := "\n".join(paths)):
-        paths = _PAGE_ENDING.sub("", text).split("\n")
+        paths = PAGE_ENDING.sub("", text).split("\n")
     titles = words_of([path.rstrip("/").rpartition("/")[2] for path in paths])
     if not all(titles):
         titles = [t or split_origin(url)[0].partition("//")[2] for t, url in zip(titles, urls)]

@@ -15,7 +15,7 @@ from ...model.entries import Entry, Extra
 from ...values.columns import Columns, convert_present, from_columns
 from ...values.kinds import Kind, Url, ValueContext
 from ...values.text import escape
-from ...values.urls import is_absolute, resolve
+from ...values.urls import is_absolute, is_encoded, resolve
 from ..context import describe
 from .columns import Column
 from .namespaces import XML_BASE
@@ -37,7 +37,7 @@ class Batch:
         wants_every_problem: bool,
     ) -> None:
         self._data = data
-        self._value_context = value_context
+        self.value_context = value_context
         self.source = source
         self.entries: list[Entry] = []
         self.lines: list[int] = []
@@ -65,12 +65,17 @@ class Batch:
             return None
         if isinstance(kind, Url) and " " in text.strip() and text in element.values():
             text = self._wrapped_attributes.get(text, text)
-        value, code = kind.read(text, self._value_context)
+        value, code = kind.read(text, self.value_context)
         if code in ("url-relative", "url-unresolved", "value-invalid"):
             value, code = kind.read(text, self._context_at(element))
         if code:
             self.problem(element, code, describe(code, name or written_name(element), text))
         return value
+
+    def url(self, kind: Url, element: Element, text: str) -> str | None:
+        """As `value`, but quicker for a URL that has no problem."""
+        url: str | None = text if is_encoded(text) else self.value(kind, element, text)
+        return url
 
     def values(self, kind: Kind, column: Column, texts: list[Any], name: str = "") -> Sequence[Any]:
         """Convert a text for each element of a column. None stays None."""
@@ -78,11 +83,16 @@ class Batch:
         values = kind.read_clean(texts) if is_whole else convert_present(kind.read_clean, texts)
         if values is not None:
             return values
-        if isinstance(kind, Url) or self._wants_every_problem:
+        if isinstance(kind, Url):
+            return [
+                text if text is None or is_encoded(text) else self.value(kind, element, text, name)
+                for element, text in zip(column.elements(), texts)
+            ]
+        if self._wants_every_problem:
             return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
         # A generator that misspells one value misspells them all, so this too has to be quick.
         readings = {
-            text: kind.read(text, self._value_context) for text in set(texts) if text is not None
+            text: kind.read(text, self.value_context) for text in set(texts) if text is not None
         }
         values, codes = zip(*map(readings.get, texts, repeat((None, None))))
         for code in set(codes) - {None}:
@@ -104,10 +114,10 @@ class Batch:
         return {unescape(re.sub(r"\r\n|[\t\r\n]", " ", v)): unescape(v) for v in wrapped}
 
     def _context_at(self, element: Element) -> ValueContext:
-        base = self._value_context.base
+        base = self.value_context.base
         for ancestor in (*reversed(list(element.iterancestors())), element):
             base = with_base(base, ancestor)
-        return ValueContext(base, self._value_context.date_order)
+        return ValueContext(base, self.value_context.date_order)
 
     def entries_from(self, columns: Columns, size: int) -> Sequence[Entry | None]:
         """An entry for each row of the columns, or None where it has no URL."""
@@ -133,6 +143,12 @@ class Batch:
             if name not in known and name != XML_BASE:
                 label = f"<{written_name(column.elements()[0])} {split_tag(name)[1]}>"
                 self.losses.append((label, len(values) - values.count(None)))
+
+    def unknown_attributes_of(self, element: Element, known: Container[Any]) -> None:
+        """Count an element's attributes, other than the known ones."""
+        for name in element.keys():  # noqa: SIM118
+            if name not in known and name != XML_BASE:
+                self.losses.append((f"<{written_name(element)} {split_tag(name)[1]}>", 1))
 
 
 def with_base(base: str | None, element: Element) -> str | None:

@@ -12,13 +12,11 @@ from lxml.etree import XMLSyntaxError
 from ...model.limits import DEFAULT_LIMITS, Limits
 from ..context import Found
 from .batch import Batch
-from .extractor import SELECT_FROM, Extractor, has_text_between
+from .extractor import SELECT_FROM, Extractor
 from .parallel import cores, side_by_side
-from .parsing import Element, parse, split_tag
-from .pieces import ERROR_HTML, VOID
-from .references import has_windows_reference, mend_references
+from .parsing import Element
+from .references import mend_references
 from .scanner import Scanner
-from .syntax import Syntax
 from .tokens import CDATA, COMMENT, stretch_with
 
 BATCH_BYTES = 200_000
@@ -34,15 +32,14 @@ MOST_LINES = 60_000
 _END_MARK = b"<_/>"
 _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
 _INSTRUCTION_START = re.compile(rb"\?(?<=<\?)")  # The "?" is rarer than the "<".
-_BOUND = rb"(?i)</?(?:[^\s<>:]++:)?(?:%b)[\s/>]"
-# The scanner has its own way with these.
-_HTML = ERROR_HTML | set(map(bytes.decode, VOID))
-_LARGEST_WHOLE = 2**14
-# What a document that is read whole must start with: declarations, comments, and a short root tag.
-_PROLOG = re.compile(
-    rb"(?:<\?xml[\w-]*+\s[^<>]*\?>|\s++|<!--[^<>]*-->)*+<(\w++)(?:\s[^<>]{0,999}+)?>"
-)
 _TAG_END = re.compile(rb"\s*>")
+
+
+def most_unscanned_bytes(limits: Limits) -> int:
+    """The most bytes that are sure to be within the limits, and can so be parsed unscanned."""
+    if limits.depth < DEFAULT_LIMITS.depth:  # libxml2 itself holds the depth to the default.
+        return 0
+    return min(limits.entry_bytes, len("<a/>") * limits.entry_elements)
 
 
 class Cutter:
@@ -50,13 +47,11 @@ class Cutter:
 
     def __init__(self, scanner: Scanner, limits: Limits) -> None:
         self._scanner = scanner
-        # A batch is small enough to be within the limits. libxml2 holds its depth to 256.
-        self._largest = min(BATCH_BYTES, limits.entry_bytes, 4 * limits.entry_elements)
-        self._window = self._largest if limits.depth >= DEFAULT_LIMITS.depth else 0
+        self._window = self._largest = min(BATCH_BYTES, most_unscanned_bytes(limits))
         # The fault that lies ahead, and how far the scanner must go, from the document's start.
         self._fault = self._scan_until = 0
-        self._details_until = self._taken = 0
-        self._has_bare_ampersands = False
+        self._taken = 0
+        self._has_faulty_text = False
 
     def is_due(self) -> bool:
         """Whether batches are worth trying at the scanner's position."""
@@ -71,14 +66,15 @@ class Cutter:
             start = tokens.position
             fault = self._fault - tokens.dropped
             # Until one batch has shown the document's shape, two threads would both be walking.
+            has_columns = not extractor.scope.syntax.holds_prose
             several = (
                 self._window == self._largest
-                and extractor.selector.has_learnt
+                and (extractor.selector.has_learnt or not has_columns)
                 and not extractor.context.inspect
             )
             before = fault if fault > start else 0
             spans = self._cut(end_tag, start, before, several)
-            learn = self._is_worth_learning(end_tag, start)
+            learn = has_columns and self._is_worth_learning(end_tag, start)
             is_first = learn and not extractor.selector.has_learnt
             if is_first and spans and spans[0][1] - start > 4 * _SAMPLE:
                 spans = self._cut(end_tag, start, start + _SAMPLE, False) or spans
@@ -104,50 +100,6 @@ class Cutter:
                     tokens.know_line(last, line + result.line_breaks)
                 self._scanner.skip_to(last)
                 yield found
-
-    def whole_document(self, data: bytes) -> tuple[Element, Syntax, int] | None:
-        """The root, with its syntax and its line, if `data` is a small and clean sitemap."""
-        if len(data) > min(self._window, _LARGEST_WHOLE) or not (prolog := _PROLOG.match(data)):
-            return None
-        syntax, start = self._scanner.vocabulary.containers.get(prolog[1]), prolog.start(1)
-        if not syntax or syntax.holds_prose or data.rfind(b"</" + syntax.root, start) < 0:
-            return None
-        if not _needs_no_report(data[start:]):
-            return None
-        try:
-            root = parse(data, keep_blanks=False)
-        except XMLSyntaxError:
-            return None
-        if (root.text or "").strip(" \t\r\n"):
-            return None
-        return root, syntax, data.count(b"\n", 0, start) + 1
-
-    def take_details(self, extractor: Extractor) -> tuple[bytes, list[Element]]:
-        """The elements up to the next record or container, if they need no repair or report."""
-        tokens, syntax = self._scanner.tokens, extractor.scope.syntax
-        start = tokens.position
-        is_new = tokens.dropped + start >= self._details_until
-        if not (is_new and self.is_due()) or extractor.context.inspect:
-            return b"", []
-        limit = min(start + self._largest, len(tokens.buffer))
-        names = filter(None, (syntax.record, syntax.root, syntax.inner, syntax.shared_root))
-        bound = re.compile(_BOUND % b"|".join(names)).search(tokens.buffer, start, limit)
-        self._details_until = tokens.dropped + (end := bound.start() if bound else limit)
-        if not bound or end == start:
-            return b"", []
-        data = bytes(tokens.buffer[start:end])
-        if not _needs_no_report(data):
-            return b"", []
-        try:
-            root = extractor.parse(data)
-        except XMLSyntaxError:
-            return b"", []
-        elements = list(root)
-        is_html = any(split_tag(element.tag)[1].lower() in _HTML for element in elements)
-        if is_html or has_text_between(elements) or data.count(b"\n") >= MOST_LINES:
-            return b"", []
-        self._scanner.skip_details(end, len(list(root.iterdescendants())))
-        return data, elements
 
     def _is_worth_learning(self, end_tag: bytes, start: int) -> bool:
         """Whether there are many records, going by those that were read and those just ahead."""
@@ -196,7 +148,7 @@ class Cutter:
         """A batch, if it holds well-formed records and nothing else, or else where it failed."""
         tokens = self._scanner.tokens
         data = bytes(memoryview(tokens.buffer)[start:end])
-        if _misleads(data):
+        if misleads(data):
             return None
         if _may_hold_instruction(data):  # The scanner alone decides where one ends.
             for match in re.finditer(_INSTRUCTION, data):
@@ -215,7 +167,7 @@ class Cutter:
         if (last_line := root[-1].sourceline or MOST_LINES) < MOST_LINES:
             batch.line_breaks = last_line - 1
         del root[-1]
-        top = extractor.columns(root, data, learn)
+        top = extractor.columns(root, data)
         if not extractor.holds_only_records(top):
             return None
         line = tokens.line(start) if extractor.context.inspect else 0
@@ -223,33 +175,29 @@ class Cutter:
         return batch
 
     def _parse(self, data: bytes, batch: Batch, extractor: Extractor, is_doubtful: bool) -> Element:
-        """Once a document has shown a bare ampersand, each batch is mended before it is parsed."""
-        if self._has_bare_ampersands:
+        """Once a document has shown a fault in a text, each batch is mended before it is parsed."""
+        if self._has_faulty_text:
             return extractor.parse(self._mended(data, batch), _END_MARK, check_first=is_doubtful)
         try:
             return extractor.parse(data, _END_MARK, check_first=is_doubtful)
         except XMLSyntaxError:
             if (mended := self._mended(data, batch)) == data:
                 raise
-        self._has_bare_ampersands = True
+        self._has_faulty_text = True
         return extractor.parse(mended, _END_MARK)
 
     def _mended(self, data: bytes, batch: Batch) -> bytes:
-        from .repair import mend_ampersands
+        from .repair import mend_text
 
-        return mend_ampersands(data, batch.problems, self._scanner.unparsed.saw_doctype)
-
-
-def _needs_no_report(data: bytes) -> bool:
-    """Whether bytes that parse mean to lxml just what they would mean to the scanner."""
-    return not (_may_hold_instruction(data) or _misleads(data) or has_windows_reference(data))
+        names, has_dtd = self._scanner.vocabulary.names, self._scanner.unparsed.saw_doctype
+        return mend_text(data, batch.problems, names, has_dtd)
 
 
 def _may_hold_instruction(data: bytes) -> bool:
     return bool(_INSTRUCTION_START.search(data, *stretch_with(b"?", data)))
 
 
-def _misleads(data: bytes) -> bool:
+def misleads(data: bytes) -> bool:
     """Whether a CDATA section may have lost its end, and swallowed the next."""
     return data.find(b"]") >= 0 and 1 < data.count(b"<![CDATA[") != data.count(b"]]>")
 

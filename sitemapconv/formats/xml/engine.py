@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import repeat
+from functools import cached_property
+from itertools import groupby, repeat
 
 from ...model.errors import FormatError, LimitError
 from ..context import Found, ReadContext
-from .batch import with_base
+from .batch import RECORD, Batch, with_base
+from .columns import Column
 from .cutter import Cutter
 from .dialect import Inspector
 from .extractor import Extractor
@@ -15,6 +17,7 @@ from .pieces import ERROR_HTML, Piece
 from .records import PendingRecords, parse_alone
 from .scanner import Scanner
 from .scope import Scope
+from .small import has_plain_outline, is_channel, parse_small
 from .syntax import Syntax, Vocabulary
 
 # What server warnings and injected scripts leave between entries.
@@ -32,50 +35,93 @@ class XmlReader:
         self._context = context
         self._vocabulary = vocabulary
         self._formats = formats
-        self._scanner = Scanner(context, vocabulary)
-        self._cutter = Cutter(self._scanner, context.limits)
-        self._pending = PendingRecords()
         self._extractor: Extractor
         self._scope: Scope | None = None
         self._inspector: Inspector | None = None
         self._first_prefix = ""
-        self._format_is_proven = self._has_begun = self._is_whole = False
+        self._format_is_proven = self._has_begun = False
+        #: The bytes so far, if they were a small, whole document and so were not scanned.
+        self._unscanned = b""
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        scanner = Scanner(self._context, self._vocabulary)
+        if self._unscanned and self._scope:
+            scanner.skip_document(self._unscanned, self._scope)
+        self._unscanned = b""
+        return scanner
+
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self._scanner, self._context.limits)
 
     def feed(self, data: bytes) -> Iterator[Found]:
-        found = None if self._has_begun else self._read_whole(data)
-        self._has_begun, self._is_whole = True, bool(found)
-        return iter([found]) if found else self._read(data, final=False)
+        is_first, self._has_begun = not self._has_begun, True
+        if is_first and not self._context.inspect and (found := self._read_small(data)):
+            self._unscanned = data
+            return iter([found])
+        return self._read(data, final=False)
 
     def line_reached(self) -> int:
+        if not self._has_begun:
+            return 1
         tokens = self._scanner.tokens
         return tokens.line(len(tokens.buffer))
 
     def close(self, cut_off: bool) -> Iterator[Found]:
-        if not self._is_whole:
+        if not self._unscanned:
             yield from self._read(b"", final=True)
         if not self._format_is_proven:
             self._context.format = None
         elif self._inspector:
             self._inspector.finish()
 
-    def _read_whole(self, data: bytes) -> Found | None:
-        """A small, whole sitemap that needs no repair takes one parse, and no scanning."""
-        if self._context.inspect or not (whole := self._cutter.whole_document(data)):
+    def _read_small(self, data: bytes) -> Found | None:
+        """A small, whole document that needs no repair takes one parse, and no scanning."""
+        if not (document := parse_small(data, self._vocabulary, self._context.limits)):
             return None
-        root, syntax, line = whole
-        self._use(scope := self._scope_of(root, syntax, None))
-        extractor = self._extractor
-        top = extractor.columns(root, data, learn=False)
-        if scope.rebased or not extractor.holds_only_records(top):
+        root, syntax = document.root, document.syntax
+        self._use(self._scope_of(root, syntax, None))
+        extractor, top = self._extractor, Column([root])
+        if syntax.has_details:
+            is_plain = has_plain_outline(document, self._vocabulary)
+        else:
+            is_plain = extractor.holds_only_records(top)
+        if not is_plain:
             return None
-        extractor.dialect.enter(root, line)
-        extractor.extract(top, batch := extractor.new_batch(data), 1, learn=False)
-        self._format_is_proven = True
-        self._scanner.skip_document(data, scope)
-        return extractor.report(batch, 1)
+        if document.starts_blank:
+            self._context.once("text-before", document.first_line, "white space")
+        batch = extractor.new_batch(data)
+        if syntax.has_details:
+            self._read_container(root, document.root_line, extractor, batch)
+        else:
+            self._begin(root, document.root_line)
+            extractor.extract(top, batch, document.first_line, learn=False)
+        return extractor.report(batch, document.first_line)
+
+    def _read_container(
+        self, container: Element, line: int, extractor: Extractor, batch: Batch
+    ) -> None:
+        """Add the records, the details and the channel in a feed's container to `batch`."""
+        self._begin(container, line)
+        scope, dialect = extractor.scope, extractor.dialect
+        runs = groupby(container, lambda child: dialect.name_of(str(child.tag)) == RECORD)
+        for is_record, group in runs:
+            if is_record:
+                self._format_is_proven = True
+                batch.value_context = extractor.value_context()
+                batch.entries += filter(None, dialect.read(Column(list(group)), batch))
+                continue
+            for element in group:
+                if is_channel(element, scope.syntax):
+                    self._use(self._scope_of(element, scope.syntax, scope))
+                    self._read_container(element, line, self._extractor, batch)
+                else:
+                    batch.value_context = extractor.value_context()
+                    dialect.read_other("", b"", repeat(element).__next__, batch)
 
     def _read(self, data: bytes, final: bool) -> Iterator[Found]:
-        pending = self._pending
+        pending = PendingRecords()
         try:
             for piece in self._scanner.scan(data, final):
                 if piece.kind == "ahead" and not self._cutter.is_due():
@@ -93,14 +139,11 @@ class XmlReader:
                 if piece.kind == "other":
                     self._other(piece, scope)
                     continue
-                if piece.kind == "details":
-                    self._details()
-                    continue
                 self._format_is_proven = True
                 if piece.kind == "ahead":
                     yield from self._cutter.take(piece.data, self._extractor)
                 else:
-                    self._record(piece, scope)
+                    self._record(piece, scope, pending)
         except LimitError:
             if pending:
                 yield pending.read(self._extractor)
@@ -128,12 +171,17 @@ class XmlReader:
         if len(scope.opener) > _LONGEST_OPENER:
             reason = f"the root declares more than {_LONGEST_OPENER:,} bytes of namespaces"
             raise LimitError(reason, line=piece.line)
-        self._format_is_proven |= scope.name.rpartition(b":")[2].lower() != syntax.shared_root
         self._use(scope)
         outline.scopes.append(scope)
         outline.last_scope = scope
-        self._extractor.dialect.enter(element, piece.line)
-        self._inspect(element, piece.line)
+        self._begin(element, piece.line)
+
+    def _begin(self, container: Element, line: int) -> None:
+        """Show the dialect the container whose scope is in use."""
+        scope = self._extractor.scope
+        self._format_is_proven |= scope.name.rpartition(b":")[2].lower() != scope.syntax.shared_root
+        self._extractor.dialect.enter(container, line)
+        self._inspect(container, line)
 
     def _scope_of(self, container: Element, syntax: Syntax, outer: Scope | None) -> Scope:
         namespace, name = split_tag(container.tag)
@@ -158,27 +206,13 @@ class XmlReader:
         inspector = self._inspector if scope.syntax.prefix == self._first_prefix else None
         self._scope, self._extractor = scope, Extractor(context, scope, inspector)
 
-    def _record(self, piece: Piece, scope: Scope) -> None:
+    def _record(self, piece: Piece, scope: Scope, pending: PendingRecords) -> None:
         if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):
             self._context.once("root-missing", piece.line)
         if re.fullmatch(rb"<[^<>]*[^/]>\s*", piece.data):  # A doubled or mistyped tag.
             self._context.problem("markup-malformed", piece.line, "a start tag opens no entry")
         elif parsed := self._parse(piece, scope):
-            self._pending.add(parsed[0], piece.line)
-
-    def _details(self) -> None:
-        """A feed's own elements take one parse if they are clean. If not, each is scanned."""
-        extractor, tokens = self._extractor, self._scanner.tokens
-        line = tokens.line(tokens.position)
-        data, elements = self._cutter.take_details(extractor)
-        dialect, batch = extractor.dialect, extractor.new_batch(data)
-        for element in elements:
-            address = dialect.own_address()
-            dialect.read_other(written_name(element), data, repeat(element).__next__, batch)
-            if dialect.own_address() != address:  # The later elements resolve against it.
-                extractor.report(batch, line)
-                batch = extractor.new_batch(data)
-        extractor.report(batch, line)
+            pending.add(parsed[0], piece.line)
 
     def _other(self, piece: Piece, scope: Scope) -> None:
         """An element that is no record is either the dialect's to read, or a stray."""

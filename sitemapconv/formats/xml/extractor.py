@@ -1,5 +1,7 @@
 """Turns well-formed records into entries, whichever way their bounds were found."""
 
+from collections.abc import Iterator
+from functools import cache
 from itertools import compress
 from operator import attrgetter, itemgetter
 from typing import cast
@@ -10,10 +12,10 @@ from ..context import Found, ReadContext
 from .batch import RECORD, Batch
 from .columns import Column
 from .dialect import Dialect, Inspector, UntidyError
-from .flat import flat_columns
 from .parsing import Element, check, parse, split_tag
 from .scope import CLOSER, Scope
 from .selector import Selector
+from .syntax import Syntax
 
 # Below this, walking a batch is quicker than querying it.
 SELECT_FROM = 2**13
@@ -23,6 +25,18 @@ _tail = attrgetter("tail")
 def has_text_between(elements: list[Element]) -> bool:
     """Whether anything but white space follows one of the elements."""
     return bool("".join(filter(None, map(_tail, elements))).strip(" \t\r\n"))
+
+
+def inner_bounds(root: Element, syntax: Syntax) -> Iterator[Element]:
+    """The elements below `root` that are named like a record or a container, in any namespace."""
+    return root.iterdescendants(*_bounding_tags(syntax))
+
+
+@cache
+def _bounding_tags(syntax: Syntax) -> list[str]:
+    names = filter(None, (syntax.record, syntax.root, syntax.inner, syntax.shared_root))
+    spellings = (case for name in names for case in (name, name.upper(), name.title()))
+    return ["{*}" + spelling.decode() for spelling in spellings]
 
 
 class Extractor:
@@ -37,9 +51,13 @@ class Extractor:
 
     def new_batch(self, data: bytes) -> Batch:
         """An empty batch, for what is read from `data`."""
-        context, base = self.context, self.scope.base or self.dialect.own_address()
-        values = ValueContext(base, context.values.date_order)
-        return Batch(data, values, context.source, context.wants_every_problem)
+        context = self.context
+        return Batch(data, self.value_context(), context.source, context.wants_every_problem)
+
+    def value_context(self) -> ValueContext:
+        """What values are read against, going by what the document has said so far."""
+        base = self.scope.base or self.dialect.own_address()
+        return ValueContext(base, self.context.values.date_order)
 
     def parse(
         self, *data: bytes | bytearray, huge: bool = False, check_first: bool = False
@@ -50,12 +68,10 @@ class Extractor:
             check(whole)
         return parse(whole, keep_blanks=self.dialect.keep_blanks, huge=huge)
 
-    def columns(self, root: Element, data: bytes | bytearray, learn: bool) -> Column:
-        """The top of the batch that was parsed from `data`. One to `learn` from may be walked."""
+    def columns(self, root: Element, data: bytes | bytearray) -> Column:
+        """The top of the batch that was parsed from `data`."""
         top = None
-        if not (learn or self.inspector or self.scope.syntax.holds_prose):
-            top = flat_columns(root, self.dialect.name_of)
-        if top is None and len(data) >= SELECT_FROM and self.selector.has_learnt:
+        if len(data) >= SELECT_FROM and self.selector.has_learnt:
             has_attributes = b"=" in data and (b'"' in data or b"'" in data)
             top = self.selector.select(root, has_attributes)
         return top or Column([root])
@@ -68,12 +84,22 @@ class Extractor:
             return False
         if not top.is_selected and has_text_between(records.elements()):
             return False
+        if self.scope.syntax.holds_prose:  # These records are read one by one, not as columns.
+            return not self._has_bound_in_a_record(top.elements()[0], records)
         fields = records.children(name_of)
         for field in fields.values():
             for namespace, name in map(split_tag, field.tags):
                 if self.scope.is_container(namespace, name.encode()):
                     return False
         return RECORD not in fields
+
+    def _has_bound_in_a_record(self, root: Element, records: Column) -> bool:
+        for bound in set(inner_bounds(root, self.scope.syntax)).difference(records.elements()):
+            parent = bound.getparent()
+            is_field = parent is not None and parent.getparent() is root
+            if is_field and self.scope.is_own(split_tag(bound.tag)[0]):
+                return True
+        return False
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
         """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""
@@ -114,6 +140,9 @@ class Extractor:
                 context.problem(code, line + within - 1, detail)
         for code, count in batch.counted_only.items():
             context.problem(code, line, count=count)
+        losses: dict[str, int] = {}
         for name, count in batch.losses:
+            losses[name] = losses.get(name, 0) + count
+        for name, count in losses.items():
             context.lose("minor", name, count)
         return Found(batch.entries, batch.lines)

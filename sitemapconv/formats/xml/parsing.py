@@ -26,16 +26,16 @@ class _NoTree:
         pass
 
 
-def _parser(keep_blanks: bool, huge: bool, target: Any = None) -> Any:
+def _parser(keep_blanks: bool, keep_instructions: bool, huge: bool, target: Any = None) -> Any:
     """A parser locks while it works, so each thread has its own."""
     parsers: dict[Any, Any] = _parsers.__dict__
-    if (key := (keep_blanks, huge, target)) not in parsers:
+    if (key := (keep_blanks, keep_instructions, huge, target)) not in parsers:
         parsers[key] = etree.XMLParser(
             encoding="utf-8",
             resolve_entities="internal",  # False would hide the error of an undefined entity.
             remove_blank_text=not keep_blanks,
             remove_comments=True,
-            remove_pis=True,
+            remove_pis=not keep_instructions,
             collect_ids=False,  # A repeated xml:id in two entries is no concern of ours.
             huge_tree=huge,
             target=target and target(),
@@ -45,16 +45,19 @@ def _parser(keep_blanks: bool, huge: bool, target: Any = None) -> Any:
 
 def check(data: bytes) -> None:
     """Raise as `parse` would for most errors, in half its time."""
-    etree.fromstring(data, _parser(True, False, _NoTree))
+    etree.fromstring(data, _parser(True, False, False, _NoTree))
 
 
-def parse(data: bytes, *, keep_blanks: bool = True, huge: bool = False) -> Element:
+def parse(
+    data: bytes, *, keep_blanks: bool = True, keep_instructions: bool = False, huge: bool = False
+) -> Element:
     """Parse UTF-8 that starts with an element, so that it can hold no DOCTYPE.
 
     Raises `XMLSyntaxError` for any error. `huge` lifts libxml2's own limits, for input that has
     passed ours.
     """
-    root: Element = etree.fromstring(data, parser := _parser(keep_blanks, huge))
+    parser = _parser(keep_blanks, keep_instructions, huge)
+    root: Element = etree.fromstring(data, parser)
     # lxml judges by the last message alone, so a later warning can hide a namespace error.
     for error in parser.error_log:
         if error.level >= etree.ErrorLevels.ERROR:
@@ -82,6 +85,11 @@ def _split_tag(tag: object) -> tuple[str, str]:
 
 #: The namespace and the local name of an lxml tag.
 split_tag: Callable[[Any], tuple[str, str]] = lru_cache(maxsize=1024)(_split_tag)
+
+
+def text_of(element: Element) -> str:
+    """All the text in an element, without any markup."""
+    return "".join(map(str, element.itertext())) if len(element) else element.text or ""
 
 
 def written_name(element: Element) -> str:

@@ -14,13 +14,13 @@ ERROR_HTML = frozenset("b body div font h1 h2 html p pre span strong table".spli
 # left open. This is how far to read before deciding: further than a batch, so both paths agree.
 NESTED_RECORD_BYTES = 2**18
 
-PieceKind = Literal["container", "record", "other", "ahead", "details"]
+PieceKind = Literal["container", "record", "other", "ahead"]
 
 
 class Piece(Record, frozen=True):
     """A container's start tag, a record, or another element.
 
-    "ahead" and "details" name a record or another element that has not been scanned yet.
+    "ahead" names a record that has not been scanned yet.
     """
 
     kind: PieceKind

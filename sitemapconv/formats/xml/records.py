@@ -69,7 +69,7 @@ def _versions(
     from . import repair
 
     data = repair.mend_cdata(data, found, scope.vocabulary.names)
-    data = repair.mend_ampersands(data, found, has_dtd)
+    data = repair.mend_text(data, found, scope.vocabulary.names, has_dtd)
     for prefix in repair.prefixes_in(data):
         if prefix not in scope.namespaces:
             scope.declare(prefix)
@@ -108,7 +108,7 @@ class PendingRecords:
         """The entries of the records, and forget them."""
         batch = extractor.new_batch(data := b"".join(self._parts))
         self._parts, self._size = [], 0
-        learn = len(data) >= SELECT_FROM
-        top = extractor.columns(extractor.parse(data, huge=True), data, learn)
+        learn = len(data) >= SELECT_FROM and not extractor.scope.syntax.holds_prose
+        top = extractor.columns(extractor.parse(data, huge=True), data)
         extractor.extract(top, batch, self._first_line, learn)
         return extractor.report(batch, self._first_line)

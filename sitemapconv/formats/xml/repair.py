@@ -17,9 +17,14 @@ Repairs = list[tuple[int, str, object]]
 _DAMAGED = "\ufffd"
 _UNPARSED = f"(?s:{CDATA}|{COMMENT})".encode()
 _AMPERSAND = (
-    rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)"
-    rb"(?:(?P<entity>[A-Za-z]\w{0,31};)|#X(?P<hex>[0-9a-fA-F]+;))?"
+    rb"&(?:#(?P<control>0*+(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*+(?i:[1-8bcef]|1[0-9a-f]));"
+    rb"|(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)"
+    rb"(?:(?P<entity>[A-Za-z]\w{0,31};)|#X(?P<hex>[0-9a-fA-F]+;))?)"
 )
+_CONTROLS = bytes(set(range(0x20)) - set(b"\t\n\r"))
+_CONTROLS_TO_NUL = bytes.maketrans(_CONTROLS, bytes(len(_CONTROLS)))
+# An element that holds only text.
+_LEAF = re.compile(rb"<(?P<name>[\w.:-]++)(?:\s[^<>\0]*+)?(?<!/)>(?P<text>[^<]*+)</(?P=name)>")
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(
     rf"{CDATA}|{COMMENT}|<\?[A-Za-z][^<]*?\?>|<(?P<slash>/?)(?P<name>{_NAME}(?::{_NAME})?)"
@@ -33,15 +38,49 @@ _SURROGATES = r"(?ai)&#(55\d{3}|56[0-3]\d\d|xd[89ab][\da-f]{2});&#(5[67]\d{3}|xd
 _BAD_CHARACTER = re.compile(rf"{FORBIDDEN}|&#(?:([0-9]+)|x([0-9a-fA-F]+));")
 
 
-def mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
-    """Escape bare ampersands and spell out HTML entities, outside comments and CDATA."""
+def mend_text(data: bytes, found: Repairs, names: FieldNames, has_dtd: bool) -> bytes:
+    """Mend the faults that leave the tags alone. This is quick enough for a whole batch."""
+    return _mend_controls(_mend_ampersands(data, found, has_dtd), found, names)
+
+
+def _mend_controls(data: bytes, found: Repairs, names: FieldNames) -> bytes:
+    """Remove control characters from the text of fields. Those elsewhere are left to `rebuild`."""
+    marked = data.translate(_CONTROLS_TO_NUL)
+    if b"\0" in marked and b"!" in marked:
+        marked = re.sub(_UNPARSED, lambda match: b" " * len(match[0]), marked)
+    parts: list[bytes] = []
+    line, done = 1, 0
+    while (control := marked.find(b"\0", done)) >= 0:
+        leaf = _LEAF.match(marked, max(marked.rfind(b"<", done, control), done))
+        if not leaf or leaf.end("text") < control:
+            break
+        start, end = leaf.span("text")
+        line += data.count(b"\n", done, start)
+        for _ in range(marked.count(b"\0", start, end)):
+            found.append((line, "character-forbidden", ""))
+        is_url = re.fullmatch(names.url_elements, leaf["name"].decode(), re.IGNORECASE)
+        text = data[start:end].translate(_CONTROLS_TO_NUL)
+        parts += (data[done:start], text.replace(b"\0", _DAMAGED.encode() if is_url else b""))
+        line += text.count(b"\n")
+        done = end
+    return b"".join((*parts, data[done:]))
+
+
+def _mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
+    """Escape bare ampersands and spell out HTML entities, outside comments and CDATA.
+
+    A reference to a control character becomes that character, and is mended as one.
+    """
     line, at = 1, 0
 
     def mend(match: re.Match[bytes]) -> bytes:
         nonlocal line, at
         if match[0].startswith(b"<"):
             return match[0]
-        line, at = line + data.count(b"\n", at, match.start()), match.start()
+        if number := match["control"]:
+            return bytes([int(number[1:], 16) if number.startswith(b"x") else int(number[-2:])])
+        line += data.count(b"\n", at, match.start())
+        at = match.start()
         if match["hex"]:
             found.append((line, "markup-malformed", "&#X for &#x"))
             return b"&#x" + match["hex"]
@@ -142,7 +181,7 @@ def _tokenise(text: str, found: Repairs) -> list[_Token]:
             found.append((line, "markup-malformed", "a CDATA section is not closed"))
             # No later section can close either. The mark spoils a URL, and vanishes elsewhere.
             inner = raw.replace("<![CDATA[", _MARK)
-            text, at, raw = mend_ampersands(inner.encode(), [], False).decode(), 0, ""
+            text, at, raw = _mend_ampersands(inner.encode(), [], False).decode(), 0, ""
         line += raw.count("\n")
     add_text(text[at:])
     return tokens

@@ -49,12 +49,6 @@ class Scanner:
         self._other_markup = self._elements = self.outline.others_since_record = 0
         self.outline.root_had_records = True
 
-    def skip_details(self, position: int, elements: int) -> None:
-        """So many elements, none of which is a record, have been read up to here."""
-        self.tokens.position, self._text_at = position, self.tokens.dropped + position
-        self._elements += elements - 1  # The first was counted at its start tag.
-        self.outline.others_since_record += 1
-
     def skip_document(self, data: bytes, root: Scope) -> None:
         """The first bytes were a whole document, and have been read."""
         self.tokens.buffer += data
@@ -201,9 +195,9 @@ class Scanner:
                 self.unparsed.enter_script(local)
             return
         self._text_at = tokens.dropped + at
-        if outline.scopes and (is_record or scope.syntax.has_details):
+        if outline.scopes and is_record:
             tokens.position = at
-            yield Piece("ahead" if is_record else "details", name, 0)
+            yield Piece("ahead", name, 0)
             if self._waiting or tokens.position != at:
                 return
             tokens.position = after
