@@ -47,6 +47,8 @@ def test_no_flipped_bit_changes_our_file_unnoticed():
         range(len(data) - 8, len(data)),
     ]
     bits = [8 * byte + byte % 8 for place in places for byte in place]
+    # No checksum of a page covers the name of a column.
+    bits.append(8 * data.index(b"lastmod", footer_start))
     bits += random.Random(1).sample(range(8 * len(data)), 300)
     assert [bit for bit in bits if not is_refused_or_right(flipped(data, bit))] == []
 
@@ -129,3 +131,16 @@ def test_text_in_any_encoding_is_read(encoding, version):
 def test_a_stored_file_with_checksums_opens_whole():
     stored, first = (Read(DATA / "stored" / name) for name in ("checksums.parquet", "1.0.0.jsonl"))
     assert repr(stored.entries) == repr(first.entries)
+
+
+@pytest.mark.slow
+def test_damage_to_a_footer_without_our_checksum_never_aborts_the_process():
+    data = (DATA / "stored" / "2.0.0.parquet").read_bytes()
+    footer_bits = range(8 * (len(data) - int.from_bytes(data[-8:-4], "little")), 8 * len(data))
+    refused = 0
+    for bit in random.Random(1).sample(footer_bits, 500):
+        try:
+            Read(flipped(data, bit))
+        except sitemapconv.SitemapError:
+            refused += 1
+    assert refused > 100

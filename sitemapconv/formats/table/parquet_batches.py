@@ -14,7 +14,7 @@ from ...model.errors import FormatError
 from ...model.limits import Limits
 from .binary import CheckSize
 from .parquet_checksum import verify_checksum
-from .parquet_pages import chunk_size
+from .parquet_pages import RowGroup, row_groups
 
 _ROWS_READ = 4096
 # What a row counts for even if it is empty, and what Arrow needs to decode one item of a list.
@@ -37,13 +37,13 @@ class ParquetSource:
         self._limits = limits
         verify_checksum(file)
         metadata = parquet.read_metadata(file)
-        groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
-        check_size(_ROW_BYTES * sum(group.num_rows for group in groups))
+        groups = row_groups(file, metadata.serialized_size)
+        check_size(_ROW_BYTES * sum(group.rows for group in groups))
         texts = _dictionary_columns(metadata.schema, groups)
         self._file = parquet.ParquetFile(
             file, metadata=metadata, read_dictionary=texts, page_checksum_verification=True
         )
-        self._batch_sizes = [self._measure(file, group) for group in groups]
+        self._batch_sizes = [self._measure(group) for group in groups]
         #: The names of the columns.
         self.names: list[str] = self._file.schema_arrow.names
 
@@ -59,14 +59,14 @@ class ParquetSource:
         if rows != (promised := self._file.metadata.num_rows):
             raise FormatError(f"the Parquet file is damaged: it has {rows:,} of {promised:,} rows")
 
-    def _measure(self, file: IO[bytes], group: Any) -> int:
+    def _measure(self, group: RowGroup) -> int:
         """Refuse a row group that is too large to decode, or say how many rows to read at once."""
         size = row_size = 0
         for index, type in enumerate(_leaf_types(pa.struct(self._file.schema_arrow))):
-            chunk, column = group.column(index), self._file.metadata.schema.column(index)
-            values, uncompressed = chunk_size(file, chunk)
+            column = self._file.metadata.schema.column(index)
+            values, uncompressed, _ = group.chunks[index]
             # Each row has one value, so the others are items of lists, which may all be in one row.
-            items = max(values - max(group.num_rows, 0), 0)
+            items = max(values - group.rows, 0)
             size += uncompressed * _COPIES + items * _ITEM_BYTES
             longest = max(column.length, 0)
             if column.physical_type == "BYTE_ARRAY" and not pa.types.is_dictionary(type):
@@ -88,12 +88,12 @@ class ParquetSource:
             yield from self._in_parts(batch[half:], first_row + half)
 
 
-def _dictionary_columns(schema: Any, groups: list[Any]) -> list[str]:
+def _dictionary_columns(schema: Any, groups: list[RowGroup]) -> list[str]:
     """The columns of text that Arrow can read as a dictionary, which holds a shared text once."""
     paths = []
     for index, column in enumerate(schema):
-        encodings = (name for group in groups for name in group.column(index).encodings)
-        if column.physical_type == "BYTE_ARRAY" and not any("DELTA" in e for e in encodings):
+        is_delta = any(group.chunks[index].has_delta_text for group in groups)
+        if column.physical_type == "BYTE_ARRAY" and not is_delta:
             paths.append(column.path)
     return paths
 

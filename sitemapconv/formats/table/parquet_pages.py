@@ -1,84 +1,71 @@
-"""Measures a Parquet column by the headers of its pages, which pyarrow does not show.
+"""Measures the columns of a Parquet file by the headers of their pages.
 
-The footer gives the same figures, but it may lie, and Arrow allocates what the pages ask for.
-The headers are structs in Thrift's compact protocol, defined in the format's parquet.thrift.
+pyarrow cannot do this. It shows only the footer's figures, which may lie, while it allocates what
+the pages ask for. And asking it about a column whose metadata is damaged aborts the process.
+The numbers of the fields are those of the format's parquet.thrift.
 """
 
 import os
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-# The fields of PageHeader. The last three are structs, whose first field counts the values.
+from .thrift import Fields, read_struct
+
+# FileMetaData, RowGroup and ColumnChunk.
+_ROW_GROUPS = 4
+_COLUMNS, _ROW_COUNT = 1, 3
+_COLUMN_METADATA = 3
+# ColumnMetaData.
+_ENCODINGS, _CHUNK_VALUES, _CHUNK_BYTES, _DATA_OFFSET, _DICTIONARY_OFFSET = 2, 5, 7, 9, 11
+# PageHeader. The last three are structs, whose first field counts the values.
 _UNCOMPRESSED_SIZE, _COMPRESSED_SIZE = 2, 3
 _DATA_PAGE, _DICTIONARY_PAGE, _DATA_PAGE_V2 = 5, 7, 8
-_VALUE_COUNT = 1
-# The types of the compact protocol that a page header uses.
-_BOOLEANS, _INTEGERS, _BINARY, _STRUCT = (1, 2), (4, 5, 6), 8, 12
+_PAGE_VALUES = 1
+# DELTA_LENGTH_BYTE_ARRAY and DELTA_BYTE_ARRAY.
+_DELTA_TEXT_ENCODINGS = {6, 7}
 
 
-class ChunkSize(NamedTuple):
+class Chunk(NamedTuple):
     """What one column of one row group holds."""
 
     values: int
     uncompressed_bytes: int
+    has_delta_text: bool
 
 
-def chunk_size(file: IO[bytes], chunk: Any) -> ChunkSize:
-    """Add up the pages of a column chunk. Raises `ValueError` if a header is damaged."""
-    start = chunk.data_page_offset
-    if chunk.has_dictionary_page and 0 < chunk.dictionary_page_offset < start:
-        start = chunk.dictionary_page_offset
+class RowGroup(NamedTuple):
+    """The number of rows in a row group, and its chunk of each column."""
+
+    rows: int
+    chunks: list[Chunk]
+
+
+def row_groups(file: IO[bytes], footer_length: int) -> list[RowGroup]:
+    """Measure a whole file. Raises `ValueError` or `KeyError` if its metadata is damaged."""
+    file.seek(-8 - footer_length, os.SEEK_END)  # The footer's length and "PAR1" follow it.
+    groups = []
+    for group in read_struct(file)[_ROW_GROUPS]:
+        chunks = [_measure(file, column[_COLUMN_METADATA]) for column in group[_COLUMNS]]
+        groups.append(RowGroup(max(group[_ROW_COUNT], 0), chunks))
+    return groups
+
+
+def _measure(file: IO[bytes], column: Fields) -> Chunk:
+    start = column[_DATA_OFFSET]
+    if 0 < column.get(_DICTIONARY_OFFSET, 0) < start:
+        start = column[_DICTIONARY_OFFSET]
     values = dictionary_values = size = 0
     file.seek(start)
-    while chunk.num_values and file.tell() < start + chunk.total_compressed_size:
-        header = _read_struct(file)
+    while column[_CHUNK_VALUES] and file.tell() < start + column[_CHUNK_BYTES]:
+        header = read_struct(file)
         if min(header[_UNCOMPRESSED_SIZE], header[_COMPRESSED_SIZE]) < 0:
             raise ValueError("a page has a negative size")
         size += header[_UNCOMPRESSED_SIZE]
         values += max(_count(header, _DATA_PAGE), _count(header, _DATA_PAGE_V2))
         dictionary_values += _count(header, _DICTIONARY_PAGE)
         file.seek(header[_COMPRESSED_SIZE], os.SEEK_CUR)
-    return ChunkSize(max(values, dictionary_values), size)
+    has_delta_text = not _DELTA_TEXT_ENCODINGS.isdisjoint(column[_ENCODINGS])
+    return Chunk(max(values, dictionary_values), size, has_delta_text)
 
 
-def _count(header: dict[int, Any], page: int) -> int:
-    return max(header[page][_VALUE_COUNT], 0) if page in header else 0
-
-
-def _read_struct(file: IO[bytes]) -> dict[int, Any]:
-    """The integers and structs in a struct, by the numbers of their fields."""
-    fields: dict[int, Any] = {}
-    number = 0
-    while byte := _read_byte(file):
-        step, type = divmod(byte, 16)
-        number = number + step if step else _read_integer(file)
-        if type in _INTEGERS:
-            fields[number] = _read_integer(file)
-        elif type == _STRUCT:
-            fields[number] = _read_struct(file)
-        elif type == _BINARY:
-            file.seek(_read_varint(file), os.SEEK_CUR)
-        elif type not in _BOOLEANS:  # A boolean's value is its type.
-            raise ValueError("a page header has a field of an unknown type")
-    return fields
-
-
-def _read_integer(file: IO[bytes]) -> int:
-    """A signed integer, in zigzag encoding."""
-    half, is_negative = divmod(_read_varint(file), 2)
-    return -half - 1 if is_negative else half
-
-
-def _read_varint(file: IO[bytes]) -> int:
-    value = 0
-    for shift in range(0, 64, 7):
-        byte = _read_byte(file)
-        value |= (byte & 0x7F) << shift
-        if byte < 0x80:
-            return value
-    raise ValueError("a page header has an endless number")
-
-
-def _read_byte(file: IO[bytes]) -> int:
-    if not (data := file.read(1)):
-        raise ValueError("the file ends inside a page header")
-    return data[0]
+def _count(header: Fields, page: int) -> int:
+    return max(header[page][_PAGE_VALUES], 0) if page in header else 0
