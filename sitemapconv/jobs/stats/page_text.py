@@ -32,6 +32,7 @@ _EXTENSION = re.compile(r"\.[a-z]{3,4}$")
 _LONGEST_NAME = 200
 # Folders sort pages by subject where at least so many stand side by side.
 _FEWEST_SUBJECTS = 3
+_MOST_FOLDERS = 5000
 
 
 def readable(name: str) -> str:
@@ -54,7 +55,7 @@ def slug_text(path: str) -> str:
     if "." in slug:
         slug = _EXTENSION.sub("", slug)
     text = readable(slug)
-    if "-" in slug and not ID.fullmatch(slug):
+    if "-" not in folder or ("-" in slug and not ID.fullmatch(slug)):
         return text
     # The words may come before an id or a tab, as in /cold-brew/123 or /all-about-tea/print.
     for name in reversed(folder.split("/")[3:]):
@@ -82,10 +83,10 @@ def without_old_versions(pages: Sequence[SampledPage]) -> list[SampledPage]:
     Pages move between folders from version to version, so they are known by their slugs.
     """
     folders = {page.path.rpartition("/")[0] for page in pages}
+    if not _VERSION.search("/\n".join([*folders, ""])):
+        return list(pages)
     versioned = {folder: match for folder in folders if (match := _VERSION.search(f"{folder}/"))}
     manuals = {folder[: match.start()] for folder, match in versioned.items()}
-    if not manuals:
-        return list(pages)
 
     def identify(page: SampledPage) -> tuple[tuple[str, str], tuple[bool, list[int]]]:
         """The manual and slug of a page, and the rank of its version."""
@@ -110,9 +111,13 @@ class Folders:
     """The names of the folders that pages are in, as spaced text."""
 
     def __init__(self, pages: Sequence[SampledPage]) -> None:
+        folders = [page.path.rpartition("/")[0] for page in pages]
+        sizes = Counter(folders)
+        if len(sizes) > _MOST_FOLDERS:  # Then a folder with one page is that page's id.
+            folders = [name if sizes[name] > 1 else name.rpartition("/")[0] for name in folders]
         inside: defaultdict[str, list[int]] = defaultdict(list)
-        for number, page in enumerate(pages):
-            inside[page.path.rpartition("/")[0]].append(number)
+        for number, folder in enumerate(folders):
+            inside[folder].append(number)
         by_path: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for folder, numbers in inside.items():
             names = [name for name in folder.split("/", 12)[3:12] if not ID.fullmatch(name)]

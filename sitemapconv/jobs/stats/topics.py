@@ -81,21 +81,24 @@ class TopicIndex:
         #: A topic with more pages than this is in the sample 19 times out of 20.
         self.unseen = 3 * (max(self._weights, default=1) - 1)
 
-        self._index_words(pages)
+        keys = self._index_words(pages)
         if language == "und":  # A guess that is too weak to report still finds the stop words.
             uses = w.stop_word_uses(Counter(self._words))
             language = max(uses, key=uses.__getitem__, default=language)
         stop = w.GRAMMAR if language[:2] == "en" else w.GRAMMAR | w.stop_words(language)
         self._filler = set(map(w.key, w.FILLER)) | {w.BREAK, w.PAGE_END}
-        wordlike = {w.key(word) for word in set(self._words) - stop if w.is_wordlike(word)}
+        wordlike = {keys[word] for word in keys.keys() - stop if w.is_wordlike(word)}
         self._meaningful = wordlike - self._filler - stop
         #: The words that can begin a topic. "No" does in "no bake".
         self.openers = self._meaningful | ({"no"} if language[:2] == "en" else set())
         #: The topics, largest first.
         self.phrases = self._choose(FEWEST_PAGES)
 
-    def _index_words(self, pages: Sequence[SampledPage]) -> None:
-        """Note where each word is. The site's name stays, as its words may be another's topic."""
+    def _index_words(self, pages: Sequence[SampledPage]) -> dict[str, str]:
+        """Note where each word is, and give the key of each.
+
+        The site's name stays in the text, as its words may be another site's topic.
+        """
         folders = Folders(pages)
         text = "\n".join(map(str.__add__, text_of(pages).split("\n"), folders.subjects))
         text = self.brand.sub(
@@ -114,6 +117,7 @@ class TopicIndex:
             phrase = tuple(map(w.key, name.split()))
             for key in set(phrase):
                 self._folders_with[key].append((phrase, numbers))
+        return keys
 
     @property
     def fewest_pages(self) -> int:
@@ -132,9 +136,12 @@ class TopicIndex:
     def _choose(self, fewest: int) -> list[Phrase]:
         """Keep the phrases whose parts belong together, and the parts that have other uses."""
         found: dict[Phrase, array[int]] = {}
-        keys = [
-            w.BREAK if word[0] == _BRAND_MARK else key for word, key in zip(self._words, self._keys)
-        ]
+        keys = self._keys.copy()
+        for word in set(self._words):
+            if word[0] == _BRAND_MARK:
+                for position in self._positions[w.key(word[1:])]:
+                    if self._words[position] == word:
+                        keys[position] = w.BREAK
         for key in sorted(self.openers & self._positions.keys()):
             if len(starts := self._positions[key]) >= fewest:
                 self._grow(

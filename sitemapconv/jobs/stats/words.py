@@ -103,7 +103,7 @@ def key(word: str) -> str:
     """One spelling for a word, whatever its accents and number. Ids and versions are breaks."""
     if not word.isalpha() and (ID.fullmatch(word) or _VERSION.fullmatch(word)):
         return BREAK
-    return singular(_unaccented(word))
+    return singular(word if word.isascii() else _unaccented(word))
 
 
 def phrase_of(text: str) -> Phrase:
@@ -112,8 +112,6 @@ def phrase_of(text: str) -> Phrase:
 
 
 def _unaccented(word: str) -> str:
-    if word.isascii():
-        return word
     plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
     return plain if plain.isascii() else word
 
