@@ -12,7 +12,6 @@ from itertools import groupby
 from statistics import median_low
 
 from ...values.dates import MONTHS, day, format_w3c
-from ...values.generated_dates import is_named_for as is_named_for
 from ...values.generated_dates import true_stamps
 from ...values.paths import MONTH_NAME
 from .figures import Burst, Stamped

@@ -2,10 +2,7 @@
 
 import re
 
-from ...values.paths import locate, places, top_level
 from ...values.tally import MOST_KEYS, Tally
-
-__all__ = ["PlaceTally", "locate", "places", "sitemap_section", "top_level"]
 
 
 def sitemap_section(source: str) -> str:

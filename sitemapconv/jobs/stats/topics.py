@@ -267,7 +267,8 @@ class TopicIndex:
         """
         weights = {}
         for key in sorted(self._meaningful - w.vague_keys()):
-            if starts := self._positions.get(key):
+            starts = self._positions.get(key)
+            if starts and not self._words[starts[0]].startswith(_BRAND_MARK):
                 weights[key] = log1p(len(starts)) * english.rarity(self._words[starts[0]])
         return dict(nlargest(_VOCABULARY, weights.items(), key=itemgetter(1)))
 

@@ -1,5 +1,0 @@
-"""The former place of `GeneratedDate`."""
-
-from ...values.generated_dates import GeneratedDate
-
-__all__ = ["GeneratedDate"]
