@@ -72,9 +72,15 @@ def test_excel_gets_real_dates_a_frozen_header_filters_and_no_formula():
     sheet = openpyxl.load_workbook(io.BytesIO(data)).active
     cells = {head.value: cell for head, cell in zip(*sheet.rows)}
     assert cells["lastmod"].value == datetime(2024, 5, 1, 9, 30)
+    assert cells["lastmod"].number_format == "yyyy-mm-dd hh:mm:ss"
     assert (cells["title"].value, cells["title"].data_type) == ("=1+1", "s")
     assert sheet.freeze_panes == "A2" and sheet.auto_filter.ref.startswith("A1:")
     assert (Read(data).entries[0].title, Read(data).entries[0].summary) == ("=1+1", "'=quoted")
+
+
+def test_a_day_is_shown_without_a_time():
+    data = written([Entry(E, lastmod="2024-05-01")], "xlsx")[0]
+    assert openpyxl.load_workbook(io.BytesIO(data)).active["B2"].number_format == "yyyy-mm-dd"
 
 
 def test_a_date_that_a_person_changes_counts():

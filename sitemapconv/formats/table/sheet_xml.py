@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...model.errors import WriteError
 from ...model.wording import shown
@@ -19,6 +19,9 @@ LONGEST_CELL = 32_767
 _EPOCH = date(1899, 12, 30).toordinal()
 _FIRST_YEAR = 1901
 _DAY_SECONDS = 86_400
+# The numbers of the workbook's formats for a day and for a time. The header's is 1.
+_DAY_STYLE = 2
+_TIME_STYLE = 3
 # Excel reads _x000B_ as a character. That is how it holds those that XML cannot, and an underscore
 # that would begin such an escape is escaped itself.
 _NEEDS_ESCAPE = re.compile(
@@ -29,13 +32,6 @@ _PADDED_TEXT_START = ' t="inlineStr"><is><t xml:space="preserve">'
 _TEXT_END = "</t></is></c>"
 
 
-class DateStyles(NamedTuple):
-    """The numbers by which cells refer to the workbook's formats for dates."""
-
-    day: int
-    time: int
-
-
 def column_letters(index: int) -> str:
     """What Excel calls a column: A for the index 0, and AA for 26."""
     from xlsxwriter import utility
@@ -43,24 +39,22 @@ def column_letters(index: int) -> str:
     return str(utility.xl_col_to_name(index))
 
 
-def rows_xml(
-    columns: dict[int, Sequence[Cell]], headings: Sequence[str], rows: range, styles: DateStyles
-) -> str:
+def rows_xml(columns: dict[int, Sequence[Cell]], headings: Sequence[str], rows: range) -> str:
     """The rows with these numbers, given the cells of each column that has any, by its index."""
     numbers = list(map(str, rows))
     parts = [[f'<row r="{number}">' for number in numbers]]
     for index, cells in sorted(columns.items()):
         start = f'<c r="{column_letters(index)}'
-        contents = _contents(cells, headings[index], styles)
+        contents = _contents(cells, headings[index])
         parts.append([xml and f'{start}{number}"{xml}' for number, xml in zip(numbers, contents)])
     return "".join(chain.from_iterable(zip(*parts, repeat("</row>"))))
 
 
-def _contents(cells: Sequence[Any], heading: str, styles: DateStyles) -> list[str]:
+def _contents(cells: Sequence[Any], heading: str) -> list[str]:
     """Each cell's XML after its reference, or "" for an empty cell."""
     if set(map(type, cells)) <= {str, type(None)} and _are_plain(list(filter(None, cells))):
         return [f"{_TEXT_START}{_as_xml(text)}{_TEXT_END}" if text else "" for text in cells]
-    return [_content(cell, heading, styles) for cell in cells]
+    return [_content(cell, heading) for cell in cells]
 
 
 def _are_plain(texts: list[str]) -> bool:
@@ -78,11 +72,11 @@ def _as_xml(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _content(cell: Cell, heading: str, styles: DateStyles) -> str:
+def _content(cell: Cell, heading: str) -> str:
     if cell is None or cell == "":
         return ""
     if isinstance(cell, date):
-        return _date(cell, styles)
+        return _date(cell)
     if isinstance(cell, bool):
         return f' t="b"><v>{cell:d}</v></c>'
     if isinstance(cell, int | float) and math.isfinite(cell):
@@ -99,14 +93,14 @@ def _text(text: str, heading: str) -> str:
     return _PADDED_TEXT_START + _as_xml(escaped).replace("\r", "&#13;") + _TEXT_END
 
 
-def _date(value: date, styles: DateStyles) -> str:
+def _date(value: date) -> str:
     """A time is shown as its own clock gave it, without its zone."""
     days = value.toordinal() - _EPOCH
     if isinstance(value, datetime) and not is_date_only(value):
         if value.year < _FIRST_YEAR:
             return _TEXT_START + value.isoformat() + _TEXT_END
         seconds = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
-        return f' s="{styles.time}"><v>{days + seconds / _DAY_SECONDS}</v></c>'
+        return f' s="{_TIME_STYLE}"><v>{days + seconds / _DAY_SECONDS}</v></c>'
     if value.year < _FIRST_YEAR:
         return _TEXT_START + date.isoformat(value) + _TEXT_END
-    return f' s="{styles.day}"><v>{days}</v></c>'
+    return f' s="{_DAY_STYLE}"><v>{days}</v></c>'

@@ -19,7 +19,7 @@ from ...model.errors import WriteError
 from ...values.columns import in_batches
 from ...values.streams import CHUNK, chunks_of
 from .sheet_xml import Cell as Cell
-from .sheet_xml import DateStyles, column_letters, rows_xml
+from .sheet_xml import column_letters, rows_xml
 
 # Excel's own limit, without the header.
 MOST_ROWS = 1_048_575
@@ -49,7 +49,8 @@ class _Sheet:
 
     def save(self, without_rows: bytes, archive: zipfile.ZipFile, name: str) -> None:
         """Write XlsxWriter's XML for the sheet to the archive, with the rows in their place."""
-        head, end, tail = without_rows.partition(b"</sheetData>")
+        head = without_rows[: without_rows.index(b'<row r="2"')]
+        tail = without_rows[without_rows.index(b"</sheetData>") :]
         last_cell = f"{column_letters(len(self.headings) - 1)}{self.rows + 1}".encode()
         head = re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1:%b"' % last_cell, head)
         # Some spreadsheets cannot open ZIP64, so it is used only where the size demands it.
@@ -57,7 +58,7 @@ class _Sheet:
         with self.path.open("rb") as rows, archive.open(name, "w", force_zip64=is_huge) as part:
             part.write(head)
             shutil.copyfileobj(rows, part, CHUNK)
-            part.write(end + tail)
+            part.write(tail)
 
 
 class Workbook:
@@ -72,13 +73,10 @@ class Workbook:
         # The same rows always give the same bytes.
         self._book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         self._bold = self._book.add_format({"bold": True})
-        self._styles = DateStyles(self._style("yyyy-mm-dd"), self._style("yyyy-mm-dd hh:mm:ss"))
+        self._day = self._book.add_format({"num_format": "yyyy-mm-dd"})
+        self._time = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         #: The sheets, by the name of their part in the archive.
         self._sheets: dict[str, _Sheet] = {}
-
-    def _style(self, number_format: str) -> int:
-        """Add a format, and give its number. XlsxWriter has no public way to ask for that."""
-        return int(self._book.add_format({"num_format": number_format})._get_xf_index())
 
     def add_sheet(self, name: str, columns: Sequence[str]) -> None:
         """Begin a sheet with this header."""
@@ -86,6 +84,10 @@ class Workbook:
         worksheet.freeze_panes(1, 0)
         for index, heading in enumerate(columns):
             worksheet.write_string(0, index, heading, self._bold)
+        # XlsxWriter saves only the formats that cells use, and numbers them in that order. The real
+        # rows take the place of this one.
+        worksheet.write_blank(1, 0, None, self._day)
+        worksheet.write_blank(1, 1, None, self._time)
         file = f"sheet{len(self._sheets) + 1}.xml"
         self._sheet = _Sheet(worksheet, columns, Path(self._folder.name, file))
         self._sheets[f"xl/worksheets/{file}"] = self._sheet
@@ -103,7 +105,7 @@ class Workbook:
         if count and not sheet.rows:
             sheet.fit_columns({index: cells[0] for index, cells in columns.items()})
         first = sheet.rows + 2  # Rows are numbered from 1, which is the header.
-        xml = rows_xml(columns, sheet.headings, range(first, first + count), self._styles)
+        xml = rows_xml(columns, sheet.headings, range(first, first + count))
         with sheet.path.open("ab") as file:
             file.write(xml.encode())
         sheet.rows += count
