@@ -1,13 +1,15 @@
-"""Measures `redirects`: `python tests/bench/redirects.py [accuracy] [scale] [fit] [MOVES.json.gz]`.
+"""Measures `redirects`: `python tests/bench/redirects.py [accuracy] [scale] [similar] [fit] MOVES`.
 
-MOVES is a real site's redirects: "new" lists its paths, and "moves" gives each old path's target.
-The pages that lead to a third of its targets are held out: `fit` never sees them.
+Each MOVES.json.gz is a real site's redirects: "new" lists its paths, "moves" gives each old path's
+target, and "titles" may give the new pages' titles. `fit` uses the first file, and never sees the
+pages that lead to a third of its targets.
 """
 
 import gzip
 import json
 import sys
 import tempfile
+import time
 import zlib
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
@@ -20,6 +22,7 @@ from msgspec.structs import astuple
 
 from sitemapconv import Entry
 from sitemapconv.jobs.redirects.matching import Matcher
+from sitemapconv.jobs.redirects.names import names_of
 from sitemapconv.jobs.redirects.result import redirects
 from sitemapconv.jobs.redirects.rows import Redirect
 from sitemapconv.jobs.redirects.site_pages import SitePages
@@ -32,15 +35,28 @@ def is_held_out(path, target):
     return zlib.crc32((target or path).encode()) % 3 == 0
 
 
-def accuracy(real):
-    def show(name, rows, moves):
-        print("{:24} best guess {:.1%}, sure {:.1%} at {:.1%}".format(name, *score(rows, moves)))
+def has_changed_slug(path, target):
+    """Whether its words changed, and not only their case, their separators or the ending."""
+    return bool(target) and names_of(0, path, None)[0].key != names_of(0, target, None)[0].key
 
-    if real:
+
+def accuracy(sites):
+    def show(name, rows, moves):
+        figures = "best guess {:.1%}, sure {:.1%} at {:.1%}".format(*score(rows, moves))
+        print(f"{name:40} {len(moves):6} URLs, {figures}")
+
+    for name, real in sites.items():
         moves = real["moves"]
-        rows = list(redirects((OLD + p for p in moves), (NEW + p for p in real["new"])))
-        show("real, all", rows, moves)
-        show("real, held out", rows, {p: t for p, t in moves.items() if is_held_out(p, t)})
+        olds = [Entry(OLD + path) for path in moves]
+        changed = {path: to for path, to in moves.items() if has_changed_slug(path, to)}
+        rows = list(redirects(olds, [Entry(NEW + path) for path in real["new"]]))
+        show(name, rows, moves)
+        if name == next(iter(sites)):
+            show(f"{name}, held out", rows, {p: t for p, t in moves.items() if is_held_out(p, t)})
+        show(f"{name}, changed slugs", rows, changed)
+        if titles := real.get("titles"):
+            news = [Entry(NEW + path, title=titles.get(path)) for path in real["new"]]
+            show(f"{name}, with new titles", redirects(olds, news), moves)
     for shape in SHAPES:
         migration = Migration(shape, 5000, seed=100)
         show(shape, redirects(*migration.entries()), migration.moves)
@@ -62,6 +78,19 @@ def scale(size=500_000):
         print(
             f"{shape:24} {seconds:.0f} s ({cpu:.0f} s of CPU), {peak:.0f} MB, {figures}", flush=True
         )
+
+
+def similar():
+    """Long slugs in one folder that differ only in their last words, and that all gain a word."""
+    for size in (200, 2000, 20_000):
+        migration = Migration("dated_blog", 1)
+        endings = {"-".join(migration.words(3)) for _ in range(size)}
+        paths = [f"/blog/the-complete-guide-to-garden-furniture-{end}" for end in sorted(endings)]
+        olds = [Entry(OLD + path) for path in paths]
+        news = [Entry(f"{NEW}{path}-updated") for path in paths]
+        start = time.process_time()
+        redirects(olds, news)
+        print(f"{len(paths):6} similar slugs: {time.process_time() - start:.2f} s of CPU")
 
 
 def side(paths, titles):
@@ -106,10 +135,15 @@ def fit(real):
 
 if __name__ == "__main__":
     files = [word for word in sys.argv[1:] if word.endswith(".gz")]
-    site = files and json.loads(gzip.decompress(Path(files[0]).read_bytes()))
+    sites = {
+        path.name.removesuffix(".json.gz"): json.loads(gzip.decompress(path.read_bytes()))
+        for path in map(Path, files)
+    }
     if "accuracy" in sys.argv:
-        accuracy(site)
+        accuracy(sites)
+    if "similar" in sys.argv:
+        similar()
     if "scale" in sys.argv:
         scale()
     if "fit" in sys.argv:
-        fit(site)
+        fit(next(iter(sites.values()), None))

@@ -1,6 +1,7 @@
 """Generated migrations of several shapes, each with the true target of every old path."""
 
 import random
+from collections import Counter
 from itertools import accumulate
 from urllib.parse import quote
 
@@ -58,13 +59,31 @@ class Migration:
         return [[Entry(o + p, title=self.titles.get(p)) for p in paths] for o, paths in sides]
 
 
-def score(rows, moves):
+def tally(rows, moves):
+    """How many old pages have a true target, and how many rows are right, sure, or both."""
+    counts = Counter(moved=sum(map(bool, moves.values())))
+    for row in rows:
+        path = row.old.removeprefix(OLD)
+        if path in moves:
+            is_right = bool(moves[path]) and row.new == NEW + moves[path]
+            is_sure = row.match == "sure"
+            counts["right"] += is_right
+            counts["sure"] += is_sure
+            counts["sure and right"] += is_sure and is_right
+    return counts
+
+
+def shares(counts):
     """The shares of right guesses and of right `sure` rows, and the precision of the latter."""
-    rows = [row for row in rows if row.old.removeprefix(OLD) in moves]
-    right = [row for row in rows if row.new == f"{NEW}{moves[row.old.removeprefix(OLD)]}"]
-    sure, sure_and_right = (sum(row.match == "sure" for row in some) for some in (rows, right))
-    moved = sum(map(bool, moves.values()))
-    return len(right) / moved, sure_and_right / moved, sure_and_right / max(sure, 1)
+    return (
+        counts["right"] / counts["moved"],
+        counts["sure and right"] / counts["moved"],
+        counts["sure and right"] / max(counts["sure"], 1),
+    )
+
+
+def score(rows, moves):
+    return shares(tally(rows, moves))
 
 
 def dated_blog(m, n):

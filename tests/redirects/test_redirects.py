@@ -1,16 +1,17 @@
 import csv
 import gzip
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from helpers import SHARED, run
-from migrations import NEW, OLD, SHAPES, Migration, score
+from migrations import NEW, OLD, SHAPES, Migration, score, shares, tally
 
-from sitemapconv import Entry, redirects
-from sitemapconv.jobs.redirects import matching
+from sitemapconv import Alternate, Entry, redirects
+from sitemapconv.jobs.redirects import index, matching
 
-REAL = SHARED / "corpus" / "moves" / "mdn.json.gz"
+REAL = SHARED / "corpus" / "moves"
 
 
 def side(origin, text):
@@ -48,11 +49,20 @@ def outcome(result):
         ("/topics/it", "/it"),
         ("/kb/reset-your-password", "/en/reset-your-password"),
         ("/shop?page=2", "/shop/page/2"),
+        ("/blog/rye", "/articles/rye"),
+        ("/blog/2019/05/03/rye", "/blog/2019/rye"),
+        ("/posts/2019-05-03-baking-with-rye", "/2019/05/03/baking-with-rye"),
+        ("/about.html", "/about/ /about/team"),
+        ("/releases/3.14.2", "/blog/kiln-3.14.2 /blog/kiln-3.14.1 /blog/kiln-3.2.14"),
+        ("/blog/baking-with-rye", "/baking-with-rye-3f9a1c07be42 /baking-with-oats-77ab01c9d3e5"),
+        ("/baking-with-rye-3f9a1c07be42", "/blog/baking-with-rye"),
+        ("/rye", "/rye-0b1c2d3e-4f50-6172-8394-a5b6c7d8e9f0"),
+        ("/rye-bread-3f9a1c07be42", "/a-dark-bread-3f9a1c07be42"),
     ],
 )
 def test_a_clear_move_is_sure(old, new):
     first = outcome(result_of(old, f"{new} / /contact /articles/something-else"))[0]
-    assert first == ("sure", new.partition("|")[0])
+    assert first == ("sure", new.split()[0].partition("|")[0])
 
 
 @pytest.mark.parametrize(
@@ -68,6 +78,24 @@ def test_a_clear_move_is_sure(old, new):
         ("/c/123/soap /c/123/a /c/123/b /c/123/d", "/k/123/cream /k/123/a /k/123/b /k/123/d"),
         ("/docs/c/install /docs/a/install", "/docs/a/install"),
         ("/guides/baking/rye /guides/baking", "/learn/baking"),
+        ("/tools/pub/get-started", "/web/get-started /tools/pub/packages"),
+        ("/js/api/context", "/php/context"),
+        ("/js/context", "/php/context /js/other"),
+        ("/js/context /php/other", "/php/context"),
+        ("/get-started /guides/get-started", "/web/get-started"),
+        ("/tutorials/server", "/server /server/deploy"),
+        ("/tutorials/server /tutorials/web", "/server /server/deploy /web /web/deploy"),
+        ("/safety/unsound-null-safety", "/safety|Sound_null_safety /safety/faq"),
+        ("/releases/1.29.0", "/blog/kiln-1.29 /blog/oven-1.29.0"),
+        ("/docs/concepts/our-concepts", "/docs/concepts /docs/concepts/signals"),
+        ("/blog/2019/05/monthly-baking-report", "/blog/2021/06/monthly-baking-report"),
+        ("/news/2019-05-03-baking-report", "/news/2019-03-05-baking-report"),
+        ("/blog/annual-baking-survey-results", "/blog/annual-baking-survey-results-2"),
+        ("/blog/announcing-kiln-1.2", "/blog/announcing-kiln-1.2.1"),
+        ("/blog/announcing-kiln-1.2", "/blog/announcing-kiln-2.1"),
+        ("/v1/install-the-kiln", "/v2/install-the-kiln"),
+        ("/2.0", "/blog/oven-2.0"),
+        ("/shop/linen-shirt-ff0000", "/shop/linen-shirt-0000ff"),
     ],
 )
 def test_a_look_alike_is_never_sure(old, new):
@@ -81,6 +109,77 @@ def test_a_removed_page_is_not_surely_its_new_sibling(old, new):
     olds.append(Entry(f"{OLD}/shop/{old}-{slug}"))
     news.append(Entry(f"{NEW}/products/{new}-{slug}"))
     assert outcome(redirects(olds, news))[-1] == ("likely", f"/products/{new}-{slug}")
+
+
+def test_a_doubt_is_named_in_the_reason():
+    (row,) = result_of("/js/api/context", "/php/context")
+    assert (row.match, row.reason) == ("likely", "same slug, but in another section")
+
+
+def test_a_section_that_moved_takes_its_landing_page_and_its_common_slugs_along():
+    slugs = ["", "/faq", "/get-started", "/publishing-a-package", "/private-repositories"]
+    old = " ".join(f"/tools/pub{slug}" for slug in slugs)
+    new = " ".join(f"/pub{slug}" for slug in slugs)
+    result = result_of(old, f"{new} /web/faq /web/get-started")
+    assert outcome(result) == [("sure", path) for path in new.split()]
+
+
+def test_short_versions_are_sure_when_their_neighbours_moved_alike():
+    old = " ".join(f"/releases/1.{minor}.0" for minor in range(2, 12))
+    new = [f"/{2010 + minor}/05/kiln-1.{minor}" for minor in range(2, 12)]
+    assert outcome(result_of(old, " ".join(new))) == [("sure", path) for path in new]
+
+
+def translated(origin, **paths):
+    """One page in several languages, with `hreflang` links between them."""
+    links = tuple(Alternate(origin + path, tag) for tag, path in paths.items())
+    return [Entry(link.href, alternates=links) for link in links]
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        translated(OLD, de="/ueber-uns.html", en="/our-story.html"),
+        translated(OLD, de_AT="/ueber-uns.html", en="/our-story"),
+        side(OLD, "/de/our-story /en/our-story"),
+        side(OLD, "/de/our-story /our-story"),
+    ],
+)
+def test_a_translated_slug_follows_its_translation(old):
+    new = translated(NEW, en="/our-story", de="/de/geschichte", fr="/fr/histoire")
+    assert outcome(redirects(old, new))[0] == ("sure", "/de/geschichte")
+
+
+def test_a_page_is_not_sent_to_another_language_or_after_a_mere_guess():
+    old = translated(OLD, de="/ueber-uns", en="/our-story")
+    no_german = translated(NEW, en="/our-story", fr="/fr/histoire")
+    assert outcome(redirects(old, no_german))[0] == ("none", None)
+    two_stories = translated(NEW, en="/a/our-story", de="/geschichte") + side(NEW, "/b/our-story")
+    assert outcome(redirects(old, two_stories))[0] == ("none", None)
+
+
+def test_links_that_contradict_a_sure_slug_are_for_review():
+    old = translated(OLD, de="/ueber-uns.html", en="/our-story")
+    new = translated(NEW, en="/our-story", de="/geschichte") + side(NEW, "/ueber-uns")
+    row = next(iter(redirects(old, new)))
+    assert (row.match, row.new) == ("likely", NEW + "/geschichte")
+    assert row.runners_up == (NEW + "/ueber-uns",)
+
+
+def test_long_similar_slugs_are_each_compared_with_only_a_few_others(monkeypatch):
+    sizes = []
+    extract = index.process.extract
+
+    def counting_extract(key, keys, **options):
+        sizes.append(len(keys))
+        return extract(key, keys, **options)
+
+    monkeypatch.setattr(index.process, "extract", counting_extract)
+    migration = Migration("dated_blog", 1)
+    slugs = [f"/blog/the-guide-to-garden-furniture-by-{w}" for w in migration.vocabulary[:400]]
+    result = result_of(" ".join(slugs), " ".join(f"{slug}-new" for slug in slugs))
+    assert [new for _, new in outcome(result)] == [f"{slug}-new" for slug in slugs]
+    assert max(sizes) <= 100
 
 
 def test_nothing_falls_back_to_the_home_page():
@@ -168,11 +267,22 @@ def test_generated_migrations(shape, is_large, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not REAL.exists(), reason="the corpus of real files is absent")
-def test_a_real_migration():
-    real = json.loads(gzip.decompress(REAL.read_bytes()))
-    rows = redirects((OLD + path for path in real["moves"]), (NEW + path for path in real["new"]))
-    right, sure, precision = score(rows, real["moves"])
-    assert right >= 0.74 and sure >= 0.55 and precision >= 0.97
+@pytest.mark.parametrize(
+    ("sites", "least"),
+    [
+        (["mdn"], (0.75, 0.522, 0.974)),
+        (["dart-docs", "opentelemetry", "rust-blog"], (0.78, 0.65, 0.992)),
+    ],
+)
+def test_real_migrations(sites, least):
+    counts = Counter()
+    for site in sites:
+        real = json.loads(gzip.decompress((REAL / f"{site}.json.gz").read_bytes()))
+        olds = [Entry(OLD + path) for path in real["moves"]]
+        news = [Entry(NEW + path) for path in real["new"]]
+        counts += tally(redirects(olds, news), real["moves"])
+    for measured, required in zip(shares(counts), least):
+        assert measured >= required
 
 
 def command(folder, old, new, *arguments):

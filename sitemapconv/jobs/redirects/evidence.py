@@ -49,6 +49,7 @@ class Evidence(Struct, gc=False):
     lost_from_folder: float
     new_in_folder: float
     other_language: float
+    #: The square root of the share of its neighbours that made the same move.
     neighbours_went_there: float
     neighbours_went_elsewhere: float
     folder_went_there: float
@@ -56,6 +57,10 @@ class Evidence(Struct, gc=False):
     def odds(self) -> float:
         """How much more probable this pair is than that the old page has no match."""
         return exp(sum(map(mul, WEIGHTS, astuple(self))))
+
+    def is_usual_move(self) -> bool:
+        """Whether at least a quarter of the old page's neighbours made the same move."""
+        return self.neighbours_went_there**2 >= 0.25
 
 
 class Measurer:
@@ -66,9 +71,12 @@ class Measurer:
 
         def cost(changed: Counter[str]) -> Callable[[str], float]:
             """A word that the site often drops or adds says little when only one side has it."""
-            return lru_cache(1 << 16)(
-                lambda w: rarity(w) / (1 + changed.get(w, 0) / (moves.kept.get(w, 0) + 3))
-            )
+
+            @lru_cache(1 << 16)
+            def cost_of(word: str) -> float:
+                return rarity(word) / (1 + changed.get(word, 0) / (moves.kept.get(word, 0) + 3))
+
+            return cost_of
 
         self._rarity, self._loss, self._gain = rarity, cost(moves.dropped), cost(moves.added)
 
@@ -76,12 +84,18 @@ class Measurer:
         self, old: Name, news: Iterable[Name], namesakes: int, id: str | None
     ) -> Iterator[Evidence]:
         """The evidence for each candidate. `id` is the old page's, if ids count on this site."""
-        loss, gain, was = self._loss, self._gain, old.folder
-        before, own, end = old.all_stems(), self.moves.folder_of.get(old.page), was.key + old.key
-        whole, rarity = sum(map(loss, old.stems)) or 1, min(sum(map(self._rarity, old.stems)), 2)
+        loss, gain = self._loss, self._gain
+        was = old.folder
+        before = old.all_stems()
+        own = self.moves.folder_of.get(old.page)
+        end = was.key + old.key
+        whole = sum(map(loss, old.stems)) or 1
+        rarity = min(sum(map(self._rarity, old.stems)), 2)
         undated = [word for word in was.stems if not word.isdigit()]
         for new in news:
-            now, after, same_name = new.folder, new.all_stems(), old.key == new.key
+            now = new.folder
+            after = new.all_stems()
+            same_name = old.key == new.key
             old_folder = was.stems if "*" in now.path else undated
             lost = gained = foreign = only = 0.0
             if same_name:
@@ -91,29 +105,35 @@ class Measurer:
                 lost = sum([loss(word) for word in old.stems if word not in after])
                 gained = sum([gain(word) for word in new.stems if word not in before])
                 foreign = sum([gain(word) for word in new.stems if word not in old.stems])
+            gained_share = gained / sum(map(gain, new.stems)) if gained else 0
+            lost_from_folder = sum([loss(word) for word in old_folder if word not in after])
+            new_in_folder = sum([gain(word) for word in now.stems if word not in before])
+            both_have_language = bool(was.language and now.language)
+            went_there, went_elsewhere = self.moves.support(was.path, now.path, own)
             yield Evidence(
-                1.0,
-                new.id == id,
-                old.spelling == new.spelling,
-                same_name,
-                only,
-                only * rarity,
-                old.key == now.key + new.key,
-                end.endswith(now.key + new.key),
-                old.key.endswith(new.key) or new.key.endswith(old.key),
-                not same_name and old.stems[-1:] == new.stems[-1:],
-                ratio(end, now.key + new.key) / 100,
-                not same_name and was.path == now.path,
-                new.key == was.key,
-                new.key == now.key,
-                min(fsum(map(self._rarity, before & after)), 3),
-                (1 - lost / whole) * (1 - (gained and gained / sum(map(gain, new.stems)))),
-                lost**0.5,
-                gained**0.5,
-                foreign**0.5,
-                sum([loss(word) for word in old_folder if word not in after]) ** 0.5,
-                sum([gain(word) for word in now.stems if word not in before]) ** 0.5,
-                bool(was.language and now.language) and {*was.language}.isdisjoint(now.language),
-                *self.moves.support(was.path, now.path, own),
-                0.0,
+                constant=1.0,
+                same_id=new.id == id,
+                same_spelling=old.spelling == new.spelling,
+                same_name=same_name,
+                only_namesake=only,
+                rare_namesake=only * rarity,
+                name_became_path=old.key == now.key + new.key,
+                same_path_end=end.endswith(now.key + new.key),
+                same_name_end=old.key.endswith(new.key) or new.key.endswith(old.key),
+                same_last_word=not same_name and old.stems[-1:] == new.stems[-1:],
+                similar_letters=ratio(end, now.key + new.key) / 100,
+                is_sibling=not same_name and was.path == now.path,
+                is_named_as_old_folder=new.key == was.key,
+                is_named_as_own_folder=new.key == now.key,
+                shared_words=min(fsum(map(self._rarity, before & after)), 3),
+                shared_share_of_names=(1 - lost / whole) * (1 - gained_share),
+                lost_from_name=lost**0.5,
+                new_in_name=gained**0.5,
+                not_from_old_name=foreign**0.5,
+                lost_from_folder=lost_from_folder**0.5,
+                new_in_folder=new_in_folder**0.5,
+                other_language=both_have_language and {*was.language}.isdisjoint(now.language),
+                neighbours_went_there=went_there,
+                neighbours_went_elsewhere=went_elsewhere,
+                folder_went_there=0.0,
             )

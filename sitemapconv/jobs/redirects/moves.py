@@ -45,6 +45,11 @@ class Moves:
         depths = [depth for depth in range(len(old), -1, -1) if old[:depth] in self._usual]
         return [*dict.fromkeys([*(self._usual[old[:d]] + old[d:] for d in depths), old])][:3]
 
+    def times_made(self, old: Path, new: Path) -> int:
+        """How many pages made this move, or one that implies it."""
+        moves = with_parents(old, new)
+        return max((self._moved[a][b] for a, b in moves if a in self._moved), default=0)
+
     def _support(self, old: Path, new: Path, own: Path | None) -> tuple[float, float]:
         """How far the page's neighbours made this move, and how far they all went elsewhere.
 
