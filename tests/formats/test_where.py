@@ -5,7 +5,7 @@ from helpers import E, Read, pages, run
 
 import sitemapconv
 
-CRAWL = f"Address,Status Code,Title 1\n{E}/a,200,First \n{E}/gone,404,Not found\n".encode()
+CRAWL = f"Address,Status Code,Title 1\n{E}/a,200,First\n{E}/gone,404,Not found\n".encode()
 WHERE = "Status Code=200"
 
 

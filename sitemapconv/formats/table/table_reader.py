@@ -144,8 +144,7 @@ class TableReader:
         values: Sequence[Any] = cells
         if self._is_guarded and "'" in "".join(cells):
             values = list(map(unguard, cells))
-        # Our own tables hold a title exactly. In any other, spaces around it are padding.
-        if field == "kind" or (field == "title" and "loc" not in self._header):
+        if field == "kind":
             values = list(map(str.strip, values))
         if field == "lastmod" and not years_come_first(cells):
             values = [_serial_date(v) if _SERIAL_DATE.fullmatch(v) else v for v in values]
