@@ -6,7 +6,7 @@ from typing import Literal, Unpack, cast
 
 from msgspec.structs import replace
 
-from ...filters.url_map import ANY_SITE
+from ...filters.url_map import ANY_SITE, Move
 from ...filters.where import one_table_among
 from ...formats import FormatName
 from ...model.errors import OptionError
@@ -45,22 +45,11 @@ class Redirects:
         self._rows: list[Redirect] = []
         # The old URLs whose target we inferred, in this run or in the one that wrote the map.
         self._inferred: set[str] = set()
-        rules = Counter[str]()
         for row, key, move in zip(targets.rows, targets.old.keys, targets.moves):
             if row.old in old_run.implied:
                 continue
-            if row.new and row.is_redirected:
-                new_side = targets.new if has_new_site else targets.old
-                paths = targets.old.path(key), new_side.path(document_key(row.new))
-                rules.update(rules_behind(*paths))
             if move or has_traffic or not has_new_site:
-                row = replace(
-                    row,
-                    old=_as_written(row.old),
-                    new=row.new and _as_written(row.new),
-                    traffic=old_run.visits[key] if has_traffic else None,
-                    columns=move.columns if move else (),
-                )
+                row = _completed_row(row, move, old_run.visits[key] if has_traffic else None)
             if row.match == "sure" or row.follows or (move and move.decision == "inferred"):
                 self._inferred.add(row.old)
             self._rows.append(row)
@@ -73,7 +62,7 @@ class Redirects:
         for row in self if has_traffic else ():
             self.traffic[row.match] += row.traffic or 0
         #: The moves that at least two `given` or `sure` rows made, with their numbers of rows.
-        self.rules = Counter({rule: count for rule, count in rules.most_common() if count > 1})
+        self.rules = _shared_rules(targets, has_new_site)
         #: Each new URL that several old pages are redirected to, with their URLs.
         self.collisions = _collisions(self._rows)
 
@@ -122,6 +111,20 @@ class Redirects:
 def _as_written(url: str) -> str:
     """A path whose site nobody named is a path again."""
     return url.removeprefix(ANY_SITE) if url.startswith(ANY_SITE + "/") else url
+
+
+def _completed_row(row: Redirect, move: Move | None, traffic: int | None) -> Redirect:
+    old, new = _as_written(row.old), row.new and _as_written(row.new)
+    return replace(row, old=old, new=new, traffic=traffic, columns=move.columns if move else ())
+
+
+def _shared_rules(targets: Targets, has_new_site: bool) -> Counter[str]:
+    new_side = targets.new if has_new_site else targets.old
+    rules = Counter[str]()
+    for row, key in zip(targets.rows, targets.old.keys):
+        if row.new and row.is_redirected and not row.follows:
+            rules.update(rules_behind(targets.old.path(key), new_side.path(document_key(row.new))))
+    return Counter({rule: count for rule, count in rules.most_common() if count > 1})
 
 
 def _collisions(rows: list[Redirect]) -> dict[str, list[str]]:

@@ -181,9 +181,18 @@ class Targets:
             return guessed or Redirect(url, None, "none", "the map gives no target")
         target = self._on_new_site(move.named, url)
         if guessed and self._is_complete:
-            # A map without the column `guess` shows an edit only by a target that is no guess.
-            if move.guess is None and target not in (guessed.new, *guessed.runners_up):
+            if move.guess is None and _was_edited(move, target, guessed):
                 return self._from_map(number, move, target)
             if self._find(document_key(target)) is None:
                 return guessed
         return Redirect(url, target, "likely", move.reason, move.runners_up)
+
+
+def _was_edited(move: Move, target: str, guessed: Redirect) -> bool:
+    """For a map that does not record its guesses: whether a `likely` row's target is the user's.
+
+    It is if the row had no runners-up, and matching again gives the same row with another target.
+    Among several candidates, the best may have changed without any edit.
+    """
+    has_one_candidate = not (move.runners_up or guessed.runners_up)
+    return has_one_candidate and guessed.reason == move.reason and guessed.new != target
