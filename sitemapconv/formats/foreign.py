@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from lxml import etree
 
+from ..model.namespaces import OFFICIAL, UNDECLARED, meant_as
 from ..values.text import has_forbidden
-from .xml.namespaces import OFFICIAL, UNDECLARED, meant_as
 from .xml.parsing import Element, parse, split_tag
 
 # Elements in these namespaces would be read as the entry's own fields.

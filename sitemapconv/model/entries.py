@@ -1,9 +1,13 @@
 """The entry that every format is read into and written from, and the records inside it."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+
+if TYPE_CHECKING:
+    from .foreign_elements import ForeignElement
 
 EntryKind = Literal["page", "sitemap"]
 ChangeFrequency = Literal["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]
@@ -135,6 +139,16 @@ class Extra(Record, frozen=True):
     name: str
     xml: str
     family: Literal["sitemap", "feed"]
+    #: The field of the entry that was taken from this element, for want of any other.
+    fills: str | None = None
+
+
+def _find(name: str, extras: tuple[Extra, ...]) -> "Iterator[ForeignElement]":
+    from .foreign_elements import local_name, named, parse_foreign
+
+    for extra in extras:
+        if local_name(extra.name) == local_name(name):
+            yield from named(name, parse_foreign(extra.xml))
 
 
 class Entry(Record, frozen=True):
@@ -171,6 +185,14 @@ class Entry(Record, frozen=True):
             return date
         return next((v.publication_date for v in self.videos if v.publication_date), None)
 
+    def find(self, name: str) -> "ForeignElement | None":
+        """The first foreign element with a name such as "itunes:duration", or None."""
+        return next(_find(name, self.extra), None)
+
+    def find_all(self, name: str) -> "list[ForeignElement]":
+        """Every foreign element with this name."""
+        return list(_find(name, self.extra))
+
 
 class FeedInfo(Record, frozen=True):
     """What a feed says about itself. `link` is its site and `self_url` its own address."""
@@ -188,6 +210,14 @@ class FeedInfo(Record, frozen=True):
     extra: tuple[Extra, ...] = ()
     #: Where its older entries are.
     next_url: str | None = None
+
+    def find(self, name: str) -> "ForeignElement | None":
+        """The first foreign element with a name such as "itunes:owner", or None."""
+        return next(_find(name, self.extra), None)
+
+    def find_all(self, name: str) -> "list[ForeignElement]":
+        """Every foreign element with this name."""
+        return list(_find(name, self.extra))
 
 
 # The fields that say something about a page, and that a format may therefore lose.

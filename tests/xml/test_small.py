@@ -6,8 +6,8 @@ from spying import calls
 
 from sitemapconv import LimitError, Limits
 from sitemapconv.formats.xml.extractor import Extractor
-from sitemapconv.formats.xml.namespaces import OFFICIAL
 from sitemapconv.formats.xml.scanner import Scanner
+from sitemapconv.model.namespaces import OFFICIAL
 
 RSS_1 = f"""<rdf:RDF xmlns:rdf="{OFFICIAL["rdf"]}" xmlns="{OFFICIAL["rss"]}">
 <channel><title>T</title><items/></channel><image><url>{E}/logo.png</url></image>

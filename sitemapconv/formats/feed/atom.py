@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...model.entries import Author, Enclosure, Entry, FeedInfo
+from ...model.namespaces import OFFICIAL
 from ...model.wording import option
 from ...values.columns import Columns, dates_of
 from ...values.dates import format_w3c
 from ...values.kinds import LANGUAGE_TAG
-from ..xml.namespaces import OFFICIAL
 from .ids import wrap_id
 from .media_writer import MediaWriter
 from .writer import FEED_DATE, FeedWriter, declarations, each, each_item, times

@@ -8,14 +8,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...model.entries import Entry, FeedInfo
+from ...model.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
 from ...values.kinds import DATE, LINK
-from ...values.urls import WORDPRESS_PAGE
+from ...values.urls import WORDPRESS_PAGE, document_key
 from ..context import ReadContext
 from ..xml.batch import FOREIGN, Batch, as_extra
 from ..xml.columns import Column
-from ..xml.namespaces import ATOM_03, OFFICIAL, XML_LANG, meant_as
 from ..xml.parsing import Element, split_tag, written_name
 from ..xml.scope import Scope
+from .itunes import itunes_name
 from .names import RFC822_DATE, name_of, relation
 from .reader import ItemReader
 from .text import mend_title, plain, read_author, read_text
@@ -107,6 +108,8 @@ class FeedDialect:
         elif name in ("author", "managingeditor"):
             self._add("authors", read_author(element, batch), element, batch)
         elif name in (FOREIGN, "media"):
+            if itunes_name(element.tag) == "new-feed-url":
+                self._note_move(element, batch)
             self._add("extra", as_extra(element, "feed"), element, batch)
         elif name not in ("textinput", "atom:source") and any(
             inner is not element for inner in element.iter("{*}link", "{*}loc")
@@ -116,6 +119,12 @@ class FeedDialect:
             )
         elif name != "items":  # RSS 1.0's table of contents says nothing of its own.
             batch.unknown([element])
+
+    def _note_move(self, element: Element, batch: Batch) -> None:
+        """Podcasts keep naming their new address after the move, when it is no news."""
+        new, current = (element.text or "").strip(), self._context.values.base or ""
+        if new and document_key(new) != document_key(current):
+            batch.problem(element, "feed-moved", new)
 
     def _next_wordpress_page(self) -> str | None:
         """WordPress has older pages at `?paged=2` and so on, but does not link to them."""

@@ -5,12 +5,12 @@ from itertools import pairwise
 from typing import Any
 
 from ...model.entries import Alternate, Enclosure
+from ...model.namespaces import XML_LANG
 from ...values.kinds import COUNT, LINK, PAGE_LINK
 from ...values.text import without_cdata
 from ...values.urls import is_absolute
 from ..xml.batch import Batch
 from ..xml.columns import Namer
-from ..xml.namespaces import XML_LANG
 from ..xml.parsing import Element, text_of, written_name
 from .names import RDF_ABOUT, is_permalink, relation
 

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from ...model.namespaces import OFFICIAL, meant_as
 from ...values.kinds import Date
 from ..xml.batch import FOREIGN, RECORD
-from ..xml.namespaces import OFFICIAL, meant_as
 from ..xml.parsing import Element, split_tag
 
 RFC822_DATE = Date(rfc822=True)

@@ -8,15 +8,17 @@ from collections.abc import Callable, Container
 from typing import Any
 
 from ...model.entries import Entry, Extra, Record
+from ...model.namespaces import XML_BASE
 from ...values.kinds import DATE
 from ..xml.batch import FOREIGN, RECORD, Batch, as_extra
 from ..xml.columns import Namer
-from ..xml.namespaces import XML_BASE
 from ..xml.parsing import Element, text_of, written_name
 from .ids import unwrap_id
+from .itunes import field_of, with_itunes_fields
 from .links import read_enclosure, read_links
 from .names import RDF_ABOUT, RFC822_DATE
 from .text import (
+    TEXT_FIELDS,
     has_relative_link,
     read_author,
     read_html,
@@ -131,6 +133,8 @@ class ItemReader:
         self._name_of = name_of
         self._rebased = rebased
         self._rules: dict[Any, _Rule] = {}
+        #: The tags met so far that can fill a field which an episode lacks.
+        self._itunes_tags: set[Any] = set()
 
     def read(self, item: Element, batch: Batch) -> Entry | None:
         """An item's entry, or None if it has no usable URL."""
@@ -141,7 +145,7 @@ class ItemReader:
             rebased, about = rebased or XML_BASE in item.attrib, item.get(RDF_ABOUT)
 
         html: tuple[str, ...] = ()
-        for field in ("title", "summary", "content"):
+        for field in TEXT_FIELDS:
             if text := values.get(field):
                 values[field], is_html = text
                 if is_html:
@@ -162,7 +166,10 @@ class ItemReader:
         for field, found in lists.items():
             values[field] = tuple(found)
         values["html"], values["source"] = html, batch.source
-        return Entry(loc, **values)
+        entry = Entry(loc, **values)
+        if tags := self._itunes_tags:
+            return with_itunes_fields(entry, item.iterchildren(*tags), batch.value_context)
+        return entry
 
     def _read_children(
         self, item: Element, batch: Batch
@@ -189,6 +196,8 @@ class ItemReader:
     def _rule_for(self, child: Element) -> _Rule:
         rule = _RULES.get(self._name_of(str(child.tag)), _UNKNOWN)
         if len(self._rules) < _MOST_REMEMBERED_TAGS:
+            if rule.field == "extra" and field_of(child.tag):
+                self._itunes_tags.add(child.tag)
             self._rules[child.tag] = rule
         return rule
 

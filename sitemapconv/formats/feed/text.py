@@ -5,16 +5,18 @@ import re
 from lxml import etree
 
 from ...model.entries import Author
+from ...model.namespaces import OFFICIAL
 from ...values.kinds import TEXT
 from ...values.text import html_to_text, without_cdata
 from ..xml.batch import Batch
-from ..xml.namespaces import OFFICIAL
 from ..xml.parsing import Element, split_tag, text_of, written_name
 
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _REFERENCE = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));"
 _EMAIL = r"[^\s<>()@]{1,64}@[^\s<>()@]+"
 
+#: The fields of an entry that may hold HTML.
+TEXT_FIELDS = ("title", "summary", "content")
 #: A text that is not empty, and whether it is HTML.
 Text = tuple[str, bool]
 

@@ -15,8 +15,9 @@ from msgspec.structs import replace
 from ...model.diagnostics.report import Report
 from ...model.entries import Alternate, Enclosure, Entry, FeedInfo
 from ...model.errors import OptionError
+from ...model.namespaces import OFFICIAL
 from ...model.wording import option
-from ...values.columns import Columns, convert_present, dates_of
+from ...values.columns import Columns, convert_present, dates_of, to_columns
 from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
 from ...values.paths import PAGE_ENDING
@@ -32,7 +33,7 @@ from ...values.text import (
 )
 from ...values.urls import encode_url, encode_urls, is_absolute, split_origin
 from ..writer import Writer
-from ..xml.namespaces import OFFICIAL
+from .itunes import without_itunes_fields
 
 # Stands for the feed's date, which is known only at the end. No escaped text can hold it.
 FEED_DATE = "\0"
@@ -197,6 +198,9 @@ class FeedWriter(FeedLikeWriter):
         raise NotImplementedError
 
     def write(self, entries: list[Entry], columns: Columns) -> _Piece:
+        if any(extra.fills for extras in columns.get("extra", ()) for extra in extras):
+            entries = list(map(without_itunes_fields, entries))
+            columns = to_columns(entries)
         dates = filter(None, dates_of(entries, columns) if self.needs_a_date else ())
         parts = self.parts(entries, columns, escape_urls(encode_urls(columns["loc"])))
         texts = (repeat(p) if isinstance(p, str) else p for p in parts if p)

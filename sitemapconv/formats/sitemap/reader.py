@@ -6,13 +6,13 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 from ...model.entries import Entry
+from ...model.namespaces import OFFICIAL, meant_as
 from ...values.columns import Columns, from_columns
 from ...values.kinds import Url
 from ..context import ReadContext
 from ..xml.batch import FOREIGN, RECORD, Batch, as_extra
 from ..xml.columns import Column
 from ..xml.dialect import UntidyError
-from ..xml.namespaces import OFFICIAL, meant_as
 from ..xml.parsing import Element, split_tag, written_name
 from ..xml.scope import Scope
 from .schema import EXTENSIONS, PAGE, Part

@@ -12,13 +12,13 @@ from lxml import etree
 
 from ...model.diagnostics.problems import EXAMPLES_FOR_EACH_CODE
 from ...model.entries import Entry, Extra
+from ...model.namespaces import XML_BASE
 from ...values.columns import Columns, convert_present, from_columns
 from ...values.kinds import Kind, Url, ValueContext
 from ...values.text import escape
 from ...values.urls import is_absolute, is_encoded, resolve
 from ..context import describe
 from .columns import Column
-from .namespaces import XML_BASE
 from .parsing import Element, split_tag, written_name
 
 # The names that every dialect's `name_of` gives to a record and to a foreign element.

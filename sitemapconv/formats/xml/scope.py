@@ -2,8 +2,8 @@
 
 import re
 
+from ...model.namespaces import meant_as, usual_namespace
 from ...values.text import escape_attribute
-from .namespaces import meant_as, usual_namespace
 from .syntax import Syntax, Vocabulary
 
 CLOSER = b"</_>"

@@ -9,9 +9,9 @@ from lxml.etree import PI, XMLSyntaxError, XPath
 
 from ...model.entries import Record
 from ...model.limits import Limits
+from ...model.namespaces import XML_BASE
 from .cutter import MOST_LINES, misleads, most_unscanned_bytes
 from .extractor import has_text_between, inner_bounds
-from .namespaces import XML_BASE
 from .parsing import Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
 from .references import has_windows_reference
