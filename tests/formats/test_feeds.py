@@ -410,6 +410,13 @@ def test_the_other_formats_element_is_read_and_reported(format, markup, field, v
     assert (getattr(read.entries[0], field), read.codes) == (value, {"element-misplaced"})
 
 
+def test_the_other_formats_element_gives_only_what_an_entry_would_lack():
+    dates = "<modified>2025-01-01</modified><pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate>"
+    read = Read(rss(item("a", dates)))
+    assert (read.entries[0].lastmod, read.codes) == (MARCH_5, set())
+    assert read.losses == {"<modified>": 1}
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_the_formats_own_element_wins_and_the_other_is_counted(order):
     summaries = ["<description>Own</description>", "<dc:description>Other</dc:description>"]

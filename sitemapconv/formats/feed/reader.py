@@ -7,7 +7,7 @@ and so do images and videos, so those children are collected for `links` and `me
 from collections.abc import Callable, Container
 from typing import Any
 
-from ...model.entries import Entry, Extra, Record
+from ...model.entries import Enclosure, Entry, Extra, Record
 from ...model.namespaces import XML_BASE
 from ...values.kinds import DATE
 from ..xml.batch import FOREIGN, RECORD, Batch, as_extra
@@ -28,7 +28,6 @@ from .text import (
     read_title,
 )
 
-_Read = Callable[[Element, Batch], Any]
 _MOST_REMEMBERED_TAGS = 1000
 
 
@@ -37,7 +36,7 @@ class _Rule(Record, frozen=True):
 
     field: str
     #: Gives the child's value. Without it, the value is the child itself.
-    read: _Read | None = None
+    read: Callable[[Element, Batch], Any] | None = None
     #: The attributes that reading uses. Others are counted as lost, unless this is None.
     attributes: Container[str] | None = ()
     #: Where children compete for a field, the lowest rank wins. A list has no rank.
@@ -65,14 +64,9 @@ def _read_extra(element: Element, batch: Batch) -> Extra:
     return as_extra(element, "feed")
 
 
-def _misplaced(read: _Read) -> _Read:
-    """For an element of the other format that lacks that format's namespace."""
-
-    def report_and_read(element: Element, batch: Batch) -> Any:
-        batch.problem(element, "element-misplaced", written_name(element))
-        return read(element, batch)
-
-    return report_and_read
+def _read_misplaced_enclosure(element: Element, batch: Batch) -> Enclosure | None:
+    batch.problem(element, "element-misplaced", written_name(element))
+    return read_enclosure(element, batch)
 
 
 def _count_as_lost(element: Element, batch: Batch) -> None:
@@ -95,27 +89,20 @@ _RULES = {
     "description": _Rule("summary", read_html, _TEXT, rank=1),
     "atom:summary": _Rule("summary", read_text, _TEXT, rank=2),
     "dc:description": _Rule("summary", read_text, _TEXT, rank=3),
-    "atom:description": _Rule("summary", _misplaced(read_html), _TEXT, rank=4),
-    "summary": _Rule("summary", _misplaced(read_html), _TEXT, rank=5),
     "content:encoded": _Rule("content", read_html, _TEXT, rank=1),
     "atom:content": _Rule("content", read_text, _TEXT, rank=2),
-    "content": _Rule("content", _misplaced(read_html), _TEXT, rank=3),
     "updated": _Rule("lastmod", _w3c_date, rank=1),
     "dcterms:modified": _Rule("lastmod", _w3c_date, rank=2),
-    "modified": _Rule("lastmod", _misplaced(_w3c_date), rank=3),
     "pubdate": _Rule("published", _rfc822_date, rank=1),
     "issued": _Rule("published", _w3c_date, rank=2),
     "dcterms:issued": _Rule("published", _w3c_date, rank=3),
     "dc:date": _Rule("published", _w3c_date, rank=4),
-    "atom:pubdate": _Rule("published", _misplaced(_rfc822_date), rank=5),
-    "published": _Rule("published", _misplaced(_w3c_date), rank=6),
     "guid": _Rule("id", read_string, _GUID, rank=1),
     "atom:id": _Rule("id", _read_atom_id, rank=2),
-    "atom:guid": _Rule("id", _misplaced(read_string), _GUID, rank=3),
     "author": _Rule("authors", read_author),
     "category": _Rule("categories", _read_category, ("term",)),
     "enclosure": _Rule("enclosures", read_enclosure, _ENCLOSURE),
-    "atom:enclosure": _Rule("enclosures", _misplaced(read_enclosure), _ENCLOSURE),
+    "atom:enclosure": _Rule("enclosures", _read_misplaced_enclosure, _ENCLOSURE),
     FOREIGN: _Rule("extra", _read_extra, None),
     "link": _Rule("rss_links", None, ("href",)),
     "atom:link": _Rule("atom_links", None, ("rel", "href", "hreflang", "type", "length")),
@@ -123,6 +110,17 @@ _RULES = {
     "media": _Rule("media", None, None),
     RECORD: _Rule("", _report_inner_item, None),
 }
+# The other format's elements, without its namespace. They give only what an entry would lack.
+_MISPLACED = {
+    "atom:description": _Rule("summary", read_html, _TEXT),
+    "atom:pubdate": _Rule("published", _rfc822_date),
+    "atom:guid": _Rule("id", read_string, _GUID),
+    "summary": _Rule("summary", read_html, _TEXT),
+    "content": _Rule("content", read_html, _TEXT),
+    "published": _Rule("published", _w3c_date),
+    "modified": _Rule("lastmod", _w3c_date),
+}
+_RULES |= dict.fromkeys(_MISPLACED, _Rule("misplaced", None, None))
 _UNKNOWN = _Rule("", _count_as_lost, None)
 
 
@@ -139,6 +137,8 @@ class ItemReader:
     def read(self, item: Element, batch: Batch) -> Entry | None:
         """An item's entry, or None if it has no usable URL."""
         values, sources, lists = self._read_children(item, batch)
+        for child in lists.pop("misplaced", ()):
+            self._read_misplaced(child, values, sources, batch)
         rebased, about = self._rebased, None
         if item.keys():
             batch.unknown_attributes_of(item, (RDF_ABOUT,))
@@ -192,6 +192,18 @@ class ItemReader:
             ):
                 values[field], sources[field] = value, child
         return values, sources, lists
+
+    def _read_misplaced(
+        self, child: Element, values: dict[str, Any], sources: dict[str, Element], batch: Batch
+    ) -> None:
+        rule = _MISPLACED[self._name_of(str(child.tag))]
+        if values.get(rule.field) or (rule.field == "lastmod" and values.get("published")):
+            _count_as_lost(child, batch)
+            return
+        assert rule.read
+        batch.problem(child, "element-misplaced", written_name(child))
+        batch.unknown_attributes_of(child, rule.attributes or ())
+        values[rule.field], sources[rule.field] = rule.read(child, batch), child
 
     def _rule_for(self, child: Element) -> _Rule:
         rule = _RULES.get(self._name_of(str(child.tag)), _UNKNOWN)
