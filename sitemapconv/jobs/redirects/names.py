@@ -10,7 +10,6 @@ from msgspec import Struct
 from ...values.locales import is_locale
 from ...values.paths import PAGE_ENDING, stem
 
-EXTENSION = PAGE_ENDING
 _OTHER_SCRIPT = r"[^\x00-\xbf\u2000-\u9fff]+"
 # A number, a word of camelCase or of another script, or one character of Chinese or Japanese.
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u3040-\u9fff]|" + _OTHER_SCRIPT)

@@ -11,7 +11,7 @@ from ...formats.table.shape import heading
 from ...formats.table.workbook import Cell
 from ...model.entries import Record
 from ...output.rows import Layout
-from .names import EXTENSION
+from ...values.paths import PAGE_ENDING
 
 Match = Literal["same", "given", "sure", "likely", "none", "gone", "emptied", "disabled"]
 
@@ -118,7 +118,7 @@ def _line(row: Redirect) -> str:
 
 
 def _ending(path: str) -> str:
-    match = EXTENSION.search(path) or re.search(r"/\Z", path)
+    match = PAGE_ENDING.search(path) or re.search(r"/\Z", path)
     return match[0] if match else ""
 
 
