@@ -21,7 +21,7 @@ _W3C_TIME = re.compile(
     r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)", re.ASCII
 )
 _RFC822 = re.compile(
-    r"\w{3}, (\d\d) (\w{3}) (\d{4}) ((?!24)\d\d:\d\d:\d\d) (?:([+-]\d{4})|GMT)", re.ASCII
+    r"\w{3}, (\d\d) (\w{3}) (\d{4}) ((?!24)\d\d:\d\d:\d\d) (?:([+-]\d{4})|GMT|UT|Z)", re.ASCII
 )
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _WIDEST_OFFSET = timedelta(hours=14)

@@ -14,7 +14,8 @@ _ORIGIN = re.compile(
     r"(?::(?!//)([0-9]{0,5}))?(?=[/?#]|\Z)"
 )
 _ENCODED = re.compile(
-    r"https?://[\w.-]+(?::\d{1,5})?(?:/(?:[\w\-.~!$&'()*+,;=:/?@]++|%[0-9A-Fa-f]{2})*+)?", re.ASCII
+    r"https?://[A-Za-z0-9_.-]+(?::[0-9]{1,5})?"
+    r"(?:/(?:[A-Za-z0-9_\-.~!$&'()*+,;=:/?@]++|%[0-9A-Fa-f]{2})*+)?"
 )
 _DEFAULT_PORTS = {"http": "80", "https": "443", "ftp": "21"}
 # A base is copied into every URL that resolves against it.
