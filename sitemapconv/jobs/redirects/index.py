@@ -99,7 +99,9 @@ class Index:
             starts += [*words[:4], self._by_key.get(old.folder.key + old.key)]
             starts += [self._by_key.get(word) for word in (*old.stems[-1:], "".join(old.stems[1:]))]
             for folder in folders:
-                found.update(self._spellings(folder).most_alike(old.key))
+                # In a large folder, only a page without a namesake is worth the search by spelling.
+                if len(self._by_term.get(folder, ())) < _MOST_SCANNED or not self.namesakes(old):
+                    found.update(self._spellings(folder).most_alike(old.key))
         elif not any(starts):
             starts, places = [*words[:2]], []
         few = 4 if is_thorough else 2

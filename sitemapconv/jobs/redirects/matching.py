@@ -194,7 +194,9 @@ class Matcher:
         else:
             is_sibling = ids_differ or _replaces_a_rare_word(old, new, evidence)
             found = guess(f"similar {named_by}", not is_sibling)
-        if doubt := self._doubts.about(old, new, evidence):
+        if odds < 1:  # Less probable than no match at all, so there is nothing to doubt.
+            found.may_be_sure = False
+        elif doubt := self._doubts.about(old, new, evidence):
             found.reason += f", but {doubt}"
             found.may_be_sure = False
         return found
@@ -219,7 +221,7 @@ class Matcher:
     def _matches_by_name(self) -> Iterator[tuple[int, str, list[Guess]]]:
         pages = [page for page in range(len(self._olds)) if page not in self._known]
         ranked = list(map(self._guesses, pages))
-        del self._index  # The rows need its memory.
+        del self._index, self._doubts  # The rows need their memory.
         strongest = dict.fromkeys(self._known.values(), inf)
         clear = merged = 0
         for first, *others in filter(None, ranked):

@@ -109,6 +109,12 @@ def _plain_path(path: str) -> str:
     return unquote(path)[-3 * _LONGEST :]
 
 
+@lru_cache(maxsize=1 << 14)
+def _date(parts: tuple[str | None, ...]) -> tuple[str, ...]:
+    """The parts that are there. The cache lets all the pages of one day share a tuple."""
+    return tuple(filter(None, parts))
+
+
 def _short_version(version: str) -> str:
     """`1.10.0` is `1.10`, but `1.0` stays as it is."""
     return version.removesuffix(".0") if version.count(".") > 1 else version
@@ -143,7 +149,7 @@ def names_of(page: int, path: str, title: str | None) -> list[Name]:
     else:
         id = max(map("".join, _ID.findall(path)), key=len, default="")
     dated = _DATE.search(path)
-    date = tuple(filter(None, dated.groups())) if dated else ()
+    date = _date(dated.groups()) if dated else ()
     above, _, slug = path.rpartition("/")
     above = "/".join(above.split("/")[:_DEEPEST])
     if slug == id and above.rpartition("/")[2].count("-") > 1:  # As in /a-long-slug/123.
