@@ -111,6 +111,15 @@ def broken(n):
     )
 
 
+def three_faults(n):
+    if n % 100 != 50:
+        return four_fields(n)
+    title = "<image:title>Salt & pepper&nbsp;mills\x0b</image:title>"
+    return record(
+        fields(n), f"    <image:image><image:loc>{HOST}/{n}.jpg</image:loc>{title}</image:image>\n"
+    )
+
+
 SHAPES = {
     "four fields": four_fields,
     "hreflang and images": rich,
@@ -132,6 +141,7 @@ SHAPES = {
     "video": video,
     "news": news,
     "1 in 100 broken": broken,
+    "1 in 100 with three faults": three_faults,
 }
 
 

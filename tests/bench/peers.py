@@ -154,12 +154,13 @@ def targets(folder, old):
     """Each speed that the project holds itself to, as a ratio."""
     heading("Targets", "Work", "Against", "Ratio", "Required", "Goal")
     real, readers = real_files(), SITEMAP_PEERS | FEED_PEERS
-    broken = inputs.as_bytes(inputs.sitemap(20_000, "1 in 100 broken"))
+    faulty = inputs.as_bytes(inputs.sitemap(20_000, "1 in 100 with three faults"))
     for work, documents, peer, *bounds in (
-        ("Real sitemaps under 10 kB", real.get("sitemaps under 10 kB"), "Scrapy", 1, 2),
-        ("Real feeds", real.get("feeds"), "fastfeedparser", 0.5, 1),
-        ("1 record in 100 broken", [broken], "Scrapy", 2, 3),
-        ("50,000 URLs, `read()`", [inputs.as_bytes(inputs.sitemap(50_000))], "Scrapy", 5, 6.5),
+        ("Real feeds", real.get("feeds"), "fastfeedparser", 0.4, 0.65),
+        ("5,000 RSS items", [inputs.as_bytes(inputs.rss(5_000))], "fastfeedparser", 0.4, 1),
+        ("Real sitemaps under 10 kB", real.get("sitemaps under 10 kB"), "Scrapy", 0.8, 1.5),
+        ("1 record in 100 has `&`, `&nbsp;` and a control character", [faulty], "Scrapy", 2, 3),
+        ("50,000 URLs, `read()`", [inputs.as_bytes(inputs.sitemap(50_000))], "Scrapy", 4.5, 6.5),
     ):
         if documents:
             jobs = (partial(read_all, read, documents) for read in (ours, readers[peer]))

@@ -50,6 +50,12 @@ def test_the_limits_hold_for_a_small_feed():
         Read(data, limits=Limits(entry_elements=100))
 
 
+def test_a_namespace_that_is_too_long_is_refused_in_a_small_feed_too():
+    data = rss(item("a")).replace(b"<rss", b'<rss xmlns:v="urn:%b"' % (b"v" * 1100))
+    assert outcome(data) == outcome([data[:50], data[50:]])
+    assert "namespace" in outcome(data)[1]
+
+
 def test_lines_are_true_past_what_libxml2_counts():
     read = Read(rss("\n" * 70_000 + item("a", "<pubDate>never</pubDate>")))
     assert [problem.line for problem in read.problems] == [70_003]

@@ -35,7 +35,13 @@ _TEXTS = {
 _DATES = {"lastbuilddate": RFC822_DATE, "pubdate": RFC822_DATE, "updated": DATE, "dc:date": DATE}
 # RFC 5005 has two names for the link to older entries.
 _LINKS = {"self": "self_url", "alternate": "link", "next": "next_url", "prev-archive": "next_url"}
+# Bounds on a feed's own authors and foreign elements, which stay in memory.
 _MOST_KEPT = 200
+_LONGEST_KEPT = 2**16
+
+
+def _holds_a_link(element: Element) -> bool:
+    return next(element.iterdescendants("{*}link", "{*}loc"), None) is not None
 
 
 class FeedDialect:
@@ -77,11 +83,12 @@ class FeedDialect:
         self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
     ) -> bool:
         if (element := parse()) is not None:
-            self._read_detail(element, batch)
+            self.read_detail(element, batch)
         return element is not None
 
-    def _read_detail(self, element: Element, batch: Batch) -> None:
-        name, (namespace, local) = self.name_of(str(element.tag)), split_tag(element.tag)
+    def read_detail(self, element: Element, batch: Batch) -> None:
+        name = self.name_of(str(element.tag))
+        namespace, local = split_tag(element.tag)
         is_dublin_core = name == FOREIGN and meant_as(namespace) == "dc"
         if field := _TEXTS.get(f"dc:{local}" if is_dublin_core else name):
             text, is_html = read_text(element, batch) or ("", False)
@@ -111,12 +118,9 @@ class FeedDialect:
             if itunes_name(element.tag) == "new-feed-url":
                 self._note_move(element, batch)
             self._add("extra", as_extra(element, "feed"), element, batch)
-        elif name not in ("textinput", "atom:source") and any(
-            inner is not element for inner in element.iter("{*}link", "{*}loc")
-        ):
-            batch.problem(
-                element, "entry-unreadable", f"<{written_name(element)}> is not an entry's tag"
-            )
+        elif name not in ("textinput", "atom:source") and _holds_a_link(element):
+            detail = f"<{written_name(element)}> is not an entry's tag"
+            batch.problem(element, "entry-unreadable", detail)
         elif name != "items":  # RSS 1.0's table of contents says nothing of its own.
             batch.unknown([element])
 
@@ -147,7 +151,7 @@ class FeedDialect:
 
     def _add(self, field: str, value: object, element: Element, batch: Batch) -> None:
         kept = self._known(field)
-        if len(kept) >= _MOST_KEPT or len(getattr(value, "xml", "")) > 2**16:
+        if len(kept) >= _MOST_KEPT or len(getattr(value, "xml", "")) > _LONGEST_KEPT:
             batch.unknown([element])
         elif value is not None and value not in kept:
             self._update(**{field: (*kept, value)})

@@ -77,9 +77,8 @@ def _rss_url(links: list[Element], batch: Batch) -> str | None:
     first = None
     for link in links:
         text = _url_text(link)
-        if not text.strip():
-            text = link.get("href", "")  # This is Atom's link without its prefix.
-        if text.strip():
+        # With an href and no text, it is Atom's link without its prefix.
+        if text.strip() or (text := link.get("href", "")).strip():
             url = batch.url(PAGE_LINK, link, text)
             first = first or url or _UNUSABLE
     return first

@@ -5,11 +5,13 @@ and so do images and videos, so those children are collected for `links` and `me
 """
 
 from collections.abc import Callable, Container
+from datetime import datetime
 from typing import Any
 
 from ...model.entries import Enclosure, Entry, Extra, Record
 from ...model.namespaces import XML_BASE
-from ...values.kinds import DATE
+from ...values.dates import parse_rfc822, parse_w3c
+from ...values.kinds import DATE, Kind
 from ..xml.batch import FOREIGN, RECORD, Batch, as_extra
 from ..xml.columns import Namer
 from ..xml.parsing import Element, text_of, written_name
@@ -28,27 +30,38 @@ from .text import (
     read_title,
 )
 
+# An item's fields that have one value, the child that gave each, and the fields that have many.
+_Values = dict[str, Any]
+_Sources = dict[str, Element]
+_Lists = dict[str, list[Any]]
+
+_Read = Callable[[Element, Batch], Any]
+
 _MOST_REMEMBERED_TAGS = 1000
 
 
 class _Rule(Record, frozen=True):
     """How to read one kind of child."""
 
+    #: A field of `Entry`, or the name under which such children are collected.
     field: str
     #: Gives the child's value. Without it, the value is the child itself.
-    read: Callable[[Element, Batch], Any] | None = None
+    read: _Read | None = None
     #: The attributes that reading uses. Others are counted as lost, unless this is None.
     attributes: Container[str] | None = ()
     #: Where children compete for a field, the lowest rank wins. A list has no rank.
     rank: int | None = None
 
 
-def _w3c_date(element: Element, batch: Batch) -> Any:
-    return batch.value(DATE, element, text_of(element))
+def _date_reader(parse_usual: Callable[[str], datetime | None], kind: Kind) -> _Read:
+    """Most dates have the usual spelling, which needs none of the general reading."""
 
+    def read(element: Element, batch: Batch) -> Any:
+        text = text_of(element) if len(element) else element.text or ""
+        date = parse_usual(text)
+        return date if date and date.year > 1 else batch.value(kind, element, text)
 
-def _rfc822_date(element: Element, batch: Batch) -> Any:
-    return batch.value(RFC822_DATE, element, text_of(element))
+    return read
 
 
 def _read_atom_id(element: Element, batch: Batch) -> str | None:
@@ -77,6 +90,8 @@ def _report_inner_item(element: Element, batch: Batch) -> None:
     batch.problem(element, "entry-unreadable", "it is inside another entry")
 
 
+_w3c_date = _date_reader(parse_w3c, DATE)
+_rfc822_date = _date_reader(parse_rfc822, RFC822_DATE)
 _TEXT = ("type", "mode", "src")
 _GUID = ("isPermaLink", "isPermalink", "ispermalink")
 _ENCLOSURE = ("url", "type", "length")
@@ -137,51 +152,34 @@ class ItemReader:
     def read(self, item: Element, batch: Batch) -> Entry | None:
         """An item's entry, or None if it has no usable URL."""
         values, sources, lists = self._read_children(item, batch)
-        for child in lists.pop("misplaced", ()):
-            self._read_misplaced(child, values, sources, batch)
-        rebased, about = self._rebased, None
+        if "misplaced" in lists:
+            self._read_misplaced(lists.pop("misplaced"), values, sources, batch)
         if item.keys():
-            batch.unknown_attributes_of(item, (RDF_ABOUT,))
-            rebased, about = rebased or XML_BASE in item.attrib, item.get(RDF_ABOUT)
-
-        html: tuple[str, ...] = ()
-        for field in TEXT_FIELDS:
-            if text := values.get(field):
-                values[field], is_html = text
-                if is_html:
-                    html += (field,)
-                    needs_base = rebased or XML_BASE in sources[field].keys()  # noqa: SIM118
-                    if needs_base and has_relative_link(values[field]):
-                        batch.losses.append((f"<xml:base of {field}>", 1))
-
+            self._read_attributes(item, values, sources, batch)
+        values["html"] = self._unpack_texts(item, values, sources, batch)
         loc = read_links(item, lists, self._name_of, batch)
         if "media" in lists:
             _add_media(values, lists, batch)
         if not loc:
             return None
-        if not values.get("lastmod"):
-            values["lastmod"] = values.get("published")
-        if about and not (values.get("id") and self._name_of(str(sources["id"].tag)) == "guid"):
-            values["id"] = about
+
+        values["source"] = batch.source
+        values["lastmod"] = values.get("lastmod") or values.get("published")
         for field, found in lists.items():
             values[field] = tuple(found)
-        values["html"], values["source"] = html, batch.source
         entry = Entry(loc, **values)
         if tags := self._itunes_tags:
             return with_itunes_fields(entry, item.iterchildren(*tags), batch.value_context)
         return entry
 
-    def _read_children(
-        self, item: Element, batch: Batch
-    ) -> tuple[dict[str, Any], dict[str, Element], dict[str, list[Any]]]:
-        """The fields that have one value, the child that gave each, and the fields with many."""
-        values: dict[str, Any] = {}
-        sources: dict[str, Element] = {}
-        lists: dict[str, list[Any]] = {}
+    def _read_children(self, item: Element, batch: Batch) -> tuple[_Values, _Sources, _Lists]:
+        values: _Values = {}
+        sources: _Sources = {}
+        lists: _Lists = {}
         for child in item[:]:  # A slice is quicker to make than an iterator.
             rule = self._rules.get(child.tag) or self._rule_for(child)
-            if rule.attributes is not None and child.keys():
-                batch.unknown_attributes_of(child, rule.attributes)
+            if rule.attributes is not None and (names := child.keys()):
+                batch.unknown_attributes_of(child, names, rule.attributes)
             field, read = rule.field, rule.read
             value = read(child, batch) if read else child
             if rule.rank is None:
@@ -190,20 +188,49 @@ class ItemReader:
             elif field not in values or self._replaces(
                 child, value, sources[field], values[field], batch
             ):
-                values[field], sources[field] = value, child
+                values[field] = value
+                sources[field] = child
         return values, sources, lists
 
     def _read_misplaced(
-        self, child: Element, values: dict[str, Any], sources: dict[str, Element], batch: Batch
+        self, children: list[Element], values: _Values, sources: _Sources, batch: Batch
     ) -> None:
-        rule = _MISPLACED[self._name_of(str(child.tag))]
-        if values.get(rule.field) or (rule.field == "lastmod" and values.get("published")):
-            _count_as_lost(child, batch)
-            return
-        assert rule.read
-        batch.problem(child, "element-misplaced", written_name(child))
-        batch.unknown_attributes_of(child, rule.attributes or ())
-        values[rule.field], sources[rule.field] = rule.read(child, batch), child
+        for child in children:
+            rule = _MISPLACED[self._name_of(str(child.tag))]
+            if values.get(rule.field) or (rule.field == "lastmod" and values.get("published")):
+                _count_as_lost(child, batch)
+            elif rule.read:
+                batch.problem(child, "element-misplaced", written_name(child))
+                batch.unknown_attributes_of(child, child.keys(), rule.attributes or ())
+                values[rule.field] = rule.read(child, batch)
+                sources[rule.field] = child
+
+    def _read_attributes(
+        self, item: Element, values: _Values, sources: _Sources, batch: Batch
+    ) -> None:
+        """An RSS 1.0 item has its id in an attribute, to which only a guid is preferred."""
+        batch.unknown_attributes_of(item, item.keys(), (RDF_ABOUT,))
+        has_guid = values.get("id") and self._name_of(str(sources["id"].tag)) == "guid"
+        if (about := item.get(RDF_ABOUT)) and not has_guid:
+            if values.get("id") not in (None, about):
+                _count_as_lost(sources["id"], batch)
+            values["id"] = about
+
+    def _unpack_texts(
+        self, item: Element, values: _Values, sources: _Sources, batch: Batch
+    ) -> tuple[str, ...]:
+        """Leave only the string of each `Text` in `values`, and name the fields that are HTML."""
+        html: tuple[str, ...] = ()
+        for field in TEXT_FIELDS:
+            if not (text := values.get(field)):
+                continue
+            values[field], is_html = text
+            if is_html:
+                html += (field,)
+                has_base = self._rebased or XML_BASE in item.keys() + sources[field].keys()
+                if has_base and has_relative_link(values[field]):
+                    batch.losses.append((f"<xml:base of {field}>", 1))
+        return html
 
     def _rule_for(self, child: Element) -> _Rule:
         rule = _RULES.get(self._name_of(str(child.tag)), _UNKNOWN)
@@ -232,7 +259,7 @@ def _bare(value: Any) -> Any:
     return value[0] if isinstance(value, tuple) else value
 
 
-def _add_media(values: dict[str, Any], lists: dict[str, list[Any]], batch: Batch) -> None:
+def _add_media(values: _Values, lists: _Lists, batch: Batch) -> None:
     """Replace the Media RSS elements in `lists` with the fields that they give."""
     from .media_reader import media_title, read_media
 

@@ -56,7 +56,8 @@ class Batch:
 
     def forget(self, kept: int) -> None:
         """Start again, with only the first problems."""
-        del self.problems[kept:], self.losses[:]
+        del self.problems[kept:]
+        self.losses.clear()
         self.counted_only.clear()
 
     def value(self, kind: Kind, element: Element, text: str | None, name: str = "") -> Any:
@@ -144,9 +145,11 @@ class Batch:
                 label = f"<{written_name(column.elements()[0])} {split_tag(name)[1]}>"
                 self.losses.append((label, len(values) - values.count(None)))
 
-    def unknown_attributes_of(self, element: Element, known: Container[Any]) -> None:
-        """Count an element's attributes, other than the known ones."""
-        for name in element.keys():  # noqa: SIM118
+    def unknown_attributes_of(
+        self, element: Element, names: list[Any], known: Container[str]
+    ) -> None:
+        """Count an element's attributes, which have these `names`, other than the known ones."""
+        for name in names:
             if name not in known and name != XML_BASE:
                 self.losses.append((f"<{written_name(element)} {split_tag(name)[1]}>", 1))
 
@@ -171,6 +174,8 @@ def as_extra(element: Element, family: Literal["sitemap", "feed"]) -> Extra:
 
 @lru_cache(maxsize=256)
 def _bare_tag(tag: str, prefix: str | None) -> tuple[str, str]:
+    """An element's written name, and its start tag without the final ">"."""
     namespace, name = split_tag(tag)
-    name, declaration = (f"{prefix}:{name}", f"xmlns:{prefix}") if prefix else (name, "xmlns")
-    return name, f'<{name} {declaration}="{escape(namespace)}"'
+    if not prefix:
+        return name, f'<{name} xmlns="{escape(namespace)}"'
+    return f"{prefix}:{name}", f'<{prefix}:{name} xmlns:{prefix}="{escape(namespace)}"'

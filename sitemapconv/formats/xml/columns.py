@@ -143,13 +143,6 @@ class Column:
                 spread[owner] = value
         return spread
 
-    def by_parent(self) -> list[list[Element]]:
-        """The elements of each parent."""
-        groups: list[list[Element]] = [[] for _ in range(self.parents)]
-        for owner, element in zip(self.owners or count(), self.elements()):
-            groups[owner].append(element)
-        return groups
-
     def grouped(self, values: Sequence[Any]) -> list[tuple[Any, ...]]:
         """Given a value for each element, those that are present for each parent."""
         owners = self.owners

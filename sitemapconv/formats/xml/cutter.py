@@ -55,18 +55,20 @@ class Cutter:
 
     def is_due(self) -> bool:
         """Whether batches are worth trying at the scanner's position."""
-        tokens, until = self._scanner.tokens, max(self._scan_until, self._scanner.rescanned_until)
+        tokens = self._scanner.tokens
+        until = max(self._scan_until, self._scanner.rescanned_until)
         return bool(self._window) and tokens.dropped + tokens.position >= until
 
     def take(self, name: bytes, extractor: Extractor) -> Iterator[Found]:
         """Read as many records as can be proven, from the start of one with this name."""
         tokens = self._scanner.tokens
-        entered_at, end_tag = tokens.position, b"</" + name
+        entered_at = tokens.position
+        end_tag = b"</" + name
         while self.is_due():
             start = tokens.position
             fault = self._fault - tokens.dropped
-            # Until one batch has shown the document's shape, two threads would both be walking.
             has_columns = not extractor.scope.syntax.holds_prose
+            # Until one batch has shown the columns' shape, two threads would both be learning it.
             several = (
                 self._window == self._largest
                 and (extractor.selector.has_learnt or not has_columns)
@@ -95,7 +97,8 @@ class Cutter:
                 if not before:
                     self._window = min(self._window * 2, self._largest)
                 self._taken += len(result.entries)
-                found = extractor.report(result, line := tokens.line(first))
+                line = tokens.line(first)
+                found = extractor.report(result, line)
                 if result.line_breaks is not None:
                     tokens.know_line(last, line + result.line_breaks)
                 self._scanner.skip_to(last)
@@ -111,12 +114,15 @@ class Cutter:
         return buffer.count(end_tag, start, start + SELECT_FROM) * rest >= _MANY * SELECT_FROM
 
     def _cut(self, end_tag: bytes, start: int, before: int, several: bool) -> list[tuple[int, int]]:
-        buffer, spans = self._scanner.tokens.buffer, []
+        """The next batch's start and end, or with `several` those of all that the buffer holds."""
+        buffer = self._scanner.tokens.buffer
+        spans = []
         # A batch ends within its limit, so that a second try is always smaller than the first.
         at = limit = before or start + self._window
         while (at := buffer.rfind(end_tag, start, at)) >= 0:
             if closer := _TAG_END.match(buffer, at + len(end_tag), limit):
-                spans.append((start, start := closer.end()))
+                spans.append((start, closer.end()))
+                start = closer.end()
                 if before or not several:
                     break
                 at = limit = start + self._window

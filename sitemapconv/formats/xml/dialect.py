@@ -43,6 +43,13 @@ class Dialect(Protocol):
         """Deal with an element that is no record. False leaves it to be reported as a stray."""
 
 
+class DialectWithDetails(Dialect, Protocol):
+    """The dialect of a syntax that `has_details`."""
+
+    def read_detail(self, element: Element, batch: Batch) -> None:
+        """Read an element that is no record, and that describes the document."""
+
+
 class Inspector(Protocol):
     """Sees what reading discards: the order of elements, and their values as they were written.
 

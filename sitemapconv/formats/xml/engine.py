@@ -1,16 +1,21 @@
-"""Reads every XML format: in batches where the XML is clean, and record by record where not."""
+"""Reads every XML format.
+
+A small, clean document takes one parse. Any other is read in batches where its XML is clean, and
+record by record where it is not.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import groupby, repeat
+from itertools import groupby
+from typing import cast
 
 from ...model.errors import FormatError, LimitError
 from ..context import Found, ReadContext
 from .batch import RECORD, Batch, with_base
 from .columns import Column
 from .cutter import Cutter
-from .dialect import Inspector
+from .dialect import DialectWithDetails, Inspector
 from .extractor import Extractor
 from .parsing import Element, split_tag, written_name
 from .pieces import ERROR_HTML, Piece
@@ -56,7 +61,8 @@ class XmlReader:
         return Cutter(self._scanner, self._context.limits)
 
     def feed(self, data: bytes) -> Iterator[Found]:
-        is_first, self._has_begun = not self._has_begun, True
+        is_first = not self._has_begun
+        self._has_begun = True
         if is_first and not self._context.inspect and (found := self._read_small(data)):
             self._unscanned = data
             return iter([found])
@@ -82,7 +88,8 @@ class XmlReader:
             return None
         root, syntax = document.root, document.syntax
         self._use(self._scope_of(root, syntax, None))
-        extractor, top = self._extractor, Column([root])
+        extractor = self._extractor
+        top = Column([root])
         if syntax.has_details:
             is_plain = has_plain_outline(document, self._vocabulary)
         else:
@@ -104,7 +111,8 @@ class XmlReader:
     ) -> None:
         """Add the records, the details and the channel in a feed's container to `batch`."""
         self._begin(container, line)
-        scope, dialect = extractor.scope, extractor.dialect
+        scope = extractor.scope
+        dialect = cast(DialectWithDetails, extractor.dialect)
         runs = groupby(container, lambda child: dialect.name_of(str(child.tag)) == RECORD)
         for is_record, group in runs:
             if is_record:
@@ -118,7 +126,7 @@ class XmlReader:
                     self._read_container(element, line, self._extractor, batch)
                 else:
                     batch.value_context = extractor.value_context()
-                    dialect.read_other("", b"", repeat(element).__next__, batch)
+                    dialect.read_detail(element, batch)
 
     def _read(self, data: bytes, final: bool) -> Iterator[Found]:
         pending = PendingRecords()
@@ -167,7 +175,8 @@ class XmlReader:
         tag = piece.data if piece.data.endswith(b"/>") else piece.data[:-1] + b" />"
         parsed = self._parse(Piece("container", tag, piece.line), outside)
         assert parsed
-        scope = self._scope_of(element := parsed[1], syntax, outer)
+        element = parsed[1]
+        scope = self._scope_of(element, syntax, outer)
         if len(scope.opener) > _LONGEST_OPENER:
             reason = f"the root declares more than {_LONGEST_OPENER:,} bytes of namespaces"
             raise LimitError(reason, line=piece.line)
@@ -204,7 +213,8 @@ class XmlReader:
             self._inspector = context.inspect(context) if context.inspect else None
         # The inspector knows only the first format's rules, and another root may follow.
         inspector = self._inspector if scope.syntax.prefix == self._first_prefix else None
-        self._scope, self._extractor = scope, Extractor(context, scope, inspector)
+        self._scope = scope
+        self._extractor = Extractor(context, scope, inspector)
 
     def _record(self, piece: Piece, scope: Scope, pending: PendingRecords) -> None:
         if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):

@@ -12,10 +12,10 @@ Element = etree._Element
 
 _parsers = local()
 # Every tag holds a copy of its namespace, so a long one would take gigabytes.
-_LONGEST_NAMESPACE = 1000
+LONGEST_NAMESPACE = 1000
 _LONG_DECLARATION = re.compile(
     rb"""xmlns[^\s=<]{0,99}+(?:[^\s=<]|\s*+=\s*+(?:"[^"<]{%d}|'[^'<]{%d}))"""
-    % (_LONGEST_NAMESPACE, _LONGEST_NAMESPACE)
+    % (LONGEST_NAMESPACE, LONGEST_NAMESPACE)
 )
 
 
@@ -63,7 +63,7 @@ def parse(
         if error.level >= etree.ErrorLevels.ERROR:
             raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
     if _has_long_namespace(data, root):
-        reason = f"a namespace is longer than {_LONGEST_NAMESPACE:,} characters"
+        reason = f"a namespace is longer than {LONGEST_NAMESPACE:,} characters"
         raise etree.XMLSyntaxError(reason, 0, 1, 1)
     return root
 
@@ -75,7 +75,7 @@ def _has_long_namespace(data: bytes, root: Element) -> bool:
     if not is_quoted or (start := data.find(b"xmlns", start)) < 0:
         return False
     declared: Any = _LONG_DECLARATION.search(data, start) and etree.iterwalk(root, ("start-ns",))
-    return any(len(uri) > _LONGEST_NAMESPACE for _, (_, uri) in declared or ())
+    return any(len(uri) > LONGEST_NAMESPACE for _, (_, uri) in declared or ())
 
 
 def _split_tag(tag: object) -> tuple[str, str]:

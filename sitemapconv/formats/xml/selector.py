@@ -18,7 +18,7 @@ _MOST_PATHS = 80
 _parent = Element.getparent
 
 
-def is_plain_name(name: str) -> bool:
+def _is_plain_name(name: str) -> bool:
     """Whether a name can stand in a query. XPath refuses some that XML allows."""
     return bool(re.fullmatch(r"[A-Za-z_][\w-]{0,99}", name, re.ASCII))
 
@@ -107,7 +107,7 @@ class Selector:
     def _step(self, tag: str) -> str:
         """The XPath name test for a tag, or "" if it is too odd to have one."""
         namespace, name = split_tag(tag)
-        if not is_plain_name(name) or len(self._prefixes) > _MOST_PATHS:
+        if not _is_plain_name(name) or len(self._prefixes) > _MOST_PATHS:
             return ""
         if not namespace:
             return name

@@ -12,7 +12,7 @@ from ...model.limits import Limits
 from ...model.namespaces import XML_BASE
 from .cutter import MOST_LINES, misleads, most_unscanned_bytes
 from .extractor import has_text_between, inner_bounds
-from .parsing import Element, parse, split_tag
+from .parsing import LONGEST_NAMESPACE, Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
 from .references import has_windows_reference
 from .syntax import Syntax, Vocabulary
@@ -58,7 +58,7 @@ def parse_small(data: bytes, vocabulary: Vocabulary, limits: Limits) -> SmallDoc
         root = parse(data[len(blank) :], keep_blanks=syntax.holds_prose, keep_instructions=True)
     except XMLSyntaxError:
         return None
-    if not _is_plain(root):
+    if not _is_plain(root) or any(len(uri) > LONGEST_NAMESPACE for uri in root.nsmap.values()):
         return None
     if len(data) > most_unscanned_bytes(limits) and _count_elements(root) > limits.entry_elements:
         return None
@@ -83,7 +83,7 @@ def _last_line(element: Element) -> int:
 
 def is_channel(element: Element, syntax: Syntax) -> bool:
     """Whether an element is the container that stands between the root and the records."""
-    return split_tag(element.tag)[1].encode() == syntax.inner
+    return bool(syntax.inner) and split_tag(element.tag)[1].encode() == syntax.inner
 
 
 def has_plain_outline(document: SmallDocument, vocabulary: Vocabulary) -> bool:

@@ -23,6 +23,7 @@ class Syntax(Record, frozen=True):
     #: The element that holds a record's URL, if one found outside a record stands for a record.
     address: bytes = b""
     #: Whether its fields may quote markup, and its tags are words that other markup uses too.
+    #: Such records differ from one another, so they are read one by one and not as columns.
     holds_prose: bool = False
     #: Whether the elements around its records describe the document, and are all parsed.
     has_details: bool = False
