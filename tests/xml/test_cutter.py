@@ -1,9 +1,10 @@
 """Clean stretches take few parses, and give what scanning them gives."""
 
 import pytest
-from helpers import E, Read, read_every_way, url, urlset
+from helpers import E, Read, item, read_every_way, rss, url, urlset
 from spying import calls
 
+from sitemapconv.formats.xml import cutter
 from sitemapconv.formats.xml.extractor import Extractor
 from sitemapconv.formats.xml.scanner import Scanner
 
@@ -49,3 +50,11 @@ def test_three_faults_in_a_text_cost_one_failed_parse_in_all(monkeypatch, contro
 def test_a_url_with_a_control_character_is_never_guessed(record):
     read = read_every_way(urlset(url("first"), record, url("last")))
     assert (read.paths, read.complete) == (["first", "last"], False)
+
+
+def test_text_at_the_start_of_a_batch_is_not_overlooked(monkeypatch):
+    """Each batch holds one record, so that every stray stands at the start of one."""
+    monkeypatch.setattr(cutter, "BATCH_BYTES", 100)
+    data = rss(*(f"{item(str(n))}{E}/stray" for n in range(20)))
+    read = Read([data[:50], data[50:]])
+    assert [problem.code for problem in read.problems] == ["entry-unreadable"] * 20

@@ -22,9 +22,10 @@ SELECT_FROM = 2**13
 _tail = attrgetter("tail")
 
 
-def has_text_between(elements: list[Element]) -> bool:
-    """Whether anything but white space follows one of the elements."""
-    return bool("".join(filter(None, map(_tail, elements))).strip(" \t\r\n"))
+def has_own_text(parent: Element, children: list[Element]) -> bool:
+    """Whether anything but white space stands before, between or after an element's children."""
+    texts = filter(None, (parent.text, *map(_tail, children)))
+    return bool("".join(texts).strip(" \t\r\n"))
 
 
 def inner_bounds(root: Element, syntax: Syntax) -> Iterator[Element]:
@@ -79,13 +80,14 @@ class Extractor:
     def holds_only_records(self, top: Column) -> bool:
         """Whether the scanner would have found the same records, and nothing else."""
         name_of = self.dialect.name_of
+        (root,) = top.elements()
         columns = top.children(name_of)
         if (records := columns.get(RECORD)) is None or len(columns) > 1:
             return False
-        if not top.is_selected and has_text_between(records.elements()):
+        if not top.is_selected and has_own_text(root, records.elements()):
             return False
         if self.scope.syntax.holds_prose:  # These records are read one by one, not as columns.
-            return not self._has_bound_in_a_record(top.elements()[0], records)
+            return not self._has_bound_in_a_record(root, records)
         fields = records.children(name_of)
         for field in fields.values():
             for namespace, name in map(split_tag, field.tags):

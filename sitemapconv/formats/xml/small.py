@@ -11,7 +11,7 @@ from ...model.entries import Record
 from ...model.limits import Limits
 from ...model.namespaces import XML_BASE
 from .cutter import MOST_LINES, misleads, most_unscanned_bytes
-from .extractor import has_text_between, inner_bounds
+from .extractor import has_own_text, inner_bounds
 from .parsing import LONGEST_NAMESPACE, Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
 from .references import has_windows_reference
@@ -69,10 +69,10 @@ def parse_small(data: bytes, vocabulary: Vocabulary, limits: Limits) -> SmallDoc
 
 
 def _is_plain(root: Element) -> bool:
-    """Whether there is no processing instruction in or after a root, no text and no xml:base."""
+    """Whether there is no processing instruction in or after a root, and no xml:base on it."""
     if root.getnext() is not None or next(root.iter(PI), None) is not None:
         return False
-    return not (root.text or "").strip(" \t\r\n") and XML_BASE not in root.attrib
+    return XML_BASE not in root.attrib
 
 
 def _last_line(element: Element) -> int:
@@ -93,8 +93,7 @@ def has_plain_outline(document: SmallDocument, vocabulary: Vocabulary) -> bool:
     containers = [root] if channel is None else [root, channel]
     for container in containers:
         children = container[:]
-        has_text = (container.text or "").strip(" \t\r\n") or has_text_between(children)
-        if has_text or XML_BASE in container.attrib:
+        if has_own_text(container, children) or XML_BASE in container.attrib:
             return False
         for tag in {child.tag for child in children if child is not channel}:
             name = split_tag(tag)[1].lower()
