@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from contextvars import copy_context
 from functools import partial
 from typing import Any, Generic, Self, TypeVar, Unpack
@@ -13,7 +13,8 @@ from .model.entries import Entry
 from .options import ReadOptions, Sources, with_options
 from .reader import Outcome, batches_of, is_page
 from .run import Run
-from .sources.crawler import Crawler
+from .sources.files import Stream
+from .sources.named import sources_of
 
 T = TypeVar("T")
 _END: Any = object()
@@ -81,10 +82,12 @@ async def on_a_thread(
 
 async def _entries(run: Run, chunks: Bridge[bytes] | None) -> AsyncGenerator[Entry, None]:
     async with aclosing(on_a_thread(batches_of(run), chunks)) as batches:
-        with closing(run.source):
+        try:
             async for batch in batches:
                 for entry in batch:
                     yield entry
+        finally:
+            run.stop()
 
 
 class AsyncReader(Outcome):
@@ -127,4 +130,5 @@ def aread(
     `on_problem` and `fetch` are called on other threads than the loop's.
     """
     chunks = Bridge(source) if isinstance(source, AsyncIterable) else None
-    return AsyncReader(Run(Crawler(chunks or source, format, options), options), chunks)
+    sources = sources_of(Stream(chunks, format) if chunks else source, format, options)
+    return AsyncReader(Run(sources, options), chunks)

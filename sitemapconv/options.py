@@ -16,8 +16,8 @@ from .values.patterns import Moment, Patterns
 
 # A str is a path or an http(s) URL, and bytes are a document.
 Source = str | os.PathLike[str] | bytes | bytearray | IO[bytes] | Iterable[bytes]
-Sources = Source | Sequence[Source]
-SourcesOrEntries = Sources | Iterable[Entry | str]
+Sources = Source | Iterable[Source]
+SourcesOrEntries = Sources | Iterable[Entry]
 Target = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
 DateOrder = Literal["dmy", "mdy"]
 SortKey = Literal["lastmod", "loc"]
@@ -41,6 +41,12 @@ def _switch(text: str) -> Help:
     return Help(text, default=False)
 
 
+class LimitOptions(TypedDict, total=False):
+    """Limits on input"""
+
+    limits: Annotated[Limits, Help("The bounds on untrusted input.", None, DEFAULT_LIMITS)]
+
+
 class ReportOptions(TypedDict, total=False):
     """Messages"""
 
@@ -48,7 +54,7 @@ class ReportOptions(TypedDict, total=False):
     on_problem: Annotated[OnProblem | None, Help("Is given each problem; nothing warns.", None)]
 
 
-class ParseOptions(TypedDict, total=False):
+class ParseOptions(LimitOptions, total=False):
     """Reading"""
 
     base_url: Annotated[
@@ -62,7 +68,6 @@ class ParseOptions(TypedDict, total=False):
         str | Sequence[str],
         Help("Keep a table's rows where COLUMN=VALUE, COLUMN!=VALUE or COLUMN~TEXT.", "TEST", ()),
     ]
-    limits: Annotated[Limits, Help("The bounds on untrusted input.", None, DEFAULT_LIMITS)]
 
 
 class CrawlOptions(TypedDict, total=False):
@@ -94,7 +99,8 @@ class FilterOptions(TypedDict, total=False):
         Rewrites, Help("Replace a regular expression in every URL.", "PATTERN REPLACEMENT", ())
     ]
     map: Annotated[
-        UrlMapSource | None, Help("Move URLs by a CSV file or workbook of old and new.", "FILE")
+        UrlMapSource | Sequence[UrlMapSource] | None,
+        Help("Move URLs by a CSV file or workbook of old and new.", "FILE", ()),
     ]
     include: Annotated[Patterns, Help("Keep only URLs that contain or match this.", "PATTERN", ())]
     exclude: Annotated[Patterns, Help("Leave out URLs that contain or match this.", "PATTERN", ())]
@@ -113,10 +119,10 @@ class FilterOptions(TypedDict, total=False):
 
 
 #: The keywords that move URLs, each with the value that moves none.
-NO_REWRITING: FilterOptions = {"rewrite": (), "rewrite_regex": (), "map": None}
+NO_REWRITING: FilterOptions = {"rewrite": (), "rewrite_regex": (), "map": ()}
 
 
-class FetchOptions(TypedDict, total=False):
+class FetchOptions(LimitOptions, total=False):
     """Network"""
 
     user_agent: Annotated[str | None, Help("The User-Agent to send.", "TEXT")]
@@ -129,13 +135,14 @@ class FetchOptions(TypedDict, total=False):
     concurrency: Annotated[int, Help("Downloads at once from one host.", default=8)]
     delay: Annotated[float, Help("The least time between requests to one host.", "SECONDS", 0)]
     max_time: Annotated[
-        float | None, Help("Stop fetching after this long, and keep what has come.", "SECONDS")
+        float | None, Help("Give each source this long, and keep what has come.", "SECONDS")
     ]
     retries: Annotated[int, Help("Further tries after a failure that may pass.", default=2)]
     allow_private: Annotated[bool, _switch("Let documents lead to private and loopback addresses.")]
     mirror: Annotated[
         Rewrites, Help("Fetch whatever is under LIVE from PREVIEW.", "LIVE PREVIEW", ())
     ]
+    proxy: Annotated[str | None, Help("The proxy, in place of the environment's.", "URL")]
     insecure: Annotated[bool, _switch("Accept any certificate from the hosts that you named.")]
     fetch: Annotated[Fetch | None, Help("Your own client, which is given each URL.", None)]
     on_pages: Annotated[

@@ -1,8 +1,8 @@
 """The iterator that `read()` returns."""
 
+import os
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from contextvars import ContextVar
 from copy import copy
 from functools import partial
 from itertools import chain
@@ -11,22 +11,22 @@ from typing import Any, Self, cast
 from .formats import FormatName
 from .model.diagnostics.catalogue import Diagnostic
 from .model.diagnostics.losses import Losses
+from .model.diagnostics.outcomes import SiteOutcome
 from .model.diagnostics.problems import Problems
 from .model.diagnostics.report import Report
 from .model.entries import Entry, FeedInfo
 from .run import Run, Sitemap
+from .sources.entries import HasUpstream, runs_drawn_on
 from .values.columns import in_batches
-
-#: While a call such as `write()` takes items from an iterable, this collects the runs of the
-#: readers that the iterable draws on. That is how their documents get through a generator.
-runs_drawn_on: ContextVar[dict[Run, None] | None] = ContextVar("runs_drawn_on", default=None)
 
 
 def batches_of(run: Run) -> Generator[list[Entry], None, None]:
     """A run's entries, for a caller to iterate over."""
     with closing(run.checked_events()) as events:
-        batches = run.batches(events)
+        batches, process = run.batches(events), os.getpid()
         while True:
+            if os.getpid() != process:  # Its threads and connections belong to the parent.
+                raise RuntimeError("a reader cannot be used after a fork; call read() in the child")
             if (runs := runs_drawn_on.get()) is not None:
                 runs[run] = None
             if (batch := next(batches, None)) is None:
@@ -68,6 +68,11 @@ class Outcome:
         return self.report.losses
 
     @property
+    def sites(self) -> list[SiteOutcome]:
+        """How each source turned out."""
+        return self.report.sites
+
+    @property
     def sitemaps(self) -> list[Sitemap]:
         """The documents that were read or tried."""
         return self._run.sitemaps
@@ -88,7 +93,7 @@ class Outcome:
         """Read far enough to know what the source is, if that can be done here."""
 
 
-class Reader(Outcome):
+class Reader(Outcome, HasUpstream):
     """An iterator of entries, and a context manager that stops its downloads."""
 
     def __init__(self, run: Run) -> None:
@@ -96,6 +101,9 @@ class Reader(Outcome):
         self._batches = batches_of(run)
         self._read_ahead: list[list[Entry]] = []
         self._entries: Iterator[Entry] = chain.from_iterable(chain(self._read_ahead, self._batches))
+
+    def upstream(self) -> Run:
+        return self._run
 
     def _begin(self) -> None:
         if not self._run.documents and (batch := next(self._batches, None)):
@@ -142,8 +150,3 @@ class Reader(Outcome):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @staticmethod
-    def run_of(items: object) -> Run | None:
-        """The run behind an iterable that is a reader. This is for the package's own use."""
-        return items._run if isinstance(items, Reader) else None

@@ -1,9 +1,10 @@
-"""One pass over some documents: it filters their events, and keeps the account of them."""
+"""One pass over some sources: it filters their events, does the job, and keeps the account."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import chain
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,21 +12,18 @@ from msgspec.structs import replace
 from .filters.pipeline import Filters
 from .filters.where import require_a_table
 from .formats import FormatName
+from .model.diagnostics.outcomes import Outcomes
 from .model.diagnostics.report import Report
-from .model.entries import FeedInfo
+from .model.entries import Entry, FeedInfo
 from .model.errors import SitemapError
+from .net.address import Address
 from .options import ReadOptions
-from .parse.events import (
-    Children,
-    Digested,
-    Document,
-    Entries,
-    Event,
-    Reported,
-    Started,
-    Work,
-    size_of,
-)
+from .parse.events import Children, Document, Entries, Event, Reported, Started, Work, size_of
+from .parse.job import Job
+from .parse.parser import Inspect
+from .sources.scheduler import Scheduler
+from .sources.sequence import SourceSequence
+from .sources.source import Source
 from .values.columns import in_batches
 
 
@@ -44,34 +42,33 @@ class Sitemap(Struct):
     error: str | None = None
 
 
-class EventSource(Protocol):
-    """Where a run's events come from: the crawler, or a caller's entries."""
-
-    @property
-    def name(self) -> str:
-        """What to call it in a report."""
-
-    def events(self) -> Iterator[Event]:
-        """The events. Raises `SitemapError` if nothing is usable."""
-
-    def notes(self) -> list[str]:
-        """What is worth saying, once the events have ended."""
-
-    def share(self, work: Work) -> None:
-        """Let worker processes do `work` on whole documents, where that gains time."""
-
-    def close(self) -> None:
-        """Stop all work. Any thread may call this."""
-
-
 class Run:
-    """A source of events, its filters and its report. Every call is built on one."""
+    """Some sources, their filters, a job and a report. Every call is built on one."""
 
-    def __init__(self, source: EventSource, options: ReadOptions, keeps_ids: bool = True) -> None:
-        """Without `keeps_ids`, the result cannot tell apart entries that share a URL."""
-        self.source = source
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        options: ReadOptions,
+        job: Job[Any] | None = None,
+        *,
+        inspect: Inspect | None = None,
+        scheduler: Scheduler | None = None,
+        keeps_ids: bool = True,
+    ) -> None:
+        """A `scheduler` that is given outlives the run, and is its owner's to close.
+
+        Without `keeps_ids`, the result cannot tell apart entries that share a URL.
+        """
+        self.sources = sources
         self.report = Report(options["on_problem"], options["strict"])
+        self.report.outcomes = Outcomes([source.name for source in sources])
         self.filters = Filters(options, self.report, keeps_ids)
+        self.scheduler = scheduler or Scheduler(options)
+        self._owns_scheduler = scheduler is None
+        self._job = job
+        self._sequence = SourceSequence(
+            sources, options, self.scheduler, self._work(), inspect, self.filters.enough
+        )
         #: The latest copy of each document, by its number.
         self.documents: dict[int, Document] = {}
         #: What ended the run, if it could not be done.
@@ -82,25 +79,46 @@ class Run:
         self._on_progress = options.get("on_progress")
         self._is_sorted = bool(options["sort"])
 
-    def share(self, work: Work) -> None:
-        """Say what a worker may do with a document. Most filters forbid it."""
-        if filtered := self.filters.before(work):
-            self.source.share(filtered)
+    @property
+    def name(self) -> str:
+        """What to call the sources in a report."""
+        return ", ".join(source.name for source in self.sources)
+
+    @property
+    def addresses(self) -> list[Address]:
+        """Those of the sources that are fetched."""
+        return [source.address for source in self.sources if source.address]
+
+    def start(self) -> None:
+        """Begin to read the sites now, while the caller is busy with another run."""
+        self._sequence.start()
+
+    def stop(self) -> None:
+        """Stop all downloads. Any thread may call this."""
+        if self._owns_scheduler:
+            self.scheduler.close()
 
     def events(self) -> Generator[Event, None, None]:
-        """The filtered events. However the generator ends, downloads stop."""
+        """The events after the filters and the job. However the generator ends, downloads stop."""
         recorded = self._recorded()
+        events = recorded if self.filters.are_idle else self.filters.apply(recorded)
+        outcomes = self.report.outcomes
         try:
-            yield from recorded if self.filters.are_idle else self.filters.apply(recorded)
+            for event in self._job(events) if self._job else events:
+                if size := size_of(event):
+                    outcomes.entries[event.document.source_number] += size
+                yield event
             if self.needs_a_table:
                 require_a_table(self.documents.values())
         except SitemapError as error:
             self.error = error
+            if len(self.sources) == 1:
+                outcomes.fail(0, error)
             raise
         finally:
-            self.source.close()
+            self.stop()
             recorded.close()
-        self.report.notes += self.source.notes()
+        self.report.notes += self._sequence.notes()
 
     def checked_events(self) -> Generator[Event, None, None]:
         """The same, with strict mode's checks before each batch, and a warning at the end."""
@@ -119,22 +137,31 @@ class Run:
         report.check()
         report.warn()
 
-    def batches(self, events: Iterator[Event]) -> Iterator[Any]:
-        """The lists of entries in the run's events, or what a worker has made of them."""
-        wanted = (Entries, Digested)
-        batches = (
-            e.entries if isinstance(e, Entries) else e.value
-            for e in events
-            if isinstance(e, wanted)
-        )
+    def batches(self, events: Iterator[Event]) -> Iterator[list[Entry]]:
+        """The lists of entries in the events of a run that has no job."""
+        batches = (event.entries for event in events if isinstance(event, Entries))
         # Sorting leaves tiny batches, which are joined.
         return in_batches(chain.from_iterable(batches)) if self._is_sorted else batches
 
+    def source_events(self) -> Iterator[Event]:
+        """The events of the sources, before the filters."""
+        return self._sequence.events(self.report.outcomes)
+
+    def _work(self) -> Work | None:
+        """What can be done with one document alone, and therefore early or in a worker."""
+        if self._job and (filters := self.filters.for_one_document()):
+            return partial(_filtered_job, filters, self._job)
+        return None
+
     def _recorded(self) -> Generator[Event, None, None]:
+        outcomes = self.report.outcomes
         begun = listed = entries = 0
-        for event in self.source.events():
+        for event in self.source_events():
             if isinstance(event, Reported):
                 self.report.record(*event.diagnostics)
+                outcomes.record(event.document.source_number, event.diagnostics)
+                if event.error:
+                    outcomes.fail(event.document.source_number, event.error)
             else:
                 self._remember(event.document)
             if self._on_progress:
@@ -142,7 +169,7 @@ class Run:
                 listed += len(event.entries) if isinstance(event, Children) else 0
                 if size := size_of(event):
                     entries += size
-                    self._on_progress(begun, max(listed + 1, begun), entries)
+                    self._on_progress(begun, max(listed + len(self.sources), begun), entries)
             yield event
 
     def _remember(self, document: Document) -> None:
@@ -170,6 +197,17 @@ class Run:
         return list(map(_as_sitemap, self.documents.values()))
 
 
-def _as_sitemap(d: Document) -> Sitemap:
-    format = cast(FormatName, d.format.name) or None
-    return Sitemap(d.source or "", d.depth, format, d.entries, d.size, d.lastmod, d.unread)
+def _filtered_job(filters: Work, job: Work, events: Iterator[Event]) -> Iterator[Event]:
+    return job(filters(events))
+
+
+def _as_sitemap(document: Document) -> Sitemap:
+    return Sitemap(
+        source=document.source or "",
+        depth=document.depth,
+        format=cast(FormatName, document.format.name) or None,
+        entries=document.entries,
+        size=document.size,
+        lastmod=document.lastmod,
+        error=document.unread,
+    )

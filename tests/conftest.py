@@ -1,8 +1,15 @@
 import os
+import re
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
 from server import Site
+
+from sitemapconv import SourceError
+from sitemapconv.net.curl import Curl
+
+LOOPBACK = r"127\.[\d.]+|::1|localhost"
 
 settings.register_profile(
     "quick",
@@ -19,11 +26,23 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
 @pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    """No test connects anywhere but to its own servers."""
+def only_loopback(monkeypatch):
+    """No test connects anywhere but to its own servers, or looks up another host's name."""
     for name in list(os.environ):
         if name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    exchange, strays = Curl.exchange, []
+
+    async def checked(curl, response, url, *arguments):
+        is_proxied = any(name.lower().endswith("_proxy") for name in os.environ)
+        if not is_proxied and not re.fullmatch(LOOPBACK, urlsplit(url).hostname):
+            strays.append(url)
+            raise SourceError("this is no server of the test's own")
+        await exchange(curl, response, url, *arguments)
+
+    monkeypatch.setattr(Curl, "exchange", checked)
+    yield
+    assert strays == []
 
 
 @pytest.fixture

@@ -178,7 +178,8 @@ def seeds_for(reader):
     if reader == "map":
         tables = ("\n".join(map(delimiter.join, MOVES)).encode() for delimiter in ",;\t")
         return [*tables, b"/a /one;\n", b'{"old": "/a", "new": "/one"}\n', workbook(MOVES)]
-    seeds = [seed for seed in SEEDS if sniff(seed).name == reader]
+    maps = [path.read_bytes() for path in (DATA / "stored").glob("*map*.xlsx")]
+    seeds = [seed for seed in SEEDS if sniff(seed).name == reader and seed not in maps]
     if reader in WRITABLE:
         seeds += (converted(SAMPLES / name, reader)[0] for name in ("sitemap.xml", "feed.rss"))
     if reader == "parquet":  # Someone else's file has none of our columns.

@@ -10,8 +10,10 @@ import subprocess
 import sys
 import typing
 import warnings
+from collections import deque
 from datetime import date, datetime
 
+import pandas
 import pytest
 from helpers import SAMPLES, E, Read, chunked, converted, index, pages, run, url, urlset, written
 
@@ -174,10 +176,12 @@ def test_help_shows_the_keywords(name):
     assert "base_url: Where the source is served" in text and "**options" not in text
 
 
-def test_the_calls_are_not_hidden_by_the_folders_of_the_same_name():
-    code = "import sitemapconv.cli.diff, sitemapconv.cli.validate, sitemapconv as s\n"
-    code += "print(*(type(call).__name__ for call in (s.diff, s.stats, s.validate)))"
-    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"function"] * 3
+@pytest.mark.parametrize("holder", [list, set, iter, deque, dict.fromkeys, pandas.Series])
+def test_a_string_is_a_source_whatever_holds_it(holder):
+    names = [str(SAMPLES / "feed.rss"), str(SAMPLES / "urls.txt")]
+    expected = sorted(Read(names).locs)
+    assert sorted(Read(converted(holder(names), "jsonl")[0]).locs) == expected
+    assert sorted(Read(holder(names)).locs) == expected
 
 
 def test_messages_name_keywords_in_the_library_and_flags_in_the_command():
@@ -202,7 +206,7 @@ def test_the_analyses_take_any_iterable_of_entries(adapt):
 
 
 def test_the_first_item_tells_entries_from_sources():
-    assert sitemapconv.stats(f"{E}/{n}" for n in range(3)).urls == 3
+    assert sitemapconv.stats(sitemapconv.Entry(f"{E}/{n}") for n in range(3)).urls == 3
     assert sitemapconv.stats(iter(chunked(pages("a"), 9))).urls == 1
     assert sitemapconv.stats(SAMPLES.glob("feed.*")).urls == 7
     assert sitemapconv.stats([]).urls == 0

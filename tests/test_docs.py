@@ -58,6 +58,7 @@ def hosts(sites):
         "/sitemap.xml": pages(f"{blog.url}/about/", blog.url + old),
         "/about/": HTML,
         old: reply(status=301, Location=new),
+        old + "?utm_source=sitemapconv": reply(status=301, Location=new),
         new: HTML,
     }
     return hosts
@@ -77,6 +78,10 @@ def files(folder, hosts):
         Path("public", page).mkdir(parents=True)
         Path("public", page, "index.html").write_bytes(HTML)
     Path("public/robots.txt").write_text("User-agent: *\nDisallow: /cart\n")
+    Path("old-crawl.csv").write_text(
+        f"Address,Status Code\n{hosts['blog.example'].url}/about/,200\n"
+    )
+    Path("Pages.csv").write_text(f"Top pages,Clicks\n{hosts['blog.example'].url}/about/,12\n")
     Path("sites.txt").write_text(f"{hosts['example.org'].url}\n{hosts['one.example'].url}\n")
 
 

@@ -123,7 +123,7 @@ def _check_files(given: dict[str, Any], may_replace_source: bool) -> None:
     used = {}
     for name in _READ:
         value = given.get(name)
-        for source in value if isinstance(value, list) else [value]:
+        for source in value if isinstance(value, list | tuple) else [value]:
             if isinstance(source, str):
                 used[os.path.realpath(source)] = name
     for name, flag in _WRITTEN.items():

@@ -3,8 +3,8 @@
 import sys
 from typing import Any
 
-from .. import api
 from ..formats import WRITABLE
+from ..jobs.convert import convert as convert_sources
 from ..model.entries import Author, FeedInfo
 from ..model.errors import OptionError, StrictError
 from ..model.wording import counted
@@ -75,7 +75,7 @@ def convert(
     options["allow_incomplete"] = console.allow_incomplete
     try:
         with console.progress(is_printing=console.to_stdout) as progress:
-            report = api.convert(sources, target, **options, **progress)
+            report = convert_sources(sources, target, **options, **progress)
     except StrictError as error:
         console.print_reports(error.report, losses=True)
         outcome = "the output is unfinished" if console.to_stdout else "no file was written"

@@ -75,6 +75,11 @@ def _sum_up(console: Console, result: library.Diff) -> None:
     counts = f"{result.added:,} added, {result.removed:,} removed, {result.changed:,} changed"
     counts = counts + (fields and f" ({fields})") if result else "no differences"
     console.say(f"{counts}, {counted(result.unchanged, 'URL')} unchanged")
+    if result.stamped:
+        dates = f"the new date of {counted(result.stamped, 'URL')}"
+        console.say(
+            f"{dates} is only the time when the sitemap was built, and is no change", "note"
+        )
     if result.dates_moved_in_bulk:
         cause = "most dates moved, as when a site stamps every page"
         console.say(f"{cause}; --drop lastmod ignores them", "note")

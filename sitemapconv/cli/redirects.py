@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import click
 
+from ..formats import FORMATS
 from ..jobs.redirects import result as library
 from ..jobs.redirects.rows import Match
 from ..jobs.redirects.servers import SERVERS, ServerFile
@@ -71,7 +72,7 @@ def redirects(
     """
     format: Any = console.choose_format(_FORMATS)
     # A map may be written over itself, as its rows are kept, and so is a copy of the file.
-    is_map_again = not verify and format in ("jsonl", "csv", "xlsx")
+    is_map_again = not verify and format in FORMATS and FORMATS[format].is_snapshot
     _refuse_to_replace(console.output, *traffic, *verify, *(() if is_map_again else maps))
     _refuse_to_replace(console.report_path, *traffic, *verify, *maps)
     *olds, new = sources or [None]

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from ..filters.spool import Spool
 from ..jobs.validate import validator as library
 from ..jobs.validate.findings import Finding, Validation
 from ..jobs.validate.rows import LAYOUTS
 from ..model.wording import counted
+from ..values.spool import Spool
 from .command import command
 from .console import Console
 from .options import ALLOW_INCOMPLETE, HTML, Amount, Option, file_option, rows_options

@@ -1,6 +1,6 @@
 """The filters of one run, in their order: rewrite, select, unique, sort, limit, drop and clean."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import not_
 from typing import get_args
@@ -14,11 +14,11 @@ from ..model.wording import counted
 from ..options import FilterOptions, SortKey
 from ..parse.events import Entries, Event, OutsidePeriod, Work
 from ..values.fields import fields_of
-from ..values.patterns import Patterns, comma_separated, matcher, moment, precedes
+from ..values.patterns import comma_separated, moment, precedes
+from .by_pattern import Matched, PatternFilter
 
 DROPPABLE = (*CONTENT_FIELDS, "source", "feed")
 _SORT_KEYS = (None, *get_args(SortKey))
-_Test = Callable[[str], bool] | None
 
 
 class Filters:
@@ -26,7 +26,9 @@ class Filters:
 
     def __init__(self, options: FilterOptions, report: Report, keeps_ids: bool = True) -> None:
         self._report = report
-        self._include, self._exclude = matcher(options["include"]), matcher(options["exclude"])
+        patterns = {"include": options["include"], "exclude": options["exclude"]}
+        self._by_pattern = [PatternFilter(name, given) for name, given in patterns.items() if given]
+        self._matched: set[tuple[str, int]] = set()
         since, until = options["since"], options["until"]
         self._since = None if since is None else moment(since, "since")
         self._until = None if until is None else moment(until, "until")
@@ -40,7 +42,7 @@ class Filters:
             choices = ", ".join(DROPPABLE)
             raise OptionError(f"'{min(unknown)}' cannot be dropped; choose from {choices}")
         self.rewriter = None
-        if options["map"] is not None or options["rewrite"] or options["rewrite_regex"]:
+        if options["map"] or options["rewrite"] or options["rewrite_regex"]:
             from .rewrite import Rewriter
 
             self.rewriter = Rewriter(options)
@@ -52,15 +54,19 @@ class Filters:
             self._unique = Unique(keeps_ids and "id" not in self._dropped, enough)
         self._cleans_html = options["clean_html"]
         self._undated = 0
-        self._patterns = options["include"], options["exclude"]
         steps = self.rewriter, self._since, self._until, self._unique, self._sort, self._dropped
         self._need_entries = any(steps) or self._cleans_html or self._limit is not None
+        choose = self._by_pattern, self._since, self._until, self._unique, self._sort
+        #: So many entries of a source are sure to be all that the run needs, if any number is.
+        self.enough = None if any(choose) else self._limit
         #: Whether every entry passes as it is.
-        self.are_idle = not (self._need_entries or any(self._patterns))
+        self.are_idle = not (self._need_entries or self._by_pattern)
 
-    def before(self, work: Work) -> Work | None:
-        """A worker's `work` with the filters before it, unless they must see the entries here."""
-        return None if self._need_entries else partial(_matching_then, work, *self._patterns)
+    def for_one_document(self) -> Work | None:
+        """All the filters as one picklable step, unless some must see the entries here."""
+        if self._need_entries or any(step.has_a_function for step in self._by_pattern):
+            return None
+        return partial(_through, self._by_pattern)
 
     def feed(self, feed: FeedInfo) -> FeedInfo:
         """A feed's own details, filtered."""
@@ -73,8 +79,7 @@ class Filters:
         """Yield what is left of the events. No more is read than the limit needs."""
         if self.rewriter:
             events = _each_batch(partial(_rewritten, self.rewriter.entries), events)
-        if self._include or self._exclude:
-            events = _each_batch(partial(_matching, self._include, self._exclude), events)
+        events = _through(self._by_pattern, events)
         if self._since or self._until:
             events = _each_batch(self._by_period, events)
         if self._unique:
@@ -85,6 +90,9 @@ class Filters:
             events = sort(events, self._sort, self._limit)
         room = self._limit
         for event in events if room != 0 else ():
+            if isinstance(event, Matched):
+                self._matched.update((event.keyword, position) for position in event.positions)
+                continue
             if isinstance(event, Entries) and room is not None:
                 event = event.only([True] * room) if room < len(event.entries) else event
                 room -= len(event.entries)
@@ -104,6 +112,8 @@ class Filters:
         notes = self._report.notes
         if self.rewriter:
             notes += self.rewriter.notes(saw_all)
+        for step in self._by_pattern if saw_all else ():
+            notes += step.notes(self._matched)
         if self._undated:
             notes.append(f"the date filter left out {counted(self._undated, 'undated entry')}")
         if self._unique and self._unique.merged:
@@ -138,18 +148,10 @@ def _rewritten(rewrite: Callable[[list[Entry]], list[Entry]], event: Entries) ->
     yield replace(event, entries=rewrite(event.entries), originals=[e.loc for e in event.entries])
 
 
-def _matching(include: _Test, exclude: _Test, event: Entries) -> Iterator[Entries]:
-    if include:
-        event = event.only(e.kind != "page" or include(e.loc) for e in event.entries)
-    if exclude:
-        event = event.only(e.kind != "page" or not exclude(e.loc) for e in event.entries)
-    yield event
-
-
-def _matching_then(
-    work: Work, include: Patterns, exclude: Patterns, events: Iterator[Event]
-) -> Iterator[Event]:
-    return work(_each_batch(partial(_matching, matcher(include), matcher(exclude)), events))
+def _through(steps: Sequence[Work], events: Iterator[Event]) -> Iterator[Event]:
+    for step in steps:
+        events = step(events)
+    return events
 
 
 def _each_batch(

@@ -1,6 +1,7 @@
 """Moves URLs by a map, by regular expressions, and from one prefix to another."""
 
 import re
+from collections.abc import Sequence
 from html import unescape
 from typing import Any
 from urllib.parse import unquote
@@ -103,7 +104,7 @@ class _PatternRule:
 class _MapRule:
     """Looks each URL up in a table."""
 
-    def __init__(self, source: UrlMapSource) -> None:
+    def __init__(self, source: UrlMapSource | Sequence[UrlMapSource]) -> None:
         self.map = UrlMap(source)
         self.name, self.how = f"{option('map')} {self.map.name}", f"by {self.map.name}"
         self.count = 0
@@ -122,9 +123,9 @@ class _MapRule:
         if unused := [move for move in self.map if move not in self.used]:
             rows = counted(len(unused), "row")
             notes.append(f"{rows} of {name} matched no URL, such as {shown(unused[0].old)}")
-        if guesses := sum(move.match == "likely" and bool(move.new) for move in self.used):
-            reject = "empty the cell 'new' to reject one"
-            notes.append(f"{counted(guesses, 'row')} marked likely counted as reviewed; {reject}")
+        if guesses := sum(move.decision == "open" and bool(move.named) for move in self.used):
+            accept = "set its match to given to accept one"
+            notes.append(f"left out {counted(guesses, 'likely row')} of {name}; {accept}")
         return notes
 
 
@@ -132,7 +133,7 @@ class Rewriter:
     """Applies the first rule that matches to every URL of a record: map, pattern, then prefix."""
 
     def __init__(self, options: FilterOptions) -> None:
-        self._map = None if options["map"] is None else _MapRule(options["map"])
+        self._map = _MapRule(options["map"]) if options["map"] else None
         patterns = [_PatternRule(old, new) for old, new in pairs_of(options["rewrite_regex"])]
         self._by_page: list[_MapRule | _PatternRule] = [*filter(None, [self._map]), *patterns]
         self._by_prefix = [_PrefixRule(old, new) for old, new in pairs_of(options["rewrite"])]
@@ -152,9 +153,10 @@ class Rewriter:
                 return moved
         return url
 
-    def row_for(self, url: str) -> Move | None:
-        """The map's row for a URL, if there is one."""
-        return self._map.map.find(url) if self._map else None
+    @property
+    def map(self) -> UrlMap | None:
+        """The map that it applies, if there is one."""
+        return self._map.map if self._map else None
 
     def entries(self, entries: list[Entry]) -> list[Entry]:
         """A batch, a column at a time."""

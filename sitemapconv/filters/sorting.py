@@ -10,7 +10,7 @@ from typing import Any
 from ..model.entries import Entry
 from ..parse.events import Document, Entries, Event
 from ..values.columns import from_columns, in_batches, to_columns
-from .spool import Spool
+from ..values.spool import Spool
 
 _ROWS_IN_MEMORY = 50_000
 _ROWS_LOADED = 200

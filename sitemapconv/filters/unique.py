@@ -10,8 +10,8 @@ from ..model.entries import Entry
 from ..parse.events import Entries, Event
 from ..values.merging import are_episodes, by_id, merged
 from ..values.seen import Seen
+from ..values.spool import Spool
 from ..values.urls import normalise_all
-from .spool import Spool
 
 _ROWS_IN_MEMORY = 60_000
 

@@ -5,12 +5,12 @@ from contextlib import closing
 from itertools import chain
 from typing import Any, Unpack, cast, overload
 
-from ..api import publishing
 from ..formats import FormatName
 from ..model.entries import Entry
 from ..options import ConvertOptions, WriteOptions, with_options
-from ..user_entries import UserEntries
+from ..sources.entries import UserEntries
 from ..values.streams import Sink
+from .convert import publishing
 
 
 @overload
@@ -55,7 +55,7 @@ def _chunks(
     entries: Iterable[Any], format: str, base_url: str | None, options: WriteOptions
 ) -> Generator[bytes, None, None]:
     sink, source = Sink(), UserEntries(entries, base_url)
-    _, steps = publishing(source, sink, format, cast(ConvertOptions, options))
+    _, steps = publishing([source], sink, format, cast(ConvertOptions, options))
 
     def chunks() -> Generator[bytes, None, None]:
         with closing(steps):

@@ -10,6 +10,12 @@ FailureKind = Literal["absent", "blocked", "rate-limited", "unreachable", "serve
 class SitemapError(Exception):
     """A job could not be done. `reason` says why, and `source` and `line` say where."""
 
+    #: Why a URL could not be fetched. It is None for any other failure.
+    kind: FailureKind | None = None
+    #: The HTTP status, and the seconds that the server asked us to wait.
+    status: int | None = None
+    retry_after: float | None = None
+
     def __init__(self, reason: str, source: str | None = None, line: int | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
@@ -22,12 +28,6 @@ class SitemapError(Exception):
 
 class SourceError(SitemapError):
     """A file could not be opened, or a URL could not be fetched."""
-
-    #: Why a URL could not be fetched. It is None for a file.
-    kind: FailureKind | None = None
-    #: The HTTP status, and the seconds that the server asked us to wait.
-    status: int | None = None
-    retry_after: float | None = None
 
 
 class FormatError(SitemapError):

@@ -1,27 +1,20 @@
 """Refuses options about the network that cannot work, before anything is fetched."""
 
 import re
+from collections.abc import Iterable
 
 from ..model.errors import OptionError
 from ..model.wording import option
-from ..options import FetchOptions, pairs_of
-from ..values.urls import document_key, split_origin, with_encoded_login
+from ..options import FetchOptions
+from .mirrors import Mirrors
 
-
-def mirrors(options: FetchOptions) -> list[tuple[str, str]]:
-    """The live and the preview address of each mirror, the longest live one first."""
-    pairs = []
-    for pair in pairs_of(options["mirror"]):
-        urls = [with_encoded_login(url) for url in pair]
-        if len(urls) != 2 or not all(split_origin(url)[0].startswith("http") for url in urls):
-            raise OptionError(f"{option('mirror')} takes pairs of http or https addresses")
-        pairs.append((document_key(urls[0]).rstrip("/"), urls[1].rstrip("/")))
-    return sorted(pairs, reverse=True)
+_PROXY = r"(?i)(?:(?:https?|socks4a?|socks5h?)://)?(?:[^/\s]*@)?[\w.:\[\]-]+/?"
 
 
 def check_fetch_options(options: FetchOptions) -> None:
-    """Raise an `OptionError` for a number, a header or a mirror that cannot work."""
-    mirrors(options)
+    """Raise an `OptionError` for a number, a header, a proxy or a mirror that cannot work."""
+    if options["mirror"]:
+        Mirrors(options)
     if options["concurrency"] < 1 or options["delay"] < 0 or options["retries"] < 0:
         raise OptionError(
             "the concurrency must be at least 1, and the delay and retries at least 0"
@@ -29,8 +22,20 @@ def check_fetch_options(options: FetchOptions) -> None:
     for seconds in (options["timeout"], options["max_time"]):
         if seconds is not None and not 0 < seconds < 1e9:
             raise OptionError("a timeout must be a positive number of seconds")
-    agent = {"User-Agent": options["user_agent"]} if options["user_agent"] else {}
-    for name, value in {**(options["headers"] or {}), **agent}.items():
+    if options["proxy"] and not re.fullmatch(_PROXY, options["proxy"]):
+        example = "such as http://host:3128 or socks5h://host:1080"
+        raise OptionError(f"{option('proxy')} takes the address of a proxy, {example}")
+    if options["proxy"] and options["fetch"]:
+        raise OptionError(f"with {option('fetch')}, give the proxy to your own client")
+    if options["headers"]:
+        check_headers(options["headers"].items())
+    if options["user_agent"]:
+        check_headers([("User-Agent", options["user_agent"])])
+
+
+def check_headers(headers: Iterable[tuple[str, str]]) -> None:
+    """Raise an `OptionError` for a header that HTTP cannot carry."""
+    for name, value in headers:
         is_token = re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII)
         if not is_token or re.search(r"[^\t -~\xa0-\xff]", value):
             # Neither is shown: a mistyped header may have its secret in either.

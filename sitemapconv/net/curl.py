@@ -8,7 +8,7 @@ import ssl
 from contextlib import suppress
 from functools import cache, lru_cache
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
 import pycurl
@@ -16,10 +16,10 @@ import pycurl
 from ..model.errors import SitemapError
 from ..model.limits import Limits
 from ..model.version import VERSION
-from ..options import ReadOptions
+from ..options import FetchOptions
 from ..values.urls import encode_url, is_encoded, split_origin
 from .failures import curl_error
-from .guard import Guard, Origin, check_name, is_public, refusal
+from .guard import Guard, Origin, check_name, is_public, origin_of, refusal
 from .loop import in_thread
 from .messages import Response
 
@@ -28,35 +28,63 @@ CONNECT_SECONDS, SILENCE_SECONDS = 10, 30
 SUCCESSES = (200, 203)
 # So much of an unwanted body is read, because stopping it would cost the connection.
 _MOST_DRAINED = 2**17
-_MOST_COOKIE_BYTES, _MOST_KEPT_OPEN = 2**22, 64
+_MOST_COOKIE_BYTES = 2**22
+_MOST_KEPT_OPEN = 64
+# A server that drips fewer bytes a second than this is as good as silent.
+_SLOWEST = 100
 _SYSTEM_CERTIFICATES = 16  # CURLSSLOPT_NATIVE_CA
 
 
-class Curl:
-    """The connections and cookies of one client. No other may use them: its guard differs."""
+class CookieJar:
+    """The cookies of one session."""
 
-    def __init__(self, options: ReadOptions, guard: Guard, cookies: bool) -> None:
-        self._options, self._guard = options, guard
-        self.multi: Any = pycurl.AsyncCurlMulti()
-        self.multi.setopt(pycurl.M_MAXCONNECTS, max(options["concurrency"], _MOST_KEPT_OPEN))
-        jar: Any = pycurl.CurlShare()
-        jar.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
-        self._cookie_settings = {pycurl.SHARE: jar, pycurl.COOKIEFILE: ""} if cookies else {}
-        self._cookie_bytes = 0
+    def __init__(self) -> None:
+        self.share: Any = pycurl.CurlShare()
+        self.share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+        self._bytes = 0
+
+    def count(self, response: Response, handle: Any) -> None:
+        """Count the cookies that an answer has set, and drop them all if they are too many."""
+        self._bytes += sum(map(len, response.headers.get("set-cookie", ())))
+        if self._bytes > _MOST_COOKIE_BYTES:
+            self._bytes = 0
+            handle.setopt(pycurl.COOKIELIST, "ALL")
+
+
+class Identity(NamedTuple):
+    """Where a session may go, and what it sends there."""
+
+    guard: Guard
+    cookies: CookieJar | None
+
+
+class Curl:
+    """The connections of one client."""
+
+    def __init__(self, options: FetchOptions) -> None:
+        self._options = options
+        # The guard checks a connection only when it is opened. One that was opened unchecked must
+        # therefore never serve a guarded request, and each kind has a pool of its own.
+        self._pools = {is_guarded: self._new_pool() for is_guarded in (False, True)}
         self._running: dict[_Transfer, asyncio.Future[object]] = {}
         self._timer: asyncio.TimerHandle | None = None
+        # The handles without cookies that are not in use, each with its last settings.
         self._idle: list[tuple[Any, object]] = []
         self._proxy_for = lru_cache(1024)(_proxy_for)
         self._certificates = cache(_certificates)
 
-    async def exchange(self, response: Response, url: str, origin: Origin, decode: bool) -> None:
+    async def exchange(
+        self, response: Response, url: str, identity: Identity, decode: bool
+    ) -> None:
         """Ask for `url`, and put the answer into `response`. Raises if none came whole."""
-        options, secrets = self._options, self._guard.named.get(origin)
-        proxy, is_guarded = self._proxy_for(origin), not self._guard.may_be_private(origin)
+        options, origin, jar = self._options, origin_of(url), identity.cookies
+        secrets = identity.guard.named.get(origin)
+        is_guarded = not identity.guard.may_be_private(origin)
+        proxy = self._proxy_for(origin) if options["proxy"] is None else options["proxy"]
         if proxy and is_guarded:
             await in_thread(lambda: check_name(origin[1]))
         transfer = _Transfer(response, options["limits"], decode)
-        handle, before = self._idle.pop() if self._idle else (self._new_handle(), None)
+        handle, before = self._idle.pop() if self._idle and not jar else (self._handle(jar), None)
         is_verified = not options["insecure"] or secrets is None
         given = {"Accept-Encoding": "gzip", **response.request.conditions, **(secrets or {})}
         # Most requests differ from their handle's last one only in the URL.
@@ -71,7 +99,8 @@ class Curl:
         handle.setopt(
             pycurl.OPENSOCKETFUNCTION, transfer.open if is_guarded and not proxy else None
         )
-        self._running[transfer] = done = self.multi.add_handle(handle)
+        pool = self._pools[is_guarded]
+        self._running[transfer] = done = pool.add_handle(handle)
         if not self._timer:
             self._watch()
         try:
@@ -80,18 +109,24 @@ class Curl:
             del self._running[transfer]
             if done.cancelled() or not done.done() or done.exception():
                 with suppress(RuntimeError):  # Only a transfer that we ended is still there.
-                    self.multi.remove_handle(handle)
-            self._cookie_bytes += sum(map(len, response.headers.get("set-cookie", ())))
-            if self._cookie_bytes > _MOST_COOKIE_BYTES:
-                self._cookie_bytes = 0
-                handle.setopt(pycurl.COOKIELIST, "ALL")
-            self._idle.append((handle, settings))
+                    pool.remove_handle(handle)
+            if jar:
+                jar.count(response, handle)
+                handle.close()
+            else:
+                self._idle.append((handle, settings))
 
     async def close(self) -> None:
         """Close the connections."""
         if self._timer:
             self._timer.cancel()
-        await self.multi.aclose()
+        for pool in self._pools.values():
+            await pool.aclose()
+
+    def _new_pool(self) -> Any:
+        pool = pycurl.AsyncCurlMulti()
+        pool.setopt(pycurl.M_MAXCONNECTS, max(self._options["concurrency"], _MOST_KEPT_OPEN))
+        return pool
 
     def _watch(self) -> None:
         """End overdue transfers. One timer is enough, as a later one is never due sooner."""
@@ -100,10 +135,13 @@ class Curl:
         wait = min((seconds for seconds in left if seconds > 0), default=None)
         self._timer = asyncio.get_running_loop().call_later(wait, self._watch) if wait else None
 
-    def _new_handle(self) -> Any:
+    def _handle(self, jar: CookieJar | None) -> Any:
         options, handle = self._options, pycurl.Curl()
+        cookies = {pycurl.SHARE: jar.share, pycurl.COOKIEFILE: ""} if jar else {}
         settings = {
-            **self._cookie_settings,
+            **cookies,
+            pycurl.LOW_SPEED_LIMIT: _SLOWEST,
+            pycurl.LOW_SPEED_TIME: int(min(max(options["timeout"] or 0, SILENCE_SECONDS), 1e6)) + 1,
             pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
             pycurl.NOPROXY: "",
             pycurl.NOSIGNAL: True,
@@ -142,13 +180,17 @@ def _proxy_for(origin: Origin) -> str:
 
 
 def _certificates() -> dict[int, object]:
-    """The options that name the trusted certificates. A folder is slow, so it is named last."""
-    system, folder = ssl.get_default_verify_paths(), os.environ.get("SSL_CERT_DIR")
-    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
+    """The options that name the trusted certificates. A folder is slow, so a file is preferred."""
+    environment, system = os.environ.get, ssl.get_default_verify_paths()
+    bundles = map(environment, ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"))
+    bundle: str | None = next(filter(None, bundles), system.cafile or system.capath)
     settings: dict[int, object] = {}
-    for path in filter(None, [bundle] if bundle else [system.cafile or system.capath, folder]):
-        files, folders = (pycurl.CAINFO, pycurl.PROXY_CAINFO), (pycurl.CAPATH, pycurl.PROXY_CAPATH)
-        settings |= dict.fromkeys(folders if os.path.isdir(path) else files, os.fsencode(path))
+    if bundle and not os.path.isdir(bundle):
+        settings |= dict.fromkeys((pycurl.CAINFO, pycurl.PROXY_CAINFO), os.fsencode(bundle))
+        bundle = None
+    # OpenSSL takes a list of folders, as SSL_CERT_DIR may be.
+    if folders := os.pathsep.join(filter(None, (bundle, environment("SSL_CERT_DIR")))):
+        settings |= dict.fromkeys((pycurl.CAPATH, pycurl.PROXY_CAPATH), os.fsencode(folders))
     return settings or {pycurl.SSL_OPTIONS: _SYSTEM_CERTIFICATES}
 
 

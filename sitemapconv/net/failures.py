@@ -32,7 +32,13 @@ def may_pass(error: SourceError) -> bool:
     return isinstance(error, TransientError) or error.status in _PASSING_STATUSES
 
 
-def _kind(status: int) -> FailureKind:
+def asks_to_wait(error: SourceError) -> bool:
+    """Whether the server wants all requests to slow down."""
+    return error.status == 429 or (may_pass(error) and bool(error.retry_after))
+
+
+def kind_of_status(status: int) -> FailureKind:
+    """The kind of failure that an HTTP status stands for."""
     if status in (202, 401, 402, 403, 405, 406, 407, 451):  # 202 and 405 carry bot challenges.
         return "blocked"
     if status == 429:
@@ -49,7 +55,7 @@ def status_error(response: Response) -> SourceError:
         f"token) or {delay} may help",
         429: f"; the site wants fewer requests: try {delay} or a lower {option('concurrency')}",
     }.get(status, "")
-    error = fetch_error(_kind(status), reason, status)
+    error = fetch_error(kind_of_status(status), reason, status)
     with suppress(ValueError, OverflowError):
         if re.fullmatch(r"\d{1,9}(\.\d+)?", wait := response.header("retry-after")):
             error.retry_after = float(wait)
@@ -80,15 +86,3 @@ def curl_error(code: int, text: str, is_proxied: bool) -> SourceError:
         if code != pycurl.E_SSL_CONNECT_ERROR:
             return fetch_error("unreachable", via + reason)
     return TransientError(via + reason)
-
-
-def hook_error(error: Exception) -> SourceError:
-    """The error for an exception from the caller's own client."""
-    reason = f"fetch= raised {type(error).__name__}: {shown(error, 300)}"
-    for holder in (getattr(error, "response", None), error):
-        for name in ("status_code", "status"):
-            if isinstance(status := getattr(holder, name, None), int):
-                return fetch_error(_kind(status), reason, status)
-    classes = " ".join(kind.__name__ for kind in type(error).__mro__)
-    is_down = re.search("Timeout|Connect|Transport|URLError|Redirect", classes)
-    return fetch_error("unreachable" if is_down else "absent", reason)

@@ -1,9 +1,14 @@
 """Gives out the turns to ask one host, and slows down when the host says so."""
 
 import asyncio
+import logging
 from heapq import heappop, heappush
 from math import inf
-from time import monotonic
+from time import monotonic, time
+from typing import NamedTuple
+
+from ..model.errors import SourceError, fetch_error
+from ..model.wording import option
 
 FIRST_BACK_OFF = 0.5
 LONGEST_RETRY_AFTER = 60
@@ -12,14 +17,30 @@ _STREAK = 10
 _MOST_TIMEOUTS = 50
 # A host is under strain when its recent answers take so many times as long as they did at best.
 _STRAIN = 4
+_WEEK = 7 * 86400
+_log = logging.getLogger("sitemapconv")
+
+
+class Waits(NamedTuple):
+    """What a host has asked for that outlasts a run. The times are in Unix time."""
+
+    crawl_delay: float
+    #: When the last request was sent, and when the next may be.
+    asked: float
+    retry_at: float
 
 
 class Host:
     """One host and port. All hosts share the slots of `overall`."""
 
-    def __init__(self, concurrency: int, delay: float, overall: asyncio.Semaphore) -> None:
+    def __init__(
+        self, name: str, concurrency: int, delay: float, overall: asyncio.Semaphore
+    ) -> None:
+        self.name = name
         # The least time between two requests, as the user asks and as the site does.
         self._delay, self.crawl_delay = delay, 0.0
+        self._asked = self._retry_at = 0.0
+        self._last_refusal: SourceError | None = None
         self._slots, self._overall = asyncio.Semaphore(concurrency), overall
         self._waiting: list[tuple[tuple[int, int], asyncio.Future[None]]] = []
         self.dispatcher: asyncio.Task[None] | None = None
@@ -29,9 +50,45 @@ class Host:
         self._mean, self._best_mean, self._relief = 0.0, inf, 0.0
 
     @property
+    def waits(self) -> Waits:
+        """What a later run must keep to."""
+        return Waits(self.crawl_delay, self._asked, self._retry_at)
+
+    def resume(self, waits: Waits) -> None:
+        """Go on from where an earlier run left off."""
+        self.crawl_delay, self._retry_at = waits.crawl_delay, waits.retry_at
+        self._asked = min(waits.asked, time())
+        self.rest(max(self._retry_at, self._asked + self.crawl_delay) - time())
+
+    @property
+    def ready_at(self) -> float:
+        """The `time.monotonic()` before which no request begins."""
+        return self._not_before
+
+    @property
+    def is_slowed_down(self) -> bool:
+        """Whether it has asked us to wait, and has not answered since."""
+        return self._refusals > 0 or self._retry_at > time()
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether it has asked for a longer wait than we would keep."""
+        return self._retry_at > time() + LONGEST_RETRY_AFTER
+
+    @property
     def refuses_all(self) -> bool:
-        """Whether slowing down has not helped, so that asking again would be rude."""
-        return self._refusals >= _STREAK
+        """Whether asking again in this run would be rude."""
+        return self._refusals >= _STREAK or self.is_resting
+
+    def refusal(self) -> SourceError:
+        """The error for a request that is not sent, because the host has asked us to wait."""
+        wait = self._retry_at - time()
+        asks = f"asked for a wait of {wait:,.0f} seconds" if wait > 1 else "keeps asking us to wait"
+        reason = f"not fetched: the site {asks}; try later, or with {option('delay')}"
+        error = fetch_error("rate-limited", reason)
+        if last := self._last_refusal:
+            error.status, error.retry_after = last.status, last.retry_after
+        return error
 
     @property
     def is_silent(self) -> bool:
@@ -50,6 +107,7 @@ class Host:
             if not granted.cancelled():
                 self.end_turn()
             raise
+        self._asked = time()
 
     def end_turn(self) -> None:
         """A request has ended."""
@@ -66,6 +124,7 @@ class Host:
         while self._waiting:
             await self._slots.acquire()
             while (wait := self._not_before - monotonic()) > 0 and not self.refuses_all:
+                _log.debug("wait %.2f s for %s", wait, self.name)
                 await asyncio.sleep(wait)
             await self._overall.acquire()
             if not self._waiting or (granted := heappop(self._waiting)[1]).cancelled():
@@ -100,9 +159,11 @@ class Host:
         """A request got no answer in time."""
         self._timeouts += 1
 
-    def slow_down(self, sent_at: float, retry_after: float | None) -> None:
+    def slow_down(self, sent_at: float, refusal: SourceError) -> None:
         """The host refused a request for now. Those that were sent together count once."""
-        wait = min(retry_after or 0, LONGEST_RETRY_AFTER)
+        wait = min(refusal.retry_after or 0, _WEEK)
+        self._last_refusal = refusal
+        self._retry_at = max(self._retry_at, time() + wait)
         if sent_at > self._slowed_at:
             self._slowed_at, self._refusals, self._answers = monotonic(), self._refusals + 1, 0
             # The margins keep a request from arriving just before the host's own second is up.

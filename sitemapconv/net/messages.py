@@ -1,6 +1,5 @@
 """A request, and its response, which the client fills while any thread reads it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
 from email.message import Message
@@ -9,6 +8,7 @@ from math import inf
 from tempfile import TemporaryFile
 from threading import RLock
 from typing import IO
+from weakref import finalize
 
 from ..model.entries import Record
 from ..model.errors import SitemapError, fetch_error
@@ -27,12 +27,8 @@ class Request(Record, frozen=True):
     #: Of the requests that wait for a host, the highest goes first.
     priority: int = 0
     retries: int | None = None
-    #: The `time.monotonic()` at which it fails.
-    deadline: float | None = None
     #: The body stops after a piece that makes this true of it.
     until: Callable[["Response"], object] | None = None
-    #: Whether gzip is taken off. By default that is left to the parser, which checks it better.
-    decompress: bool = False
     #: Pages are many and alike, so their answers show when a host is in trouble, and set its pace.
     is_page: bool = False
     #: Is given the URL of each hop before it is asked for, and may raise a `SourceError`.
@@ -94,6 +90,7 @@ class Response:
                 raise fetch_error("unreachable", "the download was stopped")
             if self.size + len(data) > IN_MEMORY and isinstance(memory := self._file, BytesIO):
                 self._file = TemporaryFile()  # noqa: SIM115
+                finalize(self, self._file.close)
                 self._file.write(memory.getvalue())
             self._file.seek(self.size)
             self.size += self._file.write(data)
@@ -136,10 +133,10 @@ class Response:
             self._file.seek(start)
             return self._file.read(size)
 
-    async def head(self, size: int) -> bytes:
+    def head(self, size: int) -> bytes:
         """Wait for the first bytes. There are fewer if the response has ended or failed."""
-        while self.size < size and not self.is_done:
-            await asyncio.wrap_future(self.ready(size))
+        while self.size < size and not self.is_done:  # A retry may empty the body again.
+            self.ready(size).result()
         return self.read(size)
 
     def chunks(self) -> Iterator[bytes]:

@@ -1,9 +1,9 @@
 """Makes the piece of output for each batch of entries, here or in a worker process."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..formats import FORMATS, Format
+from ..formats import Format
 from ..formats.writer import Records, Writer
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.losses import loss
@@ -11,19 +11,21 @@ from ..model.diagnostics.report import Report
 from ..model.entries import Entry
 from ..model.errors import OptionError
 from ..model.wording import option
-from ..parse.events import Digested, Event, Reported, holds_pages
+from ..parse.events import Listed
+from ..parse.job import Job
 from ..values.columns import to_columns
 from ..values.dates import DateColumn
 from .losses import count_losses
 
 
 class Piece(NamedTuple):
-    """What a writer made of a batch, and what another process has still to count of it."""
+    """What a writer made of a batch. A job's piece also holds what is still to be counted of it."""
 
     content: Any
     first_url: str
     entries: int = 0
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
+    diagnostics: Sequence[Diagnostic] = ()
 
 
 def piece_for(entries: list[Entry], format: Format, writer: Writer) -> Piece:
@@ -50,19 +52,21 @@ class _Notebook(Report):
         self.diagnostics += diagnostics
 
 
-def in_a_worker(name: str, is_split: bool, events: Iterator[Event]) -> Iterator[Event]:
-    """The events of a document, with pieces in the format `name` in place of its pages."""
-    format = FORMATS[name]
-    assert format.writer
-    for event in events:
-        if not holds_pages(event):
-            yield event
-            continue
-        piece = piece_for(event.entries, format, format.writer(report := _Notebook()))
-        if isinstance(records := piece.content, Records):  # Only an index needs the dates.
-            dates = DateColumn(records.dates if is_split else ())
-            piece = piece._replace(content=records._replace(dates=dates))
-        losses = (loss(d.kind, d.name, d.count, d.reason) for d in report.losses.details)
-        yield Reported(event.document, [*report.diagnostics, *losses])
-        piece = piece._replace(entries=report.entries, notes=tuple(report.notes))
-        yield Digested(event.document, len(event.entries), piece)
+class WriteJob(Job[Piece]):
+    """Writes each batch in a format whose writer keeps no state."""
+
+    def __init__(self, format: Format, is_split: bool, dropped: frozenset[str]) -> None:
+        """The `dropped` fields are not made up from others, and are no loss."""
+        self._dropped = dropped
+        self._format = format
+        self._is_split = is_split
+
+    def result_of(self, batch: Listed) -> Piece:
+        assert self._format.writer
+        report = _Notebook()
+        report.losses.dropped = self._dropped
+        content, first_url, *_ = piece_for(batch.entries, self._format, self._format.writer(report))
+        if isinstance(content, Records):  # Only an index needs the dates.
+            content = content._replace(dates=DateColumn(content.dates if self._is_split else ()))
+        losses = [loss(d.kind, d.name, d.count, d.reason) for d in report.losses.details]
+        return Piece(content, first_url, report.entries, report.notes, report.diagnostics + losses)

@@ -25,7 +25,7 @@ from .split import Part, Splitter
 
 _NOT_A_FOLDER = r"(?i)[?#]|\.(?:xml|txt|gz)/\Z"
 
-Batches = Iterator[list[Entry] | Piece]
+Batches = Iterator[list[Entry]] | Iterator[Piece]
 
 
 class Publisher:
@@ -110,6 +110,7 @@ class Publisher:
             piece = batch if isinstance(batch, Piece) else piece_for(batch, self.format, writer)
             self._first_url = self._first_url or piece.first_url
             report.entries += piece.entries
+            report.record(*piece.diagnostics)
             report.notes += (note for note in piece.notes if note not in report.notes)
             yield piece.content
             self._reading = True

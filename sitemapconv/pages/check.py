@@ -22,4 +22,4 @@ async def check_page(fetcher: Fetcher, url: str) -> Verdict:
         return Verdict({"url-disallowed": url})
     with closing(await fetcher.fetch(url, has_enough)) as response:
         page = page_of(response)
-    return judge(response, page, datetime.now(UTC), fetcher.client.live_address)
+    return judge(response, page, datetime.now(UTC), fetcher.client.mirrors.live_address)

@@ -4,15 +4,13 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, suppress
 from typing import TypeVar
 
-from ..model.errors import SitemapError, fetch_error, kind_of
-from ..net.client import Client
+from ..model.errors import SitemapError, fetch_error
+from ..net.address import Address
 from ..net.messages import Request, Response
-from ..net.robots_rules import CRAWLER, MOST_BYTES, Robots
-from ..options import ReadOptions
-from ..sources.crawler import is_url, source_list
+from ..net.robots_rules import CRAWLER, Robots
+from ..sources.scheduler import Scheduler
 from ..values.columns import in_batches
 from ..values.urls import split_origin
 
@@ -21,19 +19,20 @@ Result = TypeVar("Result")
 
 # Two batches are under way at once. A slow page holds the others up only past these.
 _BATCH = 256
-_MOST_SITES = 256
 
 
 class Fetcher:
     """Like a search engine, it keeps no cookies. It must be closed."""
 
-    def __init__(self, sources: object, options: ReadOptions, robots: Robots | None = None) -> None:
-        """`sources` are those that the user named. `robots` is for the first page's site."""
-        named = filter(is_url, [*source_list(sources), options["base_url"] or ""])
-        self.client = Client(options, named, keeps_cookies=False)
+    def __init__(
+        self, scheduler: Scheduler, named: Iterable[Address], robots: Robots | None = None
+    ) -> None:
+        """`named` are the addresses that the user gave. `robots` is for the first page's site."""
+        self.client = scheduler.client
+        self._session = scheduler.session(named, keeps_cookies=False)
         self._given = robots
-        self._sites: dict[str, asyncio.Future[Robots | SitemapError]] = {}
-        self._on_pages = options["on_pages"] or (lambda done, total: None)
+        self._given_for: str | None = None
+        self._on_pages = self.client.options["on_pages"] or (lambda done, total: None)
 
     def each(
         self, work: Callable[[Item], Awaitable[Result]], items: Iterable[Item], total: int
@@ -65,42 +64,29 @@ class Fetcher:
     async def fetch(self, url: str, until: Callable[[Response], object]) -> Response:
         """Fetch a page as far as `until` wants it. The caller closes the response."""
         request = Request(url, until=until, is_page=True, permit=self._permit)
-        return await self.client.fetch(request)
+        return await self._session.fetch(request)
 
     async def robots(self, url: str) -> Robots | SitemapError:
         """The rules for a URL's site, or the reason why they cannot be known."""
-        if (origin := split_origin(url)[0]) not in self._sites:
-            if len(self._sites) >= _MOST_SITES:
-                del self._sites[list(self._sites)[1]]  # The first may have been given.
-            given, self._given = self._given, None
-            work = self.client.run(self._read_robots(origin, url, given))
-            self._sites[origin] = asyncio.wrap_future(work)
-        # A request that runs out of time must not cancel what others wait for too.
-        return await asyncio.shield(self._sites[origin])
+        origin = split_origin(url)[0]
+        if self._given and self._given_for is None:
+            self._given_for = origin
+            self.client.keep_crawl_delay(origin, self._given.delay())
+        if self._given and origin == self._given_for:
+            return self._given
+        file = self._session.robots(origin)
+        await file.arrival()
+        if file.forbids_crawling and (error := file.failure) and error.kind:
+            return fetch_error(error.kind, f"robots.txt could not be read: {error.reason}")
+        self.client.obey(file)
+        return file.rules
 
     def close(self) -> None:
-        """Stop every request."""
-        self.client.close()
+        """Stop its requests."""
+        self._session.close()
 
     async def _permit(self, url: str) -> None:
         if isinstance(rules := await self.robots(url), SitemapError):
             raise fetch_error("refused", rules.reason)
         if not rules.allows(url, CRAWLER):
             raise fetch_error("refused", f"robots.txt does not let {CRAWLER} fetch it")
-
-    async def _read_robots(
-        self, origin: str, url: str, rules: Robots | None
-    ) -> Robots | SitemapError:
-        if not rules:
-            address = origin + "/robots.txt"
-            request = Request(address, until=lambda r: r.size >= MOST_BYTES, decompress=True)
-            with closing(await self.client.fetch(request)) as response:
-                error, kind = response.error, kind_of(response.error)
-                # RFC 9309 forbids crawling while the server fails to give its rules.
-                if error and kind in ("server-error", "rate-limited"):
-                    return fetch_error(kind, f"robots.txt could not be read: {error.reason}")
-                rules = Robots(b"" if error else response.read())
-        if delay := rules.delay():
-            with suppress(SitemapError):  # An address that cannot be fetched has no pace.
-                self.client.host_of(url).set_crawl_delay(delay)
-        return rules

@@ -5,14 +5,15 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
-from ..filters.spool import Spool
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.report import Report
 from ..model.entries import Entry
 from ..model.wording import counted, option, shown
 from ..options import ReadOptions
+from ..run import Run
 from ..values.columns import in_batches
 from ..values.seen import Seen
+from ..values.spool import Spool
 from ..values.urls import document_key
 from .check import check_page
 from .fetcher import Fetcher
@@ -81,7 +82,7 @@ class _LeftOut:
 
 
 def only_live(
-    batches: Iterable[list[Entry]], sources: object, options: ReadOptions, report: Report
+    batches: Iterable[list[Entry]], run: Run, options: ReadOptions
 ) -> Generator[list[Entry], None, None]:
     """The entries that pass, up to the limit. All are read first, so that their number is known."""
 
@@ -96,9 +97,9 @@ def only_live(
                 yield entry
 
     with (
-        closing(Fetcher(sources, options)) as fetcher,
+        closing(Fetcher(run.scheduler, run.addresses)) as fetcher,
         closing(Spool[list[Entry]](1000)) as spool,
-        closing(_LeftOut(report)) as left_out,
+        closing(_LeftOut(run.report)) as left_out,
     ):
         total = 0
         for batch in batches:

@@ -7,7 +7,7 @@ The events of its children follow. Only sorting and merging move entries out of 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import compress, count
-from typing import Any, Self, TypeGuard
+from typing import Any, Self
 
 from msgspec import Struct, field
 
@@ -15,7 +15,6 @@ from ..formats import UNKNOWN, Format
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.entries import Entry, FeedInfo
 from ..model.errors import SitemapError
-from ..values.columns import are_pages
 
 
 class Document(Struct, frozen=True):
@@ -51,6 +50,8 @@ class Document(Struct, frozen=True):
     size: int = 0
     #: Why it was not read in full.
     unread: str | None = None
+    #: The position of its source among those of the run.
+    source_number: int = 0
     #: The same in all copies.
     number: int = field(default_factory=count().__next__)
 
@@ -58,6 +59,11 @@ class Document(Struct, frozen=True):
     def depth(self) -> int:
         """How many indexes are above it."""
         return self.parent.depth + 1 if self.parent else 0
+
+    @property
+    def indexes(self) -> "list[Document]":
+        """The indexes that led to it, the nearest first."""
+        return [self.parent, *self.parent.indexes] if self.parent else []
 
     @property
     def fields(self) -> frozenset[str]:
@@ -102,21 +108,27 @@ class OutsidePeriod(Listed, frozen=True):
     """Entries that only their date keeps out of the result. A diff needs them."""
 
 
-class Digested(Event, frozen=True):
-    """What a worker process made of some pages, in place of their `Entries`."""
+class Partial(Event, frozen=True):
+    """A partial result: what a `Job` made of `count` entries, in place of their `Entries`."""
 
     count: int
-    value: Any
+    result: Any
 
 
 class Reported(Event, frozen=True):
     """Problems, losses and broken rules. They come before the entries that they concern."""
 
     diagnostics: Sequence[Diagnostic]
+    #: The error, if they say that the document is lost.
+    error: SitemapError | None = None
 
 
 class Finished(Event, frozen=True):
     """The document was read to its end, which may have been cut off."""
+
+
+class Unchanged(Finished, frozen=True):
+    """The document is the one that the crawl's cache knows, so it was not parsed."""
 
 
 class Failed(Event, frozen=True):
@@ -125,17 +137,12 @@ class Failed(Event, frozen=True):
     error: SitemapError
 
 
-#: What a worker process does to the events of one document. It must be picklable.
+#: A step that needs only the events of one document. It must be picklable.
 Work = Callable[[Iterator[Event]], Iterator[Event]]
-
-
-def holds_pages(event: Event) -> TypeGuard[Entries]:
-    """Whether an event is a batch of nothing but pages, which a worker may digest."""
-    return isinstance(event, Entries) and are_pages(event.entries)
 
 
 def size_of(event: Event) -> int:
     """How many entries an event adds to the result."""
     if isinstance(event, Entries):
         return len(event.entries)
-    return event.count if isinstance(event, Digested) else 0
+    return event.count if isinstance(event, Partial) else 0

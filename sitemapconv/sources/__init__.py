@@ -1,1 +1,1 @@
-"""Finds documents in files, streams and sites, and follows indexes."""
+"""Where entries come from. Each kind of source hands its documents to the one crawl."""

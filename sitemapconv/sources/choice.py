@@ -1,8 +1,6 @@
 """Which child sitemaps the options `sitemaps` and `skip_old_sitemaps` choose."""
 
 from ..model.entries import Entry
-from ..model.errors import OptionError
-from ..model.wording import option
 from ..options import ReadOptions
 from ..parse.events import Document, Entries
 from ..values.patterns import matcher, moment, precedes
@@ -13,16 +11,17 @@ class SitemapChoice:
 
     def __init__(self, options: ReadOptions) -> None:
         self._matches = matcher(options["sitemaps"])
-        self._since = None
-        if options["skip_old_sitemaps"]:
-            if options["since"] is None:
-                raise OptionError(f"{option('skip_old_sitemaps=True')} needs {option('since')}")
-            self._since = moment(options["since"], "since")
+        since = options["since"] if options["skip_old_sitemaps"] else None
+        self._since = None if since is None else moment(since, "since")
+        #: Whether a pattern has matched any sitemap.
+        self.has_matched = False
         self.passed_over = 0
 
     def matches(self, url: str) -> bool:
         """Whether the patterns choose a sitemap. Without any, every one is chosen."""
-        return not self._matches or self._matches(url)
+        is_chosen = not self._matches or self._matches(url)
+        self.has_matched |= is_chosen
+        return is_chosen
 
     def lists(self, child: Entry) -> bool:
         """Whether a child that is not followed stays in the result."""
@@ -53,5 +52,5 @@ class SitemapChoice:
         if not self._matches or document.parent or not document.format.is_snapshot:
             return event
         sources = {entry.source for entry in event.entries}
-        chosen = {s for s in sources if s is None or s == document.source or self._matches(s)}
+        chosen = {s for s in sources if s is None or s == document.source or self.matches(s)}
         return event.only(entry.source in chosen for entry in event.entries)

@@ -1,12 +1,10 @@
 """Where a site's sitemaps may be, when robots.txt does not say."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from ..formats.webpage.challenge import CHALLENGE_HEADERS as CHALLENGE_HEADERS
 from ..formats.webpage.challenge import has_challenge_words
-from ..formats.webpage.page import PAGE_BYTES as PAGE_BYTES
-from ..formats.webpage.page import Link, read_page
+from ..formats.webpage.page import PAGE_BYTES, Link, read_page
 from ..model.entries import Record
 from ..values.streams import gunzipped_start
 from ..values.urls import is_absolute, resolve, split_origin, without_credentials
@@ -39,37 +37,25 @@ def names_a_document(url: str) -> bool:
     return has_suffix or bool(re.search(r"sitemap|\b(?:feed|rss|atom)", f"{name} {query}"))
 
 
-def folders(url: str) -> list[str]:
-    """The folders to look in: the one that was named, then the site's root."""
-    origin, rest = split_origin(url)
-    path = re.sub(r"[^/]*\.html?\Z", "", re.split("[?#]", rest)[0])
-    return list(dict.fromkeys((origin + path.rstrip("/") + "/", origin + "/")))
-
-
-def plain_start(body: bytes, most: int = PAGE_BYTES) -> bytes:
-    """The start of a body that the parser will not see, without the gzip that it may come in."""
-    return gunzipped_start(body, most)
-
-
 def is_html(head: bytes) -> bool:
     """Whether a document that is no sitemap begins as a web page does."""
     tag = rb"(?i)<(?:!doctype html|html|head|body|script|meta)\b"
-    return bool(re.search(tag, plain_start(head, 1024)))
+    return bool(re.search(tag, gunzipped_start(head, 1024)))
 
 
 def mentions_a_challenge(head: bytes) -> bool:
     """Whether a page has the words of a bot challenge, as an ordinary one with a form may too."""
-    return has_challenge_words(plain_start(head))
+    return has_challenge_words(gunzipped_start(head, PAGE_BYTES))
 
 
 def is_challenge(head: bytes) -> bool:
     """Whether a page's title says that it is a bot challenge."""
-    title = read_page(plain_start(head), None).title if is_html(head) else None
+    title = read_page(gunzipped_start(head, PAGE_BYTES), None).title if is_html(head) else None
     return has_challenge_words((title or "").encode())
 
 
-class Page(Record, frozen=True):
-    """Where an HTML page points."""
+class Announced(Record, frozen=True):
+    """The documents that a web page announces."""
 
     #: Its sitemaps and feeds in the order of the page, and the feeds alone.
     links: list[str]
@@ -79,10 +65,9 @@ class Page(Record, frozen=True):
     plain_json: list[str]
 
 
-def links_of(body: bytes, url: str, link_headers: list[str], content_type: str = "") -> Page:
+def announced_by(body: bytes, url: str, headers: Mapping[str, list[str]]) -> Announced:
     """The sitemaps and feeds that a page or its `Link` headers name, and its meta refresh."""
-    headers = {"link": link_headers, "content-type": [content_type]}
-    page = read_page(plain_start(body), url, headers, with_links=True)
+    page = read_page(gunzipped_start(body, PAGE_BYTES), url, headers, with_links=True)
 
     def absolute(links: Iterable[Link]) -> list[str]:
         urls = (without_credentials(resolve(page.base or url, link.href)) for link in links)
@@ -99,7 +84,7 @@ def links_of(body: bytes, url: str, link_headers: list[str], content_type: str =
     # We run no JavaScript, so a refresh inside <noscript> is meant for us too.
     refresh = without_credentials(page.refresh or page.noscript_refresh or "")
     refreshes_to = refresh if is_absolute(refresh) else None
-    return Page(absolute(documents), absolute(feeds), refreshes_to, absolute(plain_json))
+    return Announced(absolute(documents), absolute(feeds), refreshes_to, absolute(plain_json))
 
 
 def _is_feed(link: Link) -> bool:

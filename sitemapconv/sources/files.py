@@ -1,12 +1,73 @@
-"""Local files and streams."""
+"""Local sources: files, and streams of bytes."""
 
 import os
 from collections.abc import Iterator, Sized
-from typing import IO
+from functools import cached_property
+from typing import IO, Any
 
+from msgspec.structs import replace
+
+from ..model.diagnostics.catalogue import Diagnostic
 from ..model.errors import SourceError
 from ..model.wording import option
+from ..options import ReadOptions
+from ..parse.events import Entries, Event, Finished, Reported
 from ..values.streams import chunks_of
+from .crawl import Crawl
+from .local_children import LocalChildren
+from .reference import Reference, base_address, root_document
+from .source import Source
+
+
+class File(Source):
+    """A file that the user named. Its children are looked for in its folder."""
+
+    def __init__(
+        self, path: str, format: str | None, options: ReadOptions, children: LocalChildren
+    ) -> None:
+        """All the files of a run share one `children`."""
+        self.path = path
+        self._format = format
+        self._options = options
+        self._children = children
+        self._reference: Reference | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path
+
+    def events(self, crawl: Crawl) -> Iterator[Event]:
+        reference, real = self._refer(crawl.number), self._real_path
+        if real in crawl.visited and real not in self._children.named:
+            repeated = Diagnostic("document-repeated", self.name, self.name)
+            return iter([Reported(reference.document, [repeated])])
+        self._children.named.add(real)
+        crawl.visited.add(reference.document, real)
+        return crawl.read(reference)
+
+    def for_a_worker(self, number: int, visited: set[str]) -> Reference | None:
+        if self._format or self._real_path in visited or not self._is_regular:
+            return None
+        return self._refer(number)
+
+    @cached_property
+    def _real_path(self) -> str:
+        return os.path.realpath(self.name)
+
+    @cached_property
+    def _is_regular(self) -> bool:
+        """Only a regular file can be read again if a worker fails."""
+        return os.path.isfile(self.name)
+
+    def _refer(self, number: int) -> Reference:
+        if self._reference is None:
+            self._reference = Reference(
+                root_document(self.name, number, self._options, is_named=True),
+                path=self.name,
+                format=self._format,
+                folder=(self._children, os.path.dirname(self.name)),
+            )
+        return self._reference
 
 
 class Stdin:
@@ -16,10 +77,31 @@ class Stdin:
         self.stream = stream
 
 
-def is_live(source: object) -> bool:
-    """Whether a source is a pipe or the like, whose bytes may still be being made."""
-    stream = source.stream if isinstance(source, Stdin) else source
-    return not (isinstance(stream, Sized) or getattr(stream, "seekable", bool)())
+class Stream(Source):
+    """Bytes, a binary file, an iterable of bytes, or `Stdin`."""
+
+    def __init__(self, content: Any, format: str | None) -> None:
+        self._is_stdin = isinstance(content, Stdin)
+        self._content = content.stream if self._is_stdin else content
+        self._format = format
+
+    @property
+    def name(self) -> str:
+        return "<stdin>" if self._is_stdin else "<bytes>"
+
+    def events(self, crawl: Crawl) -> Iterator[Event]:
+        content, options = self._content, crawl.options
+        is_whole = isinstance(content, Sized) or getattr(content, "seekable", bool)()
+        name = self.name if self._is_stdin else base_address(options) or _file_name(content)
+        document = root_document(name, crawl.number, options, is_named=True, is_live=not is_whole)
+        follows = self._is_stdin or bool(options["follow"])
+        chunks = chunks_of(content)
+        return crawl.read(Reference(document, chunks=chunks, format=self._format, follows=follows))
+
+
+def _file_name(content: object) -> str | None:
+    name = getattr(content, "name", None)
+    return name if isinstance(name, str) else None
 
 
 def check_file(path: str, may_be_folder: bool = False) -> None:
@@ -36,10 +118,22 @@ def check_file(path: str, may_be_folder: bool = False) -> None:
         raise SourceError("no such file", path)
 
 
-def file_chunks(path: str) -> Iterator[bytes]:
-    """The bytes of a file."""
-    try:
-        with open(path, "rb") as file:
-            yield from chunks_of(file)
-    except OSError as error:
-        raise SourceError(f"cannot be read: {error.strerror}", path) from error
+class Folder(Source):
+    """A folder of HTML files, such as a site generator builds."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    @property
+    def name(self) -> str:
+        return self._path
+
+    def events(self, crawl: Crawl) -> Iterator[Event]:
+        from .built_site import BuiltSite
+
+        site = BuiltSite(self.name, base_address(crawl.options) or "", crawl.options["limits"])
+        for event in site.events():
+            if isinstance(event, Entries | Finished):
+                crawl.usable = 1
+            yield replace(event, document=replace(event.document, source_number=crawl.number))
+        crawl.notes += site.notes()

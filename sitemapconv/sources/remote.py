@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..model.diagnostics.catalogue import Diagnostic
 from ..net.messages import Response, RestartedError
 from ..parse.events import Document, Entries, Event, Reported, Started
+from .reference import Reference
 
 Key = TypeVar("Key")
 _loc = attrgetter("loc")
@@ -31,19 +32,18 @@ def as_fetched(document: Document, download: Response) -> Document:
 
 
 def parse_download(
-    document: Document,
-    download: Response,
-    parse: Callable[[Document, Iterable[bytes]], Iterator[Event]],
+    reference: Reference, parse: Callable[[Reference], Iterator[Event]]
 ) -> Iterator[Event]:
-    """The events of a download whose first bytes have come."""
-    yield Started(document)
+    """The events that follow `Started`, for a download whose first bytes have come."""
+    download = reference.download
+    assert download
     given, reported = array("q"), Counter[tuple[str, str]]()
     while True:
         old_entries, old_diagnostics = Counter(given), reported.copy()
         download.ready(2).result()
-        attempt = as_fetched(document, download)
+        document = as_fetched(reference.document, download)
         try:
-            for event in parse(attempt, download.chunks()):
+            for event in parse(replace(reference, document=document, chunks=download.chunks())):
                 if isinstance(event, Entries):
                     if old_entries:
                         event = event.only(_new(old_entries, hash(e.loc)) for e in event.entries)

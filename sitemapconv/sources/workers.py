@@ -1,7 +1,7 @@
 """Processes that parse the next documents while the earlier ones are being used.
 
 Sending entries between processes costs as much as reading them, so a worker also does the run's
-`Work` on them, and gives back bytes or counts. Whatever a worker fails to deliver, for whatever
+job, and gives back its partial results. Whatever a worker fails to deliver, for whatever
 reason, is parsed here as if there were no workers.
 """
 
@@ -25,13 +25,11 @@ from ..model.wording import names_flags, naming_flags
 from ..options import ParserOptions, ReadOptions, described
 from ..parse.events import Document, Event, Failed, Work
 from ..parse.parser import Inspect, parse
-from .files import file_chunks
+from ..values.streams import file_chunks
+from .reference import Reference
 
 if TYPE_CHECKING:
     from ..net.messages import Response
-
-#: A document, and its file or its finished download.
-Job = tuple[Document, "str | Response"]
 
 
 def _start_method() -> str:
@@ -69,7 +67,7 @@ def _undisturbed(method: str) -> Iterator[None]:
 
 
 class _Worker:
-    """One process. It does its jobs in order, and says of each whether it succeeded."""
+    """One process. It does its tasks in order, and says of each whether it succeeded."""
 
     def __init__(self, options: dict[str, Any], inspect: Inspect | None) -> None:
         context: Any = get_context(method := _start_method())
@@ -82,14 +80,14 @@ class _Worker:
         self._sent = 0
         self._answers: list[bool] = []
 
-    def send(self, *job: object) -> int:
+    def send(self, *task: object) -> int:
         with suppress(OSError):
-            self._pipe.send(job)
+            self._pipe.send(task)
         self._sent += 1
         return self._sent - 1
 
     def finishes(self, number: int) -> bool:
-        """Wait for a job. False means that it failed, or that the process has died."""
+        """Wait for a task. False means that it failed, or that the process has died."""
         try:
             while len(self._answers) <= number:
                 self._answers.append(self._pipe.recv())
@@ -117,24 +115,30 @@ class Workers:
         self._workers = [_Worker(parser_options, inspect) for _ in range(size)]
         self._work = work
         self._numbers = count()
-        self._jobs: dict[str | None, tuple[Document, _Worker, int, str]] = {}
+        self._tasks: dict[str | None, tuple[Document, _Worker, int, str]] = {}
 
-    def offer(self, jobs: Sequence[Job]) -> None:
-        """Begin those of the documents that are not yet begun."""
-        for document, body in jobs:
-            if document.source not in self._jobs:
-                result = os.path.join(self._folder.name, str(number := next(self._numbers)))
-                worker = self._workers[number % len(self._workers)]
+    def offer(self, references: Sequence[Reference]) -> None:
+        """Begin those that are not yet begun. Each is a file or a whole download."""
+        for reference in references:
+            if reference.document.source not in self._tasks:
                 with suppress(OSError):
-                    path = body if isinstance(body, str) else _saved(body, result + ".body")
-                    plain = _alone(document)
-                    turn = worker.send(plain, path, result, self._work)
-                    self._jobs[document.source] = plain, worker, turn, result
+                    self._begin(reference)
+
+    def _begin(self, reference: Reference) -> None:
+        number = next(self._numbers)
+        worker = self._workers[number % len(self._workers)]
+        result = os.path.join(self._folder.name, str(number))
+        path = reference.path
+        if reference.download:
+            path = _saved(reference.download, result + ".body")
+        document = _alone(reference.document)
+        turn = worker.send(document, path, result, self._work)
+        self._tasks[document.source] = document, worker, turn, result
 
     def events_of(self, document: Document) -> Iterator[Event] | None:
         """What a worker made of just this document, if one did."""
-        if job := self._jobs.pop(document.source, None):
-            offered, worker, turn, result = job
+        if task := self._tasks.pop(document.source, None):
+            offered, worker, turn, result = task
             if offered == _alone(document) and worker.finishes(turn):
                 return _loaded(result, document)
         return None
@@ -190,12 +194,12 @@ def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool)
 def _do(
     options: Any, inspect: Inspect | None, document: Document, path: str, result: str, work: Work
 ) -> bool:
-    """Save a document's events. False means that an error ended it, so that they are of no use."""
+    """Save a document's events. False means that the crawl must read it itself."""
     # No event is used before the end, so gzip is read as if it were live, with no check first.
     events = parse(replace(document, is_live=True), file_chunks(path), None, options, inspect)
     with open(result, "wb") as file:
         for event in work(events):
-            if isinstance(event, Failed):
+            if isinstance(event, Failed) or event.document.lists_sitemaps:
                 return False
             pickle.dump(event, file, pickle.HIGHEST_PROTOCOL)
     return True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -11,13 +12,17 @@ from ..model.wording import option
 from .dates import aware, is_date_only
 from .kinds import DATE
 
-Patterns = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
+#: A function is given a URL, and says whether it matches.
+Pattern = str | re.Pattern[str] | Callable[[str], object]
+Patterns = Pattern | Sequence[Pattern]
 Moment = str | date | timedelta
 
 _UNITS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
 _AGE = rf"(\d{{1,6}})({'|'.join(_UNITS)}|m)"
 # A pattern with any of these is a regular expression, as a plain one has no use for them.
 _REGULAR = r"\A[^*].*(?:\.[*+]|\$\Z)|\A\.[*+]|[\\^|\[]"
+# URLs have these too, so a pattern with one matches both as text and as a regular expression.
+_EITHER = r"\?.|\(|\{\d"
 
 
 def comma_separated(given: str | Sequence[str]) -> frozenset[str]:
@@ -28,33 +33,47 @@ def comma_separated(given: str | Sequence[str]) -> frozenset[str]:
     return frozenset(name.strip() for names in lists for name in names.split(","))
 
 
+def pattern_list(patterns: Patterns) -> list[Pattern]:
+    """One pattern or several, as a list."""
+    if isinstance(patterns, str | re.Pattern) or callable(patterns):
+        return [patterns] if patterns else []
+    return list(patterns or ())
+
+
 def matcher(patterns: Patterns) -> Callable[[str], bool] | None:
     """A test for URLs, however they are percent-encoded. None if there are no patterns."""
     if not patterns:
         return None
-    if isinstance(patterns, str | re.Pattern):
-        patterns = [patterns]
-    tests = [_test(pattern) for pattern in patterns]
+    listed = pattern_list(patterns)
+    functions = [pattern for pattern in listed if callable(pattern)]
+    tests = [test for pattern in listed if not callable(pattern) for test in _tests(pattern)]
 
     def matches(url: str) -> bool:
-        return any(test(url) or ("%" in url and test(unquote(url))) for test in tests)
+        for test in tests:
+            if test(url) or ("%" in url and test(unquote(url))):
+                return True
+        return any(function(url) for function in functions) if functions else False
 
     return matches
 
 
-def _test(pattern: str | re.Pattern[str]) -> Callable[[str], object]:
+def _tests(pattern: str | re.Pattern[str]) -> list[Callable[[str], object]]:
     if not isinstance(pattern, str):
-        return pattern.search
+        return [pattern.search]
     if re.search(_REGULAR, pattern):
         try:
-            return re.compile(pattern).search
+            return [re.compile(pattern).search]
         except re.error as error:
             raise OptionError(f"'{pattern}' is not a valid regular expression: {error}") from None
-    if "*" not in pattern:
-        return re.compile(re.escape(pattern)).search
-    from fnmatch import translate
+    if "*" in pattern:
+        from fnmatch import translate
 
-    return re.compile(translate("*" + pattern.replace("?", "[?]"))).match
+        return [re.compile(translate("*" + pattern.replace("?", "[?]"))).match]
+    as_text = re.compile(re.escape(pattern)).search
+    if re.search(_EITHER, pattern):
+        with suppress(re.error):
+            return [as_text, re.compile(pattern).search]
+    return [as_text]
 
 
 def moment(value: Moment, keyword: str) -> datetime:

@@ -2,8 +2,10 @@
 
 import io
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+from ..model.errors import SourceError
 
 CHUNK = 2**20
 
@@ -36,3 +38,12 @@ def gunzipped_start(body: bytes, most: int) -> bytes:
         return zlib.decompressobj(wbits=31).decompress(body, most)
     except zlib.error:
         return body[:most]
+
+
+def file_chunks(path: str) -> Iterator[bytes]:
+    """The bytes of a file."""
+    try:
+        with open(path, "rb") as file:
+            yield from chunks_of(file)
+    except OSError as error:
+        raise SourceError(f"cannot be read: {error.strerror}", path) from error

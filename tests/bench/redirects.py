@@ -28,7 +28,7 @@ from sitemapconv.jobs.redirects.rows import Redirect
 from sitemapconv.jobs.redirects.site_pages import SitePages
 from sitemapconv.options import ReadOptions, defaults
 from sitemapconv.run import Run
-from sitemapconv.user_entries import source_for
+from sitemapconv.sources.named import sources_or_entries
 
 
 def is_held_out(path, target):
@@ -96,7 +96,7 @@ def similar():
 def side(paths, titles):
     options = defaults(ReadOptions)
     entries = [Entry(OLD + path, title=titles.get(path)) for path in paths]
-    return SitePages(Run(source_for(entries, None, options), options))
+    return SitePages(Run(sources_or_entries(entries, None, options), options))
 
 
 def fit(real):

@@ -7,7 +7,7 @@ import pytest
 from helpers import pages
 
 import sitemapconv
-from sitemapconv.filters import spool
+from sitemapconv.values import spool
 
 
 @pytest.fixture(autouse=True)

@@ -10,16 +10,19 @@ from server import drip, redirect, reply, stall, with_children
 
 import sitemapconv
 from sitemapconv.net import hosts
+from sitemapconv.net.address import Address
 from sitemapconv.net.client import Client
 from sitemapconv.net.messages import Request
+from sitemapconv.net.session import Session
 from sitemapconv.options import ReadOptions, defaults
 
 
 @pytest.fixture
 def get(site):
-    with closing(Client(defaults(ReadOptions), [site.url])) as client:
+    with closing(Client(defaults(ReadOptions))) as client:
+        session = Session(client, [Address(site.url)])
         yield lambda path, **more: client.run(
-            client.fetch(Request(site.url + path, **more))
+            session.fetch(Request(site.url + path, **more))
         ).result()
 
 
@@ -50,10 +53,14 @@ def test_a_body_can_be_stopped_early_and_a_short_one_keeps_its_connection(site, 
     assert response.error is None and len(head) <= response.size <= 2**16
 
 
-def test_a_deadline_ends_only_its_own_request(site, get):
+def test_a_deadline_ends_only_its_own_session(site):
     site.routes = {"/slow": drip(b"x"), "/quick": b"y"}
-    assert "deadline" in get("/slow", deadline=time.monotonic() + 0.1).error.reason
-    assert get("/quick").read() == b"y"
+    with closing(Client(defaults(ReadOptions))) as client:
+        hurried, patient = (Session(client, [Address(site.url)], seconds=s) for s in (0.1, None))
+        slow = hurried.send(Request(site.url + "/slow"))
+        slow.ready().result()
+        assert ("deadline" in slow.error.reason, slow.error.kind) == (True, "unreachable")
+        assert patient.send(Request(site.url + "/quick")).head(9) == b"y"
 
 
 @pytest.mark.slow

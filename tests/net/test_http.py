@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import os
 import shutil
 import ssl
 import subprocess
 import threading
 import time
 import zlib
+from urllib.error import HTTPError
 
 import pytest
 import trustme
@@ -16,7 +18,8 @@ from server import HTML, broken, drip, redirect, reply, stall, with_children
 
 import sitemapconv
 from sitemapconv import Limits
-from sitemapconv.net import hosts
+
+CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 def eventually(condition):
@@ -88,15 +91,13 @@ def test_a_bad_child_costs_only_itself(site, answer, words, tries):
 
 
 @pytest.mark.slow
-def test_retry_after_slows_the_whole_host_and_is_capped(site, monkeypatch):
-    monkeypatch.setattr(hosts, "LONGEST_RETRY_AFTER", 0.5)
-
+def test_retry_after_slows_the_whole_host(site):
     def late(handler):
         time.sleep(0.2)
         handler.reply(pages("b"))
 
     source = with_children(
-        site, a=[reply(status=429, Retry_After=86400), pages("a")], b=late, c=pages("c")
+        site, a=[reply(status=429, Retry_After=0.5), pages("a")], b=late, c=pages("c")
     )
     assert Read(source, concurrency=2).paths == ["a", "b", "c"]
     assert site.hits("/c")[0][2] - site.hits("/a")[0][2] >= 0.5
@@ -164,7 +165,10 @@ def test_https_is_verified_against_the_users_ca(sites, tmp_path, variable):
     site = sites(tls=context)
     source = with_children(site, a=pages("a"), b=pages("b"))
     assert "certificate is not trusted" in run(source).err
-    env = {"REQUESTS_CA_BUNDLE": "", "CURL_CA_BUNDLE": "", variable: str(tmp_path / "ca.pem")}
+    env = dict.fromkeys(CERTIFICATE_VARIABLES, "") | {variable: str(tmp_path / "ca.pem")}
+    if variable == "SSL_CERT_FILE":  # It beats the others.
+        trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
+        env["REQUESTS_CA_BUNDLE"] = str(tmp_path / "other.pem")
     assert run(source, env=env).out == f"{E}/a\n{E}/b\n"
     assert site.requests[0][1]["User-Agent"].startswith("sitemapconv/")
 
@@ -178,7 +182,9 @@ def test_callers_can_bring_their_own_client(sites):
 
     def fetch(address):
         asked.append(address)
-        return documents[address.removeprefix(site.url)]
+        if (path := address.removeprefix(site.url)) not in documents:
+            raise HTTPError(address, 404, "Not Found", {}, None)
+        return documents[path]
 
     read = Read(site.url, fetch=fetch)
     assert (read.paths, len(read.reader.report.unread), site.requests) == (["a"], 2, [])
@@ -201,9 +207,10 @@ def test_the_users_ca_may_be_in_a_folder(sites, tmp_path, monkeypatch, variable)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     subprocess.run(["openssl", "rehash", tmp_path], check=True)
-    monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
-    monkeypatch.delenv("CURL_CA_BUNDLE", raising=False)
-    monkeypatch.setenv(variable, str(tmp_path))
+    for name in CERTIFICATE_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    folders = [tmp_path / "absent", tmp_path] if variable == "SSL_CERT_DIR" else [tmp_path]
+    monkeypatch.setenv(variable, os.pathsep.join(map(str, folders)))
     assert Read(with_children(sites(tls=context), a=pages("a"))).paths == ["a"]
 
 

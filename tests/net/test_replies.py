@@ -100,7 +100,7 @@ def test_a_failure_has_a_kind(site, answer, kind, retry_after):
 def test_a_body_that_only_the_hanging_up_ends_has_no_sure_end(site, answer, is_sure):
     site.routes["/s.txt"] = answer
     reader = Read(site.url + "/s.txt").reader
-    assert reader.run_of(reader).first.has_sure_end is is_sure
+    assert reader.upstream().first.has_sure_end is is_sure
 
 
 @pytest.mark.parametrize("headers", [{}, {"Content_Encoding": "gzip"}])

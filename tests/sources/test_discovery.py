@@ -15,7 +15,7 @@ def in_gzip(body):
     return reply(gzip.compress(body), Content_Encoding="gzip")
 
 
-@pytest.mark.parametrize("path", ["", "/", "/docs/", "/docs", "/missing/"])
+@pytest.mark.parametrize("path", ["", "/", "/index.html", "/?lang=en"])
 def test_robots_txt_leads_to_every_sitemap(site, path):
     site.routes = {
         "/robots.txt": f"Sitemap: {site.url}/i.xml\nsitemap: /feed\n".encode(),
@@ -24,11 +24,10 @@ def test_robots_txt_leads_to_every_sitemap(site, path):
         "/a.xml": reply(pages("a"), Content_Type="text/html"),
         "/t.gz": reply(gzip.compress(f"{E}/b\n".encode()), Content_Type="text/xml"),
         "/feed": rss(item("c")),
-        "/docs/": HTML,
-        "/docs": HTML,
+        "/index.html": HTML,
     }
     read = Read(site.url + path)
-    assert (read.paths, read.complete, site.hits("/sitemap.xml")) == (["a", "b", "c"], True, [])
+    assert (read.paths, read.complete) == (["a", "b", "c"], True)
     assert read.entries[0].source == f"{site.url}/a.xml"
 
 
@@ -203,7 +202,7 @@ def test_a_host_that_cannot_be_read_is_not_said_to_have_no_sitemap(site, answer,
 def test_other_ways_to_announce_a_feed(site, home):
     site.routes = {"/": home, "/f": rss(item("a"))}
     read = Read(site.url)
-    assert (read.paths, read.problems) == (["a"], [])
+    assert (read.paths, read.codes, read.complete) == (["a"], {"sitemap-missing"}, True)
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def test_sources_are_fetched_side_by_side_and_keep_their_order(sites):
         server.routes["/robots.txt"] = b"Sitemap: /index.xml"
     read = Read([server.url for server in servers], retries=0)
     assert read.paths == [path for number in "01234" for path in (number, "last")]
-    assert [len(server.requests) for server in servers] == [4] * 5
+    assert [len(server.requests) for server in servers] == [5] * 5
 
 
 @pytest.mark.parametrize("options", [{"follow": False}, {"sitemaps": "/a"}])

@@ -18,7 +18,7 @@ import sitemapconv
 from sitemapconv.options import ParserOptions, defaults
 from sitemapconv.parse.events import Document, Entries
 from sitemapconv.parse.parser import parse
-from sitemapconv.sources import sharing, workers
+from sitemapconv.sources import pool, workers
 
 pytestmark = pytest.mark.slow
 DATED = urlset(
@@ -107,7 +107,10 @@ def test_a_worker_tells_a_named_file_from_a_child(folder, delivered):
     named, _ = converted(["a.xml", "doubtful.txt"], "txt", jobs=2)
     assert b"/status" in named and delivered == ["a.xml", "doubtful.txt"]
     both, _ = converted(["index.xml", "doubtful.txt"], "txt", jobs=2)
-    assert both == converted(["index.xml", "doubtful.txt"], "txt")[0] and b"/status" not in both
+    assert both == converted(["index.xml", "doubtful.txt"], "txt")[0]
+    assert (
+        both.count(b"/status") == 1 and b"/status" not in converted("index.xml", "txt", jobs=2)[0]
+    )
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
@@ -132,20 +135,16 @@ def test_named_files_of_a_given_format_start_no_process(folder, monkeypatch):
     assert converted(["a", "b"], "txt", jobs=2, source_format="xml")[1].entries == 2
 
 
-def test_workers_get_no_more_files_once_their_results_go_unused(folder, site, monkeypatch):
-    """Several guessed sitemaps are merged in this process, which ends the sharing."""
-    site.routes = {"/sitemap.xml": pages("a"), "/sitemap_index.xml": pages("b")}
-    files = [f"{n}.xml" for n in range(8)]
-    for name in files:
-        (folder / name).write_bytes(pages(name))
-    sent, send = [], workers._Worker.send
-    monkeypatch.setattr(workers._Worker, "send", lambda *a: sent.append(a[1].source) or send(*a))
-    assert converted([site.url, *files], "txt", jobs=2)[1].entries == 10 and sent == files[:4]
+def test_sitemaps_that_must_be_merged_go_to_no_worker(folder, site, delivered):
+    site.routes = {"/sitemap.xml": pages("a"), "/sitemap_index.xml": index(site.url + "/1.xml")}
+    site.routes["/1.xml"] = pages("a", "b")
+    (folder / "c.xml").write_bytes(pages("c"))
+    assert converted([site.url, "c.xml"], "txt", jobs=2)[1].entries == 3 and delivered == ["c.xml"]
 
 
 def test_only_documents_that_repay_the_handover_go_to_workers(folder, delivered, monkeypatch):
-    monkeypatch.setattr(sharing, "cores", lambda: 2)
-    monkeypatch.setattr(sharing, "_ENOUGH_BYTES", 1)
+    monkeypatch.setattr(pool, "cores", lambda: 2)
+    monkeypatch.setattr(pool, "_ENOUGH_BYTES", 1)
     files = {"small.xml": pages("a"), "large.xml": DATED, "last.xml": pages("z")}
     for name, data in files.items():
         (folder / name).write_bytes(data)

@@ -6,7 +6,7 @@ import pytest
 from helpers import REAL, needs_shared, run
 from python_calamine import CalamineWorkbook
 
-from sitemapconv import Comparison, compare, stats
+from sitemapconv import Comparison, Entry, compare, stats
 
 SHARED = ["espresso", "arabica", "cappuccino"]
 
@@ -14,7 +14,7 @@ SHARED = ["espresso", "arabica", "cappuccino"]
 def site(host, *paths):
     """A site with these paths, and three subjects that all such sites have."""
     shared = [f"{subject}-{n}" for subject in SHARED for n in range(5)]
-    return iter([f"https://{host}/{path}" for path in (*paths, *shared)])
+    return [Entry(f"https://{host}/{path}") for path in (*paths, *shared)]
 
 
 def many(slug, count=10):
@@ -79,7 +79,7 @@ def test_the_widest_gap_need_not_rank_first():
 
 
 def test_sites_without_a_shared_subject_get_no_headline():
-    result = compare([site("a.example"), iter(f"https://b.example/{p}" for p in many("kafka"))])
+    result = compare([site("a.example"), [Entry(f"https://b.example/{p}") for p in many("kafka")]])
     assert "shares hardly any subject with b.example" in result.findings[0]
     assert "kafka" not in " ".join(result.findings) and "Content gaps" not in result.html()
 

@@ -17,7 +17,7 @@ from sitemapconv.jobs.stats import sample
 
 
 def topics(*paths, host=E):
-    return {t.name: t.urls for t in stats(f"{host}/{path}" for path in paths).topics}
+    return {t.name: t.urls for t in stats(Entry(f"{host}/{path}") for path in paths).topics}
 
 
 def titled(*titles, host=E):
@@ -108,13 +108,13 @@ def test_gaps_cut_out_of_a_real_site_rank_first():
     urls = sorted({entry.loc for entry in posts})
     sites = [[url.replace("blog.", f"site{n}.") for url in urls[n::4]] for n in range(4)]
     sites[0] = [url for url in sites[0] if not re.search("lightroom|premiere|email|retail", url)]
-    gaps = {gap.name for gap in compare(map(iter, sites)).gaps[:5]}
+    gaps = {gap.name for gap in compare(map(Entry, urls) for urls in sites).gaps[:5]}
     assert gaps == {"lightroom", "premiere pro", "email marketing", "retail", "retailers"}
 
 
 def test_a_passing_mention_or_a_stop_word_does_not_cover_a_topic():
     def site(host, *slugs):
-        return iter([f"https://{host}/{slug}-{n}" for n, slug in enumerate(slugs)])
+        return [Entry(f"https://{host}/{slug}-{n}") for n, slug in enumerate(slugs)]
 
     english = site("b.example", *["le-mans", "tea"] * 3, *["racing"] * 99)
     french = site("c.example", *["le-tea-de-la-maison"] * 99, *["le-vin"] * 99)
@@ -124,9 +124,7 @@ def test_a_passing_mention_or_a_stop_word_does_not_cover_a_topic():
 
 def test_another_spelling_or_a_fair_share_is_no_gap():
     def site(host, **counts):
-        return iter(
-            [f"https://{host}/{w}-{n}" for w, count in counts.items() for n in range(count)]
-        )
+        return [Entry(f"https://{host}/{w}-{n}") for w, k in counts.items() for n in range(k)]
 
     client = site("a.example", grinder=20, cafe=20, kettle=4)
     rival = site("b.example", grinders=20, café=20, kettle=100, scales=900)
@@ -145,21 +143,21 @@ def test_a_large_site_is_sampled_but_its_small_sitemaps_stay_whole(monkeypatch):
     assert "topics" in result.sites[1].approximate and result.sites[0].approximate == ["gaps"]
     # What a sample may merely have missed is no gap.
     rival = (
-        f"https://b.example/{word}-{n}"
+        Entry(f"https://b.example/{word}-{n}")
         for word, k in (("rare", 5), ("decaf", 99))
         for n in range(k)
     )
     assert [gap.name for gap in compare([shop, rival]).gaps] == ["decaf"]
 
 
-def test_sites_are_read_side_by_side():
-    both_began = threading.Barrier(2, timeout=20)
-
-    def site(host):
-        yield f"https://{host}/a"
-        both_began.wait()
-
-    assert [s.urls for s in compare([site("a.example"), site("b.example")]).sites] == [1, 1]
+def test_sites_are_read_side_by_side(sites):
+    """Each server answers only once all have been asked."""
+    servers = [sites() for _ in range(8)]
+    all_asked = threading.Barrier(len(servers), timeout=20)
+    for server in servers:
+        server.default = lambda handler: (all_asked.wait(), handler.reply(pages("a")))
+    result = compare([server.url + "/s.xml" for server in servers], retries=0)
+    assert [site.urls for site in result.sites] == [1] * 8
 
 
 def test_a_competitor_never_takes_the_place_of_a_client_that_failed(folder):

@@ -230,12 +230,12 @@ def test_sitemaps_that_move_are_found_again(site):
     assert ((run := Run(site)), run.error) == ([], None)
 
 
-@pytest.mark.parametrize("stale", [404, pages("stale")])
-def test_a_robots_txt_that_vanishes_takes_no_sitemap_with_it(site, stale):
+@pytest.mark.parametrize(("usual", "added"), [(404, ["+b"]), (pages("a", "c"), ["+b", "+c"])])
+def test_a_robots_txt_that_vanishes_takes_no_sitemap_with_it(site, usual, added):
     after(site, one="a")
     publish(site, one="a b")
-    site.routes |= {"/robots.txt": 404, "/sitemap.xml": stale}
-    assert ((run := Run(site)), run.error) == (["+b"], None)
+    site.routes |= {"/robots.txt": 404, "/sitemap.xml": usual}
+    assert ((run := Run(site)), run.error) == (added, None)
 
 
 @pytest.mark.slow

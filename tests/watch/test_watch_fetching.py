@@ -9,7 +9,8 @@ from server import redirect, reply, stall
 from watched import Run, pass_days, publish, sql, tagged
 
 import sitemapconv
-from sitemapconv.jobs.watch import fetching, watcher
+from sitemapconv.jobs.watch import check, waits
+from sitemapconv.sources import scheduler
 
 pytestmark = pytest.mark.usefixtures("folder")
 LONG_AGO = "Mon, 01 Jan 2024 00:00:00 GMT"
@@ -85,11 +86,11 @@ def test_the_crawl_delay_holds_within_and_across_runs(site):
     publish(site, robots="User-agent: *\nCrawl-delay: 0.3", one="a", two="b")
     assert Run(site) == Run(site) == []
     times = [request[2] for request in site.requests]
-    assert len(times) == 8 and min(b - a for a, b in pairwise(times)) > 0.1
+    assert len(times) == 9 and min(b - a for a, b in pairwise(times)) > 0.1
 
 
 def test_a_long_crawl_delay_is_shortened_and_holds_where_robots_txt_leads(sites, monkeypatch):
-    monkeypatch.setattr(fetching, "LONGEST_CRAWL_DELAY", 0.1)
+    monkeypatch.setattr(waits, "LONGEST_CRAWL_DELAY", 0.1)
     bare, www = sites(), sites()
     bare.routes = {"/robots.txt": redirect(www.url + "/robots.txt")}
     for paths, changes in (("a", []), ("a b", ["+b"])):
@@ -109,7 +110,7 @@ def test_the_crawl_delay_is_read_through_gzip_and_holds_on_a_mirror(site):
 
 @pytest.mark.slow
 def test_the_waits_of_a_search_do_not_use_up_the_sites_time(site, monkeypatch):
-    monkeypatch.setattr(fetching, "SITE_SECONDS", 1.5)
+    monkeypatch.setattr(check, "SITE_SECONDS", 1.5)
     site.routes = {"/robots.txt": b"User-agent: *\nCrawl-delay: 0.25", "/a.xml": pages("a")}
     site.routes["/sitemap.xml"] = index(site.url + "/a.xml")
     assert not Run(site).error
@@ -140,12 +141,12 @@ def test_a_long_retry_after_holds_across_runs(site, status):
 
 @pytest.mark.slow
 def test_each_site_has_its_own_deadline(sites, monkeypatch):
-    monkeypatch.setattr(watcher, "_SITES_AT_ONCE", 1)
+    monkeypatch.setattr(scheduler, "SOURCES_AT_ONCE", 1)
     slow, sound = sites(), sites()
     publish(slow, one=stall)
     publish(sound, one="a")
     results = Run(slow, sound, max_time=1).watch.results
-    assert "deadline" in results[slow.url] and results[sound.url] is None
+    assert "max_time" in results[slow.url] and results[sound.url] is None
 
 
 def test_secrets_go_to_their_own_site_and_are_not_stored(sites, folder):

@@ -17,7 +17,7 @@ from ...model.entries import CONTENT_FIELDS, Entry, Record
 from ...model.errors import WriteError
 from ...options import NO_REWRITING, ReadOptions, SourcesOrEntries, with_options
 from ...run import Run
-from ...user_entries import source_for
+from ...sources.named import sources_or_entries
 from ...values.columns import in_batches
 from ...values.generated_dates import is_stamp
 from ...values.paths import count_top_sections
@@ -26,7 +26,7 @@ from ...values.urls import normalise, normalise_all
 from .change import Change, ChangeKind
 from .compare import changed_fields, paired
 from .digests import suspects
-from .snapshot import Row, Snapshot
+from .snapshot import PackJob, Row, Snapshot
 from .unread import UnreadParts
 
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
@@ -96,7 +96,7 @@ class Diff:
             self._old.close()
             self._new.close()
         self.added, self.removed, self.changed = (self._counts[kind] for kind in KINDS)
-        self.old_name, self.new_name = old.source.name, new.source.name
+        self.old_name, self.new_name = old.name, new.name
         self.old_urls, self.new_urls = self._old.urls, self._new.urls
 
     def _differing_pairs(self) -> Iterator[Pair]:
@@ -269,7 +269,7 @@ def diff(
     options["unique"] = False  # The entries for each URL are merged in any case.
     options["skip_old_sitemaps"] = False  # A changed page would seem to be new.
     unmoved = cast(ReadOptions, {**options, **NO_REWRITING})
-    old_run = Run(source_for(old, format, options), options)
-    new_run = Run(source_for(new, format, unmoved), unmoved)
+    old_run = Run(sources_or_entries(old, format, options), options, PackJob())
+    new_run = Run(sources_or_entries(new, format, unmoved), unmoved, PackJob())
     with one_table_among(old_run, new_run):
         return Diff(old_run, new_run)

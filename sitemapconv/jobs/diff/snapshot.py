@@ -12,18 +12,19 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from ...filters.spool import Spool
 from ...formats.context import ReadContext
 from ...formats.table.json_text import encode_columns
 from ...formats.table.rows import entries_from
 from ...model.entries import Entry, Record
-from ...parse.events import Digested, Document, Entries, Event, Listed, OutsidePeriod, holds_pages
+from ...parse.events import Document, Listed, OutsidePeriod, Partial
+from ...parse.job import Job
 from ...run import Run
 from ...values.columns import to_columns
 from ...values.dates import DateColumn
 from ...values.generated_dates import GeneratedDate
 from ...values.hashes import hashes_of, url_hashes
 from ...values.paths import count_top_sections
+from ...values.spool import Spool
 from ...values.tally import Tally
 from ...values.urls import normalise_all
 from .digests import Digests
@@ -112,11 +113,11 @@ def _unpacked(
         yield key, listings[sources[at % len(sources)]], line, originals[at] if originals else None
 
 
-def _in_a_worker(events: Iterator[Event]) -> Iterator[Event]:
-    for event in events:
-        if holds_pages(event):
-            event = Digested(event.document, len(event.entries), _packed(event))
-        yield event
+class PackJob(Job[_Packed]):
+    """Packs and hashes each batch of one side."""
+
+    def result_of(self, batch: Listed) -> _Packed:
+        return _packed(batch)
 
 
 class Snapshot:
@@ -144,12 +145,11 @@ class Snapshot:
 
     def load(self) -> None:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
-        self.run.share(_in_a_worker)
         for event in self.run.checked_events():
-            if isinstance(event, Digested):
-                self._store(event.value, event.document, in_period=True)
-            elif isinstance(event, Entries | OutsidePeriod) and event.entries:
-                self._store(_packed(event), event.document, isinstance(event, Entries))
+            if isinstance(event, Partial):
+                self._store(event.result, event.document, in_period=True)
+            elif isinstance(event, OutsidePeriod) and event.entries:
+                self._store(_packed(event), event.document, in_period=False)
         self._digests.flush()
         for number, dates in self._dates.items():
             self.stamps[number] = dates.stamp_of(self.listings[number].source) if dates else None

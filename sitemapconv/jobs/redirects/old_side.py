@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 
-from ...filters.url_map import ANY_SITE, UrlMap, completed
+from ...filters.url_map import ANY_SITE, completed
 from ...model.entries import Entry
 from ...options import ReadOptions
-from ...parse.events import Document, Entries, Event, Work
-from ...run import EventSource, Run
+from ...parse.events import Document, Entries, Event
+from ...run import Run
+from ...sources.source import Source
 from ...values.urls import normalise, split_origin, without_credentials
 from .variants import first_page, has_variant_mark, page_key, without_tracking
 
@@ -16,20 +17,18 @@ class OldRun(Run):
     """A run over all old URLs. The filters apply to each of them, wherever it comes from."""
 
     def __init__(
-        self, source: EventSource, options: ReadOptions, visits: Mapping[str, int]
+        self, sources: list[Source], options: ReadOptions, visits: Mapping[str, int]
     ) -> None:
-        self.map = UrlMap(options["map"]) if options["map"] else None
+        super().__init__(sources, options)
+        self.map = self.filters.rewriter.map if self.filters.rewriter else None
         if self.map:
             self.map.check()
-        self._all = _WithUnlisted(source, self.map, visits, options["base_url"])
-        super().__init__(self._all, options)
+        self._given_visits = visits
+        self._base_url = options["base_url"]
+        #: The traffic of each normalised URL, once the run has ended.
+        self.visits = Counter[str]()
         #: The pages of which only a variant is listed. They are matched, but have no row.
         self.implied: set[str] = set()
-
-    @property
-    def visits(self) -> Counter[str]:
-        """The traffic of each normalised URL, once the run has ended."""
-        return self._all.visits
 
     def checked_events(self) -> Generator[Event, None, None]:
         urls: list[str] = []
@@ -44,51 +43,10 @@ class OldRun(Run):
                 entries = rewriter.entries(entries)
             yield Entries(Document(), entries, originals=implied)
 
-
-def _implied_pages(urls: list[str]) -> list[str]:
-    variants = [without_credentials(url) for url in urls if has_variant_mark(url)]
-    if not variants:
-        return []
-    listed = {page_key(url) for url in urls if without_tracking(url) == url}
-    implied = []
-    for url in variants:
-        for page in (without_tracking(url), first_page(without_tracking(url))):
-            if (key := page_key(page)) not in listed:
-                listed.add(key)
-                implied.append(page)
-    return implied
-
-
-class _WithUnlisted:
-    """The events of the old sources, and then the URLs that they lack."""
-
-    def __init__(
-        self,
-        source: EventSource,
-        map: UrlMap | None,
-        visits: Mapping[str, int],
-        base_url: str | None,
-    ) -> None:
-        self._source, self.map = source, map
-        self._given_visits, self._base_url = visits, base_url
-        self.visits = Counter[str]()
-
-    @property
-    def name(self) -> str:
-        return self._source.name
-
-    def notes(self) -> list[str]:
-        return self._source.notes()
-
-    def share(self, work: Work) -> None:
-        self._source.share(work)
-
-    def close(self) -> None:
-        self._source.close()
-
-    def events(self) -> Iterator[Event]:
+    def source_events(self) -> Iterator[Event]:
+        """The events of the old sources, and then the URLs that they lack."""
         listed: list[str] = []
-        for event in self._source.events():
+        for event in super().source_events():
             if isinstance(event, Entries) and (self.map or self._given_visits):
                 listed += [entry.loc for entry in event.entries if entry.kind == "page"]
             yield event
@@ -116,3 +74,17 @@ class _WithUnlisted:
         urls = listed or [completed(move.old, ANY_SITE) for move in self.map or ()]
         origins = Counter(split_origin(url)[0] for url in urls)
         return origins.most_common(1)[0][0] if origins else ANY_SITE
+
+
+def _implied_pages(urls: list[str]) -> list[str]:
+    variants = [without_credentials(url) for url in urls if has_variant_mark(url)]
+    if not variants:
+        return []
+    listed = {page_key(url) for url in urls if without_tracking(url) == url}
+    implied = []
+    for url in variants:
+        for page in (without_tracking(url), first_page(without_tracking(url))):
+            if (key := page_key(page)) not in listed:
+                listed.add(key)
+                implied.append(page)
+    return implied

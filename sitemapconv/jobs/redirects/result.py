@@ -14,7 +14,7 @@ from ...model.wording import option
 from ...options import FilterOptions, ReadOptions, SourcesOrEntries, defaults, with_options
 from ...output.rows import ROW_FORMATS
 from ...run import Run
-from ...user_entries import source_for
+from ...sources.named import sources_or_entries
 from ...values.urls import document_key, split_origin
 from .old_side import OldRun
 from .rows import Match, Redirect, layout_for, rules_behind
@@ -155,6 +155,8 @@ def redirects(
     options["unique"] = options["skip_old_sitemaps"] = False
     unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
     visits = read_traffic(traffic)
-    old_run = OldRun(source_for([] if old is None else old, format, options), options, visits)
-    new_run = Run(source_for([] if new is None else new, format, unfiltered), unfiltered)
+    old_run = OldRun(
+        sources_or_entries([] if old is None else old, format, options), options, visits
+    )
+    new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
     return Redirects(old_run, new_run, has_new_site=new is not None, has_traffic=bool(visits))

@@ -14,6 +14,7 @@ from ...model.diagnostics.report import Report
 from ...model.entries import Record
 from ...model.errors import OptionError
 from ...model.wording import counted, option, shown
+from ...net.address import Address
 from ...net.checks import check_fetch_options
 from ...net.messages import Response
 from ...net.robots_rules import CRAWLER, Robots
@@ -30,8 +31,8 @@ from ...pages.fetcher import Fetcher
 from ...pages.verdict import UNCHECKED, failure_of, is_same
 from ...parse.parser import check_base_url
 from ...run import Run
-from ...sources.crawler import is_url, source_list
-from ...user_entries import source_for
+from ...sources.named import sources_or_entries
+from ...sources.scheduler import Scheduler
 from ...values.urls import document_key, is_absolute, split_origin, without_credentials
 from .result import redirects
 from .site_pages import SitePages
@@ -133,17 +134,16 @@ def verify_redirects(
     requested = len(checks)
     # The map's own spelling of an old URL may have a login. One URL names each site.
     olds = [check.old for check in checks] + [m.old for m in url_map if is_absolute(m.old)]
-    named = list({split_origin(url)[0]: url for url in olds}.values())
-    if isinstance(new, str | list | tuple):
-        named += [source for source in source_list(new) if is_url(source)]
+    named = [Address(url) for url in {split_origin(url)[0]: url for url in olds}.values()]
 
     unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
-    new_run = Run(source_for([] if new is None else new, format, unfiltered), unfiltered)
+    new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
     checked = {document_key(check.old) for check in checks if check.old == check.new}
     pages = (url for url in SitePages(new_run).urls if document_key(url) not in checked)
     checks += [_Check(url, url, is_new_page=True) for url in pages]
 
-    with closing(Fetcher(named, options)) as fetcher:
+    with closing(Scheduler(options)) as scheduler:
+        fetcher = Fetcher(scheduler, named + new_run.addresses)
         results = fetcher.each(partial(_check, fetcher), checks, len(checks))
         faults = [RedirectFault(check.old, check.new, *fault) for check, fault in results if fault]
     new_pages = len(checks) - requested

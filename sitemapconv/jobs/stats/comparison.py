@@ -1,21 +1,50 @@
 """`compare()`: reads several sites side by side."""
 
+from collections import deque
 from collections.abc import Collection, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from datetime import UTC, datetime
+from contextlib import closing
+from operator import add
 from os import PathLike
-from threading import Event
 from typing import Unpack
 
 from ...filters.where import require_a_table
 from ...formats import FormatName
 from ...model.errors import FormatError, LimitError, OptionError, SitemapError, SourceError
-from ...options import ReadOptions, SourcesOrEntries, with_options
-from ...run import Run
-from .counting import count, start, sum_up
+from ...options import OnProgress, ReadOptions, SourcesOrEntries, with_options
+from ...parse.events import Document
+from ...sources.scheduler import Scheduler
+from .counting import SiteCount
 from .result import Comparison, Stats
 
-_AT_ONCE = 4
+_SITE_ERRORS = (FormatError, LimitError, SourceError)
+
+
+class _Progress:
+    """Adds the figures of the site that is being counted to those of the sites before it."""
+
+    def __init__(self, listener: OnProgress | None) -> None:
+        self._listener = listener
+        self._before = self._total = [0, 0, 0]
+
+    def show(self, *figures: int) -> None:
+        self._total = list(map(add, self._before, figures))
+        if self._listener:
+            self._listener(*self._total)
+
+    def next_site(self) -> None:
+        self._before = self._total
+
+
+def _begun(
+    site: SourcesOrEntries, format: FormatName | None, options: ReadOptions, scheduler: Scheduler
+) -> SiteCount | SitemapError:
+    try:
+        count = SiteCount(site, format, options, scheduler)
+    except _SITE_ERRORS as error:
+        return error
+    count.run.needs_a_table = False  # One table among all the sites is enough for `where`.
+    count.run.start()
+    return count
 
 
 @with_options
@@ -34,40 +63,27 @@ def compare(
     """
     if isinstance(sites, str | bytes | PathLike) or not (sites := list(sites)):
         raise OptionError("compare() takes a list of sites, with the client first")
-    today, stopped = datetime.now(UTC).toordinal(), Event()
-    runs: list[Run] = []
-    progress = [(0, 0, 0)] * len(sites)
-
-    def read(position: int, source: SourcesOrEntries) -> Stats | SitemapError:
-        def add_up(begun: int, known: int, entries: int) -> None:
-            if stopped.is_set():
-                raise CancelledError
-            progress[position] = begun, known, entries
-            if on_progress := options["on_progress"]:
-                on_progress(*map(sum, zip(*progress)))
-
-        try:
-            runs.append(run := start(source, format, options | {"on_progress": add_up}))
-            run.needs_a_table = False  # One table among all the sites is enough for `where`.
-            return sum_up(count(run, today), run, today, ignore_topics)
-        except (FormatError, LimitError, SourceError) as error:
-            return error
-
-    pool = ThreadPoolExecutor(_AT_ONCE)
-    try:
-        results = list((pool.map if len(sites) > 1 else map)(read, range(len(sites)), sites))
-    except BaseException:
-        stopped.set()
-        for run in runs:
-            run.source.close()
-        raise
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-    failures = {n: error for n, error in enumerate(results) if isinstance(error, SitemapError)}
-    if not (found := [site for site in results if isinstance(site, Stats)]):
+    progress = _Progress(options["on_progress"])
+    with closing(Scheduler(options)) as scheduler:
+        options["on_progress"] = progress.show
+        waiting = deque(_begun(site, format, options.copy(), scheduler) for site in sites)
+        found: list[Stats] = []
+        failures: dict[int, SitemapError] = {}
+        documents: list[Document] = []
+        for position in range(len(sites)):
+            count = waiting.popleft()  # Its counts are freed once they have been summed up.
+            try:
+                if isinstance(count, SitemapError):
+                    raise count
+                found.append(count.stats(ignore_topics))
+                documents += count.run.documents.values() if options["where"] else ()
+            except _SITE_ERRORS as error:
+                failures[position] = error
+            progress.next_site()
+    if not found:
         for other in list(failures.values())[1:]:
             failures[0].add_note(str(other))
         raise failures[0]
     if options["where"]:
-        require_a_table(document for run in runs for document in run.documents.values())
+        require_a_table(documents)
     return Comparison(found, failures)

@@ -1,24 +1,25 @@
 """`stats()`: how a site is built, what it covers and how fast it publishes, in one pass."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, date, datetime
-from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
-from typing import Unpack
+from typing import Self, Unpack
 
 from ...formats import FormatName
 from ...model.entries import Entry
 from ...options import ReadOptions, SourcesOrEntries, with_options
-from ...parse.events import Digested, Entries, Event, holds_pages
+from ...parse.events import Listed
+from ...parse.job import Job
 from ...run import Run, Sitemap
-from ...user_entries import source_for
+from ...sources.named import sources_or_entries
+from ...sources.scheduler import Scheduler
 from ...values.dates import format_w3c
 from ...values.paths import locate, top_level
 from ...values.tally import Tally
 from .activity import Activity, by_month, day_of
-from .counts import DocumentCounter, Pages, SiteCounts, newest_of
+from .counts import Counts, DocumentCounter, Pages, SiteCounts, newest_of
 from .figures import Page, Section, Template
 from .result import Stats
 from .sections import sitemap_section
@@ -31,37 +32,61 @@ _MOST_RISING = 20
 _MOST_SINGLES = 50
 
 
-def count(run: Run, today: int) -> SiteCounts:
-    """Count each sitemap by itself, here or in a worker, and merge the counts."""
-    site = SiteCounts()
-    # The masks grow as the sample fills, and spare a later sitemap the pages that it would drop.
-    run.share(partial(_counted, today, site.sample.masks, only_pages=True))
-    for event in _counted(today, site.sample.masks, run.checked_events()):
-        if isinstance(event, Digested):
-            (site.add if isinstance(event.value, Pages) else site.merge)(event.value)
-    return site
+Counted = list[Pages | Counts]
 
 
-def _counted(
-    today: int, masks: Counter[int], events: Iterator[Event], only_pages: bool = False
-) -> Iterator[Event]:
-    """The events, with `Pages` in place of entries. A sitemap's counts come when it has ended."""
-    counter = None
-    for event in events:
-        if isinstance(event, Entries) and (not only_pages or holds_pages(event)):
-            for source, batch in _by_source(event.entries):
-                if counter and counter.source != source:
-                    yield Digested(event.document, 0, counter.end())
-                    counter = None
-                counter = counter or DocumentCounter(source, today, masks)
-                yield Digested(event.document, len(batch), counter.add(batch))
-            continue
-        if counter and isinstance(event, Digested):
-            yield Digested(event.document, 0, counter.end())
-            counter = None
-        yield event
-    if counter:
-        yield Digested(event.document, 0, counter.end())
+class CountJob(Job[Counted]):
+    """Counts each sitemap by itself. Its pages come with each batch, and its totals at its end."""
+
+    def __init__(self, today: int, masks: Counter[int]) -> None:
+        """The `masks` grow as the site's sample fills, and tell which pages it would drop."""
+        self._today = today
+        self._masks = masks
+        self._counter: DocumentCounter | None = None
+
+    def for_a_document(self) -> Self:
+        return type(self)(self._today, self._masks)
+
+    def result_of(self, batch: Listed) -> Counted:
+        counted: Counted = []
+        for source, entries in _by_source(batch.entries):
+            if self._counter and self._counter.source != source:
+                counted.append(self._counter.end())
+                self._counter = None
+            self._counter = self._counter or DocumentCounter(source, self._today, self._masks)
+            counted.append(self._counter.add(entries))
+        return counted
+
+    def last_result(self) -> Counted | None:
+        return [self._counter.end()] if self._counter else None
+
+
+class SiteCount:
+    """The run that reads one site, and the counts that it merges."""
+
+    def __init__(
+        self,
+        source: SourcesOrEntries,
+        format: FormatName | None,
+        options: ReadOptions,
+        scheduler: Scheduler | None = None,
+    ) -> None:
+        if options["limit"] is None:
+            options["sort"] = None  # Order changes no figure.
+        self._today = datetime.now(UTC).toordinal()
+        self._counts = SiteCounts()
+        self._job = CountJob(self._today, self._counts.sample.masks)
+        sources = sources_or_entries(source, format, options)
+        self.run = Run(sources, options, self._job, scheduler=scheduler)
+
+    def stats(self, ignore_topics: Collection[str]) -> Stats:
+        """Read the site, and give its figures."""
+        for counted in chain.from_iterable(self._job.results(self.run.checked_events())):
+            if isinstance(counted, Pages):
+                self._counts.add(counted)
+            else:
+                self._counts.merge(counted)
+        return sum_up(self._counts, self.run, self._today, ignore_topics)
 
 
 def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
@@ -71,7 +96,7 @@ def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
     return [(source or "", list(run)) for source, run in groupby(entries, attrgetter("source"))]
 
 
-def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[str] = ()) -> Stats:
+def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[str]) -> Stats:
     """Judge the counts of a whole site, and give its figures."""
     totals, tallies, report = counts.totals, counts.tallies, run.report
     unique_urls = sum(len(set(digests)) for _, digests in counts.digests.take())
@@ -109,7 +134,7 @@ def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[s
     approximate += ["templates", "topics", "rising"] if counts.sample.masks else []
     undated, tree = totals["urls"] - activity.dated.total(), _tree(run, counts.sources)
     return Stats(
-        source=run.source.name,
+        source=run.name,
         as_of=date.fromordinal(today).isoformat(),
         complete=report.complete,
         urls=totals["urls"],
@@ -175,13 +200,6 @@ def _tree(run: Run, sources: Mapping[str, int]) -> list[Sitemap]:
     return [Sitemap(name, entries=sources.get(name, 0), error=unread.get(name)) for name in names]
 
 
-def start(source: SourcesOrEntries, format: FormatName | None, options: ReadOptions) -> Run:
-    """The run that reads one site."""
-    if options["limit"] is None:
-        options["sort"] = None  # Order changes no figure.
-    return Run(source_for(source, format, options), options)
-
-
 @with_options
 def stats(
     source: SourcesOrEntries,
@@ -195,5 +213,4 @@ def stats(
     A list of sources is one site. `compare` takes several sites. No topic is listed that has one
     of the words or phrases of `ignore_topics` in it.
     """
-    run, today = start(source, format, options), datetime.now(UTC).toordinal()
-    return sum_up(count(run, today), run, today, ignore_topics)
+    return SiteCount(source, format, options).stats(ignore_topics)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...filters.spool import Spool
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.entries import Alternate, Entry
 from ...model.wording import shown
@@ -21,6 +20,7 @@ from ...values.dates import format_w3c
 from ...values.kinds import DATE
 from ...values.paths import locate, places, top_level
 from ...values.seen import Seen
+from ...values.spool import Spool
 from ...values.urls import document_key, is_absolute, normalise_all
 from .content import SetRules
 
@@ -145,7 +145,7 @@ class PageRules:
 
     def _apply_sitemap_rules(self, page: _Page, in_head: Sequence[Alternate]) -> None:
         """Hold the language links of a page's HTML to the rules for those of a sitemap."""
-        live_address = self._fetcher.client.live_address
+        live_address = self._fetcher.client.mirrors.live_address
         links = tuple(replace(link, href=live_address(link.href)) for link in in_head)
         if set(links) == set(page.alternates):
             return  # The sitemap has these very links, and they have been checked there.
@@ -157,7 +157,7 @@ class PageRules:
         self._shared.links.check([entry], normalise_all([page.url]), [page.line], flag)
 
     def _by_language(self, links: Sequence[Alternate]) -> dict[str, str]:
-        urls = _keys([self._fetcher.client.live_address(link.href) for link in links])
+        urls = _keys([self._fetcher.client.mirrors.live_address(link.href) for link in links])
         return {link.hreflang.lower(): url for link, url in zip(links, urls) if link.hreflang}
 
     def _note_links_back(self, page: _Page, in_head: Sequence[Alternate]) -> None:

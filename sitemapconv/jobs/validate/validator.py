@@ -16,10 +16,13 @@ from ...model.diagnostics.catalogue import INCOMPLETE_CODES, Diagnostic
 from ...model.errors import FormatError, OptionError
 from ...model.wording import counted, option
 from ...options import ReadOptions, SourcesOrEntries, with_options
-from ...parse.events import Children, Entries, Event, Failed, Finished, Reported
+from ...parse.events import Children, Entries, Event, Failed, Finished, Listed, Partial, Reported
+from ...parse.job import Job
 from ...run import Run
-from ...sources.crawler import Crawler, source_list
-from ...user_entries import source_for
+from ...sources.entries import UserEntries
+from ...sources.files import File
+from ...sources.named import sources_or_entries
+from ...sources.scheduler import Scheduler
 from .content import ContentRules, SetRules
 from .feeds import FeedRules
 from .findings import OnFinding, Validation
@@ -40,6 +43,13 @@ def _inspector(context: ReadContext) -> Inspector | None:
     format = FORMATS[context.format or ""]
     rules = FeedRules if format.is_feed else SchemaRules
     return rules(context) if format.is_submitted else None
+
+
+class _KeepEntries(Job[Listed]):
+    """The rules for entries span documents. What a worker spares is the check of the markup."""
+
+    def result_of(self, batch: Listed) -> Listed:
+        return batch
 
 
 class _Validator:
@@ -122,27 +132,28 @@ def validate(
     result = Validation(ignore, on_finding, options["strict"])
     # These would hide faults that the documents have.
     options |= {"strict": False, "unique": False, "sort": None, "drop": ()}
-    events = source_for(source, format, options, _inspector)
-    crawler = events if isinstance(events, Crawler) else None
-    sources = source_list(source) if crawler else []
-    given = given_rules(robots, sources)
-    run = Run(events, options)
-    run.share(iter)  # A worker checks the markup, and sends the entries on.
+    sources = sources_or_entries(source, format, options)
+    files = [one.path for one in sources if isinstance(one, File)]
+    given, scheduler = given_rules(robots, files), Scheduler(options)
+    run = Run(sources, options, _KeepEntries(), inspect=_inspector, scheduler=scheduler)
     result.report = run.report
     with ExitStack() as stack:
-        shared = stack.enter_context(closing(SetRules(result, RobotsRules(given, crawler, result))))
+        stack.callback(scheduler.close)
+        shared = stack.enter_context(closing(SetRules(result, RobotsRules(given, run, result))))
         page_rules = None
         if pages or sample:
             from ...pages.fetcher import Fetcher
             from .pages import PageRules
 
-            page_rules = PageRules(Fetcher(sources, options, given), shared, sample)
+            page_rules = PageRules(Fetcher(scheduler, run.addresses, given), shared, sample)
             stack.callback(page_rules.close)
-        named = {os.path.basename(name) for name in sources if isinstance(name, str)}
+        named = {os.path.basename(one.name) for one in sources}
         is_filtered = any(map(options.get, ("include", "exclude", "since", "until", "limit")))
         validator = _Validator(shared, page_rules, named, is_filtered)
         try:
             for event in run.events():
+                if isinstance(event, Partial):  # A worker's copy of the document has no parent.
+                    event = replace(event.result, document=event.document)
                 validator.take(event)
         except FormatError as error:
             # A sitemap in which every entry is wrong has been validated, and has failed.
@@ -150,7 +161,7 @@ def validate(
             # A list or a table was one only if the error is about one of its lines.
             found = run.first.format
             is_sitemap = found.is_submitted or (found.name and error.line is not None)
-            if not (result.errors and (is_sitemap or not crawler)):
+            if not (result.errors and (is_sitemap or isinstance(sources[0], UserEntries))):
                 raise
         validator.flush(None)
         shared.finish()
@@ -159,6 +170,6 @@ def validate(
     if result.entries < min_urls:
         detail = f"{counted(result.entries, 'URL')} found, and at least {min_urls:,} required"
         result.record(Diagnostic("too-few-urls", detail, run.first.source))
-    result.name, result.sitemaps = events.name, len(run.documents)
+    result.name, result.sitemaps = run.name, len(run.documents)
     run.report.entries = result.entries
     return result

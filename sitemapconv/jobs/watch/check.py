@@ -1,174 +1,198 @@
-"""Fetches one site's documents, and reports each to the site's record."""
+"""Has the crawl read one site, and reports each of its documents to the site's record."""
 
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
-from functools import partial
-from hashlib import sha256
-from time import monotonic
+from itertools import chain
 
 from msgspec.structs import replace
 
 from ...formats.detect import no_table_for_where
 from ...model.diagnostics.report import Report
-from ...model.entries import Entry
 from ...model.errors import SitemapError, fetch_error, kind_of
+from ...net.address import Address
 from ...net.messages import Response
+from ...net.robots import RobotsFile
 from ...options import ReadOptions
-from ...parse.events import Document, Entries, Event, Failed, Finished, holds_pages
+from ...parse.events import Document, Entries, Event, Failed, Finished, Reported, Started, Unchanged
+from ...sources.crawl import Crawl
 from ...sources.discovery import is_html
-from ...sources.remote import parse_download
-from ...sources.site import SNIFF_BYTES, Site
-from ...sources.walk import Place, Walk
-from ...values.urls import document_key
-from . import validators
-from .fetching import PacedClient, SiteDownloads
+from ...sources.probes import SNIFF_BYTES
+from ...sources.reference import Reference
+from ...sources.scheduler import Scheduler
+from ...sources.scope import Scope
+from ...sources.search import Search
+from ...sources.visited import url_key
+from ...values.urls import split_origin
+from . import validators, waits
+from .cache import SiteCache
 from .record import SiteRecord
 from .state import SitemapRow, SiteRow, State, timestamp
 
+#: How long a site may take, unless `max_time` says otherwise.
+SITE_SECONDS = 600
 
-class SiteCheck(Walk):
-    """A walk in which an unchanged document gives only its stored children."""
+
+class SiteCheck:
+    """One run for one site. It starts from the documents that the last search found."""
 
     def __init__(
-        self, site: SiteRow, state: State, client: PacedClient, options: ReadOptions, report: Report
+        self,
+        site: SiteRow,
+        address: Address,
+        state: State,
+        scheduler: Scheduler,
+        options: ReadOptions,
+        report: Report,
     ) -> None:
+        self._url = site.url
+        self._origin = split_origin(site.url)[0]
+        self._scope = Scope(site.url)
+        self._state = state
+        self._scheduler = scheduler
         self._record = SiteRecord(site, state, report, options["limits"].documents)
-        self._fetcher = SiteDownloads(client, options, site.url)
-        self._fetcher.known = self._record.rows
-        super().__init__(options | {"sitemaps": ()}, self._fetcher)  # That filters the output.
-        self._state, self._client, self._settings = state, client, options
+        self._cache = SiteCache(self._record.rows)
+        options = options | {"sitemaps": ()}  # That option filters only the output.
+        self._crawl = Crawl(scheduler, options, address, cache=self._cache, seconds=SITE_SECONDS)
+        self._host = scheduler.client.host_of(site.url)
 
     def run(self) -> None:
         """Read the site, and store its pages, its changes and its result together."""
-        if not self._fetcher.host.is_resting:
-            if is_search_due := self._record.is_search_due:
-                self._search()
-            self._walk_roots()
-            if not is_search_due and self._record.may_have_moved:
-                self._search()
+        with closing(self._crawl):
+            if not self._host.is_resting:
+                if is_search_due := self._record.is_search_due:
+                    self._search()
+                self._read_known_roots()
+                if not is_search_due and self._record.may_have_moved:
+                    self._search()
         self._state.write(self._store)
 
     def _search(self) -> None:
         """Find the sitemaps afresh, and read them."""
-        record, url = self._record, self._record.site.url
-        # The search needs bodies, so its requests are not conditional.
-        plain = SiteDownloads(self._client, self._settings, url)
-        plain.deadline = self._fetcher.deadline
-        robots = plain.early[record.robots] = plain.start(record.robots)
-        robots.ready().result()
-        if not robots.error or kind_of(robots.error) == "absent":
-            self._fetcher.read_crawl_delay(robots)
-        with closing(Site(plain, url)) as site, closing(robots):
+        record, session = self._record, self._crawl.session
+        robots = session.robots(self._origin)
+        self._obey_crawl_delay(robots)
+        with closing(Search(session, self._url)) as search:
             try:
-                self._client.run(site.find()).result()
-                has_robots = site.robots or site.robots_text or record.robots in record.roots
-                if has_robots and not site.document:
-                    self._add_root(robots)
-                found = [site.document] if site.document else []
-                if not found and not record.lists_pages([record.robots]):
-                    if site.robots:
-                        self._client.run(site.guess(self.visited)).result()
-                    found = site.guesses
-                self._adopt(found, is_in_robots=bool(site.robots))
-                record.errors |= site.failures
-                if not site.failures:
+                found = [download for download in search.find() if download is not search.robots]
+                if not search.document and (search.has_robots or record.robots in record.roots):
+                    self._read_root(robots)
+                if search.robots and not found and not record.lists_pages([record.robots]):
+                    found = search.guess(self._crawl.visited)
+                self._adopt(found, is_in_robots=bool(search.robots))
+                failures = dict(search.probes.take_failures())
+                record.errors |= failures
+                if not failures:
                     record.searched = timestamp()
             except SitemapError as error:
-                self._walk_roots()
+                self._read_known_roots()
                 if kind_of(error) != "absent" or not record.lists_pages(record.roots):
-                    record.errors[url] = error
+                    record.errors[self._url] = error
 
     def _adopt(self, found: list[Response], is_in_robots: bool) -> None:
         """Read the roots that a search gave. New ones take the place of those that are absent."""
         record = self._record
-        old, urls = set(record.roots) - {record.robots}, {response.url for response in found}
-        for response in found:
-            self._add_root(response)
-        self._walk_roots()
+        old, urls = set(record.roots) - {record.robots}, {download.url for download in found}
+        for download in found:
+            is_known = url_key(download.final_url) in self._crawl.visited
+            if not (is_in_robots and is_known):
+                self._read_root(download)
+        self._read_known_roots()
         if (is_in_robots or urls - old) and record.lists_pages(record.roots):
             record.drop_absent_roots(old - urls)
 
-    def _walk_roots(self) -> None:
+    def _read_known_roots(self) -> None:
+        session = self._crawl.session
         for url in self._record.roots:
-            if document_key(url) not in self.visited:
-                self._add_root(download := self._fetcher.start(url))
-                self._fetcher.release(download)
+            if url_key(url) in self._crawl.visited:
+                continue
+            if url == self._record.robots:
+                download: Response = session.robots(self._origin, self._cache.conditions(url))
+            else:
+                download = self._crawl.fetch(url)
+            if isinstance(download, RobotsFile):
+                self._obey_crawl_delay(download)
+            self._read_root(download)
+            session.release(download)
 
-    def _add_root(self, download: Response) -> None:
-        if download.url not in self._record.roots:
-            self._record.roots.append(download.url)
-        if (key := document_key(download.url)) not in self.visited:
-            self.visited.add(key)
-            root = Document(download.url, is_named=download.url == self._record.site.url)
-            for event in self.tree(self.parse_download(root, download), Place()):
-                if isinstance(event, Failed):
-                    self._record.errors[event.document.source or ""] = event.error
+    def _obey_crawl_delay(self, robots: RobotsFile) -> None:
+        robots.ready().result()
+        is_answered = not robots.error or kind_of(robots.error) == "absent"
+        if is_answered and robots.status != 304:
+            client = self._scheduler.client
+            client.obey(robots, client.options["user_agent"], waits.LONGEST_CRAWL_DELAY)
 
-    def parse_download(
-        self, document: Document, download: Response, format: str | None = None
-    ) -> Iterator[Event]:
-        """Stage a document's pages if it has changed. Its events give only its children."""
-        parent = document.parent.source if document.parent else None
-        row = self._record.row(download.url, parent)
-        download.ready().result()
-        if download.status == 304 and download.final_url != row.address:
-            validators.forget(row)  # They were those of the document that it led to before.
-            again = self._fetcher.start(row.url)
-            again.ready().result()
-            error = self._take(row, document, again)
-            self._fetcher.release(again)
-        else:
-            error = self._take(row, document, download)
-        children, error = self._record.conclude(row, parent, error)
-        if children:
-            document = replace(document, is_fetched=True, lists_sitemaps=True)
-            yield Entries(document, [Entry(url, "sitemap") for url in children])
-        yield Failed(document, error) if error else Finished(document)
+    def _read_root(self, download: Response) -> None:
+        record, url = self._record, download.url
+        if url not in record.roots:
+            record.roots.append(url)
+        if url_key(url) in self._crawl.visited:
+            return
+        document = self._crawl.document(url, is_named=url == self._url)
+        format = "robots" if url == record.robots else None
+        events = self._crawl.read(Reference(document, download=download, format=format))
+        with suppress(SitemapError):  # A named document raises the error that it has just given.
+            for event in events:
+                if isinstance(event, Started):
+                    self._take(event.document, self._until_the_end(events))
+                elif isinstance(event, Reported) and event.error:
+                    record.errors[event.document.source or ""] = event.error
 
-    def _take(self, row: SitemapRow, document: Document, download: Response) -> SitemapError | None:
-        """Bring a row up to date with a download that has ended, and give the error if any."""
-        if download.error or download.status == 304:
-            return download.error
-        if document.parent and download.final_url == document.parent.source:
-            return fetch_error("absent", "redirected to the index that lists it")
-        checksum = sha256(download.final_url.encode(errors="replace"))
-        for chunk in download.chunks():
-            checksum.update(chunk)
-        if checksum.hexdigest() != row.digest:
-            if row.url == self._record.robots:
-                if is_html(download.read(SNIFF_BYTES)):
-                    return fetch_error("absent", "the answer is an HTML page")
-                self._fetcher.read_crawl_delay(download)
-            began = monotonic()
-            error = self._record.stage(row, self._events(row, document, download))
-            self._fetcher.deadline.at += monotonic() - began
-            if error:
-                return error
-        validators.remember(row, download.final_url, checksum.hexdigest(), download.header)
-        return None
-
-    def _events(self, row: SitemapRow, document: Document, download: Response) -> Iterator[Event]:
-        parse = partial(self.parse, format="robots" if row.url == self._record.robots else None)
-        for event in parse_download(document, download, parse):
-            if self._client.is_closed:
+    def _until_the_end(self, events: Iterator[Event]) -> Iterator[Event]:
+        """The events of the document that has just started."""
+        for event in events:
+            if self._scheduler.is_closed:
                 raise CancelledError
-            if (
-                self._settings["where"]
-                and holds_pages(event)
-                and not event.document.format.is_table
-            ):
-                yield Failed(document, no_table_for_where())
-                return
             yield event
+            if isinstance(event, Finished | Failed):
+                return
+
+    def _take(self, document: Document, events: Iterator[Event]) -> None:
+        """Bring a document's row up to date, and tell the crawl which children to read."""
+        parent = document.parent.source if document.parent else None
+        row = self._record.row(document.source or "", parent)
+        self._cache.body = None
+        error = self._update(row, next(events), events)
+        self._cache.next_children, error = self._record.conclude(row, parent, error)
+        if error:
+            self._record.errors[row.url] = error
+
+    def _update(self, row: SitemapRow, first: Event, rest: Iterator[Event]) -> SitemapError | None:
+        body, error = self._cache.body, None
+        is_robots = row.url == self._record.robots
+        if body and is_robots and is_html(body.download.read(SNIFF_BYTES)):
+            deque(rest, maxlen=0)
+            return fetch_error("absent", "the answer is an HTML page")
+        if not isinstance(first, Unchanged):
+            if self._scope.applies_to(first.document):
+                self._record.forget_pages_outside(row, self._scope.holds)
+            events = self._scope.filter(chain([first], rest))
+            if self._crawl.options["where"]:
+                events = _failing_unless_a_table(events)
+            error = self._record.stage(row, events)
+        if body and not error:
+            download = body.download
+            validators.remember(row, download.final_url, body.checksum, download.header)
+        return error
 
     def _store(self) -> None:
-        if self._client.is_closed:  # The failures are ours, and not the site's.
+        if self._scheduler.is_closed:  # The failures are ours, and not the site's.
             raise CancelledError
-        host, reason = self._fetcher.host, None
-        if host.is_resting and (self._record.errors or not self.visited):
-            until = datetime.fromtimestamp(host.retry_at, UTC)
+        host, reason = self._host, None
+        if host.is_resting and (self._record.errors or not self._crawl.visited.keys):
+            until = datetime.fromtimestamp(host.waits.retry_at, UTC)
             reason = f"it asked not to be fetched until {until:%Y-%m-%d %H:%M:%S} UTC"
         self._record.store(reason)
-        self._client.save()
+        waits.save_waits(self._state, {host.name: host.waits})
+
+
+def _failing_unless_a_table(events: Iterator[Event]) -> Iterator[Event]:
+    """With `where`, a document that lists pages and is no table has failed."""
+    for event in events:
+        if isinstance(event, Entries) and not event.document.format.is_table:
+            deque(events, maxlen=0)
+            yield Failed(replace(event.document, entries=0), no_table_for_where())
+            return
+        yield event

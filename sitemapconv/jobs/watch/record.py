@@ -4,7 +4,7 @@ Nothing here fetches. The caller reports each document to a `SiteRecord`: `row` 
 takes its events if its body has changed, and `conclude` takes its outcome. `store` ends the run.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -61,6 +61,17 @@ class SiteRecord:
         if staging.error and row.id in self._replaced:
             validators.forget(row)
         return staging.error
+
+    def forget_pages_outside(self, row: SitemapRow, is_inside: Callable[[str], bool]) -> None:
+        """A state of release 2.0 has the pages of the whole site, though a folder was named."""
+
+        def work() -> None:
+            stored = self._state.rows("SELECT url FROM pages WHERE sitemap = ?", row.id)
+            outside = [(row.id, url) for (url,) in stored if not is_inside(url)]
+            query = "DELETE FROM pages WHERE sitemap = ? AND url = ?"
+            self._state.database.executemany(query, outside)
+
+        self._state.write(work)
 
     def conclude(
         self, row: SitemapRow, parent: str | None, error: SitemapError | None

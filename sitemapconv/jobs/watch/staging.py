@@ -9,7 +9,7 @@ from ...formats.table.json_text import encode_columns
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...model.errors import FormatError, SitemapError
-from ...parse.events import Document, Entries, Event, Failed, Reported
+from ...parse.events import Children, Document, Entries, Event, Failed, Reported
 from ...values.columns import to_columns
 from ...values.generated_dates import GeneratedDate
 from ...values.urls import normalise_all, without_credentials
@@ -35,7 +35,7 @@ class Staging:
         """Stage the pages among the events of the document."""
         for event in events:
             self.document = event.document
-            if isinstance(event, Entries):
+            if isinstance(event, Entries | Children):
                 self._add(event.entries)
             elif isinstance(event, Reported):
                 cases = [case for case in event.diagnostics if case.meaning.effect != "unread"]

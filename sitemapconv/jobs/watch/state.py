@@ -52,6 +52,8 @@ ALTER TABLE sitemaps ADD COLUMN pages_before INTEGER DEFAULT 0;
 ALTER TABLE sitemaps ADD COLUMN downloaded TEXT;
 ALTER TABLE sitemaps ADD COLUMN has_stuck_validators INTEGER DEFAULT 0;
 UPDATE sitemaps SET missing_since = (SELECT empty_since FROM sites WHERE id = sitemaps.site);
+-- The next run searches, and takes the sitemaps that 2.0 did not look for as a baseline.
+UPDATE sites SET searched = NULL;
 PRAGMA user_version = 2;
 """
 }

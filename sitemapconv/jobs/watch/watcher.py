@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed, wait
 from contextlib import AbstractContextManager, closing
 from datetime import UTC, timedelta
 from functools import partial
@@ -15,18 +15,19 @@ from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...model.errors import OptionError, SourceError
 from ...model.wording import option, shown
-from ...net.checks import check_fetch_options
-from ...net.client import MOST_AT_ONCE
+from ...net.address import Address
+from ...net.checks import check_fetch_options, check_headers
 from ...net.guard import origin_of
 from ...options import ReadOptions, defaults, with_options
 from ...parse.parser import check_parse_options
+from ...sources.scheduler import Scheduler
 from ...values.dates import is_date_only
 from ...values.patterns import moment
 from ...values.urls import document_key, split_origin, with_encoded_login, without_credentials
 from .check import SiteCheck
-from .fetching import PacedClient
 from .history import History, SiteChange, as_feed_entry
 from .state import TIME_FORMAT, SiteRow, State, opened
+from .waits import load_waits, save_waits
 
 Sites = str | Iterable[str] | Mapping[str, Mapping[str, str]]
 
@@ -35,7 +36,7 @@ UNSUITED = (
     "base_url follow skip_old_sitemaps archive feeds rewrite rewrite_regex map unique sort limit "
     "strict"
 )
-_SITES_AT_ONCE, _FEED_ENTRIES = 50, 200
+_FEED_ENTRIES = 200
 
 
 class Watch:
@@ -49,10 +50,8 @@ class Watch:
                 raise OptionError(f"{option(name)} cannot be used to watch sites")
         check_parse_options(None, options)
         self._path, self._is_history, self._options = path, history, options
-        self._headers_by_site = _headers_by_site(
-            [sites] if isinstance(sites, str) else sites, options
-        )
-        self._names = list(dict.fromkeys(map(_name_of, self._headers_by_site)))
+        self._addresses = _addresses([sites] if isinstance(sites, str) else sites, options)
+        self._names = list(self._addresses)
         if not self._names and not history:
             raise OptionError("name at least one site")
         self._period = _period(options) if history else ()
@@ -125,27 +124,22 @@ class Watch:
                 yield site
 
     def _side_by_side(self, state: State, sites: list[SiteRow]) -> Generator[SiteRow, None, None]:
-        options, client = self._options, PacedClient(self._options, state)
-        for address, headers in self._headers_by_site.items():
-            client.guard.trust(address, headers)
-
-        # Downloads that wait to be parsed take memory, so many sites each fetch fewer ahead.
-        share = max(MOST_AT_ONCE // min(len(sites), _SITES_AT_ONCE), 1)
-        options = options | {"concurrency": min(options["concurrency"], share)}
+        scheduler = Scheduler(self._options, load_waits(state))
 
         def check(site: SiteRow) -> SiteRow:
-            SiteCheck(site, state, client, options, self.report).run()
+            address = self._addresses[site.url]
+            SiteCheck(site, address, state, scheduler, self._options, self.report).run()
             return site
 
-        pool = ThreadPoolExecutor(_SITES_AT_ONCE, "sitemapconv-site")
+        checks = [scheduler.submit(partial(check, site)) for site in sites]
         try:
-            for future in as_completed([pool.submit(check, site) for site in sites]):
-                yield future.result()
+            for done in as_completed(checks):
+                yield done.result()
         finally:
-            client.close()
-            pool.shutdown(cancel_futures=True)
+            scheduler.close()
+            wait(checks)
             with state.transaction():
-                client.save()
+                save_waits(state, scheduler.client.waits())
 
     def changes(self, state: State, site: SiteRow) -> Iterator[SiteChange]:
         """A site's changes that have not been delivered yet, or those of the period."""
@@ -173,9 +167,10 @@ class Watch:
         return map(as_feed_entry, chain(new, latest))
 
 
-def _headers_by_site(sites: Any, options: ReadOptions) -> dict[str, Mapping[str, str]]:
-    """Each site's address, which may have a password, and the headers that are for it alone."""
-    headers: dict[str, Mapping[str, str]] = {}
+def _addresses(sites: Any, options: ReadOptions) -> dict[str, Address]:
+    """Each site's address, by the name under which it is stored."""
+    check_fetch_options(options)
+    addresses = {}
     for site in sites:
         address = with_encoded_login(site if "://" in site else f"https://{site}")
         try:
@@ -184,12 +179,12 @@ def _headers_by_site(sites: Any, options: ReadOptions) -> dict[str, Mapping[str,
             name = shown(without_credentials(address))
             raise OptionError(f"'{name}' is not the http or https address of a site") from None
         own = sites[site] if isinstance(sites, Mapping) else {}
-        headers[address] = {**(options["headers"] or {}), **own}
-        check_fetch_options(options | {"headers": headers[address]})
-    if options["headers"] and len({origin_of(address)[1:] for address in headers}) > 1:
+        check_headers(own.items())
+        addresses[_name_of(address)] = Address(address, tuple(own.items()))
+    if options["headers"] and len({origin_of(name)[1:] for name in addresses}) > 1:
         ways = "give each site its own in the list of sites, or user:password@ in its address"
         raise OptionError(f"{option('headers')} would send one site's secret to all; {ways}")
-    return headers
+    return addresses
 
 
 def _name_of(address: str) -> str:

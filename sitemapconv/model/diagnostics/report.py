@@ -10,6 +10,7 @@ from ..errors import SitemapWarning, StrictError
 from ..wording import counted
 from .catalogue import Diagnostic
 from .losses import Losses
+from .outcomes import Outcomes, SiteOutcome
 from .problems import LOSING, OnProblem, Problem, Problems
 
 # Snapshots store this, in the reason for a gap.
@@ -35,6 +36,7 @@ class Report:
         self.sitemap_url: str | None = None
         #: The path or URL of each document that was read or tried.
         self.sources: set[str] = set()
+        self.outcomes = Outcomes()
         self.strict = strict
         # For each document: how many entries it lost, and a checksum if their values are known.
         self._skipped: dict[str, tuple[int, int | None]] = {}
@@ -44,6 +46,11 @@ class Report:
     def complete(self) -> bool:
         """Whether every entry of every source came out."""
         return not self.problems.count("skipped", "unread")
+
+    @property
+    def sites(self) -> list[SiteOutcome]:
+        """How each source turned out."""
+        return self.outcomes.rows()
 
     @property
     def made_up(self) -> dict[str, int]:
@@ -120,6 +127,7 @@ class Report:
             "problem_counts": dict(self.problems.counts),
             "problems": list(map(structs.asdict, self.problems)),
             "unread": self.unread,
+            "sites": [site._asdict() for site in self.sites],
             "notes": self.notes,
             "kept": self.kept,
             "sitemap_url": self.sitemap_url,

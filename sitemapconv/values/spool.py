@@ -1,10 +1,11 @@
-"""Holds batches back until the end of the input, in bounded memory."""
+"""Lets data wait on disk, so that memory stays flat."""
 
 import pickle
 from collections.abc import Iterator, Sized
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import IO, Generic, TypeVar, cast
+from threading import Lock
+from typing import IO, Any, Generic, TypeVar, cast
 
 from ..model.errors import WriteError
 
@@ -51,3 +52,42 @@ class Spool(Generic[Batch]):
 
 def _failure(error: OSError) -> WriteError:
     return WriteError(f"a temporary file failed: {error.strerror}; TMPDIR says where it is")
+
+
+class Shelf:
+    """Holds single items on disk until each is asked for. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._file: IO[bytes] | None = None
+        self._end = 0
+        self._is_closed = False
+
+    def put(self, item: object) -> int:
+        """Store an item, and give its place."""
+        data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
+        with self._lock:
+            if self._is_closed:
+                raise WriteError("the run has ended")
+            try:
+                self._file = self._file or TemporaryFile()  # noqa: SIM115
+                place = self._file.seek(self._end)
+                self._end += self._file.write(data)
+                self._file.flush()
+            except OSError as error:
+                raise _failure(error) from error
+        return place
+
+    def get(self, place: int) -> Any:
+        """The item that was stored at a place."""
+        with self._lock:
+            assert self._file
+            self._file.seek(place)
+            return pickle.load(self._file)
+
+    def close(self) -> None:
+        """Remove the file."""
+        with self._lock, suppress(OSError):
+            self._is_closed = True
+            if self._file:
+                self._file.close()

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 from ..values.urls import document_key, resolve, split_origin
 
 
-class Folder:
+class LocalChildren:
     """Matches URLs to files. Two different URLs are never the same file."""
 
     def __init__(self, base_url: str | None) -> None:

@@ -1,49 +1,56 @@
 """Turns a caller's iterable of entries into events, under the rules for entries that were read."""
 
-import os
 from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from functools import partial
 from itertools import chain, groupby, islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from .formats.context import ReadContext
-from .model.diagnostics.catalogue import Diagnostic
-from .model.entries import Entry
-from .model.errors import FormatError
-from .options import ReadOptions
-from .parse.events import Document, Entries, Event, Finished, Reported, Started, Work
-from .parse.parser import Inspect, check_base_url
-from .reader import Reader, runs_drawn_on
-from .run import Run
-from .sources.crawler import Crawler
+from ..formats.context import ReadContext
+from ..model.diagnostics.catalogue import Diagnostic
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry, FeedInfo
+from ..model.errors import FormatError, SitemapError
+from ..parse.events import Document, Entries, Event, Finished, Reported, Started
+from ..parse.parser import check_base_url
+from .crawl import Crawl
+from .source import Source
 
 _BATCH = 1000
 _source = attrgetter("source")
 
 
-def source_for(
-    given: Any, format: str | None, options: ReadOptions, inspect: Inspect | None = None
-) -> "Crawler | UserEntries":
-    """The events of sources or of entries, as the first item shows.
+class Upstream(Protocol):
+    """The run of a reader from which a caller's entries come."""
 
-    The strings of a list or a tuple are sources. Those of any other iterable are pages' URLs.
-    """
-    is_document = isinstance(given, str | bytes | bytearray | memoryview) or hasattr(given, "read")
-    if isinstance(given, list | tuple):
-        if not given or any(isinstance(item, Entry) for item in given):
-            return UserEntries(given, options["base_url"])
-    elif isinstance(given, Iterable) and not is_document:
-        entries = UserEntries(given, options["base_url"])
-        if not isinstance(first := entries.peek(), bytes | bytearray | memoryview | os.PathLike):
-            return entries
-        given = list(entries.items) if isinstance(first, os.PathLike) else entries.items
-    return Crawler(given, format, options, inspect)
+    documents: dict[int, Document]
+    report: Report
+    error: SitemapError | None
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def feed(self) -> FeedInfo | None: ...
 
 
-class UserEntries:
+class HasUpstream:
+    """The base of a reader, by which it is known when it is given as entries."""
+
+    def upstream(self) -> Upstream:
+        """The reader's run. This is for the package's own use."""
+        raise NotImplementedError
+
+
+#: While a call such as `write()` takes items from an iterable, this collects the runs of the
+#: readers that the iterable draws on. That is how their documents get through a generator.
+runs_drawn_on: ContextVar[dict[Upstream, None] | None] = ContextVar("runs_drawn_on", default=None)
+
+
+class UserEntries(Source):
     """The events of entries and URL strings. A problem's line is the item's position, from 1.
 
     Entries that come from a reader, even through a generator, keep their documents, and what the
@@ -58,23 +65,14 @@ class UserEntries:
         self._own = Document(address=base_url, is_served=bool(base_url))
         self._context = ReadContext(base_url=base_url)
         # Only a reader that is given as it is passes on the details of its feed.
-        self._direct = Reader.run_of(items)
-        self._runs: dict[Run, None] = {self._direct: None} if self._direct else {}
+        self._direct = items.upstream() if isinstance(items, HasUpstream) else None
+        self._runs: dict[Upstream, None] = {self._direct: None} if self._direct else {}
         self._documents: dict[str | None, Document] = {}
         self._started: set[int] = set()
 
     @property
     def name(self) -> str:
-        return ", ".join(run.source.name for run in self._runs) or "<entries>"
-
-    def notes(self) -> list[str]:
-        return []
-
-    def share(self, work: Work) -> None:
-        """The entries are in this process already."""
-
-    def close(self) -> None:
-        """The iterable is the caller's to close."""
+        return ", ".join(run.name for run in self._runs) or "<entries>"
 
     def peek(self) -> object:
         """The first item, or None. It is not used up."""
@@ -89,7 +87,7 @@ class UserEntries:
         finally:
             runs_drawn_on.reset(token)
 
-    def events(self) -> Iterator[Event]:
+    def events(self, crawl: Crawl) -> Iterator[Event]:
         position = usable = 0
         while batch := self._take(_BATCH):
             entries = batch if self._direct else _checked(batch, position + 1, self._context)
@@ -105,7 +103,9 @@ class UserEntries:
         if self._own.number in self._started:
             yield Finished(replace(self._own, entries=usable))
         for run in self._runs:
-            yield from self._account_of(run)
+            # A reader that raised has told the caller, who chose to go on without it.
+            if run is self._direct or not run.error:
+                yield from self._account_of(run)
 
     def _start(self, document: Document) -> Iterator[Event]:
         if document.number not in self._started:
@@ -119,13 +119,13 @@ class UserEntries:
             found = next(
                 (d for d in known if d.source == source or d.format.is_snapshot), self._own
             )
-            self._documents[source] = replace(found, feed=None)
+            self._documents[source] = replace(found, feed=None, source_number=0)
         return self._documents[source]
 
-    def _account_of(self, run: Run) -> Iterator[Event]:
+    def _account_of(self, run: Upstream) -> Iterator[Event]:
         feed = run.feed if run is self._direct else None
         for document in run.documents.values():
-            document = replace(document, feed=document.feed and feed)
+            document = replace(document, feed=document.feed and feed, source_number=0)
             yield from self._start(document)
             yield Finished(document)
         unread = run.report.gaps
@@ -136,7 +136,7 @@ class UserEntries:
 
 def _checked(items: list[Any], position: int, context: ReadContext) -> list[Entry]:
     """Valid entries for the items. A wrong type raises, and a wrong value is reported."""
-    from .values.coercion import coerced, needs_nothing
+    from ..values.coercion import coerced, needs_nothing
 
     if set(map(type, items)) != {Entry}:
         items = [item if isinstance(item, Entry) else Entry(item) for item in items]

@@ -1,0 +1,115 @@
+"""`write()` and `convert()`: reads any source, and publishes its entries in one format."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Unpack, cast
+
+from msgspec.structs import replace
+
+from ..formats import Format, FormatName, format_named
+from ..model.diagnostics.report import Report
+from ..model.entries import Entry, FeedInfo
+from ..options import ConvertOptions, SourcesOrEntries, Target, WriteOptions, with_options
+from ..output.pieces import WriteJob
+from ..output.publisher import Batches, Publisher
+from ..run import Run
+from ..sources.entries import UserEntries
+from ..sources.named import sources_or_entries
+from ..sources.scheduler import Scheduler
+from ..sources.source import Source
+from ..values.columns import to_columns
+from ..values.patterns import comma_separated
+
+
+@with_options
+def write(
+    entries: Iterable[Entry | str],
+    target: Target,
+    format: FormatName | None = None,
+    *,
+    base_url: str | None = None,
+    **options: Unpack[WriteOptions],
+) -> Report:
+    """Write entries or URL strings to a path or a binary file, and say what could not be kept.
+
+    A path's name gives the format and gzip, and the file is replaced whole or not at all. An XML
+    sitemap that passes the protocol's limits becomes a set of parts with an index. Relative URLs
+    resolve against `base_url`.
+    """
+    return _publish([UserEntries(entries, base_url)], target, format, cast(ConvertOptions, options))
+
+
+@with_options
+def convert(
+    source: SourcesOrEntries,
+    target: Target,
+    format: FormatName | None = None,
+    *,
+    source_format: FormatName | None = None,
+    **options: Unpack[ConvertOptions],
+) -> Report:
+    """Read any source and write it as `format`, in flat memory: `read()` and `write()` in one."""
+    if format and format_named(format).is_index and options["follow"] is None:
+        options["follow"] = False
+    return _publish(sources_or_entries(source, source_format, options), target, format, options)
+
+
+def _publish(
+    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
+) -> Report:
+    report, steps = publishing(sources, target, format, options)
+    deque(steps, maxlen=0)
+    return report
+
+
+def publishing(
+    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
+) -> tuple[Report, Generator[None, None, None]]:
+    """Check the options of a write. Each of the steps then writes one piece of it."""
+    publisher, scheduler = Publisher(target, format, options), Scheduler(options)
+    reading, job = options.copy(), None
+    if options.get("live"):
+        if (options["limit"] or 0) > 0:
+            reading["limit"] = None  # It counts the pages that pass.
+    elif publisher.format.is_stateless and not options["sort"]:  # Sorting leaves tiny batches.
+        job = WriteJob(publisher.format, publisher.is_limited, comma_separated(options["drop"]))
+    keeps_ids = "id" in publisher.format.holds
+    run = Run(sources, reading, job, scheduler=scheduler, keeps_ids=keeps_ids)
+    feed = partial(_feed_for, publisher.format, run, options["feed"] or FeedInfo())
+
+    def steps() -> Generator[None, None, None]:
+        with ExitStack() as stack:
+            events = stack.enter_context(closing(run.events()))
+            stack.callback(scheduler.close)
+            batches: Batches = job.results(events) if job else run.batches(events)
+            if options.get("live"):
+                from ..pages.live import only_live
+
+                live = only_live(run.batches(events), run, options)
+                batches = stack.enter_context(closing(live))
+            yield from publisher.publish(batches, feed, run.report)
+        run.report.warn()
+
+    return run.report, steps()
+
+
+def _feed_for(format: Format, run: Run, given: FeedInfo) -> FeedInfo:
+    """The source's details, less those that would be untrue of the new document."""
+    feed, losses = replace(run.feed or FeedInfo(), next_url=None), run.report.losses
+    chosen = {name: values[0] for name, values in to_columns([given]).items()}
+    if format.is_feed:
+        # The older pages of a feed are that same feed.
+        documents = [d for d in run.documents.values() if not (d.parent and d.parent.feed)]
+        feeds = sum(bool(document.feed) for document in documents)
+        if feeds and len(documents) > 1:  # One feed's author did not write all the entries.
+            losses.add("minor", "feed.authors", len(feed.authors))
+            losses.add("minor", "feed.others", feeds - 1)
+            feed = replace(feed, authors=(), updated=None)
+        if feed.self_url and run.first.format is not format:
+            # The old address no longer says where the feed is, but can still serve as its id.
+            as_id = format.needs_id and not feed.id
+            losses.add("minor", "feed.self_url", not as_id and "self_url" not in chosen)
+            feed = replace(feed, self_url=None, id=feed.self_url if as_id else feed.id)
+    return replace(feed, **chosen)
