@@ -91,6 +91,14 @@ class CrawlOptions(TypedDict, total=False):
     ]
 
 
+class LinkOptions(TypedDict, total=False):
+    """Following links"""
+
+    crawl: Annotated[bool, _switch("Find a site's pages by following its links.")]
+    max_pages: Annotated[int | None, Help("The most pages of one site that a crawl fetches.")]
+    crawl_depth: Annotated[int | None, Help("The most links that a crawl follows in a row.")]
+
+
 class FilterOptions(TypedDict, total=False):
     """Filters"""
 
@@ -181,7 +189,9 @@ class ParserOptions(ParseOptions, ReportOptions, total=False):
     """The keywords of `Parser`."""
 
 
-class ReadOptions(ParserOptions, CrawlOptions, FilterOptions, FetchOptions, total=False):
+class ReadOptions(
+    ParserOptions, CrawlOptions, LinkOptions, FilterOptions, FetchOptions, total=False
+):
     """The keywords of every call that reads a source."""
 
 

@@ -9,7 +9,8 @@ from server import Site
 from sitemapconv import SourceError
 from sitemapconv.net.curl import Curl
 
-LOOPBACK = r"127\.[\d.]+|::1|localhost"
+# The last three are other spellings of 127.0.0.2, which the tests of the guard use.
+LOOPBACK = r"127\.[\d.]+|::1|localhost|2130706434|0x7f\.2|::ffff:127\.0\.0\.2"
 
 settings.register_profile(
     "quick",

@@ -10,7 +10,14 @@ import click
 
 from ..formats import FORMATS
 from ..model.version import VERSION
-from ..options import CrawlOptions, FetchOptions, FilterOptions, ParseOptions, ReportOptions
+from ..options import (
+    CrawlOptions,
+    FetchOptions,
+    FilterOptions,
+    LinkOptions,
+    ParseOptions,
+    ReportOptions,
+)
 from ..output.files import check_writable, is_device
 from ..output.names import format_of_file
 from .console import STDOUT, Console
@@ -76,7 +83,14 @@ def _printing(names: str, help: str, text: Callable[[click.Context], str]) -> Op
 def _shared_options() -> Iterator[Option]:
     misleading = "The source's format, if its bytes mislead."
     yield format_option("Reading", "-f --from format", misleading, FORMATS)
-    for group in (ParseOptions, CrawlOptions, FilterOptions, FetchOptions, ReportOptions):
+    for group in (
+        ParseOptions,
+        CrawlOptions,
+        LinkOptions,
+        FilterOptions,
+        FetchOptions,
+        ReportOptions,
+    ):
         yield from flags_for(group)
     yield from limit_flags()
     yield Option(_MESSAGES, "-q --quiet", "Print no warnings or notes.", is_flag=True)
