@@ -132,15 +132,15 @@ def plain(text: Text | None) -> str | None:
 
 
 def _inner_html(element: Element) -> str:
-    only = element[0]
-    alone = len(element) == 1 and not ((element.text or "") + (only.tail or "")).strip()
-    if alone and only.tag == f"{{{OFFICIAL['xhtml']}}}div":
-        element = only  # Atom's wrapper is not part of the value.
+    """The markup inside an element, as HTML."""
+    first = element[0]
+    is_alone = len(element) == 1 and not ((element.text or "") + (first.tail or "")).strip()
+    if is_alone and first.tag == f"{{{OFFICIAL['xhtml']}}}div":
+        element = first  # Atom's wrapper is not part of the value.
     for inner in element.iterdescendants():
-        namespace, name = split_tag(inner.tag)
-        if namespace == OFFICIAL["xhtml"]:
-            inner.tag = name
-        if inner.text is None and name not in _VOID:
+        if inner.prefix and split_tag(inner.tag)[0] == OFFICIAL["xhtml"]:
+            inner.tag = split_tag(inner.tag)[1]
+        if not len(inner) and inner.text is None and split_tag(inner.tag)[1] not in _VOID:
             inner.text = ""  # HTML does not understand <a/>.
     xml = etree.tostring(element, encoding="unicode", with_tail=False)
     return xml[xml.index(">") + 1 : xml.rfind("</")] if "</" in xml else ""
