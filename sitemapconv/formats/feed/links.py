@@ -98,14 +98,19 @@ def _report_repeated_links(
 
 def _page_link(item: Element, links: list[Element]) -> Element | None:
     """The alternate link that is the page itself: HTML, and in no other language."""
+    best = None
+    for link in links:
+        if relation(link) != "alternate":
+            continue
+        if best is None or _rank(link, item) < _rank(best, item):
+            best = link
+    return best
 
-    def rank(link: Element) -> tuple[bool, bool, bool]:
-        language = link.get("hreflang")
-        is_html = "html" in (link.get("type") or "html")
-        return not is_html, bool(language), language != item.get(XML_LANG)
 
-    alternates = [link for link in links if relation(link) == "alternate"]
-    return alternates[0] if len(alternates) == 1 else min(alternates, key=rank, default=None)
+def _rank(link: Element, item: Element) -> tuple[bool, bool, bool]:
+    language = link.get("hreflang")
+    is_html = "html" in (link.get("type") or "html")
+    return not is_html, bool(language), language != item.get(XML_LANG)
 
 
 def _add_atom_links(

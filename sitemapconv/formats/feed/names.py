@@ -42,7 +42,8 @@ def name_of(own_prefix: str, record: str, own: str, tag: str) -> str:
 
 def relation(link: Element) -> str:
     """An Atom link's `rel`."""
-    return (link.get("rel") or "alternate").strip().lower().removeprefix(_RELATION)
+    rel = link.get("rel")
+    return rel.strip().lower().removeprefix(_RELATION) if rel else "alternate"
 
 
 def is_permalink(guid: Element) -> bool:

@@ -4,7 +4,7 @@
 and so do images and videos, so those children are collected for `links` and `media_reader`.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -48,7 +48,7 @@ class _Rule(Record, frozen=True):
     #: Gives the child's value. Without it, the value is the child itself.
     read: _Read | None = None
     #: The attributes that reading uses. Others are counted as lost, unless this is None.
-    attributes: Container[str] | None = ()
+    attributes: frozenset[str] | None = frozenset()
     #: Where children compete for a field, the lowest rank wins. A list has no rank.
     rank: int | None = None
 
@@ -92,9 +92,10 @@ def _report_inner_item(element: Element, batch: Batch) -> None:
 
 _w3c_date = _date_reader(parse_w3c, DATE)
 _rfc822_date = _date_reader(parse_rfc822, RFC822_DATE)
-_TEXT = ("type", "mode", "src")
-_GUID = ("isPermaLink", "isPermalink", "ispermalink")
-_ENCLOSURE = ("url", "type", "length")
+_TEXT = frozenset(("type", "mode", "src"))
+_GUID = frozenset(("isPermaLink", "isPermalink", "ispermalink"))
+_ENCLOSURE = frozenset(("url", "type", "length"))
+_ATOM_LINK = frozenset(("rel", "href", "hreflang", "type", "length"))
 
 # The keys are the names that `name_of` gives.
 _RULES = {
@@ -115,12 +116,12 @@ _RULES = {
     "guid": _Rule("id", read_string, _GUID, rank=1),
     "atom:id": _Rule("id", _read_atom_id, rank=2),
     "author": _Rule("authors", read_author),
-    "category": _Rule("categories", _read_category, ("term",)),
+    "category": _Rule("categories", _read_category, frozenset(("term",))),
     "enclosure": _Rule("enclosures", read_enclosure, _ENCLOSURE),
     "atom:enclosure": _Rule("enclosures", _read_misplaced_enclosure, _ENCLOSURE),
     FOREIGN: _Rule("extra", _read_extra, None),
-    "link": _Rule("rss_links", None, ("href",)),
-    "atom:link": _Rule("atom_links", None, ("rel", "href", "hreflang", "type", "length")),
+    "link": _Rule("rss_links", None, frozenset(("href",))),
+    "atom:link": _Rule("atom_links", None, _ATOM_LINK),
     "origlink": _Rule("original_links"),
     "media": _Rule("media", None, None),
     RECORD: _Rule("", _report_inner_item, None),
@@ -176,10 +177,12 @@ class ItemReader:
         values: _Values = {}
         sources: _Sources = {}
         lists: _Lists = {}
+        rules = self._rules
         for child in item[:]:  # A slice is quicker to make than an iterator.
-            rule = self._rules.get(child.tag) or self._rule_for(child)
-            if rule.attributes is not None and (names := child.keys()):
-                batch.unknown_attributes_of(child, names, rule.attributes)
+            rule = rules.get(child.tag) or self._rule_for(child)
+            known = rule.attributes
+            if known is not None and (names := child.keys()) and not known.issuperset(names):
+                batch.unknown_attributes_of(child, known)
             field, read = rule.field, rule.read
             value = read(child, batch) if read else child
             if rule.rank is None:
@@ -201,7 +204,7 @@ class ItemReader:
                 _count_as_lost(child, batch)
             elif rule.read:
                 batch.problem(child, "element-misplaced", written_name(child))
-                batch.unknown_attributes_of(child, child.keys(), rule.attributes or ())
+                batch.unknown_attributes_of(child, rule.attributes or ())
                 values[rule.field] = rule.read(child, batch)
                 sources[rule.field] = child
 
@@ -209,7 +212,7 @@ class ItemReader:
         self, item: Element, values: _Values, sources: _Sources, batch: Batch
     ) -> None:
         """An RSS 1.0 item has its id in an attribute, to which only a guid is preferred."""
-        batch.unknown_attributes_of(item, item.keys(), (RDF_ABOUT,))
+        batch.unknown_attributes_of(item, (RDF_ABOUT,))
         has_guid = values.get("id") and self._name_of(str(sources["id"].tag)) == "guid"
         if (about := item.get(RDF_ABOUT)) and not has_guid:
             if values.get("id") not in (None, about):

@@ -13,6 +13,8 @@ from ..xml.parsing import Element, split_tag, text_of, written_name
 
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _REFERENCE = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));"
+# Atom 0.3 has "url" for "uri".
+_PARTS_OF_A_PERSON = {"name": "name", "email": "email", "uri": "uri", "url": "uri"}
 _EMAIL = r"[^\s<>()@]{1,64}@[^\s<>()@]+"
 
 #: The fields of an entry that may hold HTML.
@@ -76,20 +78,22 @@ def read_html(element: Element, batch: Batch) -> Text | None:
     return read_text(element, batch, True)
 
 
-def read_title(element: Element, batch: Batch) -> Text | None:
+def read_title(element: Element, batch: Batch, is_rss: bool = False) -> Text | None:
     """As `read_text`, but HTML that holds only entities is turned into the text that it means."""
     title = read_text(element, batch)
-    if title and title[1] and "<" not in title[0]:
-        return _as_text(html_to_text(title[0]))
+    if not title or "&" not in title[0]:
+        return title
+    text, is_html = title
+    if is_html and "<" not in text:
+        return _as_text(html_to_text(text))
+    if is_rss and not is_html and not element.get("type"):
+        return _as_text(mend_title(text, element, batch))
     return title
 
 
 def read_rss_title(element: Element, batch: Batch) -> Text | None:
     """As `read_title`, but a title that does not give its type may have been escaped twice."""
-    if element.get("type") or len(element):
-        return read_title(element, batch)
-    title = read_text(element, batch)
-    return _as_text(mend_title(title[0], element, batch)) if title and "&" in title[0] else title
+    return read_title(element, batch, True)
 
 
 def _as_text(text: str | None) -> Text | None:
@@ -152,8 +156,8 @@ def read_author(element: Element, batch: Batch) -> Author | None:
         return author_from(read_string(element, batch) or "")
     parts: dict[str, str | None] = {}
     for child in element:
-        name = split_tag(child.tag)[1].replace("url", "uri")
-        if name in Author.__struct_fields__ and name not in parts:
+        name = _PARTS_OF_A_PERSON.get(split_tag(child.tag)[1])
+        if name and name not in parts:
             parts[name] = text_of(child).strip() or None
         else:
             batch.unknown([child])

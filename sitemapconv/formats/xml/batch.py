@@ -145,11 +145,9 @@ class Batch:
                 label = f"<{written_name(column.elements()[0])} {split_tag(name)[1]}>"
                 self.losses.append((label, len(values) - values.count(None)))
 
-    def unknown_attributes_of(
-        self, element: Element, names: list[Any], known: Container[str]
-    ) -> None:
-        """Count an element's attributes, which have these `names`, other than the known ones."""
-        for name in names:
+    def unknown_attributes_of(self, element: Element, known: Container[str]) -> None:
+        """Count an element's attributes, other than the known ones."""
+        for name in element.attrib:
             if name not in known and name != XML_BASE:
                 self.losses.append((f"<{written_name(element)} {split_tag(name)[1]}>", 1))
 
