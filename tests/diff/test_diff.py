@@ -310,3 +310,17 @@ def test_the_entries_in_a_row_are_those_of_json_lines(folder):
     (folder / "new.xml").write_bytes(urlset(dated("a", "2024-02-02")))
     row = json.loads(run("diff", "old.xml", "new.xml", "-t", "jsonl").out)
     assert row["new"] == json.loads(run("new.xml", "-t", "jsonl").out)
+
+
+@pytest.mark.parametrize(("skipped", "removed"), [("javascript:a", 1), ("javascript:b", 0)])
+def test_a_snapshot_of_2_0_0_still_says_which_values_it_skipped(folder, skipped, removed):
+    error = "1 entry skipped (checksum of their URLs: ecd9436de6ba8270)"  # Of javascript:a.
+    rows = [
+        {"loc": f"{E}/a", "source": "map.xml"},
+        {"kind": "unread", "source": "map.xml", "error": error},
+    ]
+    (folder / "new.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    records = (f"<url><loc>{loc}</loc></url>" for loc in (f"{E}/a", f"{E}/b", skipped))
+    (folder / "map.xml").write_bytes(urlset(*records))
+    result = diff("map.xml", "new.jsonl")
+    assert (result.removed, result.unknown) == (removed, 1 - removed)

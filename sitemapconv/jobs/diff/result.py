@@ -7,29 +7,27 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, starmap
-from typing import Unpack, cast, get_args
+from typing import Unpack, cast
 
 from msgspec.structs import replace
 
 from ...filters.where import one_table_among
 from ...formats import FormatName
+from ...model.changes import KINDS, Change, ChangeKind
 from ...model.entries import CONTENT_FIELDS, Entry, Record
 from ...model.errors import WriteError
 from ...options import NO_REWRITING, ReadOptions, SourcesOrEntries, with_options
 from ...run import Run
 from ...sources.named import sources_or_entries
 from ...values.columns import in_batches
+from ...values.comparing import changed_fields, paired
 from ...values.generated_dates import is_stamp
 from ...values.paths import count_top_sections
 from ...values.tally import Tally
 from ...values.urls import normalise, normalise_all
-from .change import Change, ChangeKind
-from .compare import changed_fields, paired
 from .digests import suspects
 from .snapshot import PackJob, Row, Snapshot
 from .unread import UnreadParts
-
-KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
 
 # Changes are quicker to pickle together, but a row of the database holds at most a gigabyte.
 _CHANGES_IN_A_ROW = 20

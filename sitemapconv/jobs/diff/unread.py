@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ...model.diagnostics.report import SAME_VALUES_MARK
 from .snapshot import Row, Snapshot
 
 
@@ -13,10 +12,9 @@ class UnreadParts:
 
     def __init__(self, side: Snapshot, other: Snapshot) -> None:
         # If both sides skipped the very same values, those are no pages of either.
-        the_same = {
-            reason for reason in other.run.report.gaps.values() if SAME_VALUES_MARK in reason
-        }
-        self._unread = {s for s, reason in side.run.report.gaps.items() if reason not in the_same}
+        theirs = set(other.run.report.known_gaps.values())
+        shared = {source for source, gap in side.run.report.known_gaps.items() if gap in theirs}
+        self._unread = side.run.report.gaps.keys() - shared
         #: For each listing of `other` that `side` read in full, the positions that it covers.
         self._covered: dict[int, range] = {}
         # What a snapshot, or a caller's iterable, has lost may be the page of any sitemap.

@@ -10,13 +10,13 @@ from msgspec import json
 
 from ...html.charts import Period
 from ...html.pages import render
+from ...model.changes import KINDS
 from ...values.columns import in_batches
 from ...values.dates import MONTHS
+from ...values.old_and_new import old_and_new
 from ...values.paths import split_slug, top_sections
 from ...values.urls import normalise_all, split_origin
-from ..diff.result import KINDS
 from .history import History, SiteChange
-from .old_and_new import old_and_new
 from .state import SiteRow, State, timestamp
 
 #: The most rows in one table.

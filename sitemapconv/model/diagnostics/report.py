@@ -7,14 +7,11 @@ from typing import Any
 from msgspec import structs
 
 from ..errors import SitemapWarning, StrictError
-from ..wording import counted
 from .catalogue import Diagnostic
 from .losses import Losses
 from .outcomes import Outcomes, SiteOutcome
 from .problems import LOSING, OnProblem, Problem, Problems
-
-# Snapshots store this, in the reason for a gap.
-SAME_VALUES_MARK = " (checksum of their URLs: "
+from .skipped import Skipped
 
 
 class Report:
@@ -38,8 +35,7 @@ class Report:
         self.sources: set[str] = set()
         self.outcomes = Outcomes()
         self.strict = strict
-        # For each document: how many entries it lost, and a checksum if their values are known.
-        self._skipped: dict[str, tuple[int, int | None]] = {}
+        self._skipped: dict[str, Skipped] = {}
         self._on_problem = on_problem
 
     @property
@@ -61,38 +57,36 @@ class Report:
         """Take in problems and losses. Broken rules matter only to `validate`."""
         for diagnostic in diagnostics:
             effect = diagnostic.meaning.effect
+            source = diagnostic.source or ""
             if effect == "unread":
                 reason = diagnostic.reason or diagnostic.message
-                self.unread.setdefault(diagnostic.source or "", reason)
+                self.unread.setdefault(source, reason)
             elif effect == "skipped":
-                self._count_skipped(diagnostic)
+                self._skipped[source] = self._skipped.get(source, Skipped()).adding(diagnostic)
             if effect == "loss":
                 self.losses.record(diagnostic)
             elif effect != "rule":
                 self.problems.record(diagnostic)
 
-    def _count_skipped(self, lost: Diagnostic) -> None:
-        from hashlib import blake2b
-
-        count, checksum = self._skipped.get(source := lost.source or "", (0, 0))
-        if checksum is not None and lost.code.startswith("url-"):
-            digest = blake2b(lost.detail.encode(errors="replace"), digest_size=8).digest()
-            self._skipped[source] = count + lost.count, (checksum + int.from_bytes(digest)) % 2**64
-        else:
-            self._skipped[source] = count + lost.count, None
-
     @property
     def gaps(self) -> dict[str, str]:
-        """Each document of which something is missing, with the reason.
-
-        Two documents that skipped the very same values have the same reason, with a checksum.
-        """
+        """Each document of which something is missing, with the reason as a snapshot stores it."""
         skipped = {
-            source: f"{counted(count, 'entry')} skipped"
-            + ("" if checksum is None else f"{SAME_VALUES_MARK}{checksum:016x})")
-            for source, (count, checksum) in self._skipped.items()
+            source: skipped.encode()
+            for source, skipped in self._skipped.items()
+            if source not in self.unread
         }
-        return self.unread | {s: reason for s, reason in skipped.items() if s not in self.unread}
+        return self.unread | skipped
+
+    @property
+    def known_gaps(self) -> dict[str, Skipped]:
+        """The documents that lack only entries whose values are known, by their checksum."""
+        stored = {source: Skipped.decode(reason) for source, reason in self.unread.items()}
+        return {
+            source: skipped
+            for source, skipped in (self._skipped | stored).items()
+            if skipped and skipped.checksum is not None
+        }
 
     def check(self) -> None:
         """In strict mode, raise if anything has been wrong or lost so far."""

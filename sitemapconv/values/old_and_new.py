@@ -4,10 +4,10 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from ...model.entries import Entry
-from ...values.dates import format_w3c
-from ...values.text import html_to_text
-from ..diff.change import Change
+from ..model.changes import Change
+from ..model.entries import Entry
+from .dates import format_w3c
+from .text import html_to_text
 
 #: The longest value that is shown, and how much of it may come before the first difference.
 _LONGEST, _CONTEXT = 200, 60
