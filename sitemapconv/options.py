@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, wraps
 from inspect import Parameter, cleandoc, signature
-from typing import IO, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args
+from typing import IO, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, is_typeddict
 
 from .model.diagnostics.problems import OnProblem
 from .model.entries import Entry, FeedInfo, Record
@@ -41,25 +41,47 @@ def _switch(text: str) -> Help:
     return Help(text, default=False)
 
 
+# The smallest groups, each of which a call takes whole or not at all. A group's docstring is its
+# heading in `--help`.
+
+
 class LimitOptions(TypedDict, total=False):
     """Limits on input"""
 
     limits: Annotated[Limits, Help("The bounds on untrusted input.", None, DEFAULT_LIMITS)]
 
 
-class ReportOptions(TypedDict, total=False):
+class ProblemOptions(TypedDict, total=False):
     """Messages"""
 
-    strict: Annotated[bool, _switch("Fail, and write no file, on any problem or loss.")]
     on_problem: Annotated[OnProblem | None, Help("Is given each problem; nothing warns.", None)]
 
 
-class ParseOptions(LimitOptions, total=False):
+class StrictOptions(TypedDict, total=False):
+    """Messages"""
+
+    strict: Annotated[bool, _switch("Fail, and write no file, on any problem or loss.")]
+
+
+class ProgressOptions(TypedDict, total=False):
+    """Messages"""
+
+    on_progress: Annotated[
+        OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)
+    ]
+
+
+class BaseUrlOptions(TypedDict, total=False):
     """Reading"""
 
     base_url: Annotated[
         str | None, Help("Where the source is served; relative URLs resolve against it.", "URL")
     ]
+
+
+class DecodeOptions(TypedDict, total=False):
+    """Reading"""
+
     encoding: Annotated[str | None, Help("The source's encoding, whatever it declares.", "NAME")]
     date_order: Annotated[DateOrder | None, Help("How to read a date such as 03/04/2024.")]
     url_column: Annotated[str | None, Help("The column of URLs, by heading or number.", "NAME")]
@@ -70,24 +92,36 @@ class ParseOptions(LimitOptions, total=False):
     ]
 
 
-class CrawlOptions(TypedDict, total=False):
+class WorkerOptions(TypedDict, total=False):
+    """Reading"""
+
+    jobs: Annotated[
+        int | None,
+        Help("Processes that parse whole sitemaps. With 0, a large site gets one for each core."),
+    ]
+
+
+class FollowOptions(TypedDict, total=False):
     """Following indexes"""
 
     follow: Annotated[
         bool | None, Help("Fetch child sitemaps that are not on disk, or only list the children.")
     ]
-    sitemaps: Annotated[Patterns, Help("Open only the child sitemaps that match.", "PATTERN", ())]
-    skip_old_sitemaps: Annotated[
-        bool, _switch("Trust the index's dates, and skip children from before the period.")
-    ]
     archive: Annotated[bool, _switch("Fetch the older pages of a feed too.")]
     feeds: Annotated[bool, _switch("Read a site's feeds even when it has sitemaps.")]
-    jobs: Annotated[
-        int | None,
-        Help("Processes that parse whole sitemaps. With 0, a large site gets one for each core."),
-    ]
-    on_progress: Annotated[
-        OnProgress | None, Help("Is given the documents begun and known, and the entries.", None)
+
+
+class SitemapsOptions(TypedDict, total=False):
+    """Following indexes"""
+
+    sitemaps: Annotated[Patterns, Help("Open only the child sitemaps that match.", "PATTERN", ())]
+
+
+class SkipOldOptions(TypedDict, total=False):
+    """Following indexes"""
+
+    skip_old_sitemaps: Annotated[
+        bool, _switch("Trust the index's dates, and skip children from before the period.")
     ]
 
 
@@ -97,40 +131,88 @@ class LinkOptions(TypedDict, total=False):
     crawl: Annotated[bool, _switch("Find a site's pages by following its links.")]
     max_pages: Annotated[int | None, Help("The most pages of one site that a crawl fetches.")]
     crawl_depth: Annotated[int | None, Help("The most links that a crawl follows in a row.")]
+    on_pages: Annotated[
+        Callable[[int, int], object] | None,
+        Help("While pages are fetched, is given how many are done, and of how many.", None),
+    ]
 
 
-class FilterOptions(TypedDict, total=False):
-    """Filters"""
+class RewriteOptions(TypedDict, total=False):
+    """Moving URLs"""
 
     rewrite: Annotated[Rewrites, Help("Replace a prefix in every URL.", "OLD NEW", ())]
     rewrite_regex: Annotated[
         Rewrites, Help("Replace a regular expression in every URL.", "PATTERN REPLACEMENT", ())
     ]
+
+
+class MapOptions(TypedDict, total=False):
+    """Moving URLs"""
+
     map: Annotated[
         UrlMapSource | Sequence[UrlMapSource] | None,
         Help("Move URLs by a CSV file or workbook of old and new.", "FILE", ()),
     ]
-    include: Annotated[Patterns, Help("Keep only URLs that contain or match this.", "PATTERN", ())]
-    exclude: Annotated[Patterns, Help("Leave out URLs that contain or match this.", "PATTERN", ())]
+
+
+class SinceOptions(TypedDict, total=False):
+    """Filters"""
+
     since: Annotated[
         Moment | None,
         Help("Keep entries from this date on, or of this age (30min, 12h, 7d, 6mo, 1y).", "DATE"),
     ]
+
+
+class ChoiceOptions(TypedDict, total=False):
+    """Filters"""
+
     until: Annotated[Moment | None, Help("Keep entries up to this date or age.", "DATE")]
+    include: Annotated[Patterns, Help("Keep only URLs that contain or match this.", "PATTERN", ())]
+    exclude: Annotated[Patterns, Help("Leave out URLs that contain or match this.", "PATTERN", ())]
+
+
+class UniqueOptions(TypedDict, total=False):
+    """Filters"""
+
     unique: Annotated[bool, _switch("Merge the entries for each URL into one.")]
+
+
+class SortOptions(TypedDict, total=False):
+    """Filters"""
+
     sort: Annotated[SortKey | None, Help("Sort by date, newest first, or by URL.")]
+
+
+class CountOptions(TypedDict, total=False):
+    """Filters"""
+
     limit: Annotated[int | None, Help("Stop after this many entries.")]
+
+
+class DropOptions(TypedDict, total=False):
+    """Filters"""
+
     drop: Annotated[
         str | Sequence[str], Help("Remove a field, which is then no loss.", "FIELD", ())
     ]
+
+
+class CleanOptions(TypedDict, total=False):
+    """Filters"""
+
     clean_html: Annotated[bool, _switch("Sanitise summaries and content, and resolve their links.")]
 
 
-#: The keywords that move URLs, each with the value that moves none.
-NO_REWRITING: FilterOptions = {"rewrite": (), "rewrite_regex": (), "map": ()}
+class LiveOptions(TypedDict, total=False):
+    """Filters"""
+
+    live: Annotated[
+        bool, _switch("Fetch each page, and keep only those that a search engine may index.")
+    ]
 
 
-class FetchOptions(LimitOptions, total=False):
+class NetworkOptions(TypedDict, total=False):
     """Network"""
 
     user_agent: Annotated[str | None, Help("The User-Agent to send.", "TEXT")]
@@ -153,13 +235,9 @@ class FetchOptions(LimitOptions, total=False):
     proxy: Annotated[str | None, Help("The proxy, in place of the environment's.", "URL")]
     insecure: Annotated[bool, _switch("Accept any certificate from the hosts that you named.")]
     fetch: Annotated[Fetch | None, Help("Your own client, which is given each URL.", None)]
-    on_pages: Annotated[
-        Callable[[int, int], object] | None,
-        Help("While pages are fetched, is given how many are done, and of how many.", None),
-    ]
 
 
-class OutputOptions(TypedDict, total=False):
+class DocumentOptions(TypedDict, total=False):
     """Output"""
 
     gzip: Annotated[bool, _switch("Compress the output, whatever its name.")]
@@ -168,34 +246,82 @@ class OutputOptions(TypedDict, total=False):
     ]
     max_urls: Annotated[int | None, Help("The most entries in one file (50,000).")]
     max_bytes: Annotated[int | None, Help("The most uncompressed bytes in one file (52,428,800).")]
+    feed: Annotated[FeedInfo | None, Help("Details that replace those of the source's feed.", None)]
+
+
+class FileOptions(TypedDict, total=False):
+    """Output"""
+
     publish_url: Annotated[
         str | None, Help("The folder that the files will be served from.", "URL")
     ]
     allow_incomplete: Annotated[
         bool, _switch("Replace the file even with a partial or empty result.")
     ]
-    feed: Annotated[FeedInfo | None, Help("Details that replace those of the source's feed.", None)]
 
 
-class LiveOptions(TypedDict, total=False):
-    """Filters"""
+# What the parts of the package need.
 
-    live: Annotated[
-        bool, _switch("Fetch each page, and keep only those that a search engine may index.")
-    ]
+
+class ReportOptions(ProblemOptions, StrictOptions, total=False):
+    """What a report does with problems."""
+
+
+class ParseOptions(BaseUrlOptions, DecodeOptions, LimitOptions, total=False):
+    """How one document is read."""
+
+
+class FetchOptions(NetworkOptions, LimitOptions, total=False):
+    """How requests are sent."""
+
+
+class _SourceOptions(
+    ParseOptions,
+    FollowOptions,
+    SitemapsOptions,
+    LinkOptions,
+    FetchOptions,
+    ProgressOptions,
+    ReportOptions,
+    total=False,
+):
+    """How sources are found and read."""
+
+
+class _PageOptions(RewriteOptions, ChoiceOptions, SinceOptions, CountOptions, total=False):
+    """Which pages are taken, and at which URLs."""
+
+
+class FilterOptions(
+    _PageOptions, MapOptions, UniqueOptions, SortOptions, DropOptions, CleanOptions, total=False
+):
+    """All the filters."""
+
+
+class OutputOptions(DocumentOptions, FileOptions, total=False):
+    """How entries are published."""
+
+
+# What each call takes.
 
 
 class ParserOptions(ParseOptions, ReportOptions, total=False):
     """The keywords of `Parser`."""
 
 
-class ReadOptions(
-    ParserOptions, CrawlOptions, LinkOptions, FilterOptions, FetchOptions, total=False
-):
-    """The keywords of every call that reads a source."""
+class DiscoverOptions(_SourceOptions, SkipOldOptions, SinceOptions, total=False):
+    """The keywords of `discover()`."""
 
 
-class WriteOptions(OutputOptions, FilterOptions, ReportOptions, total=False):
+class ReadOptions(DiscoverOptions, FilterOptions, WorkerOptions, total=False):
+    """The keywords of `read()` and `aread()`."""
+
+
+class StreamOptions(DocumentOptions, FilterOptions, ReportOptions, total=False):
+    """The keywords of `iter_bytes()`."""
+
+
+class WriteOptions(StreamOptions, FileOptions, total=False):
     """The keywords of `write()`."""
 
 
@@ -203,11 +329,60 @@ class ConvertOptions(ReadOptions, WriteOptions, LiveOptions, total=False):
     """The keywords of `convert()`."""
 
 
+class ValidateOptions(DiscoverOptions, _PageOptions, MapOptions, WorkerOptions, total=False):
+    """The keywords of `validate()`. The filters that it lacks would hide faults."""
+
+
+class StatsOptions(ValidateOptions, UniqueOptions, SortOptions, DropOptions, total=False):
+    """The keywords of `stats()` and `compare()`."""
+
+
+class VerifyOptions(_SourceOptions, _PageOptions, SortOptions, total=False):
+    """The keywords of `verify_redirects()`."""
+
+
+class RedirectsOptions(VerifyOptions, MapOptions, DropOptions, total=False):
+    """The keywords of `redirects()`."""
+
+
+class DiffOptions(RedirectsOptions, CleanOptions, WorkerOptions, total=False):
+    """The keywords of `diff()`. If old sitemaps were skipped, a changed page would seem new."""
+
+
+class WatchOptions(
+    DecodeOptions,
+    FetchOptions,
+    SitemapsOptions,
+    ChoiceOptions,
+    SinceOptions,
+    DropOptions,
+    CleanOptions,
+    ProgressOptions,
+    ProblemOptions,
+    total=False,
+):
+    """The keywords of `watch()`. The others would make a setting look like a change in a site."""
+
+
+#: The keywords that move URLs, each with the value that moves none.
+NO_REWRITING: FilterOptions = {"rewrite": (), "rewrite_regex": (), "map": ()}
+
+
 @cache
 def described(group: type) -> dict[str, tuple[Any, Help]]:
     """The type and the help of each option in a group."""
     hints = group.__annotations__.items()
     return {name: (hint.__origin__, hint.__metadata__[0]) for name, hint in hints}
+
+
+@cache
+def headings() -> dict[str, str]:
+    """The heading of each option in `--help`, in the order in which they are defined here."""
+    groups = [value for value in globals().values() if is_typeddict(value)]
+    found: dict[str, str] = {}
+    for group in groups:
+        found |= {name: group.__doc__ for name in group.__annotations__ if name not in found}
+    return found
 
 
 def pairs_of(rules: Rewrites) -> Iterable[tuple[str, str]]:

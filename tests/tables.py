@@ -30,7 +30,7 @@ def options():
     users = {}
     for name, command in commands.items():
         for flag in command.params:
-            if isinstance(flag, click.Option) and getattr(flag, "section", "listed"):
+            if isinstance(flag, click.Option):
                 users.setdefault(flag.get_help_record(click.Context(command)), []).append(name)
     rows = [
         (f"`{usage}`", "all" if len(names) == len(commands) else ", ".join(names), text)

@@ -1,7 +1,8 @@
 """What all commands share: their options, their help, and the checks on their files."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from inspect import signature
 from itertools import islice
 from typing import Any
@@ -10,19 +11,14 @@ import click
 
 from ..formats import FORMATS
 from ..model.version import VERSION
-from ..options import (
-    CrawlOptions,
-    FetchOptions,
-    FilterOptions,
-    LinkOptions,
-    ParseOptions,
-    ReportOptions,
-)
+from ..options import ConvertOptions, ReadOptions, described
 from ..output.files import check_writable, is_device
 from ..output.names import format_of_file
 from .console import STDOUT, Console
 from .options import LIMITS, Option, as_keywords, file_option, flags_for, format_option, limit_flags
-from .terminal import prepare_stdout
+from .site_list import all_sources
+from .sources import SOURCES
+from .terminal import prepare_stdout, show_the_log
 
 _MESSAGES = "Messages"
 # The parameters that name files which a command reads, and the flags of those that it writes.
@@ -31,7 +27,10 @@ _WRITTEN = {"output": "-o", "html": "--html", "report_path": "--report"}
 
 
 class Command(click.Command):
-    """A command whose help is in sections. The limits have a page of their own."""
+    """A command whose `--help` fits one screen. `--help-all` has every option."""
+
+    #: The names of the options that `--help` lists.
+    common: Collection[str] = ()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Spell flags in full. For a short one, click would first import difflib to guess at it."""
@@ -41,30 +40,40 @@ class Command(click.Command):
         spelt, words = [], iter(args)
         for word in words:
             if flag := flags.get(word):
-                spelt += [flag.opts[-1], *islice(words, 0 if flag.is_flag else flag.nargs)]
+                spelt += [
+                    flag.opts[-1],
+                    *islice(words, 0 if flag.is_flag or flag.count else flag.nargs),
+                ]
             else:
                 spelt += [word, *words] if word == "--" else [word]
-        return super().parse_args(ctx, spelt)
+        try:
+            return super().parse_args(ctx, spelt)
+        except click.NoSuchOption as error:
+            if any(error.option_name in flag.opts for flag in flags_for(ConvertOptions)):
+                message = f"{error.option_name} does not apply to {self.name}"
+                raise click.UsageError(message, ctx) from None
+            raise
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, records in _sections(ctx).items():
-            if heading not in (None, LIMITS):
-                with formatter.section(heading or ""):
-                    formatter.write_dl(records, col_max=26)
+        _write_options(ctx, formatter, lambda flag: flag.name in self.common)
+        formatter.write(f"\n{ctx.command_path} --help-all lists every option.\n")
 
 
-def _sections(ctx: click.Context) -> dict[str | None, list[tuple[str, str]]]:
-    sections: dict[str | None, list[tuple[str, str]]] = {}
-    for parameter in ctx.command.params:
-        if isinstance(parameter, Option) and (record := parameter.get_help_record(ctx)):
-            sections.setdefault(parameter.section, []).append(record)
-    return sections
+def _write_options(
+    ctx: click.Context, formatter: click.HelpFormatter, is_listed: Callable[[Option], bool]
+) -> None:
+    sections: dict[str, list[tuple[str, str]]] = {}
+    for flag in ctx.command.params:
+        if isinstance(flag, Option) and is_listed(flag) and (record := flag.get_help_record(ctx)):
+            sections.setdefault(flag.section, []).append(record)
+    for heading, records in sections.items():
+        with formatter.section(heading):
+            formatter.write_dl(records, col_max=26)
 
 
-def _limits_help(ctx: click.Context) -> str:
+def _options_help(is_listed: Callable[[Option], bool], ctx: click.Context) -> str:
     formatter = ctx.make_formatter()
-    with formatter.section(LIMITS):
-        formatter.write_dl(_sections(ctx)[LIMITS])
+    _write_options(ctx, formatter, is_listed)
     return formatter.getvalue().rstrip()
 
 
@@ -80,54 +89,60 @@ def _printing(names: str, help: str, text: Callable[[click.Context], str]) -> Op
     return Option(_MESSAGES, names, help, **settings)
 
 
-def _shared_options() -> Iterator[Option]:
+def _shared_options(takes: type) -> Iterator[Option]:
     misleading = "The source's format, if its bytes mislead."
     yield format_option("Reading", "-f --from format", misleading, FORMATS)
-    for group in (
-        ParseOptions,
-        CrawlOptions,
-        LinkOptions,
-        FilterOptions,
-        FetchOptions,
-        ReportOptions,
-    ):
-        yield from flags_for(group)
+    yield from flags_for(takes)
     yield from limit_flags()
     yield Option(_MESSAGES, "-q --quiet", "Print no warnings or notes.", is_flag=True)
-    verbose = "List minor elements, and more places for each problem."
-    yield Option(_MESSAGES, "-v --verbose", verbose, is_flag=True)
+    verbose = "List minor elements, and more places for each problem. -vv also logs each request."
+    yield Option(_MESSAGES, "-v --verbose", verbose, count=True)
     yield file_option(_MESSAGES, "--report report_path", "Save the problems and losses as JSON.")
     limits = "Show the options that raise the limits on input."
-    yield _printing("--help-limits", limits, _limits_help)
+    yield _printing("--help-limits", limits, partial(_options_help, lambda o: o.section == LIMITS))
+    yield _printing("--help-all", "Show every option.", partial(_options_help, lambda _: True))
     yield _printing("--version", "Show the version and exit.", lambda _: f"sitemapconv {VERSION}")
     yield _printing("-h --help", "Show this message and exit.", click.Context.get_help)
 
 
 def command(
-    *own: click.Parameter, without: str = "", unlisted: str = "", is_conversion: bool = False
+    *own: click.Parameter,
+    takes: type = ReadOptions,
+    common: str = "",
+    without: str = "",
+    unlisted: str = "",
+    is_conversion: bool = False,
 ) -> Callable[[Callable[..., int]], click.Command]:
-    """Make a command that has the shared options, and its `own` in place of any of the same name.
+    """Make a command that has its `own` parameters, and a flag for each keyword that it `takes`.
 
     The function is given a `Console`, and the value of each parameter that it names. All other
-    values are in its second argument, as keywords for the library. Of the shared options that are
-    of no use to it, it refuses those in `without`, and its help leaves out the `unlisted` ones.
+    values are in its second argument, as keywords for the library. `--help` lists the `common`
+    options. Shared options that are replaced by its own, or are named in `without`, are left out.
     """
-    left_out = {*without.split(), *(parameter.name for parameter in own)}
-    shared = [flag for flag in _shared_options() if flag.name not in left_out]
-    for flag in shared:
-        flag.section = None if flag.name in unlisted.split() else flag.section
+    left_out = {*without.split(), *unlisted.split(), *(parameter.name for parameter in own)}
+    shared = [flag for flag in _shared_options(takes) if flag.name not in left_out]
+    # Unlike the library, the command may start workers without being asked.
+    workers = {"jobs": 0} if "jobs" in described(takes) else {}
 
     def decorate(function: Callable[..., int]) -> click.Command:
         def callback(**given: Any) -> int:
             _check_files(given, may_replace_source=is_conversion)
+            if SOURCES in own:
+                listed = given.pop("site_list", None)
+                given["sources"] = all_sources(given["sources"], listed, bool(given["headers"]))
+            if given["verbose"] > 1:
+                show_the_log()
+            given["verbose"] = bool(given["verbose"])
             console = Console(**{n: given.pop(n) for n in Console.__struct_fields__ if n in given})
             # A conversion ends when its pipe closes, unless it has a report still to write.
             prepare_stdout(outlive_reader=not is_conversion or bool(console.report_path))
             named = {n: given.pop(n) for n in signature(function).parameters if n in given}
-            return function(console, {"jobs": 0} | as_keywords(given), **named)
+            return function(console, workers | as_keywords(given), **named)
 
         settings = {"help_option_names": [], "max_content_width": 100}
-        return Command(function.__name__, settings, callback, [*own, *shared], function.__doc__)
+        made = Command(function.__name__, settings, callback, [*own, *shared], function.__doc__)
+        made.common = common.split() or [parameter.name or "" for parameter in own]
+        return made
 
     return decorate
 

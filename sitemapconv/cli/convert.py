@@ -8,11 +8,11 @@ from ..jobs.convert import convert as convert_sources
 from ..model.entries import Author, FeedInfo
 from ..model.errors import OptionError, StrictError
 from ..model.wording import counted
-from ..options import LiveOptions
+from ..options import ConvertOptions
 from ..values.urls import is_absolute
 from .command import command
 from .console import Console, print_kept
-from .options import OUTPUT_FLAGS, Option, file_option, flags_for, format_option
+from .options import SITES, Option, file_option, format_option
 from .sources import SOURCES
 from .terminal import EXIT_CHECK_FAILED, EXIT_INCOMPLETE, print_message
 
@@ -24,13 +24,14 @@ _FORMATS = f"One of {', '.join(WRITABLE)}. By default txt, or what the name of -
     SOURCES,
     format_option("Output", "-t --to", _FORMATS, WRITABLE),
     file_option("Output", "-o --output", "The file to write. A .gz name compresses it."),
-    *OUTPUT_FLAGS.values(),
-    *flags_for(LiveOptions),
+    SITES,
     Option(_FEED, "--title", "The feed's title."),
     Option(_FEED, "--link", "The address of the feed's site.", metavar="URL"),
     Option(_FEED, "--description", "What the feed is about."),
     Option(_FEED, "--author", "The feed's author.", metavar="NAME"),
     Option(_FEED, "--self-url", "The address of the feed itself.", metavar="URL"),
+    takes=ConvertOptions,
+    common="to output site_list base_url crawl include exclude since unique",
     is_conversion=True,
 )
 def convert(
@@ -43,27 +44,17 @@ def convert(
     author: str | None,
     self_url: str | None,
 ) -> int:
-    """Convert sitemaps and feeds, and say what the new format cannot hold.
-
-    A SOURCE is a file, a URL, a domain, a folder of HTML files, or - for stdin. Its format (a
-    sitemap, a feed, robots.txt, llms.txt, OPML or a table) and gzip are recognised from its bytes.
-
+    """
     \b
     Examples:
       sitemapconv feed.rss -t xml
-      sitemapconv example.com -o urls.jsonl.gz
-      sitemapconv old.xml --rewrite https://old.example https://new.example -o sitemap.xml
+      sitemapconv example.com --crawl -o sitemap.xml
 
-    \b
-    Other commands, each with its own --help:
-      sitemapconv tree SOURCE          a site's sitemaps, with counts and failures
-      sitemapconv validate SOURCE...   check as a search engine would
-      sitemapconv stats SOURCE...      topics, sections, and gaps against competitors
-      sitemapconv diff OLD NEW         added, removed and changed URLs
-      sitemapconv redirects OLD NEW    where each old URL is on a new site
-      sitemapconv watch SITE...        what is new on sites since the last run
+    Convert sitemaps and feeds, and say what the new format cannot hold. A SOURCE is a file, a URL,
+    a domain, a folder of HTML files, or - for stdin. Exit status: 0 done, 1 a check failed, 2 could
+    not be done, 3 incomplete.
 
-    Exit status: 0 done, 1 a check failed, 2 could not be done, 3 incomplete.
+    Other commands, each with its own --help: tree, validate, stats, diff, redirects, watch.
     """
     for name, url in (("--link", link), ("--self-url", self_url)):
         if url is not None and not is_absolute(url):

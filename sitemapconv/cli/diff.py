@@ -9,6 +9,7 @@ import click
 from ..jobs.diff import result as library
 from ..jobs.diff.change import CHANGE_LAYOUT
 from ..model.wording import counted, printable, shown
+from ..options import DiffOptions
 from ..output.rows import ROW_FORMATS
 from .command import command
 from .console import Console
@@ -26,20 +27,22 @@ _FAIL_ON = "Exit with 1 only for this kind of change. Repeatable."
     HTML,
     Option("Output", "--fail-on", _FAIL_ON, type=click.Choice(library.KINDS), multiple=True),
     ALLOW_INCOMPLETE,
-    unlisted="skip_old_sitemaps unique sort",
+    takes=DiffOptions,
+    common="to output html fail_on rewrite include exclude drop",
 )
 def diff(
     console: Console, options: dict[str, Any], old: Any, new: Any, fail_on: tuple[str, ...]
 ) -> int:
-    """List the URLs that were added, removed or changed between two sources.
-
-    Only fields that both formats can hold are compared, and --rewrite applies to OLD. Exits with
-    0 if nothing differs, 1 if something does, and 3 if either side is incomplete.
-
+    """
     \b
     Examples:
       sitemapconv diff last-week.jsonl.gz example.com --html changes.html
       sitemapconv diff old.xml new/sitemap.xml --rewrite https://old.example https://new.example
+
+    List the URLs that were added, removed or changed between two sources.
+
+    Only fields that both formats can hold are compared, and --rewrite applies to OLD. Exits with
+    0 if nothing differs, 1 if something does, and 3 if either side is incomplete.
     """
     format = console.choose_format(ROW_FORMATS)
     with console.progress() as progress:

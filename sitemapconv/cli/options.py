@@ -8,7 +8,7 @@ import click
 
 from ..model.limits import DEFAULT_LIMITS, UNITS, Limits
 from ..model.wording import long_flag
-from ..options import OutputOptions, Rewrites, described
+from ..options import FileOptions, Rewrites, described, headings
 
 LIMITS = "Limits on input"
 
@@ -39,9 +39,9 @@ class FileName(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
 
 class Option(click.Option):
-    """An option that `--help` lists under a heading. One without a heading is not listed."""
+    """An option that `--help` lists under a heading."""
 
-    def __init__(self, section: str | None, names: str, help: str, **settings: Any) -> None:
+    def __init__(self, section: str, names: str, help: str, **settings: Any) -> None:
         super().__init__(names.split(), help=help, **settings)
         self.section = section
 
@@ -67,9 +67,11 @@ def rows_options(formats: Iterable[str], format_help: str, rows: str) -> list[Op
 
 def flags_for(group: type) -> Iterator[Option]:
     """The flags for a group of keywords."""
-    for name, (hint, help) in described(group).items():
-        if help.metavar is None:
+    options = described(group)
+    for name, heading in headings().items():
+        if name not in options or options[name][1].metavar is None:
             continue
+        hint, help = options[name]
         types = get_args(hint) or (hint,)
         names, text = long_flag(name), help.text
         settings: dict[str, Any] = {"metavar": help.metavar or None, "default": None}
@@ -86,7 +88,7 @@ def flags_for(group: type) -> Iterator[Option]:
             values = 2 if hint == Rewrites else 1
             settings |= {"multiple": True, "nargs": values, "default": ()}
             text += " Repeatable."
-        yield Option(group.__doc__, names, text, **settings)
+        yield Option(heading, names, text, **settings)
 
 
 def limit_flags() -> Iterator[Option]:
@@ -97,8 +99,8 @@ def limit_flags() -> Iterator[Option]:
 
 
 HTML = file_option("Output", "--html", "Also write a self-contained report.")
-OUTPUT_FLAGS = {flag.name: flag for flag in flags_for(OutputOptions)}
-ALLOW_INCOMPLETE = OUTPUT_FLAGS["allow_incomplete"]
+ALLOW_INCOMPLETE = next(flag for flag in flags_for(FileOptions) if flag.name == "allow_incomplete")
+SITES = file_option("Reading", "--sites site_list", "A list of sites, one on each line, or OPML.")
 
 
 def as_keywords(given: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from ..jobs.redirects import result as library
 from ..jobs.redirects.rows import Match
 from ..jobs.redirects.servers import SERVERS, ServerFile
 from ..model.wording import counted, shown
+from ..options import RedirectsOptions
 from ..output.rows import ROW_FORMATS
 from .command import command
 from .console import Console
@@ -47,8 +48,9 @@ def _files_option(section: str, names: str, help: str) -> Option:
     ),
     *rows_options(_FORMATS, _TO, "redirects"),
     ALLOW_INCOMPLETE,
-    without="skip_old_sitemaps jobs map",
-    unlisted="unique",
+    takes=RedirectsOptions,
+    common="maps traffic verify to output base_url crawl rewrite",
+    without="map",
 )
 def redirects(
     console: Console,
@@ -58,17 +60,18 @@ def redirects(
     traffic: tuple[str, ...],
     verify: tuple[str, ...],
 ) -> int:
-    """Find where each URL of an old site is on the new one, and write the redirects.
-
-    Each old URL is same, given, sure, likely or none. The filters apply to OLD; --map and the
-    rewrite rules give targets. Exits with 0 if no row is likely or none, 1 if any is or if the
-    server's format cannot express it, and 3 if either side is incomplete.
-
+    """
     \b
     Examples:
       sitemapconv redirects old.jsonl.gz crawl.xlsx https://new.example -o map.xlsx
       sitemapconv redirects --map map.xlsx -t nginx
       sitemapconv redirects --verify map.xlsx https://new.example
+
+    Find where each URL of an old site is on the new one, and write the redirects.
+
+    Each old URL is same, given, sure, likely or none. The filters apply to OLD; --map and the
+    rewrite rules give targets. Exits with 0 if no row is likely or none, 1 if any is or if the
+    server's format cannot express it, and 3 if either side is incomplete.
     """
     format: Any = console.choose_format(_FORMATS)
     # A map may be written over itself, as its rows are kept, and so is a copy of the file.

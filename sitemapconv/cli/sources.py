@@ -46,10 +46,7 @@ def as_source(word: str) -> Any:
 
 
 def _as_sources(ctx: click.Context, _: click.Parameter, words: Sequence[str]) -> list[Any]:
-    """The sources that the words name. With none, a piped stdin is read."""
-    if not words and (sys.stdin is None or sys.stdin.isatty()):
-        raise click.UsageError("name a file, a URL or a domain, or pipe a document in")
-    sources = map(as_source, words or ["-"])
+    sources = map(as_source, words)
     return [one for source in sources for one in (source if isinstance(source, list) else [source])]
 
 

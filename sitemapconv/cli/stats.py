@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from ..jobs.stats.comparison import compare
+from ..options import StatsOptions
 from .command import command
 from .console import Console
-from .options import ALLOW_INCOMPLETE, HTML, Option, file_option
+from .options import ALLOW_INCOMPLETE, HTML, SITES, Option, file_option
 from .sources import SOURCES
 from .terminal import EXIT_INCOMPLETE, print_json, print_message
 
@@ -22,17 +23,20 @@ _IGNORE = "Leave out the topics and gaps that have this word or phrase. May be r
     HTML,
     Option("Output", "--ignore-topic ignore_topics", _IGNORE, multiple=True, metavar="WORD"),
     ALLOW_INCOMPLETE,
-    unlisted="sort",
+    SITES,
+    takes=StatsOptions,
+    common="as_json output html ignore_topics site_list crawl include exclude since",
 )
 def stats(console: Console, options: dict[str, Any], sources: list[Any], as_json: bool) -> int:
-    """Show what a site covers, how it is built and how fast it publishes.
-
-    With several sources, each is a site: the first is yours, and the others are its competitors.
-
+    """
     \b
     Examples:
       sitemapconv stats example.com
       sitemapconv stats example.com example.org example.net --html report.html -o tables.xlsx
+
+    Show what a site covers, how it is built and how fast it publishes.
+
+    With several sources, each is a site: the first is yours, and the others are its competitors.
     """
     if console.output and not console.output.lower().endswith(".xlsx"):
         raise click.UsageError("-o writes a workbook, so its name must end in .xlsx")

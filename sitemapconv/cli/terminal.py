@@ -55,3 +55,14 @@ def prepare_stdout(outlive_reader: bool) -> None:
         return
     raw = (_PatientPipe if outlive_reader else io.FileIO)(sys.stdout.fileno(), "w", closefd=False)
     sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace")
+
+
+def show_the_log() -> None:
+    """Print the library's log of requests, retries and waits to stderr."""
+    import logging
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s.%(msecs)03d %(message)s", "%H:%M:%S"))
+    logger = logging.getLogger("sitemapconv")
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG)

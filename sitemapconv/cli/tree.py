@@ -9,10 +9,11 @@ from ..api import read
 from ..formats import FORMATS
 from ..model.errors import SitemapError
 from ..model.wording import counted, shown, sized
+from ..options import DiscoverOptions
 from ..run import Sitemap
 from .command import command
 from .console import Console
-from .options import Option
+from .options import SITES, Option
 from .sources import SOURCES
 from .terminal import coloured, print_json
 
@@ -20,16 +21,18 @@ from .terminal import coloured, print_json
 @command(
     SOURCES,
     Option("Output", "--json as_json", "Print one JSON object for each sitemap.", is_flag=True),
-    unlisted="date_order url_column date_column where jobs rewrite rewrite_regex map include "
-    "exclude until unique sort limit drop clean_html",
+    SITES,
+    takes=DiscoverOptions,
+    common="as_json site_list sitemaps user_agent headers",
 )
 def tree(console: Console, options: dict[str, Any], sources: list[Any], as_json: bool) -> int:
-    """Show a site's sitemaps, with each one's format, entries, size and failure.
-
+    """
     \b
     Examples:
       sitemapconv tree example.com
       sitemapconv tree public/sitemap.xml --json
+
+    Show a site's sitemaps, with each one's format, entries, size and failure.
     """
     reader = None
     try:

@@ -1,15 +1,12 @@
 """`sitemapconv watch`."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ..api import read
 from ..formats import FORMATS
 from ..jobs.diff.result import KINDS
 from ..jobs.serving import iter_bytes
@@ -18,16 +15,14 @@ from ..jobs.watch.history import SITE_CHANGE_LAYOUT, SiteChange
 from ..jobs.watch.state import SiteRow
 from ..model.diagnostics.problems import EFFECTS, LOSING
 from ..model.entries import Entry, FeedInfo
-from ..model.errors import OptionError, WriteError
+from ..model.errors import WriteError
 from ..model.wording import counted
-from ..output.names import format_of_file
+from ..options import WatchOptions
 from ..output.rows import ROW_FORMATS
-from ..parse.decoding import as_utf8
-from ..sources.files import check_file
 from .command import command
 from .console import Console
-from .options import HTML, Option, file_option, rows_options
-from .sources import as_source
+from .options import HTML, SITES, Option, file_option, rows_options
+from .site_list import read_site_list, site_address
 from .terminal import EXIT_DONE, EXIT_INCOMPLETE, prepare_stdout, print_message
 
 _FORMATS = (*ROW_FORMATS, *(name for name, format in FORMATS.items() if format.is_feed))
@@ -40,14 +35,15 @@ _WATCHING = "Watching"
 @command(
     click.Argument(["sites"], nargs=-1, metavar="SITE..."),
     file_option(_WATCHING, "--state", "The SQLite file that remembers the sites. Required."),
-    file_option(_WATCHING, "--sites site_list", "A list of sites, one on each line, or OPML."),
+    SITES,
     Option(_WATCHING, "--only", "Only added, removed or changed.", metavar="KIND", multiple=True),
     Option(_WATCHING, "--history", "Fetch nothing, and list what earlier runs saw.", is_flag=True),
     *rows_options(_FORMATS, _TO, "changes"),
     HTML,
     Option("Filters", "--sitemaps", _SITEMAPS, metavar="PATTERN", multiple=True),
-    without="format jobs",
-    unlisted=watcher.UNSUITED,
+    takes=WatchOptions,
+    common="state site_list only history to output html include exclude since max_time",
+    without="format",
 )
 def watch(
     console: Console,
@@ -56,22 +52,23 @@ def watch(
     state: str | None,
     site_list: str | None,
 ) -> int:
-    """List what is new on some sites since the last run.
-
-    A site's first run is its baseline, and lists nothing. --max-time is for each site. Exits with
-    0 if all sites were read, and 3 if any was not.
-
+    """
     \b
     Examples:
       sitemapconv watch example.org example.net --state sites.db
       sitemapconv watch --sites sites.txt --state sites.db --html digest.html -o new.atom
       sitemapconv watch --state sites.db --history --since 30d
+
+    List what is new on some sites since the last run.
+
+    A site's first run is its baseline, and lists nothing. --max-time is for each site. Exits with
+    0 if all sites were read, and 3 if any was not.
     """
     if not state:
         raise click.UsageError("name the file that remembers the sites, as in --state sites.db")
     format = console.choose_format(_FORMATS)
-    named: dict[str, dict[str, str]] = {_address(site): {} for site in sites}
-    named |= _listed(site_list) if site_list else {}
+    named: dict[str, dict[str, str]] = {site_address(site): {} for site in sites}
+    named |= read_site_list(site_list) if site_list else {}
     counts: Counter[str] = Counter()
 
     def counting(changes: Iterable[SiteChange]) -> Iterator[SiteChange]:
@@ -97,36 +94,11 @@ def watch(
     return EXIT_DONE if run.complete else EXIT_INCOMPLETE
 
 
-def _address(word: str) -> str:
-    source = as_source(word)
-    if os.path.isfile(word) and "://" not in word:
-        raise click.UsageError(f"{word} is a file; give a list of sites with --sites")
-    return source if isinstance(source, str) else word
-
-
-def _listed(path: str) -> dict[str, dict[str, str]]:
-    """The sites in a file. On a line of text, a header for that site may follow the address."""
-    check_file(path)
-    if os.path.isfile(path) and format_of_file(path).is_index:
-        return {entry.loc: {} for entry in read(path, follow=False)}
-    text, sites = as_utf8(Path(path).read_bytes()).decode(), dict[str, dict[str, str]]()
-    for number, line in enumerate(text.splitlines(), 1):
-        word, *rest = line.split(None, 1) or ["#"]
-        if not word.startswith("#"):
-            headers = sites.setdefault(_address(word), {})
-            if rest and not rest[0].startswith("#"):
-                name, colon, value = rest[0].partition(":")
-                if not colon or value.startswith("//"):
-                    raise OptionError("only 'Name: value' may follow a site", path, number)
-                headers[name.strip()] = value.strip()
-    return sites
-
-
 def _as_feed(entries: Iterator[Entry], format: Any, sites: list[SiteRow]) -> Iterator[bytes]:
     link = sites[0].url if sites else None
     name = link.partition("://")[2] if link and len(sites) == 1 else counted(len(sites), "site")
     feed = FeedInfo(f"New pages on {name}", link, f"The pages that have appeared on {name}.")
-    return iter_bytes(entries, format, feed=feed, allow_incomplete=True, on_problem=lambda _: None)
+    return iter_bytes(entries, format, feed=feed, on_problem=lambda _: None)
 
 
 def _deliver(console: Console, chunks: Iterable[bytes]) -> None:

@@ -88,7 +88,7 @@ def test_an_ignored_topic_is_left_out_everywhere(folder):
     paths = [*many("gift-cards"), *many("matcha")]
     assert gaps([], *paths, ignore_topics=["Gift Card"]) == ["matcha"]
     assert gaps([], *paths, ignore_topics="matcha") == ["gift cards"]
-    (folder / "a.txt").write_text("\n".join(site("a.example", *paths)))
+    (folder / "a.txt").write_text("\n".join(entry.loc for entry in site("a.example", *paths)))
     assert '"matcha"' in run("stats", "a.txt", "--json").out
     assert '"matcha"' not in run("stats", "a.txt", "--json", "--ignore-topic", "matcha").out
 
