@@ -16,7 +16,7 @@ _MODULES = {
     "model.diagnostics.losses": "Loss Losses LossKind",
     "model.diagnostics.problems": "OnProblem Problem Problems",
     "model.diagnostics.report": "Report",
-    "jobs.diff.change": "Change ChangeKind",
+    "model.changes": "Change ChangeKind",
     "jobs.diff.result": "Diff SectionChange diff",
     "model.errors": "FormatError LimitError OptionError SitemapError SitemapWarning "
         "SourceError StrictError WriteError",
@@ -156,7 +156,7 @@ if TYPE_CHECKING:
     from .model.diagnostics.losses import Loss, Losses, LossKind
     from .model.diagnostics.problems import OnProblem, Problem, Problems
     from .model.diagnostics.report import Report
-    from .jobs.diff.change import Change, ChangeKind
+    from .model.changes import Change, ChangeKind
     from .jobs.diff.result import Diff, SectionChange, diff
     from .model.errors import (
         FormatError, LimitError, OptionError, SitemapError, SitemapWarning, SourceError,

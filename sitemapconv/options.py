@@ -7,7 +7,18 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, wraps
 from inspect import Parameter, cleandoc, signature
-from typing import IO, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, is_typeddict
+from typing import (
+    IO,
+    Annotated,
+    Any,
+    Literal,
+    Protocol,
+    TypedDict,
+    TypeVar,
+    cast,
+    get_args,
+    is_typeddict,
+)
 
 from .model.diagnostics.problems import OnProblem
 from .model.entries import Entry, FeedInfo, Record
@@ -17,8 +28,24 @@ from .values.patterns import Moment, Patterns
 # A str is a path or an http(s) URL, and bytes are a document.
 Source = str | os.PathLike[str] | bytes | bytearray | IO[bytes] | Iterable[bytes]
 Sources = Source | Iterable[Source]
-SourcesOrEntries = Sources | Iterable[Entry]
-Target = str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase
+
+
+class Frame(Protocol):
+    """A pandas or polars data frame, or any other Arrow stream of rows."""
+
+    def __arrow_c_stream__(self) -> object: ...
+
+
+class StoredPath(Protocol):
+    """A file that is not on the local disk: a `zipfile.Path`, a `UPath` or `fsspec.open(...)`."""
+
+    def open(self) -> Any: ...
+
+
+SourcesOrEntries = Sources | Iterable[Entry | Mapping[str, Any]] | Frame
+#: What `write()` takes. Here, a str is the URL of a page.
+Pages = Iterable[Entry | Mapping[str, Any] | str] | Frame
+Target = str | os.PathLike[str] | StoredPath | IO[bytes] | io.BufferedIOBase
 DateOrder = Literal["dmy", "mdy"]
 SortKey = Literal["lastmod", "loc"]
 Rewrites = Mapping[str, str] | Sequence[tuple[str, str]]
@@ -131,6 +158,11 @@ class LinkOptions(TypedDict, total=False):
     crawl: Annotated[bool, _switch("Find a site's pages by following its links.")]
     max_pages: Annotated[int | None, Help("The most pages of one site that a crawl fetches.")]
     crawl_depth: Annotated[int | None, Help("The most links that a crawl follows in a row.")]
+
+
+class PagesOptions(TypedDict, total=False):
+    """Messages"""
+
     on_pages: Annotated[
         Callable[[int, int], object] | None,
         Help("While pages are fetched, is given how many are done, and of how many.", None),
@@ -271,7 +303,7 @@ class ParseOptions(BaseUrlOptions, DecodeOptions, LimitOptions, total=False):
     """How one document is read."""
 
 
-class FetchOptions(NetworkOptions, LimitOptions, total=False):
+class FetchOptions(NetworkOptions, LimitOptions, PagesOptions, total=False):
     """How requests are sent."""
 
 

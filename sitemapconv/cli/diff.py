@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from ..jobs.diff import result as library
-from ..jobs.diff.change import CHANGE_LAYOUT
+from ..model.changes import KINDS
 from ..model.wording import counted, printable, shown
 from ..options import DiffOptions
+from ..output.changes import CHANGE_LAYOUT
 from ..output.rows import ROW_FORMATS
 from .command import command
 from .console import Console
@@ -25,7 +26,7 @@ _FAIL_ON = "Exit with 1 only for this kind of change. Repeatable."
     *old_and_new(),
     *rows_options(ROW_FORMATS, "txt (the default), jsonl, csv or xlsx.", "changes"),
     HTML,
-    Option("Output", "--fail-on", _FAIL_ON, type=click.Choice(library.KINDS), multiple=True),
+    Option("Output", "--fail-on", _FAIL_ON, type=click.Choice(KINDS), multiple=True),
     ALLOW_INCOMPLETE,
     takes=DiffOptions,
     common="to output html fail_on rewrite include exclude drop",
@@ -60,7 +61,7 @@ def diff(
 
 
 def _show_some(result: library.Diff) -> None:
-    for kind in library.KINDS:
+    for kind in KINDS:
         for change in result.changes(kind, _ON_A_TERMINAL):
             click.echo(printable(CHANGE_LAYOUT.line(change)))
         if (more := getattr(result, kind) - _ON_A_TERMINAL) > 0:

@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from ..formats import FORMATS
-from ..jobs.diff.result import KINDS
 from ..jobs.serving import iter_bytes
 from ..jobs.watch import watcher
 from ..jobs.watch.history import SITE_CHANGE_LAYOUT, SiteChange
 from ..jobs.watch.state import SiteRow
+from ..model.changes import KINDS
 from ..model.diagnostics.problems import EFFECTS, LOSING
 from ..model.entries import Entry, FeedInfo
 from ..model.errors import WriteError

@@ -10,6 +10,7 @@ import subprocess
 import pytest
 from helpers import COMMAND, SAMPLES, E, Read, index, item, pages, rss, run, url, urlset
 
+from sitemapconv.cli.app import COMMANDS
 from sitemapconv.cli.sources import as_source
 
 FEED = SAMPLES / "feed.rss"
@@ -219,12 +220,38 @@ def test_version_and_completion():
         assert run(env=env).out == f"plain,{expected}\n"
 
 
-def test_help_lists_only_what_does_something_and_keeps_the_limits_apart():
-    texts = {name: run(name, "--help").out for name in ("convert", "diff", "tree")}
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_help_fits_one_screen_and_begins_with_an_example(name):
+    lines = run(name, "--help", env={"COLUMNS": "80"}).out.splitlines()
+    assert len(lines) <= 40 and lines[2].strip() == "Examples:"
+
+
+def test_the_list_of_sites_names_sources_each_with_its_own_header(sites, folder):
+    one, two = sites(), sites()
+    one.routes["/sitemap.xml"], two.routes["/sitemap.xml"] = pages("a"), pages("b")
+    (folder / "sites.txt").write_text(f"# Shops\n{one.url} X-Key: hush\n\n{two.url[7:]}\n")
+    assert run("--sites", "sites.txt").out == f"{E}/a\n{E}/b\n"
+    assert "2 documents, 2 URLs" in run("tree", "--sites", "sites.txt").out
+    assert len(json.loads(run("stats", "--sites", "sites.txt", "--json").out)) == 2
+    assert "2 URLs of 2 documents" in run("validate", "--sites", "sites.txt").err
+    sent = [{request[1]["X-Key"] for request in site.requests} for site in (one, two)]
+    assert sent == [{"hush"}, {None}]
+    assert "secret to all" in run("--sites", "sites.txt", "-H", "X-Key: hush").err
+
+
+def test_twice_verbose_logs_each_request(site):
+    site.routes["/s.xml"] = pages("a")
+    logs = [run(site.url + "/s.xml", flag).err for flag in ("-v", "-vv")]
+    assert [f"GET {site.url}/s.xml" in log for log in logs] == [False, True]
+
+
+def test_a_command_has_only_the_options_that_act_on_it():
+    texts = {name: run(name, "--help-all").out for name in ("convert", "diff", "tree")}
     assert ["--unique" in text for text in texts.values()] == [True, False, False]
-    assert all("Network:" in text and "--max-depth" not in text for text in texts.values())
+    assert all("Network:" in text for text in texts.values())
     assert run("diff", "--help-limits").out.count("--max-") == 11
-    assert run("tree", FEED, "--unique", "--max-depth", 99).returncode == 0
+    done = run("tree", FEED, "--unique")
+    assert done.returncode == 2 and "--unique does not apply to tree" in done.err
 
 
 @pytest.mark.parametrize(

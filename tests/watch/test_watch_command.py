@@ -52,7 +52,7 @@ def test_the_summary_claims_only_what_was_looked_at(sites):
 
 
 def test_the_help_lists_sitemaps_as_a_filter():
-    assert "changes in matching sitemaps" in watch("--help").out.partition("Filters:")[2]
+    assert "changes in matching sitemaps" in watch("--help-all").out.partition("Filters:")[2]
 
 
 @pytest.mark.parametrize("name", ["new.atom", "new.rss"])
@@ -90,8 +90,8 @@ def test_opml(site, folder):
     [
         ("", "at least one site"),
         ("--history", "no such state file"),
-        ("SITE --limit 3", "--limit cannot be used"),
-        ("SITE --jobs 2", "No such option"),
+        ("SITE --limit 3", "--limit does not apply"),
+        ("SITE --jobs 2", "--jobs does not apply"),
         ("SITE -f xml", "No such option"),
         ("SITE --only new", "--only takes"),
         ("SITE -o state.db -t txt", "cannot be written"),

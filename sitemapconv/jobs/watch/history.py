@@ -8,16 +8,16 @@ from msgspec import json
 from msgspec.structs import replace
 
 from ...filters.pipeline import Filters
+from ...model.changes import KINDS, Change
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...model.errors import OptionError
 from ...model.wording import option
 from ...options import FilterOptions, ReadOptions, defaults
+from ...output.changes import CHANGE_LAYOUT
 from ...output.rows import Layout
 from ...parse.events import Document, Entries
 from ...values.patterns import comma_separated, matcher
-from ..diff.change import CHANGE_LAYOUT, Change
-from ..diff.result import KINDS
 from .pages import as_entries
 from .state import SiteRow, State
 

@@ -12,13 +12,13 @@ from ...formats import FORMATS, UNKNOWN
 from ...formats.context import ReadContext
 from ...formats.table.json_text import for_json
 from ...formats.table.rows import entries_from
+from ...model.changes import Change
 from ...model.entries import CONTENT_FIELDS, Entry
 from ...values.columns import in_batches
+from ...values.comparing import changed_fields, paired
 from ...values.generated_dates import SPREAD, is_stamp
 from ...values.merging import own_id
 from ...values.urls import normalise
-from ..diff.change import Change
-from ..diff.compare import changed_fields, paired
 from .disappearance import Turnover
 from .renames import RenamedItem, renamed_items, with_other_slash
 from .state import IS_LISTED, SitemapRow, SiteRow, timestamp
