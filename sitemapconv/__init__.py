@@ -10,30 +10,14 @@ from .model.version import VERSION as __version__
 _MODULES = {
     "aio": "AsyncReader aread",
     "api": "discover read",
-    "jobs.convert": "convert write",
-    "model.diagnostics.outcomes": "SiteOutcome",
-    "model.diagnostics.code": "Effect Severity",
-    "model.diagnostics.losses": "Loss Losses LossKind",
-    "model.diagnostics.problems": "OnProblem Problem Problems",
-    "model.diagnostics.report": "Report",
-    "model.changes": "Change ChangeKind",
-    "jobs.diff.result": "Diff SectionChange diff",
-    "model.errors": "FormatError LimitError OptionError SitemapError SitemapWarning "
-        "SourceError StrictError WriteError",
     "formats": "FormatName",
-    "model.limits": "Limits",
-    "model.entries": "Alternate Author ChangeFrequency Enclosure Entry EntryKind Extra "
-        "FeedInfo Image News Price Segment TvShow Video VideoId",
-    "options": "ConvertOptions DateOrder Fetch OnProgress ParserOptions ReadOptions Rewrites "
-        "SortKey Source Sources SourcesOrEntries Target UrlMapSource WriteOptions",
-    "parse.parser": "Parser",
-    "reader": "Reader",
+    "jobs.convert": "convert write",
+    "jobs.diff.result": "Diff SectionChange diff",
     "jobs.redirects.result": "Redirects redirects",
     "jobs.redirects.rows": "Match Redirect",
     "jobs.redirects.servers": "ServerFile ServerName",
-    "jobs.redirects.verify": "FaultKind RedirectFault Verification verify_redirects",
     "jobs.redirects.traffic": "TrafficSource",
-    "run": "Sitemap",
+    "jobs.redirects.verify": "FaultKind RedirectFault Verification verify_redirects",
     "jobs.serving": "iter_bytes",
     "jobs.stats.comparison": "compare",
     "jobs.stats.counting": "stats",
@@ -41,145 +25,58 @@ _MODULES = {
     "jobs.stats.result": "Comparison Stats",
     "jobs.validate.findings": "Finding OnFinding Validation",
     "jobs.validate.validator": "validate",
-    "values.dates": "is_date_only",
-    "values.patterns": "Moment Patterns",
     "jobs.watch.history": "SiteChange",
     "jobs.watch.watcher": "Watch watch",
+    "model.changes": "Change ChangeKind",
+    "model.diagnostics.code": "Effect Severity",
+    "model.diagnostics.losses": "Loss LossKind Losses",
+    "model.diagnostics.outcomes": "SiteOutcome",
+    "model.diagnostics.problems": "OnProblem Problem Problems",
+    "model.diagnostics.report": "Report",
+    "model.entries": "Alternate Author ChangeFrequency Enclosure Entry EntryKind Extra FeedInfo "
+        "Image News Price Segment TvShow Video VideoId",
+    "model.errors": "FormatError LimitError OptionError SitemapError SitemapWarning SourceError "
+        "StrictError WriteError",
+    "model.foreign_elements": "ForeignElement",
+    "model.limits": "Limits",
+    "options": "ConvertOptions DateOrder Fetch Frame OnProgress Pages ParserOptions ReadOptions "
+        "Rewrites SortKey Source Sources SourcesOrEntries StoredPath Target UrlMapSource "
+        "WriteOptions",
+    "parse.parser": "Parser",
+    "reader": "Reader",
+    "run": "Sitemap",
+    "values.dates": "is_date_only",
+    "values.patterns": "Moment Patterns",
 }
 __all__ = [
-    "Alternate",
-    "AsyncReader",
-    "Author",
-    "Burst",
-    "Change",
-    "ChangeFrequency",
-    "ChangeKind",
-    "Comparison",
-    "ConvertOptions",
-    "DateOrder",
-    "Diff",
-    "Effect",
-    "Enclosure",
-    "Entry",
-    "EntryKind",
-    "Extra",
-    "FaultKind",
-    "FeedInfo",
-    "Fetch",
-    "Finding",
-    "FormatError",
-    "FormatName",
-    "Gap",
-    "Image",
-    "LimitError",
-    "Limits",
-    "Loss",
-    "LossKind",
-    "Losses",
-    "Match",
-    "Moment",
-    "News",
-    "OnFinding",
-    "OnProblem",
-    "OnProgress",
-    "OptionError",
-    "Page",
-    "Parser",
-    "ParserOptions",
-    "Patterns",
-    "Price",
-    "Problem",
-    "Problems",
-    "ReadOptions",
-    "Reader",
-    "Redirect",
-    "RedirectFault",
-    "Redirects",
-    "Report",
-    "Rewrites",
-    "Section",
-    "SectionChange",
-    "Segment",
-    "ServerFile",
-    "ServerName",
-    "Severity",
-    "SiteChange",
-    "SiteOutcome",
-    "Sitemap",
-    "SitemapError",
-    "SitemapWarning",
-    "SortKey",
-    "Source",
-    "SourceError",
-    "Sources",
-    "SourcesOrEntries",
-    "Stamped",
-    "Stats",
-    "StrictError",
-    "Target",
-    "Template",
-    "Topic",
-    "TrafficSource",
-    "TvShow",
-    "UrlMapSource",
-    "Validation",
-    "Verification",
-    "Video",
-    "VideoId",
-    "Watch",
-    "WriteError",
-    "WriteOptions",
-    "__version__",
-    "aread",
-    "compare",
-    "convert",
-    "diff",
-    "discover",
-    "is_date_only",
-    "iter_bytes",
-    "read",
-    "redirects",
-    "stats",
-    "validate",
-    "verify_redirects",
-    "watch",
-    "write",
+    "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
+    "Comparison", "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry",
+    "EntryKind", "Extra", "FaultKind", "FeedInfo", "Fetch", "Finding", "ForeignElement",
+    "FormatError", "FormatName", "Frame", "Gap", "Image", "LimitError", "Limits", "Loss",
+    "LossKind", "Losses", "Match", "Moment", "News", "OnFinding", "OnProblem", "OnProgress",
+    "OptionError", "Page", "Pages", "Parser", "ParserOptions", "Patterns", "Price", "Problem",
+    "Problems", "ReadOptions", "Reader", "Redirect", "RedirectFault", "Redirects", "Report",
+    "Rewrites", "Section", "SectionChange", "Segment", "ServerFile", "ServerName", "Severity",
+    "SiteChange", "SiteOutcome", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source",
+    "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StoredPath", "StrictError",
+    "Target", "Template", "Topic", "TrafficSource", "TvShow", "UrlMapSource", "Validation",
+    "Verification", "Video", "VideoId", "Watch", "WriteError", "WriteOptions", "__version__",
+    "aread", "compare", "convert", "diff", "discover", "is_date_only", "iter_bytes", "read",
+    "redirects", "stats", "validate", "verify_redirects", "watch", "write",
 ]
 
 if TYPE_CHECKING:
     # isort: off
     from .aio import AsyncReader, aread
     from .api import discover, read
-    from .jobs.convert import convert, write
-    from .model.diagnostics.outcomes import SiteOutcome
-    from .model.diagnostics.code import Effect, Severity
-    from .model.diagnostics.losses import Loss, Losses, LossKind
-    from .model.diagnostics.problems import OnProblem, Problem, Problems
-    from .model.diagnostics.report import Report
-    from .model.changes import Change, ChangeKind
-    from .jobs.diff.result import Diff, SectionChange, diff
-    from .model.errors import (
-        FormatError, LimitError, OptionError, SitemapError, SitemapWarning, SourceError,
-        StrictError, WriteError,
-    )
     from .formats import FormatName
-    from .model.limits import Limits
-    from .model.entries import (
-        Alternate, Author, ChangeFrequency, Enclosure, Entry, EntryKind, Extra, FeedInfo, Image,
-        News, Price, Segment, TvShow, Video, VideoId,
-    )
-    from .options import (
-        ConvertOptions, DateOrder, Fetch, OnProgress, ParserOptions, ReadOptions, Rewrites, SortKey,
-        Source, Sources, SourcesOrEntries, Target, UrlMapSource, WriteOptions,
-    )
-    from .parse.parser import Parser
-    from .reader import Reader
+    from .jobs.convert import convert, write
+    from .jobs.diff.result import Diff, SectionChange, diff
     from .jobs.redirects.result import Redirects, redirects
     from .jobs.redirects.rows import Match, Redirect
     from .jobs.redirects.servers import ServerFile, ServerName
-    from .jobs.redirects.verify import FaultKind, RedirectFault, Verification, verify_redirects
     from .jobs.redirects.traffic import TrafficSource
-    from .run import Sitemap
+    from .jobs.redirects.verify import FaultKind, RedirectFault, Verification, verify_redirects
     from .jobs.serving import iter_bytes
     from .jobs.stats.comparison import compare
     from .jobs.stats.counting import stats
@@ -187,10 +84,34 @@ if TYPE_CHECKING:
     from .jobs.stats.result import Comparison, Stats
     from .jobs.validate.findings import Finding, OnFinding, Validation
     from .jobs.validate.validator import validate
-    from .values.dates import is_date_only
-    from .values.patterns import Moment, Patterns
     from .jobs.watch.history import SiteChange
     from .jobs.watch.watcher import Watch, watch
+    from .model.changes import Change, ChangeKind
+    from .model.diagnostics.code import Effect, Severity
+    from .model.diagnostics.losses import Loss, LossKind, Losses
+    from .model.diagnostics.outcomes import SiteOutcome
+    from .model.diagnostics.problems import OnProblem, Problem, Problems
+    from .model.diagnostics.report import Report
+    from .model.entries import (
+        Alternate, Author, ChangeFrequency, Enclosure, Entry, EntryKind, Extra, FeedInfo, Image,
+        News, Price, Segment, TvShow, Video, VideoId,
+    )
+    from .model.errors import (
+        FormatError, LimitError, OptionError, SitemapError, SitemapWarning, SourceError,
+        StrictError, WriteError,
+    )
+    from .model.foreign_elements import ForeignElement
+    from .model.limits import Limits
+    from .options import (
+        ConvertOptions, DateOrder, Fetch, Frame, OnProgress, Pages, ParserOptions, ReadOptions,
+        Rewrites, SortKey, Source, Sources, SourcesOrEntries, StoredPath, Target, UrlMapSource,
+        WriteOptions,
+    )
+    from .parse.parser import Parser
+    from .reader import Reader
+    from .run import Sitemap
+    from .values.dates import is_date_only
+    from .values.patterns import Moment, Patterns
 else:
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():
