@@ -7,7 +7,10 @@ from hashlib import sha256
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..model.wording import counted, share, shown, sized
-from .names import address, href, listed, short, source_name
+from .names import address, decoded, href, listed, short, source_name
+
+#: The most rows in one table of a report.
+MOST_ROWS = 1000
 
 
 @cache
@@ -27,6 +30,7 @@ def _environment() -> Environment:
         "sized": sized,
         "shown": shown,
         "address": address,
+        "decoded": decoded,
         "listed": listed,
         "href": href,
         "short": short,
@@ -35,7 +39,12 @@ def _environment() -> Environment:
     # The page's policy lets this one script run, by its hash.
     script = environment.get_template("tables.js").render()
     digest = b64encode(sha256(script.encode()).digest()).decode()
-    environment.globals |= {"script": script, "script_hash": digest, "zip": zip}
+    environment.globals |= {
+        "script": script,
+        "script_hash": digest,
+        "zip": zip,
+        "MOST_ROWS": MOST_ROWS,
+    }
     return environment
 
 

@@ -324,3 +324,9 @@ def test_a_snapshot_of_2_0_0_still_says_which_values_it_skipped(folder, skipped,
     (folder / "map.xml").write_bytes(urlset(*records))
     result = diff("map.xml", "new.jsonl")
     assert (result.removed, result.unknown) == (removed, 1 - removed)
+
+
+def test_a_repeated_url_is_one_page_of_its_section():
+    result = diff(pages("a/1", "a/1", "a/2"), pages("a/1", "a/2", "a/2", "a/3", "a/3"))
+    [section] = result.sections
+    assert (section.old, section.new) == (result.old_urls, result.new_urls) == (2, 3)

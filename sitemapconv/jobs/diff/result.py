@@ -22,6 +22,7 @@ from ...sources.named import sources_or_entries
 from ...values.columns import in_batches
 from ...values.comparing import changed_fields, paired
 from ...values.generated_dates import is_stamp
+from ...values.old_and_new import old_and_new
 from ...values.paths import count_top_sections
 from ...values.tally import Tally
 from ...values.urls import normalise, normalise_all
@@ -228,13 +229,28 @@ class Diff:
 
     def html(self) -> str:
         """A self-contained page about what grew and what shrank."""
-        from ...html.pages import render
+        from ...html.pages import MOST_ROWS, render
 
-        nets = sorted(((s.added - s.removed, s) for s in self.sections), key=lambda p: -abs(p[0]))
-        grew = [(net, section) for net, section in nets if net > 0]
-        shrank = [(-net, section) for net, section in nets if net < 0]
-        most = abs(nets[0][0]) if nets else 0
-        return render("diff.html", d=self, grew=grew, shrank=shrank, most=most)
+        sections = self.sections
+        nets = [(section.added - section.removed, section) for section in sections]
+        nets.sort(key=lambda pair: -abs(pair[0]))
+        return render(
+            "diff.html",
+            d=self,
+            grew=[(net, section) for net, section in nets if net > 0],
+            shrank=[(-net, section) for net, section in nets if net < 0],
+            most=abs(nets[0][0]) if nets else 0,
+            sections=self._with_the_rest(sections[:MOST_ROWS]),
+            section_count=len(sections),
+            pages={kind: list(map(_detailed, self.changes(kind, MOST_ROWS))) for kind in KINDS},
+        )
+
+    def _with_the_rest(self, sections: list[SectionChange]) -> list[SectionChange]:
+        """Some sections, and a row for all others, so that the columns add up to the totals."""
+        rest = [self._counts[kind] - sum(getattr(s, kind) for s in sections) for kind in KINDS]
+        if not any(rest):
+            return sections
+        return [*sections, SectionChange("All other sections", 0, 0, *rest)]
 
     def __iter__(self) -> Iterator[Change]:
         return self.changes()
@@ -247,6 +263,11 @@ class Diff:
             f"Diff(added={self.added}, removed={self.removed}, changed={self.changed}, "
             f"unchanged={self.unchanged}, unknown={self.unknown})"
         )
+
+
+def _detailed(change: Change) -> tuple[str, object]:
+    """A page, and what a report says beside it."""
+    return change.loc, old_and_new(change) or change.collides_with
 
 
 @with_options

@@ -23,7 +23,7 @@ from ...values.columns import to_columns
 from ...values.dates import DateColumn
 from ...values.generated_dates import GeneratedDate
 from ...values.hashes import hashes_of, url_hashes
-from ...values.paths import count_top_sections
+from ...values.paths import count_top_sections, top_sections
 from ...values.spool import Spool
 from ...values.tally import Tally
 from ...values.urls import normalise_all
@@ -198,7 +198,17 @@ class Snapshot:
         for _, group in groupby(starmap(Row, rows), attrgetter("key")):
             page = list(group)
             self.urls += page[0].in_period or any(row.in_period for row in page)
+            if len(page) > 1:
+                self._count_once(page)
             yield page
+
+    def _count_once(self, page: list[Row]) -> None:
+        """A URL that is listed several times is one page of its section."""
+        repeats = sum(row.in_period for row in page) - 1
+        [section] = top_sections([page[0].key])
+        sizes = self.section_sizes.counts
+        if 0 < repeats < sizes[section]:
+            sizes[section] -= repeats
 
     def entries(self, pages: Sequence[Sequence[Row]]) -> list[list[Entry]]:
         """The entries of each page, in an order that does not depend on the source's."""

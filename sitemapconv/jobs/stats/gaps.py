@@ -13,7 +13,7 @@ from .figures import Figures, Gap
 from .topics import FEWEST_PAGES, TopicIndex, distinct
 from .words import Phrase, phrase_of
 
-_MOST_GAPS, _CANDIDATES, _EXAMPLES = 100, 3000, 6
+MOST_GAPS, _CANDIDATES, _EXAMPLES = 100, 3000, 6
 # Two sites whose words are less alike than this share hardly any subject.
 _LEAST_LIKENESS = 0.07
 # What the pages of such a competitor count for, when gaps are ranked.
@@ -142,7 +142,7 @@ def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
     for phrase in sorted(scores, key=lambda p: (-scores[p], -len(p), p)):
         spellings.setdefault(stem("".join(phrase)), phrase)
     chosen = distinct(spellings.values(), list(rivals.values()), is_brief=True)
-    return [gaps[phrase] for phrase in islice(chosen, _MOST_GAPS)]
+    return [gaps[phrase] for phrase in islice(chosen, MOST_GAPS)]
 
 
 def pages_behind(sites: Sequence[Figures]) -> Iterator[tuple[str, str, str]]:

@@ -11,7 +11,7 @@ from ...html.names import listed
 from ...model.errors import SitemapError
 from ...model.wording import counted, share, shown
 from .figures import Figures, Gap
-from .gaps import pages_behind, site_names, unrelated
+from .gaps import MOST_GAPS, pages_behind, site_names, unrelated
 from .topics import distinct
 from .words import phrase_of
 
@@ -154,6 +154,8 @@ def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
         (name, totals_in(periods, site.published_by_month), totals_in(periods, months))
         for name, site, months in zip(names, sites, bursts)
     ]
+    bars = sum(1 for _, counts, _ in lanes for count in counts if count)
+    topics = topic_table(sites, _TOPICS_ON_PAGE + 1) if len(sites) > 1 else []
     return render(
         "stats.html",
         sites=sites,
@@ -163,7 +165,10 @@ def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
         is_unrelated=len(unrelated(sites)) == len(sites) - 1,
         gaps=_gap_table(sites),
         findings=findings(sites, failures),
-        topics=topic_table(sites, _TOPICS_ON_PAGE) if len(sites) > 1 else [],
+        may_have_more_gaps=len(sites[0].gaps) == MOST_GAPS,
+        topics=topics[:_TOPICS_ON_PAGE],
+        has_more_topics=len(topics) > _TOPICS_ON_PAGE,
+        has_timeline=bars > 1,
         periods=periods,
         lanes=lanes,
     )

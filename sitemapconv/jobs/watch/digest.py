@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import json
 
 from ...html.charts import Period
-from ...html.pages import render
+from ...html.pages import MOST_ROWS, render
 from ...model.changes import KINDS
 from ...values.columns import in_batches
 from ...values.dates import MONTHS
@@ -19,8 +19,6 @@ from ...values.urls import normalise_all, split_origin
 from .history import History, SiteChange
 from .state import SiteRow, State, timestamp
 
-#: The most rows in one table.
-_MOST_ROWS = 1000
 #: The chart's span in days.
 _FEWEST_DAYS, _MOST_DAYS = 14, 90
 _KINDS = (*KINDS, "moved")
@@ -76,12 +74,13 @@ def _summary(state: State, changes: Iterable[SiteChange]) -> dict[str, Any]:
     counts = Counter(dict(state.rows("SELECT change, count(*) FROM shown GROUP BY 1")))
     listing = "SELECT url, detail FROM shown WHERE change = ? LIMIT ?"
     pages = {
-        kind: [(url, json.decode(detail)) for url, detail in state.rows(listing, kind, _MOST_ROWS)]
+        kind: [(url, json.decode(detail)) for url, detail in state.rows(listing, kind, MOST_ROWS)]
         for kind in _KINDS
     }
     sections = _sections(state, counts)
+    [(section_count,)] = state.rows("SELECT count(DISTINCT section) FROM shown")
     state.rows("DROP TABLE shown")
-    return {"counts": counts, "sections": sections, "pages": pages}
+    return {"counts": counts, "sections": sections, "section_count": section_count, "pages": pages}
 
 
 def _fill_shown(state: State, changes: Iterable[SiteChange]) -> None:
@@ -93,7 +92,7 @@ def _fill_shown(state: State, changes: Iterable[SiteChange]) -> None:
         rows = []
         for change, section in zip(batch, sections):
             changed += change.change == "changed"
-            detail = json.encode(old_and_new(change) if changed <= _MOST_ROWS else []).decode()
+            detail = json.encode(old_and_new(change) if changed <= MOST_ROWS else []).decode()
             rows.append((change.change, change.loc, detail, _slug(change.loc), section))
         with state.transaction() as database:
             database.executemany("INSERT INTO shown VALUES (?, ?, ?, ?, ?)", rows)
@@ -103,7 +102,7 @@ def _sections(state: State, counts: Counter[str]) -> list[Any]:
     """Each section's name and its count of each kind. The columns add up to `counts`."""
     sums = ", ".join(f"sum(change = '{kind}')" for kind in _KINDS)
     query = f"SELECT section, {sums} FROM shown GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
-    rows = state.rows(query, _MOST_ROWS)
+    rows = state.rows(query, MOST_ROWS)
     rest = [counts[kind] - sum(row[n] for row in rows) for n, kind in enumerate(_KINDS, 1)]
     if any(rest):
         rows.append(("All other sections", *rest))
