@@ -1,21 +1,23 @@
 """`iter_bytes()`: a document in chunks, for the response of a web app."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import chain
 from typing import Any, Unpack, cast, overload
 
 from ..formats import FormatName
 from ..model.entries import Entry
-from ..options import ConvertOptions, WriteOptions, with_options
+from ..options import ConvertOptions, Pages, WriteOptions, with_options
 from ..sources.entries import UserEntries
 from ..values.streams import Sink
 from .convert import publishing
 
+AsyncPages = AsyncIterable[Entry | Mapping[str, Any] | str]
+
 
 @overload
 def iter_bytes(
-    entries: Iterable[Entry | str],
+    entries: Pages,
     format: FormatName = "xml",
     *,
     base_url: str | None = None,
@@ -23,7 +25,7 @@ def iter_bytes(
 ) -> Iterator[bytes]: ...
 @overload
 def iter_bytes(
-    entries: AsyncIterable[Entry | str],
+    entries: AsyncPages,
     format: FormatName = "xml",
     *,
     base_url: str | None = None,
@@ -31,7 +33,7 @@ def iter_bytes(
 ) -> AsyncIterator[bytes]: ...
 @with_options
 def iter_bytes(
-    entries: Iterable[Entry | str] | AsyncIterable[Entry | str],
+    entries: Pages | AsyncPages,
     format: FormatName = "xml",
     *,
     base_url: str | None = None,
@@ -43,7 +45,7 @@ def iter_bytes(
     loop, and gives an async iterator.
     """
     # Django's query sets are of both kinds.
-    if isinstance(entries, Iterable):
+    if isinstance(entries, Iterable) or not isinstance(entries, AsyncIterable):
         return _chunks(entries, format, base_url, options)
     from ..aio import Bridge, in_async_batches, on_a_thread
 
@@ -52,7 +54,7 @@ def iter_bytes(
 
 
 def _chunks(
-    entries: Iterable[Any], format: str, base_url: str | None, options: WriteOptions
+    entries: Pages, format: str, base_url: str | None, options: WriteOptions
 ) -> Generator[bytes, None, None]:
     sink, source = Sink(), UserEntries(entries, base_url)
     _, steps = publishing([source], sink, format, cast(ConvertOptions, options))

@@ -1,8 +1,7 @@
 """Turns a caller's iterable of entries into events, under the rules for entries that were read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
-from functools import partial
 from itertools import chain, groupby, islice
 from operator import attrgetter
 from typing import Any, Protocol
@@ -14,9 +13,11 @@ from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.report import Report
 from ..model.entries import Entry, FeedInfo
 from ..model.errors import FormatError, SitemapError
+from ..options import ParseOptions
 from ..parse.events import Document, Entries, Event, Finished, Reported, Started
 from ..parse.parser import check_base_url
 from .crawl import Crawl
+from .frames import is_frame, rows_of
 from .source import Source
 
 _BATCH = 1000
@@ -45,25 +46,42 @@ class HasUpstream:
         raise NotImplementedError
 
 
+def holds_rows(given: object) -> bool:
+    """Whether this is a frame. A reader is an Arrow stream too, but has more to give as entries."""
+    return is_frame(given) and not isinstance(given, HasUpstream)
+
+
 #: While a call such as `write()` takes items from an iterable, this collects the runs of the
 #: readers that the iterable draws on. That is how their documents get through a generator.
 runs_drawn_on: ContextVar[dict[Upstream, None] | None] = ContextVar("runs_drawn_on", default=None)
 
 
 class UserEntries(Source):
-    """The events of entries and URL strings. A problem's line is the item's position, from 1.
+    """The events of a caller's items or frame. A problem's line is the item's position, from 1.
 
     Entries that come from a reader, even through a generator, keep their documents, and what the
     reader could not read is reported here too.
     """
 
-    def __init__(self, items: Iterable[Entry | str], base_url: str | None = None) -> None:
+    def __init__(
+        self, items: Any, base_url: str | None = None, reading: ParseOptions | None = None
+    ) -> None:
+        """`reading` is given by a call that expects a source. A string is then no page."""
         if isinstance(items, str | bytes):
             raise TypeError("this takes an iterable of entries; to read a source, use convert()")
+        if isinstance(items, Mapping) and "loc" in items:
+            raise TypeError("this takes a dictionary for each entry, in a list; or a data frame")
         check_base_url(base_url)
-        self.items = iter(items)
+        self.items: Iterator[Any] = rows_of(items) if holds_rows(items) else iter(items)
         self._own = Document(address=base_url, is_served=bool(base_url))
-        self._context = ReadContext(base_url=base_url)
+        self._reading = reading
+        given: ParseOptions = reading or {}
+        self._context = ReadContext(
+            base_url=base_url,
+            date_order=given.get("date_order"),
+            url_column=given.get("url_column"),
+            date_column=given.get("date_column"),
+        )
         # Only a reader that is given as it is passes on the details of its feed.
         self._direct = items.upstream() if isinstance(items, HasUpstream) else None
         self._runs: dict[Upstream, None] = {self._direct: None} if self._direct else {}
@@ -88,10 +106,13 @@ class UserEntries(Source):
             runs_drawn_on.reset(token)
 
     def events(self, crawl: Crawl) -> Iterator[Event]:
-        position = usable = 0
+        from .items import Items
+
+        items = Items(self._context, takes_urls=self._reading is None)
+        usable = 0
         while batch := self._take(_BATCH):
-            entries = batch if self._direct else _checked(batch, position + 1, self._context)
-            position, usable = position + len(batch), usable + len(entries)
+            entries = batch if self._direct else items.entries(batch)
+            usable += len(entries)
             if diagnostics := self._context.take_diagnostics():
                 yield Reported(self._own, diagnostics)
             for source, group in groupby(entries, _source) if self._runs else [(None, entries)]:
@@ -132,19 +153,3 @@ class UserEntries(Source):
         if run.error:
             unread.setdefault(run.error.source or "", run.error.reason)
         yield Reported(self._own, [Diagnostic("unreadable", why, s) for s, why in unread.items()])
-
-
-def _checked(items: list[Any], position: int, context: ReadContext) -> list[Entry]:
-    """Valid entries for the items. A wrong type raises, and a wrong value is reported."""
-    from ..values.coercion import coerced, needs_nothing
-
-    if set(map(type, items)) != {Entry}:
-        items = [item if isinstance(item, Entry) else Entry(item) for item in items]
-    if needs_nothing(items):
-        return items
-    entries = []
-    for line, item in enumerate(items, position):
-        if (entry := coerced(item, partial(context.value, line=line))).loc:
-            entries.append(entry)
-            context.consecutive_skips = 0
-    return entries

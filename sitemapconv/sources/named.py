@@ -1,7 +1,7 @@
 """Turns whatever a caller names into sources."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..net.checks import check_fetch_options, check_headers
 from ..options import ReadOptions
 from ..parse.parser import check_parse_options
 from ..values.urls import with_encoded_login
-from .entries import UserEntries
+from .entries import HasUpstream, UserEntries, holds_rows
 from .files import File, Folder, Stdin, Stream, check_file
 from .local_children import LocalChildren
 from .reference import base_address
@@ -46,24 +46,35 @@ def sources_of(given: Any, format: str | None, options: ReadOptions) -> list[Sou
 
 
 def sources_or_entries(given: Any, format: str | None, options: ReadOptions) -> list[Source]:
-    """The same, but an iterable of entries is one source too. Its first item shows which it is."""
+    """The same, but a frame or an iterable of entries or dictionaries is one source too.
+
+    The first item shows which it is.
+    """
     if _is_one(given):
         return sources_of(given, format, options)
-    entries = UserEntries(given, options["base_url"])
-    if isinstance(given, list | tuple):
-        if given and not any(isinstance(item, Entry) for item in given):
-            return sources_of(given, format, options)
-    elif _is_one(entries.peek()):
-        return sources_of(entries.items, format, options)
-    return [entries]
+    entries = UserEntries(given, options["base_url"], options)
+    # A reader is not begun early, as it may have to wait for a site.
+    if isinstance(given, HasUpstream) or isinstance(entries.peek(), Entry | Mapping | None):
+        return [entries]
+    return sources_of(given if isinstance(given, list | tuple) else entries.items, format, options)
+
+
+def refuse_frame(given: object) -> None:
+    """Iterating over a frame gives its headings or its columns, and neither are sources."""
+    if holds_rows(given):
+        raise TypeError(
+            "a data frame holds entries, and sources are expected here; "
+            "to read the sites that it lists, give their column, such as frame['site']"
+        )
 
 
 def _is_one(given: object) -> bool:
-    return isinstance(given, _ONE_SOURCE) or hasattr(given, "read")
+    return isinstance(given, _ONE_SOURCE) or (hasattr(given, "read") and not holds_rows(given))
 
 
 def _each(given: Any) -> Iterable[Any]:
     """The sources in what was given."""
+    refuse_frame(given)
     if _is_one(given):
         return [given]
     if isinstance(given, list | tuple):
@@ -77,6 +88,7 @@ def _each(given: Any) -> Iterable[Any]:
 def _source(one: Any, format: str | None, options: ReadOptions, children: LocalChildren) -> Source:
     if isinstance(one, Source):
         return one
+    refuse_frame(one)
     if isinstance(one, os.PathLike):
         one = os.fspath(one)
     if is_url(one):
@@ -89,6 +101,6 @@ def _source(one: Any, format: str | None, options: ReadOptions, children: LocalC
     if isinstance(one, str):
         check_file(one, may_be_folder=bool(options["base_url"]))
         return Folder(one) if os.path.isdir(one) else File(one, format, options, children)
-    if not (_is_one(one) or isinstance(one, Iterable)):
+    if isinstance(one, Mapping) or not (_is_one(one) or isinstance(one, Iterable)):
         raise TypeError(f"a source is a path, a URL, bytes or a file, not {type(one).__name__}")
     return Stream(one, format)

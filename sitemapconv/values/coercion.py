@@ -12,12 +12,16 @@ from ..model.entries import Author, Entry, Image, Record
 from ..model.wording import shown
 from .columns import to_columns
 from .dates import aware
-from .fields import KINDS, fields_of
-from .kinds import DATE, Kind
+from .fields import KINDS, URL_FIELDS, fields_of, map_fields
+from .kinds import DATE, LINK, URL, Kind
 
 # Converts a text and reports its problem: the kind, the field's name and the text.
 Read = Callable[[Kind, str, str], Any]
 
+#: The fields of an entry whose records hold URLs.
+FIELDS_WITH_LINKS = frozenset(["images", "alternates", "videos", "enclosures"])
+
+_links_of = attrgetter(*FIELDS_WITH_LINKS)
 _tzinfo = attrgetter("tzinfo")
 _TYPE_NAMES = {str: "text", datetime: "a date", float: "a number", int: "a whole number"}
 
@@ -72,14 +76,16 @@ def coerced(record: Any, read: Read, path: str = "") -> Any:
     """A copy of a record whose fields have their proper types. Raises `TypeError` for the rest."""
     values = {}
     for name, field in fields_of(cast(Any, type(record))).items():
-        value, wanted, label = getattr(record, name), item_type(field.type), path + name
-        if _is_absent(value):
+        if (value := getattr(record, name)) is field.default:
+            continue
+        wanted, label = item_type(field.type), path + name
+        if is_absent(value):
             value = field.default if field.default in (None, (), "page") else ""
         elif field.default == ():
             items = [value] if wanted is Image and isinstance(value, str) else value
             if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
                 raise _wrong(label, "a list", value)
-            value = tuple(_one(v, wanted, label, read) for v in items if not _is_absent(v))
+            value = tuple(_one(v, wanted, label, read) for v in items if not is_absent(v))
         else:
             value = _one(value, wanted, label, read)
         if label in KINDS and isinstance(value, str | float):
@@ -90,7 +96,21 @@ def coerced(record: Any, read: Read, path: str = "") -> Any:
     return type(record)(**values)
 
 
-def _is_absent(value: Any) -> bool:
+def with_links_resolved(entry: Entry, read: Read) -> Entry:
+    """An entry whose images, alternates, videos and enclosures have absolute URLs."""
+
+    def resolved(name: str, url: str) -> str:
+        if ":" in url.partition("/")[0]:  # It has a scheme.
+            return url
+        # A licence may be a name, such as CC0, which is no relative URL.
+        return read(URL if name == "license" else LINK, name, url) or url
+
+    if not (entry.loc and any(_links_of(entry))):
+        return entry
+    return cast(Entry, map_fields(entry, URL_FIELDS, resolved))
+
+
+def is_absent(value: Any) -> bool:
     """None, and what data frames have in its place."""
     is_nan = isinstance(value, float | date) and value != value
     return value is None or is_nan or type(value).__name__ == "NAType"

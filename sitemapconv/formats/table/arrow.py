@@ -150,10 +150,17 @@ class Batcher:
 def stream(batches: Iterator[list[Entry]]) -> Any:
     """An Arrow stream of the entries. Nothing is read until the stream is."""
 
-    def record_batches() -> Iterator[Any]:
+    def converted() -> Iterator[Any]:
         batcher = Batcher(is_snapshot=False)
         for entries in batches:
             yield from batcher.add_entries(entries, to_columns(entries))
         yield from batcher.end()
 
-    return pa.RecordBatchReader.from_batches(schema(False), record_batches())
+    return pa.RecordBatchReader.from_batches(schema(False), converted())
+
+
+def record_batches(given: Any, most_rows: int) -> Iterator[Any]:
+    """The record batches of another library's Arrow stream."""
+    for batch in pa.RecordBatchReader.from_stream(given):
+        for start in range(0, len(batch), most_rows):
+            yield batch.slice(start, most_rows)

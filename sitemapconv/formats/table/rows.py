@@ -1,6 +1,7 @@
 """Turns rows of plain data, as tables hold them, into entries. Rows are untrusted."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -9,6 +10,7 @@ import msgspec
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry
+from ...values.coercion import FIELDS_WITH_LINKS, with_links_resolved
 from ...values.columns import Columns, convert_present, from_columns
 from ...values.fields import DATE_FIELDS, KINDS, fields_of, map_fields
 from ...values.kinds import DATE
@@ -22,10 +24,11 @@ def unread_rows(report: Report) -> list[Row]:
     return [{"kind": "unread", "source": s, "error": error} for s, error in report.gaps.items()]
 
 
-def _report_unread(row: Row, line: int, context: ReadContext) -> None:
+def report_unread(row: Row, line: int, context: ReadContext) -> None:
+    """Report the document that such a row names."""
     source = str(row.get("source") or context.source or "")
     error = str(row.get("error") or "not read in full")
-    detail = f"{error} ({context.source}:{line})"
+    detail = f"{error} ({context.source or 'row'}:{line})"
     context.diagnostics.append(Diagnostic("snapshot-hole", detail, source, reason=error))
 
 
@@ -39,7 +42,7 @@ def entries_from_columns(given: Columns, lines: Sequence[int], context: ReadCont
     """The same for columns, in which None stands for an absent value."""
     if "unread" in (kinds := given.get("kind", ())):
         for index in (index for index, kind in enumerate(kinds) if kind == "unread"):
-            _report_unread({name: given[name][index] for name in given}, lines[index], context)
+            report_unread({name: given[name][index] for name in given}, lines[index], context)
         kept = [kind != "unread" for kind in kinds]
         given = {name: list(compress(values, kept)) for name, values in given.items()}
         lines = list(compress(lines, kept))
@@ -53,6 +56,11 @@ def entries_from_columns(given: Columns, lines: Sequence[int], context: ReadCont
         elif count := len(values) - values.count(None):
             context.lose("minor", f"<{name}>", count)
     entries = from_columns(Entry, columns, len(lines))
+    if context.values.base and not FIELDS_WITH_LINKS.isdisjoint(columns):
+        entries = [
+            with_links_resolved(entry, partial(context.value, line=line))
+            for entry, line in zip(entries, lines)
+        ]
     if all(columns["loc"]):
         return Found(entries, lines)
     return Found([e for e in entries if e.loc], [n for e, n in zip(entries, lines) if e.loc])
