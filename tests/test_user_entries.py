@@ -42,7 +42,8 @@ class Lazy:
         (Entry(URL, news="title"), "news"),
         (Entry(URL, videos=(Video(tags="one"),)), "videos.tags"),
         (Entry(URL, videos=(Video(duration="long"),)), "videos.duration"),
-        ({"loc": URL}, "loc"),
+        ({"loc": URL, "title": ["a"]}, "title"),
+        ([URL], "loc"),
     ],
 )
 def test_a_wrong_type_is_refused_by_the_name_of_its_field(entry, field):

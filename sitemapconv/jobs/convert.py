@@ -1,7 +1,7 @@
 """`write()` and `convert()`: reads any source, and publishes its entries in one format."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Unpack, cast
@@ -9,8 +9,9 @@ from typing import Unpack, cast
 from msgspec.structs import replace
 
 from ..formats import Format, FormatName, format_named
+from ..model.containers import Pages, StoredPath
 from ..model.diagnostics.report import Report
-from ..model.entries import Entry, FeedInfo
+from ..model.entries import FeedInfo
 from ..options import ConvertOptions, SourcesOrEntries, Target, WriteOptions, with_options
 from ..output.pieces import WriteJob
 from ..output.publisher import Batches, Publisher
@@ -25,18 +26,19 @@ from ..values.patterns import comma_separated
 
 @with_options
 def write(
-    entries: Iterable[Entry | str],
-    target: Target,
+    entries: Pages,
+    target: Target | StoredPath,
     format: FormatName | None = None,
     *,
     base_url: str | None = None,
     **options: Unpack[WriteOptions],
 ) -> Report:
-    """Write entries or URL strings to a path or a binary file, and say what could not be kept.
+    """Write entries, dictionaries, URL strings or a data frame, and say what could not be kept.
 
-    A path's name gives the format and gzip, and the file is replaced whole or not at all. An XML
-    sitemap that passes the protocol's limits becomes a set of parts with an index. Relative URLs
-    resolve against `base_url`.
+    The target is a path, a binary file, a `zipfile.Path`, a `UPath` or `fsspec.open(...)`. Its name
+    gives the format and gzip. A local path is replaced whole or not at all. An XML sitemap that
+    passes the protocol's limits becomes a set of parts with an index. Relative URLs resolve against
+    `base_url`.
     """
     return _publish([UserEntries(entries, base_url)], target, format, cast(ConvertOptions, options))
 
@@ -44,7 +46,7 @@ def write(
 @with_options
 def convert(
     source: SourcesOrEntries,
-    target: Target,
+    target: Target | StoredPath,
     format: FormatName | None = None,
     *,
     source_format: FormatName | None = None,
@@ -57,7 +59,7 @@ def convert(
 
 
 def _publish(
-    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
+    sources: list[Source], target: object, format: str | None, options: ConvertOptions
 ) -> Report:
     report, steps = publishing(sources, target, format, options)
     deque(steps, maxlen=0)
@@ -65,7 +67,7 @@ def _publish(
 
 
 def publishing(
-    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
+    sources: list[Source], target: object, format: str | None, options: ConvertOptions
 ) -> tuple[Report, Generator[None, None, None]]:
     """Check the options of a write. Each of the steps then writes one piece of it."""
     publisher, scheduler = Publisher(target, format, options), Scheduler(options)

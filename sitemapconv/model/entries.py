@@ -1,10 +1,13 @@
 """The entry that every format is read into and written from, and the records inside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import date as Date
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
+
+from .days import is_date_only
 
 if TYPE_CHECKING:
     from .foreign_elements import ForeignElement
@@ -151,6 +154,23 @@ def _find(name: str, extras: tuple[Extra, ...]) -> "Iterator[ForeignElement]":
             yield from named(name, parse_foreign(extra.xml))
 
 
+def _plain(value: Any) -> Any:
+    """A value as JSON holds it. A record leaves out the fields that have their defaults."""
+    if isinstance(value, Record):
+        fields, defaults = structs.asdict(value), value.__struct_defaults__
+        for name, default in zip(reversed(value.__struct_fields__), reversed(defaults)):
+            if type(fields[name]) is type(default) and fields[name] == default:
+                del fields[name]
+        return {name: _plain(inner) for name, inner in fields.items()}
+    if isinstance(value, tuple | list):
+        return list(map(_plain, value))
+    if isinstance(value, datetime) and is_date_only(value):
+        return value.date().isoformat()
+    if isinstance(value, Date):
+        return value.isoformat().replace("+00:00", "Z")
+    return value
+
+
 class Entry(Record, frozen=True):
     """One page, or one child sitemap that was not followed.
 
@@ -177,6 +197,37 @@ class Entry(Record, frozen=True):
     news: News | None = None
     extra: tuple[Extra, ...] = ()
     source: str | None = None
+
+    if TYPE_CHECKING:
+        # A caller may give more types than a reader does. Each call converts them to those above.
+        def __init__(
+            self,
+            loc: str,
+            kind: EntryKind = "page",
+            lastmod: Date | str | None = None,
+            changefreq: ChangeFrequency | None = None,
+            priority: float | None = None,
+            title: str | None = None,
+            summary: str | None = None,
+            content: str | None = None,
+            html: Iterable[str] = (),
+            published: Date | str | None = None,
+            id: str | int | None = None,
+            authors: Iterable[Author | str] = (),
+            categories: Iterable[str] = (),
+            enclosures: Iterable[Enclosure] = (),
+            images: Iterable[Image | str] = (),
+            videos: Iterable[Video] = (),
+            alternates: Iterable[Alternate] = (),
+            news: News | None = None,
+            extra: Iterable[Extra] = (),
+            source: str | None = None,
+        ) -> None: ...
+
+    def as_dict(self) -> dict[str, Any]:
+        """The entry's row of JSON Lines: dates are text, and absent fields are left out."""
+        row: dict[str, Any] = _plain(self)
+        return row
 
     @property
     def date(self) -> datetime | None:

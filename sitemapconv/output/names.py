@@ -10,6 +10,7 @@ from ..model.errors import OptionError
 from ..model.wording import option
 from ..parse.parser import sniff
 from .files import is_device
+from .stores import DISK, Store
 
 PARTIAL = ".partial"
 
@@ -21,12 +22,14 @@ def split_name(path: str) -> tuple[str, str, str]:
     return stem, suffix, gz
 
 
-def name_for_result(paths: list[str], may_replace: bool) -> tuple[str, str | None]:
+def name_for_result(
+    paths: list[str], may_replace: bool, store: Store = DISK
+) -> tuple[str, str | None]:
     """Where a result goes, and the old file that it must not replace, if there is one.
 
     The first of `paths` is the name that was asked for. The others belong to the same result.
     """
-    kept = None if may_replace else next(filter(os.path.isfile, paths), None)
+    kept = None if may_replace else next(filter(store.is_file, paths), None)
     stem, suffix, gz = split_name(paths[0])
     return f"{stem}{PARTIAL}{suffix}{gz}" if kept else paths[0], kept
 
@@ -38,13 +41,10 @@ def name_for_copy(path: str) -> str:
     return next(name for name in names if not os.path.lexists(name))
 
 
-def format_of_file(path: str) -> Format:
+def format_of_file(path: str, store: Store = DISK) -> Format:
     """The format that an existing file holds."""
-    try:
-        with open(path, "rb") as file:
-            return sniff(file.read(2**15))
-    except OSError:
-        return UNKNOWN
+    start = store.read(path, 2**15)
+    return sniff(start) if start else UNKNOWN
 
 
 def _words_in(path: str) -> list[str]:
@@ -69,13 +69,20 @@ def rows_format(path: str, choices: Collection[str]) -> str:
     return "txt" if is_text else _format_by_name(path, choices).name
 
 
-def format_for(path: str) -> str:
-    """The format that the name of a conversion's target asks for."""
+def format_for_stream(name: str) -> str | None:
+    """The format that an open file's name asks for. Pipes and temporary files ask for none."""
+    suffix = split_name(name)[1].lower()
+    is_known = any(suffix in format.suffixes for format in FORMATS.values() if format.writer)
+    return format_for(name, None) if is_known else None
+
+
+def format_for(path: str, store: Store | None) -> str:
+    """The format that a target's name asks for. A file of that name in `store` must agree."""
     format = _format_by_name(path, [name for name in FORMATS if FORMATS[name].writer])
     words, say_which = _words_in(path), option("format")
     if format.is_xml_sitemap and "feed" in words and "sitemap" not in words:
         raise OptionError(f"the name could mean rss, atom or xml; say which with {say_which}", path)
-    held = format_of_file(path) if os.path.isfile(path) else UNKNOWN
+    held = format_of_file(path, store) if store and store.is_file(path) else UNKNOWN
     if held.name not in ("", format.name, *format.replaces):
         conflict = f"the file holds {held.name} but its name means {format.name}"
         raise OptionError(f"{conflict}; say which to write with {say_which}", path)

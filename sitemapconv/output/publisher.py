@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import IO, Any, cast
+from typing import Any
 
 from ..formats import FORMATS, WRITABLE, format_named
 from ..formats.writer import ListWriter, Writer
@@ -14,14 +14,15 @@ from ..model.entries import Entry, FeedInfo
 from ..model.errors import OptionError, WriteError
 from ..model.limits import MAX_BYTES, MAX_URLS
 from ..model.wording import counted, option
-from ..options import OutputOptions, Target
+from ..options import OutputOptions
 from ..values.urls import is_absolute, split_origin, without_credentials
-from .exclusive import locked
-from .files import Output, Stage, check_writable, is_device
+from .files import Output, Stage, is_device
 from .losses import count_feed_losses
-from .names import format_for, name_for_result, split_name
+from .names import format_for, format_for_stream, name_for_result
 from .pieces import Piece, piece_for
 from .split import Part, Splitter
+from .stores import DISK
+from .targets import destination_of
 
 _NOT_A_FOLDER = r"(?i)[?#]|\.(?:xml|txt|gz)/\Z"
 
@@ -31,21 +32,21 @@ Batches = Iterator[list[Entry]] | Iterator[Piece]
 class Publisher:
     """One write. Making it checks the target and the options; `publish` does the work."""
 
-    def __init__(self, target: Target, format: str | None, options: OutputOptions) -> None:
+    def __init__(self, target: object, format: str | None, options: OutputOptions) -> None:
         self._options = options
-        self._stream: IO[bytes] | None = None
-        self._path = ""
-        if isinstance(target, str | os.PathLike):
-            self._path = os.fspath(target)
-            check_writable(self._path)
-            format = format or (None if is_device(self._path) else format_for(self._path))
-        else:
-            self._stream = cast(IO[bytes], getattr(target, "buffer", target))
+        destination = destination_of(target)
+        self._stream, self._store = destination.stream, destination.store
+        self._path = destination.name if self._stream is None else ""
+        self._is_device = self._store is DISK and is_device(self._path)
+        if self._stream is not None:
+            format = format or format_for_stream(destination.name)
+        elif not self._is_device:
+            format = format or format_for(self._path, self._store)
         self.format = format_named(format or "txt")
         if self.format.writer is None:
             choices = ", ".join(WRITABLE)
             raise OptionError(f"{format} can be read but not written; choose one of {choices}")
-        self._gzip = options["gzip"] or bool(split_name(self._path)[2])
+        self._gzip = options["gzip"] or destination.wants_gzip
         self._first_url = ""
         self._reading = False
         self._check_options()
@@ -86,13 +87,13 @@ class Publisher:
         try:
             if self._stream is not None:
                 yield from write(Output(self._stream, self._gzip), None)
-            elif is_device(self._path):
+            elif self._is_device:
                 with open(self._path, "ab") as device:
                     yield from write(Output(device, self._gzip), None)
             else:
-                with Stage(self._path) as stage:
+                with self._store.stage(self._path) as stage:
                     parts = yield from write(stage.open(self._gzip), stage)
-                    with locked(self._path):
+                    with self._store.lock(self._path):
                         self._commit(stage, parts, report)
         except BrokenPipeError:
             raise
@@ -166,23 +167,23 @@ class Publisher:
     def _commit(self, stage: Stage, parts: list[Part], report: Report) -> None:
         from . import sets
 
-        format, folder_url = self.format, self._folder_url()
+        format, store, folder_url = self.format, self._store, self._folder_url()
         existing = [
             self._path,
             sets.index_name(self._path, format) if self.is_limited else self._path,
         ]
         may_replace = (report.complete and report.entries) or self._options["allow_incomplete"]
-        target, report.kept = name_for_result(existing, bool(may_replace))
+        target, report.kept = name_for_result(existing, bool(may_replace), store)
         names = {parts[0].output: target}
-        old = sets.old_parts(target, format) if format.family == "sitemap" else []
+        old = sets.old_parts(target, format, store) if format.family == "sitemap" else []
         has_own_index = sets.index_name(target, format) != target
         # The index of a text sitemap has a name of its own, and must be kept true.
         if len(parts) > 1 or (old and has_own_index and self.is_limited):
-            names = sets.name_set(stage, parts, target, format, folder_url, self._gzip, old)
+            names = sets.name_set(stage, store, parts, target, format, folder_url, self._gzip, old)
             guessed = f"the root of the first URL's site; change it with {option('publish_url')}"
             whence = "as given" if self._options["publish_url"] else guessed
             report.notes.append(f"the index expects its parts at {folder_url} ({whence})")
-            if has_own_index and os.path.exists(target):
+            if has_own_index and store.exists(target):
                 report.notes.append(f"{target} is from before, and is no part of the set")
         elif has_own_index or format.is_index:  # The old parts are still listed, or may be.
             old = []

@@ -15,6 +15,7 @@ from ..values.columns import to_columns
 from .files import Output, Stage
 from .names import PARTIAL, format_of_file, split_name
 from .split import Part
+from .stores import Store
 
 
 def index_name(target: str, format: Format) -> str:
@@ -28,36 +29,36 @@ def public_url(folder_url: str, path: str) -> str:
     return folder_url + quote(os.path.basename(path))
 
 
-def _listed_by(index: str) -> set[str]:
+def _listed_by(index: str, store: Store) -> set[str]:
     """The file names that an existing index lists."""
-    if not ((held := format_of_file(index)).is_index and held.is_xml_sitemap):
+    if not store.is_file(index):
+        return set()
+    held = format_of_file(index, store)
+    if not (held.is_index and held.is_xml_sitemap):
         return set()
     parser = Parser(base_url="https://example.invalid/", on_problem=lambda _: None)
     try:
-        with open(index, "rb") as file:
-            entries = parser.feed(file.read(MAX_BYTES)) + parser.close()
+        entries = parser.feed(store.read(index, MAX_BYTES)) + parser.close()
         return {unquote(urlsplit(entry.loc).path).rpartition("/")[2] for entry in entries}
     except (SitemapError, ValueError):
         return set()
 
 
-def old_parts(target: str, format: Format) -> list[str]:
+def old_parts(target: str, format: Format, store: Store) -> list[str]:
     """The parts that an earlier run wrote for this target: those that its index lists."""
-    folder, name = os.path.split(target)
+    name = os.path.basename(target)
     stem, suffix, gz = split_name(name)
     pattern = re.compile(rf"{re.escape(stem)}-[0-9]+(?:{re.escape(suffix)}|\.txt){re.escape(gz)}")
-    try:
-        names = list(filter(pattern.fullmatch, os.listdir(folder or ".")))
-    except OSError:
-        return []
+    names = list(filter(pattern.fullmatch, store.names_beside(target)))
     # No other program makes the names of a partial result, so those need no proof.
     if names and not stem.endswith(PARTIAL):
-        names = sorted(_listed_by(index_name(target, format)).intersection(names))
-    return [os.path.join(folder, name) for name in names]
+        names = sorted(_listed_by(index_name(target, format), store).intersection(names))
+    return [target.removesuffix(name) + part for part in names]
 
 
 def name_set(
     stage: Stage,
+    store: Store,
     parts: list[Part],
     target: str,
     format: Format,
@@ -72,10 +73,10 @@ def name_set(
     index = index_name(target, format)
     ours = set(map(os.path.basename, old))
     for name in names.values():
-        if os.path.lexists(name) and os.path.basename(name) not in ours:
+        if store.exists(name) and os.path.basename(name) not in ours:
             reason = f"a part needs this name, but no old {os.path.basename(index)} lists the file"
             raise WriteError(f"{reason}; move it, or choose another name for the set", name)
-    if index != target and os.path.lexists(index) and not ours:
+    if index != target and store.exists(index) and not ours:
         advice = "move the file, or choose another name for the set"
         raise WriteError(f"the index needs this name; {advice}", index)
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ..formats.context import ReadContext
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.report import Report
-from ..model.entries import Entry, FeedInfo
+from ..model.entries import FeedInfo
 from ..model.errors import FormatError, SitemapError
 from ..options import ParseOptions
 from ..parse.events import Document, Entries, Event, Finished, Reported, Started

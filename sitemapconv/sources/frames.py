@@ -1,10 +1,10 @@
 """The rows of a data frame or an Arrow stream, as dictionaries."""
 
-import sys
 from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
+from ..model.containers import is_instance
 from ..values.dates import day
 
 _BATCH_ROWS = 5000
@@ -32,16 +32,11 @@ def rows_of(frame: Any) -> Iterator[dict[str, Any]]:
 
 def _batches(frame: Any) -> Iterator[_Batch]:
     """pandas and polars are read without pyarrow, which is an optional dependency."""
-    if _is_from("pandas", frame):
+    if is_instance(frame, "pandas", "DataFrame"):
         return _pandas_batches(frame)
-    if _is_from("polars", frame):
+    if is_instance(frame, "polars", "DataFrame"):
         return _polars_batches(frame)
     return _arrow_batches(frame)
-
-
-def _is_from(library: str, frame: object) -> bool:
-    module = sys.modules.get(library)
-    return module is not None and isinstance(frame, module.DataFrame)
 
 
 def _pandas_batches(frame: Any) -> Iterator[_Batch]:

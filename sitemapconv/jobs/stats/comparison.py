@@ -12,6 +12,7 @@ from ...formats import FormatName
 from ...model.errors import FormatError, LimitError, OptionError, SitemapError, SourceError
 from ...options import OnProgress, ReadOptions, SourcesOrEntries, with_options
 from ...parse.events import Document
+from ...sources.named import refuse_frame
 from ...sources.scheduler import Scheduler
 from .counting import SiteCount
 from .result import Comparison, Stats
@@ -61,6 +62,7 @@ def compare(
     `failures`; if none can be, the first error is raised. No topic or gap is listed that has one of
     the words or phrases of `ignore_topics` in it.
     """
+    refuse_frame(sites)
     if isinstance(sites, str | bytes | PathLike) or not (sites := list(sites)):
         raise OptionError("compare() takes a list of sites, with the client first")
     progress = _Progress(options["on_progress"])
