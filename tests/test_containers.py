@@ -43,6 +43,7 @@ CONTAINERS = {
     "indexed": lambda reader: reader.to_pandas().set_index("loc"),
     "from csv": lambda reader: pandas.read_csv(io.BytesIO(written(reader, "csv")[0])),
     "polars": polars.DataFrame,
+    "lazy": lambda reader: polars.DataFrame(reader).lazy(),
     "pyarrow": pyarrow.table,
     "duckdb": lambda reader: duckdb.from_arrow(pyarrow.table(reader)),
     "stream": lambda reader: OnlyAStream(pyarrow.table(reader)),
@@ -149,6 +150,13 @@ def test_a_frame_of_many_batches_needs_no_pyarrow(make, monkeypatch):
     frame = make({"loc": [f"{E}/{n}" for n in range(6000)], "title": [None] * 5999 + ["Last"]})
     entries = Read(written(frame, "jsonl")[0]).entries
     assert (len(entries), entries[-1].title) == (6000, "Last")
+
+
+def test_the_report_of_a_write_has_a_row_for_each_site_of_its_reader(site):
+    site.routes["/a.xml"] = pages("a")
+    reader = sitemapconv.read([site.url + "/a.xml", site.url + "/b.xml"])
+    rows = written(reader, "txt")[1].sites
+    assert rows == reader.sites and [row.status for row in rows] == [None, 404]
 
 
 @pytest.mark.parametrize("loc", ["/a", f"{E}/a"])

@@ -92,6 +92,8 @@ def publishing(
                 live = only_live(run.batches(events), run, options)
                 batches = stack.enter_context(closing(live))
             yield from publisher.publish(batches, feed, run.report)
+        if sources and isinstance(given := sources[0], UserEntries) and given.outcomes:
+            run.report.outcomes = given.outcomes
         run.report.warn()
 
     return run.report, steps()

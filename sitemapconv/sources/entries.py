@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ..formats.context import ReadContext
 from ..model.diagnostics.catalogue import Diagnostic
+from ..model.diagnostics.outcomes import Outcomes
 from ..model.diagnostics.report import Report
 from ..model.entries import FeedInfo
 from ..model.errors import FormatError, SitemapError
@@ -91,6 +92,11 @@ class UserEntries(Source):
     @property
     def name(self) -> str:
         return ", ".join(run.name for run in self._runs) or "<entries>"
+
+    @property
+    def outcomes(self) -> Outcomes | None:
+        """How the sources of the reader turned out, if a reader was given as it is."""
+        return self._direct.report.outcomes if self._direct else None
 
     def peek(self) -> object:
         """The first item, or None. It is not used up."""

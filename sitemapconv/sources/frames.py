@@ -15,6 +15,8 @@ _Batch = tuple[int, dict[str, list[Any]]]
 
 def is_frame(given: object) -> bool:
     """Whether this is a table. A single column is an Arrow stream too, but holds plain items."""
+    if is_instance(given, "polars", "LazyFrame"):
+        return True
     kind = type(given)  # A frame has an attribute for each of its columns, but its type has not.
     is_column = hasattr(kind, "dtype") or hasattr(kind, "chunks")
     return hasattr(kind, "__arrow_c_stream__") and not is_column
@@ -34,6 +36,8 @@ def _batches(frame: Any) -> Iterator[_Batch]:
     """pandas and polars are read without pyarrow, which is an optional dependency."""
     if is_instance(frame, "pandas", "DataFrame"):
         return _pandas_batches(frame)
+    if is_instance(frame, "polars", "LazyFrame"):
+        return _polars_batches(frame.collect())
     if is_instance(frame, "polars", "DataFrame"):
         return _polars_batches(frame)
     return _arrow_batches(frame)
