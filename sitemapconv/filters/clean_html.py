@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from html import unescape
 
 import feedparser
@@ -10,11 +11,14 @@ from lxml.etree import strip_elements, tostring
 from msgspec.structs import replace
 
 from ..formats.xml.parsing import Element
-from ..model.diagnostics.losses import Losses
+from ..model.diagnostics.catalogue import Diagnostic
+from ..model.diagnostics.losses import loss
 from ..model.entries import Entry
+from ..parse.events import Event, Listed
 from ..values.html import parse_html
 from ..values.text import escape, escape_attribute
 from ..values.urls import encode_url
+from .step import Lost, Step
 
 # feedparser takes only whole feeds. Nothing but this one value is ever taken from its result.
 _FEED = (
@@ -26,7 +30,19 @@ _NOT_LATIN = "Ā"
 _SETTINGS = {"sanitize_html": True, "resolve_relative_uris": True}
 
 
-def cleaned(entry: Entry, losses: Losses) -> Entry:
+class HtmlCleaner(Step):
+    """Cleans each entry, and reports what it removed."""
+
+    keyword = "clean_html"
+
+    def apply(self, batch: Listed) -> Iterator[Event]:
+        losses: list[Diagnostic] = []
+        entries = [_cleaned(entry, losses) for entry in batch.entries]
+        yield Lost(batch.document, losses)
+        yield replace(batch, entries=entries)
+
+
+def _cleaned(entry: Entry, losses: list[Diagnostic]) -> Entry:
     """An entry whose summary and content hold no script, style sheet or unsafe link."""
     changes: dict[str, str | None] = {}
     for field in ("summary", "content"):
@@ -35,7 +51,7 @@ def cleaned(entry: Entry, losses: Losses) -> Entry:
             before, clean = _markup(tree), _sanitised(tree, entry.loc)
             changes[field] = clean or None
             for (kind, _), count in (before - _markup(parse_html(clean.encode()))).items():
-                losses.add("value", field, count, f"{kind} was removed as unsafe")
+                losses.append(loss("value", field, count, f"{kind} was removed as unsafe"))
     html_fields = tuple(name for name in entry.html if changes.get(name, True))
     return replace(entry, **changes, html=html_fields) if changes else entry
 

@@ -1,15 +1,20 @@
 """Moves URLs by a map, by regular expressions, and from one prefix to another."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
 from html import unescape
 from typing import Any
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from ..model.entries import Entry, FeedInfo
 from ..model.errors import OptionError
 from ..model.wording import counted, option, shown
 from ..options import FilterOptions, UrlMapSource, pairs_of
+from ..parse.events import Event, Listed
 from ..values.columns import from_columns, to_columns
 from ..values.fields import URL_FIELDS, fields_of, map_fields
 from ..values.text import escape_attribute
@@ -20,8 +25,13 @@ from ..values.urls import (
     with_encoded_login,
     without_credentials,
 )
-from .url_map import Move, UrlMap, completed
+from .step import Counted, Step
+from .url_map import UrlMap, completed
 
+#: The URLs that each rule moved, by its position, and the uses of each row of the map.
+Counts = Counter[int | str]
+# Under this key are counted the entries and feeds that the rules have seen.
+_RECORDS = -1
 # A foreign element's XML may hold URLs too.
 _REWRITTEN = URL_FIELDS | {"xml"}
 # A PHP script is left out, as it often has pages below it.
@@ -33,8 +43,9 @@ class _PrefixRule:
 
     def __init__(self, old: str, new: str) -> None:
         old, new = with_encoded_login(old), with_encoded_login(new)
-        self.old, self.count = without_credentials(old), 0
-        self.name, self.how = f"{option('rewrite')} {self.old}", f"under {self.old}"
+        self.old = without_credentials(old)
+        self.name = f"{option('rewrite')} {self.old}"
+        self.how = f"under {self.old}"
         for url in (old, new):
             if not is_absolute(_completed(url, "https://a")) or re.search(r"[\s?#]", url):
                 raise OptionError(
@@ -60,7 +71,6 @@ class _PrefixRule:
         is_own = origin in self._origins or (origin and self.old.startswith("/"))
         if not is_own or not (match := self._match(rest)):
             return None
-        self.count += 1
         # The page that the rule names gets the very URL that the rule gives.
         start = _completed(self._new, origin)
         return (start.rstrip("/") if match["page"] is None else start) + rest[match.end() :]
@@ -77,8 +87,8 @@ class _PatternRule:
     """Replaces the first match. A pattern that starts with `/` or `^/` sees only the path."""
 
     def __init__(self, pattern: str, replacement: str) -> None:
-        self.name, self.how = f"{option('rewrite_regex')} {pattern}", f"that match {pattern}"
-        self.count = 0
+        self.name = f"{option('rewrite_regex')} {pattern}"
+        self.how = f"that match {pattern}"
         self._is_for_paths = bool(re.match(r"(?:\(\?[a-z]+\))?(?:\^|\\A)?\\?/", pattern))
         self._replacement = re.sub(r"\$(?:(\d)|\{(\w+)\})", r"\\g<\1\2>", replacement)
         try:
@@ -87,11 +97,10 @@ class _PatternRule:
         except (re.error, IndexError) as error:
             raise OptionError(f"{self.name} cannot be used: {error}") from None
 
-    def apply(self, origin: str, rest: str) -> str | None:
+    def apply(self, origin: str, rest: str, counts: Counts) -> str | None:
         text = (rest or "/") if self._is_for_paths else origin + rest
         if not origin or not (match := self._pattern.search(text)):
             return None
-        self.count += 1
         new = match.expand(self._replacement)
         moved = ("" if is_absolute(new) else text[: match.start()]) + new + text[match.end() :]
         moved = origin + moved if moved.startswith("/") else moved
@@ -102,100 +111,125 @@ class _PatternRule:
 
 
 class _MapRule:
-    """Looks each URL up in a table."""
+    """Looks each URL up in a table. It also counts the uses of each row, by its old URL."""
 
     def __init__(self, source: UrlMapSource | Sequence[UrlMapSource]) -> None:
         self.map = UrlMap(source)
-        self.name, self.how = f"{option('map')} {self.map.name}", f"by {self.map.name}"
-        self.count = 0
-        self.used: set[Move] = set()
+        self.name = f"{option('map')} {self.map.name}"
+        self.how = f"by {self.map.name}"
 
-    def apply(self, origin: str, rest: str) -> str | None:
+    def apply(self, origin: str, rest: str, counts: Counts) -> str | None:
         if not origin or not (move := self.map.find(origin + rest)):
             return None
-        self.used.add(move)
-        moved = completed(move.new, origin)
-        self.count += moved not in ("", origin + rest)
-        return moved or None
+        counts[move.old] += 1
+        return completed(move.new, origin) or None
 
-    def notes(self) -> list[str]:
+    def has_matched(self, counts: Counts) -> bool:
+        return any(move.old in counts for move in self.map)
+
+    def notes(self, counts: Counts) -> list[str]:
         notes, name = [], self.map.name
-        if unused := [move for move in self.map if move not in self.used]:
+        if unused := [move for move in self.map if move.old not in counts]:
             rows = counted(len(unused), "row")
             notes.append(f"{rows} of {name} matched no URL, such as {shown(unused[0].old)}")
-        if guesses := sum(move.decision == "open" and bool(move.named) for move in self.used):
+        used = (move for move in self.map if move.old in counts)
+        if guesses := sum(move.decision == "open" and bool(move.named) for move in used):
             accept = "set its match to given to accept one"
             notes.append(f"left out {counted(guesses, 'likely row')} of {name}; {accept}")
         return notes
 
 
-class Rewriter:
+class Rewriter(Step):
     """Applies the first rule that matches to every URL of a record: map, pattern, then prefix."""
+
+    keyword = "rewrite"
 
     def __init__(self, options: FilterOptions) -> None:
         self._map = _MapRule(options["map"]) if options["map"] else None
-        patterns = [_PatternRule(old, new) for old, new in pairs_of(options["rewrite_regex"])]
-        self._by_page: list[_MapRule | _PatternRule] = [*filter(None, [self._map]), *patterns]
-        self._by_prefix = [_PrefixRule(old, new) for old, new in pairs_of(options["rewrite"])]
-        self._by_site = [rule for rule in self._by_prefix if rule.moves_a_whole_site]
-        self._saw_any = False
-
-    def url(self, url: str) -> str:
-        """One URL. A page that has been given a new path still moves with its whole site."""
-        origin, rest = split_origin(url)
-        by_prefix = self._by_prefix
-        for own in self._by_page:
-            if moved := own.apply(origin, rest):
-                url, by_prefix, (origin, rest) = moved, self._by_site, split_origin(moved)
-                break
-        for rule in by_prefix:
-            if moved := rule.apply(origin, rest):
-                return moved
-        return url
+        by_page: list[_MapRule | _PatternRule] = [self._map] if self._map else []
+        by_page += [_PatternRule(old, new) for old, new in pairs_of(options["rewrite_regex"])]
+        self._by_page = list(enumerate(by_page))
+        prefixes = [_PrefixRule(old, new) for old, new in pairs_of(options["rewrite"])]
+        self._by_prefix = list(enumerate(prefixes, len(by_page)))
+        self._by_site = [(n, rule) for n, rule in self._by_prefix if rule.moves_a_whole_site]
+        self._rules: list[_MapRule | _PatternRule | _PrefixRule] = [*by_page, *prefixes]
 
     @property
     def map(self) -> UrlMap | None:
         """The map that it applies, if there is one."""
         return self._map.map if self._map else None
 
-    def entries(self, entries: list[Entry]) -> list[Entry]:
-        """A batch, a column at a time."""
-        self._saw_any |= bool(entries)
-        columns = to_columns(entries)
-        for name, values in columns.items():
-            if name == "loc":
-                columns[name] = list(map(self.url, values))
-            elif fields_of()[name].record:
-                columns[name] = [v and map_fields(v, _REWRITTEN, self._field) for v in values]
-        return from_columns(Entry, columns, len(entries))
+    def apply(self, batch: Listed) -> Iterator[Event]:
+        counts: Counts = Counter()
+        entries = self._entries(counts, batch.entries)
+        yield Counted(batch.document, self.keyword, counts)
+        yield replace(batch, entries=entries, originals=[entry.loc for entry in batch.entries])
 
-    def feed(self, feed: FeedInfo) -> FeedInfo:
+    def url(self, url: str) -> str:
+        """One URL, which is not counted."""
+        return self._url(Counter(), url)
+
+    def entries(self, entries: list[Entry]) -> list[Entry]:
+        """Some entries, which are not counted."""
+        return self._entries(Counter(), entries)
+
+    def feed(self, feed: FeedInfo, counts: Counts) -> FeedInfo:
         """A feed's own details."""
-        self._saw_any = True
-        rewritten: FeedInfo = map_fields(feed, _REWRITTEN, self._field)
+        counts[_RECORDS] += 1
+        rewritten: FeedInfo = map_fields(feed, _REWRITTEN, partial(self._field, counts))
         return rewritten
 
-    def _field(self, name: str, value: Any) -> str:
-        return self._media(value) if name == "xml" else self.url(value)
+    def _url(self, counts: Counts, url: str) -> str:
+        """A page that has been given a new path still moves with its whole site."""
+        origin, rest = split_origin(url)
+        by_prefix = self._by_prefix
+        for position, own in self._by_page:
+            if moved := own.apply(origin, rest, counts):
+                # A row of the map may leave its URL where it is.
+                counts[position] += own is not self._map or moved != origin + rest
+                url, by_prefix = moved, self._by_site
+                origin, rest = split_origin(moved)
+                break
+        for position, rule in by_prefix:
+            if moved := rule.apply(origin, rest):
+                counts[position] += 1
+                return moved
+        return url
 
-    def _media(self, xml: str) -> str:
+    def _entries(self, counts: Counts, entries: list[Entry]) -> list[Entry]:
+        counts[_RECORDS] += len(entries)
+        columns, field = to_columns(entries), partial(self._field, counts)
+        for name, values in columns.items():
+            if name == "loc":
+                columns[name] = list(map(partial(self._url, counts), values))
+            elif fields_of()[name].record:
+                columns[name] = [v and map_fields(v, _REWRITTEN, field) for v in values]
+        return from_columns(Entry, columns, len(entries))
+
+    def _field(self, counts: Counts, name: str, value: Any) -> str:
+        return self._media(counts, value) if name == "xml" else self._url(counts, value)
+
+    def _media(self, counts: Counts, xml: str) -> str:
         """Media RSS that is no image or video, such as audio, is kept as XML."""
 
         def move(match: re.Match[str]) -> str:
-            moved = self.url(url := unescape(match[0]))
+            moved = self._url(counts, url := unescape(match[0]))
             return match[0] if moved == url else escape_attribute(moved)
 
         return re.sub(r'(?<= url=")[^"]+', move, xml) if "/mrss" in xml else xml
 
-    def notes(self, saw_all: bool) -> list[str]:
-        """Say how many URLs moved. A rule that moved none is a mistake, and raises."""
-        rules: list[_MapRule | _PatternRule | _PrefixRule] = [*self._by_page, *self._by_prefix]
-        matched = [bool(getattr(rule, "used", rule.count)) for rule in rules]
-        for index, rule in enumerate(rules):
-            if not matched[index] and (saw_all or (self._saw_any and not any(matched))):
-                earlier = ", and that no earlier rule takes its URLs" if index else ""
+    def notes(self, counts: Counts, saw_all: bool) -> list[str]:
+        """Say how many URLs moved. A rule that matched none is a mistake, and raises."""
+        matched = [bool(counts[position]) for position in range(len(self._rules))]
+        if self._map:
+            matched[0] = self._map.has_matched(counts)
+        is_sure = saw_all or (counts[_RECORDS] and not any(matched))
+        notes = []
+        for position, rule in enumerate(self._rules):
+            if is_sure and not matched[position]:
+                earlier = ", and that no earlier rule takes its URLs" if position else ""
                 raise OptionError(
                     f"{rule.name} matches no URL; check its scheme, host and path{earlier}"
                 )
-        notes = [f"rewrote {counted(rule.count, 'URL')} {rule.how}" for rule in rules]
-        return notes + (self._map.notes() if self._map and saw_all else [])
+            notes.append(f"rewrote {counted(counts[position], 'URL')} {rule.how}")
+        return notes + (self._map.notes(counts) if self._map and saw_all else [])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from .kinds import DATE
 Pattern = str | re.Pattern[str] | Callable[[str], object]
 Patterns = Pattern | Sequence[Pattern]
 Moment = str | date | timedelta
+_Test = Callable[[str], object]
 
 _UNITS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
 _AGE = rf"(\d{{1,6}})({'|'.join(_UNITS)}|m)"
@@ -47,17 +49,17 @@ def matcher(patterns: Patterns) -> Callable[[str], bool] | None:
     listed = pattern_list(patterns)
     functions = [pattern for pattern in listed if callable(pattern)]
     tests = [test for pattern in listed if not callable(pattern) for test in _tests(pattern)]
-
-    def matches(url: str) -> bool:
-        for test in tests:
-            if test(url) or ("%" in url and test(unquote(url))):
-                return True
-        return any(function(url) for function in functions) if functions else False
-
-    return matches
+    return partial(_matches, tests, functions)  # Unlike a closure, this can be sent to a worker.
 
 
-def _tests(pattern: str | re.Pattern[str]) -> list[Callable[[str], object]]:
+def _matches(tests: list[_Test], functions: list[_Test], url: str) -> bool:
+    for test in tests:
+        if test(url) or ("%" in url and test(unquote(url))):
+            return True
+    return any(function(url) for function in functions) if functions else False
+
+
+def _tests(pattern: str | re.Pattern[str]) -> list[_Test]:
     if not isinstance(pattern, str):
         return [pattern.search]
     if re.search(_REGULAR, pattern):
