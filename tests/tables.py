@@ -7,7 +7,7 @@ from helpers import ROOT
 
 from sitemapconv.cli.app import COMMANDS, command_named
 from sitemapconv.formats import FORMATS, WRITABLE
-from sitemapconv.model.diagnostics.catalogue import CATALOGUE, title_of
+from sitemapconv.model.diagnostics.catalogue import CATALOGUE
 from sitemapconv.model.diagnostics.problems import EFFECTS
 from sitemapconv.model.entries import CONTENT_FIELDS
 from sitemapconv.model.limits import DEFAULT_LIMITS, UNITS
@@ -61,7 +61,7 @@ def limits():
 
 def message(code):
     with naming_flags():
-        return prose(code.message.replace("{option}", option(code.option)))
+        return prose((code.message + code.hint).replace("{option}", option(code.option)))
 
 
 def problems():
@@ -71,7 +71,7 @@ def problems():
 
 def rules():
     rows = [
-        (f"`{name}`", code.severity, prose(title_of(name)))
+        (f"`{name}`", code.severity, prose(code.title))
         for name, code in CATALOGUE.items()
         if code.effect == "rule"
     ]

@@ -2,9 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.diagnostics.code import Severity
@@ -30,6 +33,7 @@ from .findings import Validation
 from .hreflang import LanguageLinks
 from .listed import Listings
 from .robots import RobotsRules
+from .whole_files import FileFindings
 
 _MOST_ORIGINS = 20
 _EXTENSIONS = ("alternates", "images", "videos", "news")
@@ -44,23 +48,46 @@ class SetRules:
     def __init__(self, result: Validation, robots: RobotsRules) -> None:
         self.result = result
         self.robots = robots
-        self.pages, self.children, self.disallowed = Listings(), Seen(), Seen()
+        self.files = FileFindings(result)
+        self.pages = Listings()
+        self.feed_pages = Seen()
+        self.children = Seen()
+        self.disallowed = Seen()
         self.links = LanguageLinks()
-        self.origins: list[str] = []
+        self._pages_by_origin: Counter[str] = Counter()
+        self._first_by_origin: dict[str, Diagnostic] = {}
         #: The one date of each sitemap whose pages share one, and how many they are.
         self.stamps: dict[str, tuple[datetime, int]] = {}
         self.now = datetime.now(UTC)
 
+    def add_origin(self, origin: str, pages: int, first: Diagnostic) -> None:
+        """Count pages of one origin. `first` says where the first of them is listed."""
+        if origin in self._first_by_origin or len(self._first_by_origin) < _MOST_ORIGINS:
+            self._first_by_origin.setdefault(origin, first)
+            self._pages_by_origin[origin] += pages
+
+    def _check_origins(self) -> None:
+        """The origin with the most pages is taken for the right one."""
+        ranked = self._pages_by_origin.most_common()
+        for origin, pages in ranked[1:]:
+            main = ranked[0][0]
+            detail = f"pages are listed under both {main} and {origin}"
+            case = replace(self._first_by_origin[origin], detail=detail, pages=pages)
+            for part, code in enumerate(("mixed-schemes", "mixed-hosts")):
+                if origin.split("://")[part] != main.split("://")[part]:
+                    self.result.record(replace(case, code=code))
+
     def finish(self) -> None:
         """Check what needs the whole set."""
+        self._check_origins()
         for case in self.links.one_way(lambda url: url in self.pages):
             self.result.record(case)
         # A series of daily sitemaps is not among these.
         for source in true_stamps(self.stamps):
             date, count = self.stamps[source]
             detail = f"all or nearly all of {count:,} dated pages have the lastmod "
-            case = Diagnostic("lastmod-uniform", detail + format_w3c(date), source or None)
-            self.result.record(case)
+            detail += format_w3c(date)
+            self.result.record(Diagnostic("lastmod-uniform", detail, source or None, pages=count))
 
     def close(self) -> None:
         """Remove any temporary file."""
@@ -98,7 +125,7 @@ class ContentRules:
         self._shared.result.record(case)
 
     def _flag_file(self, code: str, detail: str = "", line: int = 1) -> None:
-        self._shared.result.record(Diagnostic(code, detail, self._document.source, line))
+        self._shared.files.add(Diagnostic(code, detail, self._document.source, line))
 
     def entries(self, entries: Sequence[Entry], lines: Sequence[int]) -> None:
         """A batch of entries, with their lines."""
@@ -113,6 +140,8 @@ class ContentRules:
         extensions = [columns[name] for name in _EXTENSIONS if name in columns]
         rich = [index for index, values in enumerate(zip(*extensions)) if any(values)]
         if are_pages:
+            if self._document.format.is_feed:
+                self._shared.feed_pages.add_all(keys)
             for index in self._pages.repeated(self._document, entries, keys, bool(rich)):
                 self._flag(index, "url-duplicate", locs[index])
             for index in self._pages.differing_by_fragment(keys) if self._is_sitemap else ():
@@ -207,12 +236,10 @@ class ContentRules:
                 self._flag(index, "url-local", url)
         if not self._is_sitemap:
             return
-        if are_pages and origin not in shared.origins and len(shared.origins) < _MOST_ORIGINS:
-            shared.origins.append(origin)
-            for part, code in enumerate(("mixed-schemes", "mixed-hosts")):
-                if origin.split("://")[part] != shared.origins[0].split("://")[part]:
-                    detail = f"pages are listed under both {shared.origins[0]} and {origin}"
-                    self._flag(indexes[0], code, detail)
+        if are_pages:
+            line, url = self._lines[indexes[0]], self._entries[indexes[0]].loc
+            first = Diagnostic("mixed-hosts", "", document.source, line, url=url)
+            shared.add_origin(origin, len(indexes), first)
         if not (document.is_served and document.address):
             return
         home, path = split_origin(normalise(document.address))

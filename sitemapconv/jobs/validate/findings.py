@@ -1,60 +1,21 @@
-"""The result of `validate`: its diagnostics, seen as findings."""
+"""The result of `validate`: the counts of its findings, and the first of each kind."""
 
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
-
-from ...model.diagnostics.catalogue import CATALOGUE, Diagnostic, title_of
-from ...model.diagnostics.code import Severity
-from ...model.diagnostics.problems import Cases
+from ...model.diagnostics.catalogue import CATALOGUE, Diagnostic
 from ...model.diagnostics.report import Report
-from ...model.entries import Record
 from ...model.errors import OptionError
-from ...model.wording import placed, shown
 from ...values.patterns import comma_separated
+from .audit import Audit, Overlap
+from .baseline import Baseline
+from .finding import NOT_FETCHED, Finding, OnFinding, PageFacts, Since, as_finding, severity_of
 
-_EXAMPLES_FOR_EACH_CODE, _LISTED_IN_THE_AUDIT = 100, 1000
+__all__ = ["Finding", "OnFinding", "Validation"]
 
-
-class Finding(Record, frozen=True):
-    """One fault, where it is, and how to fix it."""
-
-    source: str | None
-    line: int | None
-    severity: Severity
-    code: str
-    message: str
-    fix: str
-    #: The page that it is about, if it is about one.
-    url: str | None = None
-
-    def __str__(self) -> str:
-        return placed(self.source, self.line, f"{self.severity}: {self.message} [{self.code}]")
-
-
-OnFinding = Callable[[Finding], object]
-# Records a rule that an entry of the current batch breaks: its position, the code and the detail.
-Flag = Callable[[int, str, object], None]
-
-
-class _Kind(Struct):
-    """The findings of one code and severity, as the audit lists them."""
-
-    severity: Severity
-    code: str
-    title: str
-    count: int = 0
-    cases: list[Diagnostic] = []
-
-
-def _severity(case: Diagnostic) -> Severity:
-    return case.severity or case.meaning.severity
-
-
-def _as_finding(case: Diagnostic) -> Finding:
-    line, severity = case.line or 1, _severity(case)
-    return Finding(case.source, line, severity, case.code, case.message, case.fix, case.url)
+_EXAMPLES_FOR_EACH_CODE = 100
+# These say that something was not checked, and not that it is wrong.
+_NO_FAULTS = ("page-unchecked", "crawl-cut-short")
 
 
 class Validation:
@@ -65,24 +26,43 @@ class Validation:
     name = ""
     #: How many of the listed pages were checked. It is None if pages were not fetched.
     pages: int | None = None
+    #: How the listed and the linked pages overlap. It is None if the site was not crawled.
+    overlap: Overlap | None = None
 
     def __init__(
-        self, ignore: str | Sequence[str], on_finding: OnFinding | None, strict: bool
+        self,
+        ignore: str | Sequence[str],
+        on_finding: OnFinding | None,
+        strict: bool,
+        baseline: Baseline | None = None,
     ) -> None:
-        self._ignored = comma_separated(ignore)
-        if unknown := self._ignored.difference(CATALOGUE):
+        self.ignored = comma_separated(ignore)
+        if unknown := self.ignored.difference(CATALOGUE):
             raise OptionError(f"there is no code '{min(unknown)}' to ignore")
-        self._strict = strict
-        self._cases = Cases(_as_finding, _EXAMPLES_FOR_EACH_CODE, on_finding)
-        self.counts = self._cases.counts
+        self.counts: Counter[str] = Counter()
         self.errors = self.warnings = self.entries = self.sitemaps = 0
-        self._kinds: dict[tuple[Severity, str], _Kind] = {}
+        #: The same counts without the findings that the baseline has too.
+        self.new_counts: Counter[str] = Counter()
+        self.new_errors = self.new_warnings = 0
+        #: The findings of the baseline that this run has checked again, and no longer has.
+        self.fixed: list[Finding] = []
+        #: Those that it does not have either, but could not check again.
+        self.not_rechecked: list[Finding] = []
+        self.has_baseline = baseline is not None
+        #: Whether a server failed to give a sitemap that it may well have.
+        self.had_outage = False
+        #: The sitemaps that were not read in full.
+        self.unread_sitemaps: set[str | None] = set()
+        self._baseline, self._on_finding, self._strict = baseline, on_finding, strict
+        self._examples: list[Finding] = []
+        self._example_counts: Counter[tuple[str, Since | None]] = Counter()
+        self._audit = Audit()
 
     @property
     def failed(self) -> bool:
-        """Whether there is an error or, in strict mode, a warning of a fault."""
-        faults = self.warnings - self.counts["page-unchecked"]
-        return bool(self.errors or (self._strict and faults))
+        """Whether there is a new error or, in strict mode, a new warning of a fault."""
+        faults = self.new_warnings - sum(self.new_counts[code] for code in _NO_FAULTS)
+        return bool(self.new_errors or (self._strict and faults))
 
     @property
     def unchecked(self) -> int:
@@ -91,43 +71,53 @@ class Validation:
 
     @property
     def ok(self) -> bool:
-        """Whether it has not failed, and no page was left unchecked."""
-        return not self.failed and not self.unchecked
+        """Whether it has not failed, and nothing was left unchecked."""
+        is_cut_short = self.overlap is not None and not self.overlap.is_complete
+        return not (self.failed or self.unchecked or self.had_outage or is_cut_short)
 
     @property
     def findings(self) -> list[Finding]:
-        """The first hundred findings of each code."""
-        return list(self._cases)
+        """The first hundred findings of each code. New and known ones are counted apart."""
+        return list(self._examples)
 
-    def record(self, *diagnostics: Diagnostic) -> None:
-        """Take in broken rules, and what the reader had to repair or skip."""
-        for case in diagnostics:
-            if case.code not in self._ignored and case.meaning.effect != "loss":
-                is_error = (severity := _severity(case)) == "error"
-                self.errors += case.count if is_error else 0
-                self.warnings += 0 if is_error else case.count
-                self._cases.record(case)
-                if not (kind := self._kinds.get(key := (severity, case.code))):
-                    kind = self._kinds[key] = _Kind(*key, title_of(case.code))
-                kind.count += case.count
-                if kind.count <= _LISTED_IN_THE_AUDIT or not kind.cases:
-                    kind.cases.append(case)
+    def record(self, case: Diagnostic, facts: PageFacts = NOT_FETCHED) -> None:
+        """Take in a broken rule, or something that the reader had to repair or skip."""
+        if case.meaning.effect == "unread" and case.meaning.needs != "crawl":
+            self.unread_sitemaps.add(case.source)
+        if case.code in self.ignored or case.meaning.effect == "loss":
+            return
+        since = self._baseline.since(case) if self._baseline else None
+        self._count(case, is_new=since != "known")
+        self._audit.add(case, facts, since)
+        if self._example_counts[case.code, since] < _EXAMPLES_FOR_EACH_CODE:
+            self._example_counts[case.code, since] += 1
+            self._examples.append(as_finding(case, facts, since))
+        if self._on_finding:
+            self._on_finding(as_finding(case, facts, since))
+
+    def _count(self, case: Diagnostic, is_new: bool) -> None:
+        errors, warnings = (case.count, 0) if severity_of(case) == "error" else (0, case.count)
+        self.counts[case.code] += case.count
+        self.errors += errors
+        self.warnings += warnings
+        if is_new:
+            self.new_counts[case.code] += case.count
+            self.new_errors += errors
+            self.new_warnings += warnings
 
     def html(self) -> str:
         """A self-contained audit: each kind of finding, with its fix and its first 1,000 pages."""
-        from ...html.names import listed, source_name
-        from ...html.pages import render
-
-        kinds = sorted(self._kinds.values(), key=lambda kind: (kind.severity, -kind.count))
-        name = shown(listed(map(source_name, self.name.split(", "))))
-        return render("audit.html", v=self, name=name, kinds=kinds, today=date.today())
+        return self._audit.html(self.name, self.fixed, len(self.unread_sitemaps), self)
 
     def __bool__(self) -> bool:
         return self.ok
 
     def __iter__(self) -> Iterator[Finding]:
-        return iter(self._cases)
+        return iter(self._examples)
 
     def __repr__(self) -> str:
         totals = f"errors={self.errors}, warnings={self.warnings}"
         return f"Validation({totals}, counts={dict(self.counts)})"
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_on_finding": None, "_baseline": None}

@@ -11,7 +11,7 @@ from ...model.wording import shown
 from ...values.locales import is_language
 from ...values.seen import Seen
 from ...values.urls import normalise_all
-from .findings import Flag
+from .finding import Flag
 
 # The normalised URLs of a page and its alternate, the line, and the page as it is listed.
 Link = tuple[str, str, int, str]
@@ -22,6 +22,7 @@ class LanguageLinks:
 
     def __init__(self) -> None:
         # It holds "PAGE TARGET" for each link, "LANGUAGE TARGET", and each target alone.
+        # For each page that has links, it holds "PAGE" and a space.
         self._seen = Seen()
         self._file: IO[bytes] | None = None
         self._sizes: list[int] = []
@@ -32,9 +33,11 @@ class LanguageLinks:
         """Check each entry's own links. `keys` are the entries' normalised URLs."""
         links: list[Link] = []
         claims: dict[str, tuple[int, str]] = {}
+        pages_with_links: list[str] = []
         for index, (entry, key, line) in enumerate(zip(entries, keys, lines)):
             if not (alternates := [a for a in entry.alternates if a.hreflang]):
                 continue
+            pages_with_links.append(f"{key} ")
             targets: dict[str, str] = {}
             hrefs = normalise_all([alternate.href for alternate in alternates])
             for alternate, href in zip(alternates, hrefs):
@@ -51,6 +54,7 @@ class LanguageLinks:
             if key not in hrefs:
                 flag(index, "hreflang-no-self", entry.loc)
             links += [(key, to, line, entry.loc) for to in dict.fromkeys(hrefs) if to != key]
+        self._seen.add_all(pages_with_links)
         # A page may serve several regions of one language, so only the language counts.
         known = set(self._seen.add_all(list(claims)))
         new = [claim for at, claim in enumerate(claims.values()) if at not in known]
@@ -62,6 +66,10 @@ class LanguageLinks:
         if links:
             self._file = self._file or TemporaryFile()  # noqa: SIM115
             self._sizes.append(self._file.write(marshal.dumps((entries[0].source, links))))
+
+    def has_links(self, page: str) -> bool:
+        """Whether links of the page with this normalised URL have been checked."""
+        return f"{page} " in self._seen
 
     def note(self, page: str, targets: Sequence[str]) -> None:
         """Take in the links of a page that is not checked itself. The URLs are normalised."""

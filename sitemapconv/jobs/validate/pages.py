@@ -23,6 +23,7 @@ from ...values.seen import Seen
 from ...values.spool import Spool
 from ...values.urls import document_key, is_absolute, normalise_all
 from .content import SetRules
+from .finding import NOT_FETCHED, PageFacts
 
 # This allows for a lastmod that gives only the day, in any time zone.
 _WELL_AFTER = timedelta(days=2)
@@ -65,6 +66,9 @@ class PageRules:
         self._dead = _Subset(seen, "dead")
         #: The listed pages whose HTML was not read, so that their language links are unknown.
         self._unread = _Subset(seen, "unread")
+        #: Those whose answer showed whether they redirect, are noindex or have another canonical.
+        self._answered = _Subset(seen, "answered")
+        self._has_unsure_answers = False
 
     def add(self, entries: Sequence[Entry], lines: Sequence[int], source: str | None) -> None:
         """Take a batch of listed pages."""
@@ -91,19 +95,39 @@ class PageRules:
         self._result.pages = 0
         for page, verdict in self._fetcher.each(self._verdict, pages, total):
             self._result.pages += verdict.faults.keys().isdisjoint((UNCHECKED, "url-disallowed"))
+            facts = self._facts(verdict)
             for code, detail in verdict.faults.items():
                 if code != "url-disallowed" or normalise_all([page.url])[0] not in disallowed:
-                    self._flag(page, code, detail)
+                    self._flag(page, code, detail, facts)
+            self._has_unsure_answers |= not verdict.is_definite
+            if _is_conclusive(verdict):
+                self._answered.add_all(_keys([page.url]))
             if verdict.is_dead:
                 self._dead.add_all(_keys([page.url]))
             if verdict.faults:
                 self._unread.add_all(_keys([page.url]))
             else:
                 self._languages(page, verdict.page.alternates)
-                self._date(page, verdict.page.modified)
+                self._date(page, verdict.page.modified, facts)
         self._check_links()
         for case in self._shared.links.one_way(self._was_read):
             self._result.record(case)
+
+    def has_answered(self, url: str) -> bool:
+        """Whether a listed page gave an answer that no outage explains, and is not gone."""
+        return document_key(url) in self._answered
+
+    def was_read_with_alternates(self, url: str) -> bool:
+        """Whether a listed page's HTML was read, and no outage hid the pages that it links to."""
+        return self._was_read(document_key(url)) and not self._has_unsure_answers
+
+    def has_crawled(self, url: str) -> bool:
+        """Whether the rules of a crawl were applied to a URL."""
+        return False
+
+    def _facts(self, verdict: Verdict) -> PageFacts:
+        canonicals = map(self._fetcher.client.mirrors.live_address, verdict.page.canonicals)
+        return PageFacts(None, None, " ".join(canonicals) or None)
 
     def _was_read(self, url: str) -> bool:
         return url in self._listed and url in self._fetched and url not in self._unread
@@ -116,16 +140,16 @@ class PageRules:
     async def _verdict(self, page: _Page) -> Verdict:
         return await check_page(self._fetcher, page.url)
 
-    def _flag(self, page: _Page, code: str, detail: str) -> None:
+    def _flag(self, page: _Page, code: str, detail: str, facts: PageFacts = NOT_FETCHED) -> None:
         case = Diagnostic(code, detail, page.source, page.line, url=page.url)
-        self._result.record(case)
+        self._result.record(case, facts)
         self._result.report.record(case)
 
-    def _date(self, page: _Page, written: str | None) -> None:
+    def _date(self, page: _Page, written: str | None, facts: PageFacts) -> None:
         modified = page.lastmod and written and DATE.read(written)[0]
         if modified and page.lastmod and modified - page.lastmod > _WELL_AFTER:
             dates = f"{format_w3c(modified)}, but its lastmod is {format_w3c(page.lastmod)}"
-            self._flag(page, "page-lastmod", f"was changed on {dates}")
+            self._flag(page, "page-lastmod", f"was changed on {dates}", facts)
 
     def _languages(self, page: _Page, in_head: Sequence[Alternate]) -> None:
         if not (in_head or page.alternates):
@@ -172,6 +196,7 @@ class PageRules:
                 self._targets.add([_Page(url, page.source, page.line) for page, url in new])
         targets, total = chain.from_iterable(self._targets), self._fetched.count - before
         for target, verdict in self._fetcher.each(self._verdict, targets, total) if total else ():
+            self._has_unsure_answers |= not verdict.is_definite
             if verdict.faults:
                 self._unread.add_all([target.url])
             elif target.url in self._listed:  # It is outside the sample, but may link back.
@@ -183,6 +208,12 @@ class PageRules:
         for page, url in chain.from_iterable(self._links) if self._dead.count else ():
             if url in self._dead:
                 self._flag(page, "page-hreflang-dead", url)
+
+
+def _is_conclusive(verdict: Verdict) -> bool:
+    """A temporary redirect may lead to a maintenance page, and a disallowed page is not fetched."""
+    is_hidden = verdict.temporary_target or "url-disallowed" in verdict.faults
+    return verdict.is_definite and not verdict.is_dead and not is_hidden
 
 
 def _keys(urls: Sequence[str]) -> list[str]:

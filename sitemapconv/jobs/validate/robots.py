@@ -35,6 +35,7 @@ class RobotsRules:
         self._run = run
         self._result = result
         self._by_origin: dict[str, Robots | None] = {}
+        self._answered: set[str] = set()
 
     def of(self, origin: str, document: Document) -> Robots | None:
         """The rules of an origin whose URLs a document lists, if they are known."""
@@ -52,6 +53,10 @@ class RobotsRules:
         is_elsewhere = self._given and origin != split_origin(page)[0]
         return None if is_elsewhere else self.of(origin, document)
 
+    def is_known(self, origin: str) -> bool:
+        """Whether an origin's rules were at hand, or it is known to have none."""
+        return bool(self._given) or origin in self._answered
+
     def _fetched(self, origin: str, named: Address | None) -> Robots | None:
         with closing(self._run.scheduler.session([named] if named else [])) as session:
             file = session.robots(origin)
@@ -59,4 +64,6 @@ class RobotsRules:
         # Google takes a robots.txt that it may not see for one that allows everything.
         if file.failure and kind_of(file.failure) not in ("absent", "blocked"):
             self._result.record(Diagnostic("robots-unread", file.failure.reason, file.url))
+        else:
+            self._answered.add(origin)
         return rules if file.size and not file.failure else None

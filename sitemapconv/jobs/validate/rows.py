@@ -1,17 +1,34 @@
 """Findings as rows of a file, and as the annotations of a GitHub workflow."""
 
 import re
-from operator import attrgetter
 
 from msgspec.structs import asdict
 
-from ...model.wording import placed
+from ...formats.table.workbook import Cell
+from ...model.wording import counted, placed
 from ...output.rows import ROW_FORMATS, Layout
 from ...values.urls import is_absolute
-from .findings import Finding
+from .finding import Finding, beside_its_url
 
-_COLUMNS = ("severity", "code", "url", "message", "fix", "source", "line")
-_LAYOUT = Layout[Finding](str, asdict, _COLUMNS, attrgetter(*_COLUMNS))
+_COLUMNS = (
+    *("severity", "code", "url", "message", "fix", "source", "line"),
+    *("status", "redirects_to", "canonical", "linked_from", "pages", "since"),
+)
+
+
+def as_line(finding: Finding) -> str:
+    """A finding as people read it, with the count of its pages and its age."""
+    notes = [counted(finding.pages, "page")] if finding.pages else []
+    notes += [finding.since] if finding.since else []
+    return f"{finding} ({', '.join(notes)})" if notes else str(finding)
+
+
+def _cells(finding: Finding) -> list[Cell]:
+    values = asdict(finding) | {"message": beside_its_url(finding.message, finding.url)}
+    return [values[name] for name in _COLUMNS]
+
+
+_LAYOUT = Layout[Finding](as_line, asdict, _COLUMNS, _cells)
 
 
 def _escaped(text: str, special: str = "") -> str:
@@ -19,12 +36,14 @@ def _escaped(text: str, special: str = "") -> str:
 
 
 def _annotation(finding: Finding) -> str:
-    source, text, place = finding.source, f"{finding.message}. Fix: {finding.fix}", ""
-    if source and not is_absolute(source):
-        place = f"file={_escaped(source, ':,')},line={finding.line},"
+    """A finding that the baseline has too is only a notice, since it does not fail the build."""
+    level = "notice" if finding.since == "known" else finding.severity
+    text, place = f"{finding.message}. Fix: {finding.fix}", ""
+    if finding.source and not is_absolute(finding.source):
+        place = f"file={_escaped(finding.source, ':,')},line={finding.line},"
     else:
-        text = placed(source, finding.line, text)
-    return f"::{finding.severity} {place}title={finding.code}::{_escaped(text)}"
+        text = placed(finding.source, finding.line, text)
+    return f"::{level} {place}title={finding.code}::{_escaped(text)}"
 
 
 #: The layout for each format.

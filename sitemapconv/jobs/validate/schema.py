@@ -17,6 +17,7 @@ from ...model.wording import shown
 from ...values.kinds import Date
 
 _ENCODING_CHECKED = ("loc", "image:loc")
+_MOST_SUBJECTS = 200
 _SPACE = " \t\r\n"
 _ROOT_ATTRIBUTES = {
     f"{{{OFFICIAL['xsi']}}}{name}" for name in ("schemaLocation", "noNamespaceSchemaLocation")
@@ -32,16 +33,19 @@ class SchemaRules:
         self._name_of: Namer = str
         self._reported: set[tuple[str, str]] = set()
 
-    def _at(self, element: Element, code: str, detail: str) -> None:
-        entry = next(element.iterancestors("{*}url"), element)
-        url = (entry.findtext("{*}loc") or "").strip() or None
+    def _at(self, element: Element, code: str, detail: str, pages: int | None = None) -> None:
+        url = (_entry_of(element).findtext("{*}loc") or "").strip() or None
         line, source = self._offset + (element.sourceline or 1), self._context.source
-        self._context.diagnostics.append(Diagnostic(code, detail, source, line, url=url))
+        case = Diagnostic(code, detail, source, line, url=url, pages=pages)
+        self._context.diagnostics.append(case)
 
-    def _once(self, element: Element, code: str, detail: str) -> None:
-        if (code, detail) not in self._reported and len(self._reported) < 200:
+    def _for_the_file(self, elements: list[Element], code: str, detail: str) -> None:
+        """Report a batch's elements together. The counts of all batches become one finding."""
+        if elements and ((code, detail) in self._reported or len(self._reported) < _MOST_SUBJECTS):
             self._reported.add((code, detail))
-            self._at(element, code, detail)
+            entries = set(map(_entry_of, elements))
+            pages = sum(split_tag(entry.tag)[1] == "url" for entry in entries)
+            self._at(elements[0], code, detail, pages or None)
 
     def element(self, element: Element, name_of: Namer, offset: int) -> None:
         """The root, or a child of it that is no entry."""
@@ -77,7 +81,7 @@ class SchemaRules:
 
     def _check(self, part: Part, column: Column) -> None:
         if part.deprecated:
-            self._once(column.elements()[0], "element-deprecated", f"<{part.name}>")
+            self._for_the_file(column.elements(), "element-deprecated", f"<{part.name}>")
         self._attributes(part, column)
         if part.kind:
             self._values(part, f"<{part.name}>", column, column.texts())
@@ -88,31 +92,34 @@ class SchemaRules:
             if inner := part.children.get(name):
                 self._check(inner, child)
             elif name == FOREIGN and not part.prefix:
-                for element in child.elements():
-                    self._foreign(element)
+                self._foreign(child.elements())
             elif not child_meant(part, name) or part is CHILD_SITEMAP:
                 for element in child.elements():
                     detail = f"<{written_name(element)}> is not allowed in <{part.name}>"
                     self._at(element, "element-unknown", detail)
 
-    def _foreign(self, element: Element) -> None:
-        namespace, name = split_tag(element.tag)[0], written_name(element)
-        prefix = meant_as(namespace)
-        if not fits_its_schema(element):
-            self._at(element, "value-refused", f"<{name}> does not follow Google's schema for it")
-        elif prefix not in ("mobile", "pagemap") or namespace != OFFICIAL[prefix]:
-            self._once(element, "element-foreign", name)
-        elif prefix == "mobile":
-            self._once(element, "element-deprecated", f"<{name}>")
+    def _foreign(self, elements: list[Element]) -> None:
+        groups: dict[tuple[str, str], list[Element]] = {}
+        for element in elements:
+            namespace, name = split_tag(element.tag)[0], written_name(element)
+            prefix = meant_as(namespace)
+            if not fits_its_schema(element):
+                detail = f"<{name}> does not follow Google's schema for it"
+                self._at(element, "value-refused", detail)
+            elif prefix not in ("mobile", "pagemap") or namespace != OFFICIAL[prefix]:
+                groups.setdefault(("element-foreign", name), []).append(element)
+            elif prefix == "mobile":
+                groups.setdefault(("element-deprecated", f"<{name}>"), []).append(element)
+        for (code, detail), group in groups.items():
+            self._for_the_file(group, code, detail)
 
     def _attributes(self, part: Part, column: Column) -> None:
         given = column.attributes()
         for name, values in given.items():
             if attribute := part.attributes.get(name):
                 if attribute.deprecated:
-                    self._once(
-                        column.elements()[0], "element-deprecated", f"{name} on <{part.name}>"
-                    )
+                    having = [e for e, value in zip(column.elements(), values) if value is not None]
+                    self._for_the_file(having, "element-deprecated", f"{name} on <{part.name}>")
                 self._values(attribute, name, column, values)
                 continue
             for element, value in zip(column.elements(), values):
@@ -214,6 +221,10 @@ class SchemaRules:
                 "element-missing",
                 f"<{part.name}> needs " + " or ".join(f"<{n}>" for n in part.one_of),
             )
+
+
+def _entry_of(element: Element) -> Element:
+    return next(element.iterancestors("{*}url"), element)
 
 
 def _known(part: Part, names: Iterable[str]) -> list[str]:

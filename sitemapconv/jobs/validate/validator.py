@@ -13,7 +13,7 @@ from ...formats import FORMATS, FormatName
 from ...formats.context import ReadContext
 from ...formats.xml.dialect import Inspector
 from ...model.diagnostics.catalogue import INCOMPLETE_CODES, Diagnostic
-from ...model.errors import FormatError, OptionError
+from ...model.errors import FormatError, OptionError, kind_of
 from ...model.wording import counted, option
 from ...options import ReadOptions, SourcesOrEntries, with_options
 from ...parse.events import Children, Entries, Event, Failed, Finished, Listed, Partial, Reported
@@ -23,9 +23,12 @@ from ...sources.entries import UserEntries
 from ...sources.files import File
 from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
+from .baseline import Baseline
 from .content import ContentRules, SetRules
 from .feeds import FeedRules
-from .findings import OnFinding, Validation
+from .finding import OnFinding
+from .findings import Validation
+from .recheck import Extent, Recheck
 from .robots import RobotsRules, given_rules
 from .schema import SchemaRules
 
@@ -33,6 +36,9 @@ if TYPE_CHECKING:
     from .pages import PageRules
 
 _MOST_WAITING = 10_000
+# The options that leave out entries, and those that leave out whole sitemaps.
+_ENTRY_FILTERS = ("include", "exclude", "since", "until", "limit")
+_OTHER_FILTERS = ("sitemaps", "where")
 # How the codes begin that concern one entry, and not its whole document.
 _ABOUT_AN_ENTRY = tuple(
     "ampersand cdata character date element entity feed link reference title url value".split()
@@ -67,6 +73,8 @@ class _Validator:
     def take(self, event: Event) -> None:
         document, result = event.document, self._shared.result
         if isinstance(event, Reported):
+            if kind_of(event.error) not in (None, "absent") and "unreadable" not in result.ignored:
+                result.had_outage = True
             if len(self._waiting) > _MOST_WAITING:
                 self.flush(None)
             self._waiting += filterfalse(self._is_named_part, event.diagnostics)
@@ -84,6 +92,7 @@ class _Validator:
         elif isinstance(event, Finished | Failed):
             rules = self._open.pop(document.number, None) or ContentRules(document, self._shared)
             rules.finish(document, is_whole=isinstance(event, Finished))
+            self._shared.files.release(document if isinstance(event, Finished) else None)
 
     def flush(self, batch: Entries | None) -> None:
         """Record the waiting problems, each with its page where the lines leave no doubt of it."""
@@ -91,11 +100,19 @@ class _Validator:
         lines = batch.lines if batch else ()
         skips = {bisect(lines, c.line or 0) for c in cases if c.code in INCOMPLETE_CODES}
         for case in cases:
+            if case.meaning.is_for_a_file:
+                self._shared.files.add(case)
+                continue
             if batch and not case.url and case.code.startswith(_ABOUT_AN_ENTRY):
                 at = bisect(lines, case.line or 0)
                 if at and at not in skips and (at == 1 or lines[at - 2] < lines[at - 1]):
                     case = replace(case, url=batch.entries[at - 1].loc)
             self._shared.result.record(case)
+
+    def finish(self) -> None:
+        """Record all that still waits."""
+        self.flush(None)
+        self._shared.files.release()
 
     def _is_named_part(self, case: Diagnostic) -> bool:
         """Whether a sitemap is met twice only because the user named it as well as its index."""
@@ -116,6 +133,7 @@ def validate(
     pages: bool = False,
     sample: int | None = None,
     min_urls: int = 0,
+    baseline: str | os.PathLike[str] | None = None,
     **options: Unpack[ReadOptions],
 ) -> Validation:
     """Check a document, a set, a whole site or an iterable of entries as a search engine would.
@@ -126,10 +144,13 @@ def validate(
 
     `pages` also fetches every listed page, and `sample` so many of them, spread over the site's
     sections. Fewer URLs than `min_urls` are an error.
+
+    `baseline` is a file of an earlier run's findings. Only those that it lacks fail this run.
     """
     if (sample is not None and sample < 1) or min_urls < 0:
         raise OptionError(f"{option('sample')} and {option('min_urls')} must be positive")
-    result = Validation(ignore, on_finding, options["strict"])
+    earlier = None if baseline is None else Baseline(baseline)
+    result = Validation(ignore, on_finding, options["strict"], earlier)
     # These would hide faults that the documents have.
     options |= {"strict": False, "unique": False, "sort": None, "drop": ()}
     sources = sources_or_entries(source, format, options)
@@ -148,7 +169,7 @@ def validate(
             page_rules = PageRules(Fetcher(scheduler, run.addresses, given), shared, sample)
             stack.callback(page_rules.close)
         named = {os.path.basename(one.name) for one in sources}
-        is_filtered = any(map(options.get, ("include", "exclude", "since", "until", "limit")))
+        is_filtered = any(map(options.get, _ENTRY_FILTERS))
         validator = _Validator(shared, page_rules, named, is_filtered)
         try:
             for event in run.events():
@@ -157,19 +178,23 @@ def validate(
                 validator.take(event)
         except FormatError as error:
             # A sitemap in which every entry is wrong has been validated, and has failed.
-            validator.flush(None)
+            validator.finish()
             # A list or a table was one only if the error is about one of its lines.
             found = run.first.format
             is_sitemap = found.is_submitted or (found.name and error.line is not None)
             if not (result.errors and (is_sitemap or isinstance(sources[0], UserEntries))):
                 raise
-        validator.flush(None)
+        validator.finish()
         shared.finish()
         if page_rules:
             page_rules.check()
     if result.entries < min_urls:
         detail = f"{counted(result.entries, 'URL')} found, and at least {min_urls:,} required"
         result.record(Diagnostic("too-few-urls", detail, run.first.source))
+    if earlier:
+        is_partial = any(map(options.get, _OTHER_FILTERS)) or options["follow"] is False
+        extent = Extent(list(run.documents.values()), is_filtered or is_partial, bool(min_urls))
+        Recheck(earlier, shared, page_rules, extent).sort_out()
     result.name, result.sitemaps = run.name, len(run.documents)
     run.report.entries = result.entries
     return result

@@ -28,6 +28,8 @@ class Diagnostic(Record, frozen=True):
     severity: Severity | None = None
     #: The page that it is about.
     url: str | None = None
+    #: How many pages it concerns, if it is given once for a file.
+    pages: int | None = None
 
     @property
     def meaning(self) -> Code:
@@ -35,24 +37,21 @@ class Diagnostic(Record, frozen=True):
         return CATALOGUE[self.code]
 
     @property
-    def message(self) -> str:
+    def fault(self) -> str:
         """What happened. A detail that ends the message is a sentence, and may be longer."""
         template = self.meaning.message
-        return self._filled(template, shown(self.detail, 1000 if template.endswith("{}") else 140))
+        detail = shown(self.detail, 1000 if template.endswith("{}") else 140)
+        return template.format(detail, url=shown(self.url, 300))
+
+    @property
+    def message(self) -> str:
+        """What happened, and which option helps, if any does."""
+        meaning = self.meaning
+        if not meaning.hint:
+            return self.fault
+        return self.fault + meaning.hint.format(option=option(meaning.option))
 
     @property
     def fix(self) -> str:
         """What the document's owner can do about it."""
-        return self._filled(self.meaning.fix)
-
-    def _filled(self, template: str, detail: str = "") -> str:
-        named = self.meaning.option and option(self.meaning.option)
-        return template.format(detail, option=named, url=shown(self.url, 300))
-
-
-def title_of(code: str) -> str:
-    """What a code is called where it stands for all its cases, as in the audit and the manual."""
-    meaning = CATALOGUE[code]
-    if meaning.title or meaning.message == "{}":
-        return meaning.title or code
-    return Diagnostic(code, "…").message
+        return self.meaning.fix

@@ -8,29 +8,31 @@ from ..entries import Record
 # dropped: a value was lost; skipped: an entry was lost; unread: part of a source was not read.
 Effect = Literal["note", "repaired", "dropped", "skipped", "unread"]
 Severity = Literal["error", "warning"]
+# What a rule needs beside the documents. address: where the sitemap is served; answer: the page's
+# response; html: its head; alternates: its language links, from the sitemap or from its head.
+Need = Literal["address", "robots", "min_urls", "answer", "html", "alternates", "crawl"]
 
 
 class Code(Record, frozen=True):
-    """What a code means. In the message and the fix, `{option}` names the option that helps."""
+    """What a code means."""
 
     #: A problem has an `Effect`. A "loss" is a field that the output lacks, and a "rule" is one
     #: that only `validate` applies.
     effect: Effect | Literal["loss", "rule"]
+    #: Its name as a heading, where it stands for all its cases.
+    title: str
     #: The diagnostic's detail goes where this has `{}`, and its page where it has `{url}`.
     message: str
-    fix: str = "correct the markup; converting the file writes a valid one"
+    #: What the site's owner can do. It names no option, since the owner may never run this tool.
+    fix: str = ""
+    #: An ending for the message, in which `{option}` names the `option` that helps our user.
+    hint: str = ""
     option: str = ""
     #: How `validate` rates it.
     severity: Severity = "error"
-    #: What it is called where it stands for all its cases. Without one, the message serves.
-    title: str = ""
-
-
-def error(message: str, fix: str, option: str = "", title: str = "") -> Code:
-    """A rule whose breach fails `validate`."""
-    return Code("rule", message, fix, option, "error", title)
-
-
-def warning(message: str, fix: str, option: str = "", title: str = "") -> Code:
-    """A rule whose breach `validate` only warns of."""
-    return Code("rule", message, fix, option, "warning", title)
+    #: Whether it is given once for a file, however many pages it concerns.
+    is_for_a_file: bool = False
+    #: Whether the values in its message may change while the fault stays, as a build's date does.
+    varies: bool = False
+    #: A run that lacks this cannot tell whether such a fault has been fixed.
+    needs: Need | None = None

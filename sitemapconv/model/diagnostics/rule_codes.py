@@ -1,159 +1,194 @@
 """The codes of the rules that only `validate` applies."""
 
-from .code import Code, error, warning
+from functools import partial
 
-_REMOVE = "remove it"
-_SPLIT = "split it, as converting it to a file does"
-_AS_XML = "format=xml"
+from .code import Code
 
+_SPLIT = "split it into several sitemaps, and list those in a sitemap index"
+
+error = partial(Code, "rule", severity="error")
+warning = partial(Code, "rule", severity="warning")
+
+# Each has its title, its message and its fix.
 # fmt: off
 RULE_CODES: dict[str, Code] = {
     # Rules about the XML
-    "element-missing": error("{}", "add it, or leave out its parent",
-        title="a required element or attribute is missing or empty"),
-    "element-order": warning(
-        "{}", "put the elements in the schema's order, as {option} does", _AS_XML,
-        title="elements are not in the schema's order"),
-    "element-unknown": error("{}", "remove it, or check its spelling and prefix",
-        title="the schema has no such element here"),
-    "element-count": error("{}", "remove the extra ones",
-        title="a page has over 1,000 images, or a video over 32 tags"),
-    "element-text": error("<{}> holds text outside any field", "remove the text"),
-    "attribute-unknown": error("{}", _REMOVE,
-        title="the schema has no such attribute here"),
-    "value-refused": error("{}", "correct it, or let {option} mend it", _AS_XML,
-        title="the schema refuses a value's length, range or form"),
-    "date-no-seconds": warning("{} has no seconds, which the schema wants", "add :00"),
-    "element-foreign": warning(
-        "no official schema covers <{}>", "keep it only if a consumer needs it"),
-    "element-deprecated": warning("{} is no longer used by Google", "it can be removed",
-        title="an element is no longer used by Google"),
-    "url-unescaped": error(
-        "'{}' has characters that must be percent-encoded", "encode them, as {option} does",
-        _AS_XML,
-        title="a URL has characters that must be percent-encoded"),
-    "url-not-ascii": warning("'{}' is not ASCII", "percent-encode it, as the protocol asks",
-        title="a URL is not ASCII"),
-    "url-size": error("'{}' is not 12 to 2,047 characters long", "use a URL of that length",
-        title="a URL is not 12 to 2,047 characters long"),
+    "element-missing": error("Missing required elements or attributes",
+        "{}", "add what is missing, or remove the element that needs it"),
+    "element-order": warning("Elements in the wrong order",
+        "{}", "put the elements in the order of the sitemap schema"),
+    "element-unknown": error("Unknown elements",
+        "{}", "remove the element, or correct its spelling and prefix"),
+    "element-count": error("Over 1,000 images or 32 video tags",
+        "{}", "remove the extra ones"),
+    "element-text": error("Text outside any field",
+        "<{}> holds text outside any field", "remove the text"),
+    "attribute-unknown": error("Unknown attributes",
+        "{}", "remove the attribute"),
+    "value-refused": error("Values of the wrong length, range or form",
+        "{}", "give a value that the sitemap schema allows, or remove it"),
+    "date-no-seconds": warning("Times without seconds",
+        "{} has no seconds, which the schema wants",
+        "write the time with its seconds, as in 09:30:00", varies=True),
+    "element-foreign": warning("Non-standard elements",
+        "no official schema covers <{}>", "remove the element, unless another program reads it",
+        is_for_a_file=True),
+    "element-deprecated": warning("Elements that Google no longer uses",
+        "{} is no longer used by Google", "remove the element when convenient; it does no harm",
+        is_for_a_file=True),
+    "url-unescaped": error("URLs with characters that must be encoded",
+        "'{}' has characters that must be percent-encoded",
+        "percent-encode those characters, as in %20 for a space"),
+    "url-not-ascii": warning("URLs with unencoded non-ASCII characters",
+        "'{}' is not ASCII", "percent-encode it, as the protocol asks"),
+    "url-size": error("URLs shorter than 12 or longer than 2,047 characters",
+        "'{}' is not 12 to 2,047 characters long", "use a URL of that length"),
 
     # Rules about files and sets
-    "sitemap-missing": Code(
-        "note", "no sitemap was found, so the feed {} was read in its place",
-        "publish a sitemap and name it in robots.txt, as a feed lists only the newest pages",
-        title="the site has a feed, but no sitemap"),
-    "sitemap-empty": warning("the sitemap has no entries", "stop publishing it until it has some"),
-    "too-many-entries": error("the file has more than {}", _SPLIT,
-        title="a file has over 50,000 entries, or over 1,000 news entries"),
-    "too-large": error("the file is {} bytes, over the limit of 52,428,800", _SPLIT),
-    "index-nested": error(
+    "sitemap-missing": Code("note", "Feed in place of a sitemap",
+        "no sitemap was found, so the feed {} was read in its place",
+        "publish a sitemap and name it in robots.txt, as a feed lists only the newest pages"),
+    "sitemap-absent": error("No sitemap",
+        "the site has no sitemap, either in robots.txt or under a usual name",
+        "publish a sitemap of the site's pages, and name it in robots.txt", needs="crawl"),
+    "sitemap-empty": warning("Empty sitemaps",
+        "the sitemap has no entries", "stop publishing it until it has some"),
+    "too-many-entries": error("Sitemaps with over 50,000 entries or 1,000 news entries",
+        "the file has more than {}", _SPLIT, is_for_a_file=True),
+    "too-large": error("Sitemaps over 50 MB",
+        "the file is {} bytes, over the limit of 52,428,800", _SPLIT, is_for_a_file=True),
+    "index-nested": error("Index inside another index",
         "this index is listed by another index", "list its sitemaps in the outer index"),
-    "sitemap-format": error("search engines do not read {}", "convert it with {option}", _AS_XML),
-    "url-duplicate": warning(
-        "'{}' is listed more than once", "keep one, as {option} does", "unique=True",
-        title="a URL is listed more than once"),
-    "url-fragment": warning(
-        "'{}' differs from another URL only after the #", "list the page once, with no fragment",
-        title="two URLs differ only by their fragment"),
-    "url-double-slash": warning(
-        "'{}' has // in its path", "join the site's address and the path with one slash",
-        title="a URL has // in its path"),
-    "url-local": error(
-        "'{}' is on the reader's own machine", "build the site with its public address",
-        title="a URL is on localhost, 0.0.0.0 or a loopback address"),
-    "too-few-urls": error("{}", "find out why the sitemaps have shrunk",
-        title="there are fewer URLs than were required"),
-    "url-other-site": error(
-        "{}", "list only the sitemap's own scheme and host, or name the sitemap in that site's "
-        "robots.txt",
-        title="a URL has another scheme, host or port than its sitemap"),
-    "url-outside-folder": error("{}", "move the sitemap up to the site's root",
-        title="a URL is not at or below its sitemap's folder"),
-    "url-disallowed": error(
-        "robots.txt disallows '{}'", "remove it from the sitemap, or allow it",
-        title="robots.txt disallows a page"),
-    "sitemap-disallowed": error(
+    "sitemap-format": error("Sitemaps in a format that search engines do not read",
+        "search engines do not read {}", "publish it as an XML sitemap", is_for_a_file=True),
+    "url-duplicate": warning("Duplicate URLs",
+        "'{}' is listed more than once", "list each URL only once"),
+    "url-fragment": warning("URLs that differ only after the #",
+        "'{}' differs from another URL only after the #", "list the page once, with no fragment"),
+    "url-double-slash": warning("URLs with a double slash",
+        "'{}' has // in its path", "join the site's address and the path with one slash"),
+    "url-local": error("URLs on localhost",
+        "'{}' is on the reader's own machine", "build the site with its public address"),
+    "too-few-urls": error("Fewer URLs than expected",
+        "{}", "find out why the sitemaps have shrunk", needs="min_urls"),
+    "url-other-site": error("URLs on another scheme, host or port than their sitemap",
+        "{}",
+        "list only the sitemap's own scheme and host, or name the sitemap in that site's "
+        "robots.txt", needs="address"),
+    "url-outside-folder": error("URLs outside their sitemap's folder",
+        "{}", "move the sitemap up to the site's root", needs="address"),
+    "url-disallowed": error("Pages blocked by robots.txt",
+        "robots.txt disallows '{}'", "take the page out of the sitemap, or allow it in robots.txt",
+        needs="robots"),
+    "sitemap-disallowed": error("Sitemaps blocked by robots.txt",
         "robots.txt disallows the sitemap itself, '{}'", "allow it, or move the sitemap",
-        title="robots.txt disallows the sitemap itself"),
-    "media-disallowed": error(
+        is_for_a_file=True, needs="robots"),
+    "media-disallowed": error("Images or videos blocked by robots.txt",
         "robots.txt disallows the image or video '{}'", "allow it, or leave it out",
-        title="robots.txt disallows an image or a video"),
-    "robots-unread": warning(
-        "robots.txt could not be read: {}", "pass a copy with {option}", "robots"),
-    "mixed-schemes": warning("{}", "list each page only under the scheme that it is served on",
-        title="pages are listed under both http and https"),
-    "mixed-hosts": warning("{}", "give each host its own sitemap",
-        title="pages are listed under several hosts"),
-    "date-future": warning(
+        needs="robots"),
+    "robots-unread": warning("Unreadable robots.txt",
+        "robots.txt could not be read: {}",
+        "make /robots.txt answer reliably, since search engines stop crawling while it fails",
+        hint=" (a copy can be given with {option})", option="robots", varies=True, needs="robots"),
+    "mixed-schemes": warning("Both http and https URLs",
+        "{}", "list each page only under the scheme that it is served on", is_for_a_file=True,
+        varies=True),
+    "mixed-hosts": warning("URLs on several hosts",
+        "{}", "give each host its own sitemap", is_for_a_file=True, varies=True),
+    "date-future": warning("Dates in the future",
         "the date {} is in the future", "give the time of the last real change"),
-    "date-before-1970": error("the date {} is before 1970", "give the true date, or none"),
-    "index-date-old": warning(
+    "date-before-1970": error("Dates before 1970",
+        "the date {} is before 1970", "give the true date, or none"),
+    "index-date-old": warning("Outdated dates in the sitemap index",
         "{}", "give each sitemap in the index the date of its newest page, or none",
-        title="an index gives a sitemap a date older than its pages"),
-    "lastmod-uniform": warning(
-        "{}", "give each page its own date, or none: search engines ignore dates that they cannot "
-        "trust",
-        title="every page of a sitemap has one lastmod"),
+        is_for_a_file=True),
+    "lastmod-uniform": warning("The same lastmod on every page",
+        "{}",
+        "give each page its own date, or none: search engines ignore dates that they cannot "
+        "trust", is_for_a_file=True),
 
     # Rules about the extensions
-    "video-same-as-page": error(
+    "video-same-as-page": error("Videos whose address is the page itself",
         "a video's file or player is the page itself, '{}'", "give the address of the video"),
-    "video-duration": error(
+    "video-duration": error("Videos with a duration of 0",
         "a video's duration is 0", "give 1 to 28,800 seconds, or leave it out"),
-    "video-streaming": error(
+    "video-streaming": error("Videos on a streaming protocol",
         "the video '{}' uses a streaming protocol", "give an http or https address"),
-    "video-title-long": warning(
+    "video-title-long": warning("Video titles over 100 characters",
         "the video title '{}' is over the schema's 100 characters", "shorten it"),
-    "video-detail": warning("{}", "correct it, or leave it out",
-        title="segments without a player, an uploader elsewhere, or an unknown country"),
-    "price-incomplete": error(
+    "video-detail": warning("Invalid video segments, uploaders or countries",
+        "{}", "correct it, or leave it out"),
+    "price-incomplete": error("Incomplete video prices",
         "a video's price says too little", "give an amount with its currency, or else a type"),
-    "news-old": warning("the article is from {}, over two days ago", "remove its news element"),
-    "hreflang-code": error(
+    "news-old": warning("News articles over two days old",
+        "the article is from {}, over two days ago", "remove its news element"),
+    "hreflang-code": error("Invalid hreflang codes",
         "'{}' is not an hreflang code",
         "use a language and perhaps a region, such as en or en-GB, or x-default",
-        title="a language link has an unknown code"),
-    "hreflang-conflict": error(
-        "{}", "give one link for each language, and media on links of its own",
-        title="one language has two URLs, or one link has both hreflang and media"),
-    "hreflang-two-languages": warning(
-        "'{}' is given as the page for two languages", "give each language a URL of its own"),
-    "hreflang-no-self": error(
-        "the language links of '{}' leave out the page itself", "add a link to the page"),
-    "hreflang-no-return": error("{}", "list every version on every version's entry",
-        title="a listed alternate does not link back"),
+        needs="alternates"),
+    "hreflang-conflict": error("Conflicting hreflang links",
+        "{}", "give one link for each language, and media on links of its own", needs="alternates"),
+    "hreflang-two-languages": warning("One page given for two languages",
+        "'{}' is given as the page for two languages", "give each language a URL of its own",
+        needs="alternates"),
+    "hreflang-no-self": error("Missing hreflang links to the page itself",
+        "the language links of '{}' leave out the page itself", "add a link to the page",
+        needs="alternates"),
+    "hreflang-no-return": error("Missing hreflang return links",
+        "{}", "list every version on every version's entry", needs="alternates"),
 
     # Rules about feeds
-    "feed-missing": error("{}", "add it, as converting the feed does",
-        title="something that RSS or Atom requires is missing"),
-    "feed-value": warning("{}", "correct it, as converting the feed does",
-        title="a feed's id, guid, date, author or links break its rules"),
-    "feed-id-repeated": warning("the id '{}' is used again", "give each entry its own"),
-    "feed-no-self": warning(
-        "the feed has no link to itself", "add one, as {option} does", "feed.self_url"),
+    "feed-missing": error("Missing required parts of a feed",
+        "{}", "add what is missing to the feed's template"),
+    "feed-value": warning("Invalid ids, dates, authors or links in a feed",
+        "{}", "correct the value in the feed's template", varies=True),
+    "feed-id-repeated": warning("Duplicate ids in a feed",
+        "the id '{}' is used again", "give each entry its own"),
+    "feed-no-self": warning("Feed without a link to itself",
+        "the feed has no link to itself",
+        'add a link with rel="self" that gives the address of the feed', is_for_a_file=True),
 
     # Rules about the pages themselves
-    "page-status": error("{url} answers {}", "restore the page, or take it out of the sitemap",
-        title="a page answers with an error status"),
-    "page-unreachable": error(
+    "page-status": error("Listed pages that answer with an error",
+        "{url} answers {}", "restore the page, or take it out of the sitemap", varies=True,
+        needs="answer"),
+    "page-unreachable": error("Listed pages that give no answer",
         "{url} gives no answer: {}", "repair the server, or take the page out of the sitemap",
-        title="a page gives no answer"),
-    "page-redirect": error("{url} redirects {}", "list the address that the redirect ends at",
-        title="a page redirects"),
-    "page-noindex": error(
+        varies=True, needs="answer"),
+    "page-redirect": error("Listed pages that redirect",
+        "{url} redirects {}", "list the address that the redirect ends at instead", varies=True,
+        needs="answer"),
+    "page-noindex": error("Listed pages marked noindex or expired",
         "{url} is marked {}",
-        "remove that from its meta tags and X-Robots-Tag, or take it out of the sitemap",
-        title="a page is marked noindex, or its unavailable_after has passed"),
-    "page-canonical": error(
-        "{url} has the canonical URL {}", "list the canonical URL, or correct the page's link",
-        title="a page's canonical is another URL, or its canonicals disagree"),
-    "page-hreflang": warning(
+        "take the page out of the sitemap or, if it should be found, remove the mark from its "
+        "meta tags and X-Robots-Tag", needs="answer"),
+    "page-canonical": error("Listed pages with another canonical URL",
+        "{url} has the canonical URL {}",
+        "list the canonical URL instead, or correct the page's canonical link", varies=True,
+        needs="answer"),
+    "page-hreflang": warning("Pages whose hreflang links differ from the sitemap's",
         "{url} disagrees with the sitemap: {}", "give the same language links in both, or in one",
-        title="a page's language links disagree with the sitemap's"),
-    "page-hreflang-dead": error(
+        varies=True, needs="html"),
+    "page-hreflang-dead": error("Broken hreflang links",
         "{url} has a language link to the dead page {}", "correct the link, or remove it",
-        title="a language link leads to a dead page"),
-    "page-lastmod": warning("{url} {}", "update lastmod whenever the page changes",
-        title="a page was changed over two days after its lastmod"),
+        needs="html"),
+    "page-lastmod": warning("Pages changed over two days after their lastmod",
+        "{url} {}", "update lastmod whenever the page changes", needs="html"),
+
+    # Rules that need a crawl of the site's links
+    "page-not-listed": warning("Pages missing from the sitemap",
+        "{url} may be indexed, but is in no sitemap",
+        "add the page to the sitemap or, if it should not be found, mark it noindex",
+        needs="crawl"),
+    "page-orphan": warning("Orphan pages",
+        "{url} is listed, but no chain of links from the start page leads to it",
+        "link to the page from a related one, or take it out of the sitemap", needs="crawl"),
+    "link-broken": warning("Broken internal links",
+        "{url} {}", "correct or remove the link, or redirect its target to a page that exists",
+        varies=True, needs="crawl"),
+    "page-soft-404": warning("Soft 404 pages",
+        "{url} answers 200 with the same page as the made-up address {}",
+        "restore the page's content or, if it is gone, answer 404 and take it out of the sitemap",
+        varies=True, needs="crawl"),
 }
 # fmt: on
