@@ -89,6 +89,11 @@ class Run:
         """Those of the sources that are fetched."""
         return [source.address for source in self.sources if source.address]
 
+    @property
+    def named_by_source(self) -> list[list[Address]]:
+        """For each source, the addresses that its pages may be fetched with the trust of."""
+        return [[source.address] if source.address else [] for source in self.sources]
+
     def start(self) -> None:
         """Begin to read the sites now, while the caller is busy with another run."""
         self._sequence.start()

@@ -1,7 +1,7 @@
 """What all the requests of a run share: connections, each host's pace, and robots.txt files."""
 
 import asyncio
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from math import inf
@@ -68,6 +68,16 @@ class Client:
         cancelled: Future[Result] = Future()
         cancelled.cancel()
         return cancelled
+
+    def run_all(
+        self, functions: Sequence[Callable[[], Coroutine[Any, Any, Result]]]
+    ) -> Future[list[Result]]:
+        """The same for many at once, which wakes each thread only once."""
+
+        async def gather() -> list[Result]:
+            return await asyncio.gather(*(function() for function in functions))
+
+        return self.run(gather())
 
     def host_of(self, url: str) -> Host:
         """The host that serves a URL, which may be its mirror. Raises if it cannot be fetched."""

@@ -14,6 +14,7 @@ from . import hosts
 from .client import Client
 from .curl import SUCCESSES, Identity, needs_decoding
 from .failures import SilenceError, asks_to_wait, may_pass, status_error
+from .folder import serve_from_folder
 from .guard import origin_of
 from .hook import fetch_with_hook
 from .hosts import Host
@@ -103,6 +104,11 @@ class Download:
             asked = response.final_url
             if permit := self._request.permit:
                 await permit(asked)
+            if gate := self._request.gate:
+                await gate(response)
+            if place := mirrors.place_in_folder(asked):
+                await serve_from_folder(response, *place, limits)
+                return
             url = mirrors.preview_address(asked)
             await self._ask_in_turn(url, decode)
             if needs_decoding(response) and not decode:
@@ -111,6 +117,8 @@ class Download:
                 response.hops.append((response.status, asked))
                 target = without_credentials(resolve(url, location))
                 response.final_url = mirrors.live_address(target, asked)
+                if not self._request.follows_redirects:
+                    return
             else:
                 return
         raise limits.refusal("redirects", "the download, which may be in a redirect loop,")

@@ -33,6 +33,10 @@ class Request(Record, frozen=True):
     is_page: bool = False
     #: Is given the URL of each hop before it is asked for, and may raise a `SourceError`.
     permit: Callable[[str], Awaitable[None]] | None = None
+    #: Is given the response before each hop is asked for, and may raise a `SourceError`.
+    gate: Callable[["Response"], Awaitable[None]] | None = None
+    #: If not, a redirect ends the response, whose `final_url` has then not been asked for.
+    follows_redirects: bool = True
 
 
 class RestartedError(Exception):

@@ -1,4 +1,7 @@
-"""`mirror`: fetches whatever is under a live address from its preview."""
+"""`mirror`: fetches whatever is under a live address from its preview, a site or a folder."""
+
+import os
+from collections.abc import Sequence
 
 from ..model.errors import OptionError
 from ..model.wording import option
@@ -10,16 +13,21 @@ class Mirrors:
     """Making them checks the option."""
 
     def __init__(self, options: FetchOptions) -> None:
-        pairs = []
-        for pair in pairs_of(options["mirror"]):
-            urls = [with_encoded_login(url) for url in pair]
-            if len(urls) != 2 or not all(split_origin(url)[0].startswith("http") for url in urls):
-                raise OptionError(f"{option('mirror')} takes pairs of http or https addresses")
-            pairs.append((_prefix(urls[0]), urls[1]))
-        pairs.sort(reverse=True)  # The longest live address wins.
+        # The longest live address wins.
+        pairs = sorted(map(_checked, pairs_of(options["mirror"])), reverse=True)
+        self._folders = {live: preview for live, preview in pairs if not _is_http(preview)}
+        self._live_prefixes = [live for live, _ in pairs]
+        pairs = [pair for pair in pairs if _is_http(pair[1])]
         #: The preview addresses as the user gave them, each with any password.
         self.previews = [preview for _, preview in pairs]
         self._prefixes = [(live, _prefix(preview)) for live, preview in pairs]
+
+    def place_in_folder(self, url: str) -> tuple[str, str] | None:
+        """The folder that serves a URL, if one does, and the URL's path within it."""
+        for live in self._live_prefixes if self._folders else ():
+            if (path := _moved(url, live, "")) is not None:
+                return (self._folders[live], path) if live in self._folders else None
+        return None
 
     def preview_address(self, url: str) -> str:
         """Where a URL is really fetched from."""
@@ -40,6 +48,25 @@ class Mirrors:
             if not asked and (moved := _moved(url, preview, live)):
                 return moved
         return url
+
+
+def _checked(pair: Sequence[str | os.PathLike[str]]) -> tuple[str, str]:
+    """The live prefix, and the preview's address or the real path of its folder."""
+    wanted = f"{option('mirror')} takes pairs of an http or https address and another, or a folder"
+    if isinstance(pair, str) or len(pair) != 2:
+        raise OptionError(wanted)
+    live, preview = (with_encoded_login(os.fspath(part)) for part in pair)
+    if not _is_http(live):
+        raise OptionError(wanted)
+    if _is_http(preview):
+        return _prefix(live), preview
+    if not os.path.isdir(preview):
+        raise OptionError(f"{wanted}; the preview of {_prefix(live)} is neither")
+    return _prefix(live), os.path.realpath(preview)
+
+
+def _is_http(url: str) -> bool:
+    return split_origin(url)[0].startswith("http")
 
 
 def _prefix(url: str) -> str:

@@ -1,12 +1,13 @@
 """The requests of one source. Its trust, headers, cookies and deadline are its own."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from math import inf
 from threading import RLock
 from time import monotonic
+from typing import TypeVar, cast
 
 from ..model.errors import SourceError
 from .address import Address
@@ -16,6 +17,8 @@ from .download import Download
 from .guard import Guard, origin_of
 from .messages import Request, Response
 from .robots import RobotsFile
+
+Result = TypeVar("Result")
 
 
 class Session:
@@ -31,7 +34,7 @@ class Session:
         keeps_cookies: bool = True,
         seconds: float | None = None,
     ) -> None:
-        """It trusts the addresses that the user `named`, and the mirrors.
+        """It trusts the addresses that the user `named`, `base_url`, and the mirrors.
 
         It may fetch for `max_time`. Without that, it has so many `seconds` besides the waits for
         `Crawl-delay`, or else any time.
@@ -39,7 +42,8 @@ class Session:
         self.client = client
         options = client.options
         guard = Guard(options["allow_private"])
-        for url, headers in (*named, *map(Address, client.mirrors.previews)):
+        shared = [cast(str, options.get("base_url")), *client.mirrors.previews]
+        for url, headers in (*named, *map(Address, filter(None, shared))):
             with suppress(SourceError):  # A malformed address fails when it is fetched.
                 guard.trust(url, {**(options["headers"] or {}), **dict(headers)})
         self.identity = Identity(guard, CookieJar() if keeps_cookies else None)
@@ -73,6 +77,11 @@ class Session:
     async def fetch(self, request: Request) -> Response:
         """The whole response, which the caller closes. A failure is its `error`."""
         return await self._fill(Response(request))
+
+    async def read(self, request: Request, read: Callable[[Response], Result]) -> Result:
+        """What `read` makes of the whole response, which is then closed."""
+        with closing(Response(request)) as response:
+            return read(await self._fill(response))
 
     def release(self, response: Response) -> None:
         """Give up a response that `send` gave, whether or not it has ended."""

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from ..formats.webpage.challenge import is_challenge_answer, is_challenge_page
 from ..formats.webpage.page import PAGE_BYTES, WebPage, is_html_type, read_page
 from ..model.entries import Record
 from ..model.errors import SourceError, kind_of
 from ..model.wording import counted, option, shown
 from ..net.messages import Response
+from ..net.robots_gate import GooglebotDisallowedError
 from ..values.dates import format_w3c
 from ..values.streams import gunzipped_start
 from ..values.urls import document_key
@@ -31,6 +34,10 @@ class Verdict(Record, frozen=True):
     #: Where a temporary redirect ends. If many pages are sent there, that is an outage too.
     temporary_target: str | None = None
     page: WebPage = _NO_PAGE
+    #: The status of the first answer, such as 301 for a redirect. It is None if none came.
+    status: int | None = None
+    #: Where its redirects end, or where a refresh sends visitors.
+    redirects_to: str | None = None
 
 
 def page_body(response: Response) -> bytes | None:
@@ -55,21 +62,64 @@ def judge(
     response: Response, page: WebPage | None, now: datetime, live_address: Callable[[str], str]
 ) -> Verdict:
     """Judge a finished response and its page. `live_address` maps a mirror's URL to the site's."""
+    hops = response.hops
+    status = hops[0][0] if hops else response.status or None
+    if isinstance(response.error, GooglebotDisallowedError):
+        return Verdict({"url-disallowed": response.url})
     if _is_challenge(response) or (page and is_challenge_page(page)):
-        return Verdict(_challenged(), is_definite=False)
+        return Verdict(_challenged(), is_definite=False, status=status)
     failure = {} if page else failure_of(response)
     is_dead = bool(failure) and UNCHECKED not in failure
     is_definite = not failure or response.status in _GONE
-    if response.hops or response.final_url != response.url:
-        faults = {"page-redirect": _redirect(response)}
-        if response.hops and response.hops[0][0] in _PERMANENT:
-            return Verdict(faults, is_dead, is_definite=not _is_loop(response))
-        return Verdict(faults, is_dead, is_definite, temporary_target=response.final_url)
+    if hops or response.final_url != response.url:
+        end = Verdict(failure, is_dead, is_definite)
+        return redirected(hops, response.final_url, end, last_failure(response))
     if not page:
-        return Verdict(failure, is_dead, is_definite)
+        return Verdict(failure, is_dead, is_definite, status=status)
     if response.size >= PAGE_BYTES and not page.has_body and is_html_type(response.headers):
-        return Verdict({UNCHECKED: "its head does not end within 2 MiB"}, is_definite=False)
-    return Verdict(_faults_of(page, response.url, now, live_address), page=page)
+        faults = {UNCHECKED: "its head does not end within 2 MiB"}
+        return Verdict(faults, is_definite=False, status=status)
+    faults = _faults_of(page, response.url, now, live_address)
+    target = live_address(page.refresh) if page.refresh and "page-redirect" in faults else None
+    page = _on_the_live_site(page, live_address)
+    return Verdict(faults, page=page, status=status, redirects_to=target)
+
+
+def _on_the_live_site(page: WebPage, live_address: Callable[[str], str]) -> WebPage:
+    """A preview may name its own host in the URLs that an entry takes from a page."""
+    if not (page.alternates or page.image):
+        return page
+    alternates = tuple(replace(link, href=live_address(link.href)) for link in page.alternates)
+    return replace(page, alternates=alternates, image=page.image and live_address(page.image))
+
+
+def redirected(hops: list[tuple[int, str]], final_url: str, end: Verdict, failure: str) -> Verdict:
+    """Judge a chain of redirects. `end` is the verdict on `final_url`, and `failure` its error."""
+    status = hops[0][0] if hops else None
+    is_loop = bool(failure) and any(url == final_url for _, url in hops)
+    detail = f"to {shown(final_url, 300)}"
+    if is_loop:
+        detail = f"in a loop, back {detail}"
+    else:
+        if hops:
+            steps = [f"{status} from {shown(url)}" for status, url in hops[1:]]
+            detail += f" in {counted(len(hops), 'hop')} ({', '.join([str(status), *steps])})"
+        if failure:
+            detail += f", and then: {failure}"
+    is_permanent = status in _PERMANENT
+    return Verdict(
+        {"page-redirect": detail},
+        end.is_dead,
+        is_definite=not is_loop if is_permanent else end.is_definite,
+        temporary_target=None if is_permanent else final_url,
+        status=status,
+        redirects_to=final_url,
+    )
+
+
+def last_failure(response: Response) -> str:
+    """Why a response's last hop failed, or an empty string."""
+    return (response.last_failure or response.error.reason) if response.error else ""
 
 
 def _faults_of(
@@ -115,19 +165,3 @@ def _is_challenge(response: Response) -> bool:
 def _challenged() -> dict[str, str]:
     ways = f"{option('user_agent')}, {option('headers')} (a cookie or token) or {option('delay')}"
     return {UNCHECKED: f"the site answered with a bot challenge; {ways} may help"}
-
-
-def _is_loop(response: Response) -> bool:
-    return bool(response.error) and any(url == response.final_url for _, url in response.hops)
-
-
-def _redirect(response: Response) -> str:
-    text, hops = f"to {shown(response.final_url, 300)}", response.hops
-    if _is_loop(response):
-        return f"in a loop, back {text}"
-    if hops:
-        steps = [f"{status} from {shown(url)}" for status, url in hops[1:]]
-        text += f" in {counted(len(hops), 'hop')} ({', '.join([str(hops[0][0]), *steps])})"
-    if response.error:
-        text += f", and then: {response.last_failure or response.error.reason}"
-    return text

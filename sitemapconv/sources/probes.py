@@ -5,7 +5,7 @@ from secrets import token_hex
 
 from ..formats.webpage.challenge import CHALLENGE_HEADERS
 from ..formats.webpage.page import PAGE_BYTES
-from ..model.errors import FailureKind, SitemapError, fetch_error, kind_of
+from ..model.errors import FailureKind, SitemapError, SourceError, fetch_error, kind_of
 from ..model.wording import shown
 from ..net.messages import Request, Response
 from ..net.robots import RobotsFile
@@ -15,6 +15,12 @@ from ..values.urls import document_key, split_origin
 from .discovery import is_challenge, is_html, mentions_a_challenge
 
 SNIFF_BYTES = 2**13
+
+
+class NoSitemapError(SourceError):
+    """A site has answered for every place where a sitemap may be, and has none."""
+
+    kind = "absent"
 
 
 class Probes:
@@ -126,7 +132,7 @@ class Probes:
             by_answer.setdefault(answer, []).append(shown(url.removeprefix(self.origin) or "/"))
         tried = "; ".join(f"{', '.join(paths)} ({answer})" for answer, paths in by_answer.items())
         if not (failure := next(iter(self.failures.values()), None)):
-            return fetch_error("absent", f"no sitemap was found. Tried {tried}")
+            return NoSitemapError(f"no sitemap was found. Tried {tried}")
         reason = f"no sitemap could be read. Tried {tried}"
         error = fetch_error(failure.kind or "unreachable", reason, failure.status)
         error.retry_after = failure.retry_after

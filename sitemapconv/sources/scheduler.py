@@ -67,11 +67,9 @@ class Scheduler:
     def session(
         self, named: Iterable[Address], keeps_cookies: bool = True, seconds: float | None = None
     ) -> "Session":
-        """A new `Session` of the client, which also trusts `base_url`."""
+        """A new `Session` of the client."""
         from ..net.session import Session
 
-        if base_url := self._options["base_url"]:
-            named = [*named, Address(base_url)]
         return Session(self.client, named, keeps_cookies, seconds)
 
     def submit(self, task: Callable[[], Result]) -> Future[Result]:

@@ -9,7 +9,7 @@ from ..formats import FORMATS
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.entries import Entry
 from ..model.errors import SitemapError
-from ..model.wording import counted, shown
+from ..model.wording import counted, option, shown
 from ..net.address import Address
 from ..net.messages import Response
 from ..parse.events import Entries, Event, Finished, Reported, Started
@@ -17,6 +17,7 @@ from ..values.seen import Seen
 from ..values.urls import normalise_all, without_credentials
 from .crawl import Crawl
 from .discovery import names_a_document
+from .probes import NoSitemapError
 from .reference import Reference
 from .scope import Scope
 from .search import Search
@@ -38,11 +39,15 @@ class Site(Source):
     def name(self) -> str:
         return self._url
 
-    def events(self, crawl: Crawl) -> Iterator[Event]:
+    def events(self, crawl: Crawl, needs_entries: bool = False) -> Iterator[Event]:
+        """With `needs_entries`, no worker may put a partial result in place of the entries."""
         try:
             with closing(Search(crawl.session, self.name, self._format)) as search:
-                yield from _SiteReading(crawl, search, self._format, self.scope).events()
+                reading = _SiteReading(crawl, search, self._format, self.scope, needs_entries)
+                yield from reading.events()
         except SitemapError as error:
+            if isinstance(error, NoSitemapError) and not crawl.options["crawl"]:
+                error.reason += f"; {option('crawl=True')} finds the pages by their links"
             error.source = error.source or self.name
             raise
 
@@ -50,18 +55,24 @@ class Site(Source):
 class _SiteReading:
     """Hands the crawl what a search has found."""
 
-    def __init__(self, crawl: Crawl, search: Search, format: str | None, scope: str) -> None:
+    def __init__(
+        self, crawl: Crawl, search: Search, format: str | None, scope: str, needs_entries: bool
+    ) -> None:
         self._crawl = crawl
         self._search = search
         self._format = format
         self._scope = Scope(search.url) if scope else None
+        self._needs_entries = needs_entries
 
     def events(self) -> Iterator[Event]:
         crawl, search = self._crawl, self._search
         found = search.find()
         if search.document:
             document = crawl.document(search.url, is_named=True)
-            yield from crawl.read(Reference(document, download=found[0], format=self._format))
+            reference = Reference(
+                document, download=found[0], format=self._format, needs_entries=self._needs_entries
+            )
+            yield from crawl.read(reference)
             return
         yield from self._merged(found)
         if search.robots and crawl.failures and not crawl.usable:
@@ -100,7 +111,7 @@ class _SiteReading:
             download=download,
             format="robots" if is_robots else None,
             is_chosen=is_robots or crawl.choice.matches(download.url),
-            needs_entries=needs_entries,
+            needs_entries=needs_entries or self._needs_entries,
         )
         events = crawl.read(reference)
         return self._scope.filter(events) if self._scope else events

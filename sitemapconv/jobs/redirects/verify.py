@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import partial
 from typing import Literal, NamedTuple, Unpack, cast
 
 from msgspec.structs import asdict, astuple
@@ -17,7 +16,7 @@ from ...model.wording import counted, option, shown
 from ...net.address import Address
 from ...net.checks import check_fetch_options
 from ...net.messages import Response
-from ...net.robots_rules import CRAWLER, Robots
+from ...net.robots_gate import DisallowedError
 from ...options import (
     FilterOptions,
     ReadOptions,
@@ -27,15 +26,15 @@ from ...options import (
     with_options,
 )
 from ...output.rows import Layout
-from ...pages.fetcher import Fetcher
+from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED, failure_of, is_same
+from ...parse.events import Entries
 from ...parse.parser import check_base_url
 from ...run import Run
 from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
 from ...values.urls import document_key, is_absolute, split_origin, without_credentials
 from .result import redirects
-from .site_pages import SitePages
 from .variants import without_tracking
 
 FaultKind = Literal[
@@ -45,6 +44,8 @@ _Fault = tuple[FaultKind, str]
 _PERMANENT = (301, 308)
 # Links in mail and advertisements add such a parameter.
 _ADDED_PARAMETER = "utm_source=sitemapconv"
+# The map counts as the last source.
+_MAP = -1
 
 
 class RedirectFault(Record, frozen=True):
@@ -102,6 +103,18 @@ class _Check(NamedTuple):
     status: int = 301
     #: Whether only the new site lists it, so that nothing but a rule that catches it is a fault.
     is_new_page: bool = False
+    #: Whose trust it is fetched with: that of a source of the new site, or else the map's.
+    source_number: int = _MAP
+    #: Whether it is asked for with a tracking parameter added.
+    has_parameter: bool = False
+
+    @property
+    def url(self) -> str:
+        """What is requested."""
+        if not self.has_parameter:
+            return self.old
+        url = self.old.partition("#")[0]
+        return url + ("&" if "?" in url else "?") + _ADDED_PARAMETER
 
 
 @with_options
@@ -139,30 +152,44 @@ def verify_redirects(
     unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
     new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
     checked = {document_key(check.old) for check in checks if check.old == check.new}
-    pages = (url for url in SitePages(new_run).urls if document_key(url) not in checked)
-    checks += [_Check(url, url, is_new_page=True) for url in pages]
+    checks += _new_pages(new_run, checked)
 
     with closing(Scheduler(options)) as scheduler:
-        fetcher = Fetcher(scheduler, named + new_run.addresses)
-        results = fetcher.each(partial(_check, fetcher), checks, len(checks))
-        faults = [RedirectFault(check.old, check.new, *fault) for check, fault in results if fault]
+        # The old URLs are meant to lead to the new site, so they may reach it.
+        fetcher = Fetcher(scheduler.client, [*new_run.named_by_source, named + new_run.addresses])
+        faults = _faults(fetcher, checks)
     new_pages = len(checks) - requested
     return Verification(faults, requested, len(rows) - requested, new_pages, new_run.report)
 
 
-async def _check(fetcher: Fetcher, check: _Check) -> _Fault | None:
-    async def fault_at(url: str) -> _Fault | None:
-        with closing(await fetcher.fetch(url, until=lambda _: True)) as response:
-            return _fault(check, response)
+def _new_pages(run: Run, checked: set[str]) -> Iterator[_Check]:
+    """Each page of the new site once, unless its key is among those `checked`."""
+    for event in run.checked_events():
+        for entry in event.entries if isinstance(event, Entries) else ():
+            if entry.kind == "page" and (key := document_key(entry.loc)) not in checked:
+                checked.add(key)
+                url, number = without_credentials(entry.loc), event.document.source_number
+                yield _Check(url, url, is_new_page=True, source_number=number)
 
-    if (fault := await fault_at(check.old)) or not check.new or is_same(check.old, check.new):
-        return fault
-    url = check.old.partition("#")[0]
-    url += ("&" if "?" in url else "?") + _ADDED_PARAMETER
-    rules = await fetcher.robots(url)
-    if isinstance(rules, Robots) and not rules.allows(url, CRAWLER):
-        return None
-    fault = await fault_at(url)
+
+def _faults(fetcher: Fetcher, checks: list[_Check]) -> list[RedirectFault]:
+    """Request each URL. One that redirects rightly is requested again, with a parameter added."""
+    faults = dict(fetcher.each(_fault, checks, len(checks), only_status=True))
+    again = [
+        check._replace(has_parameter=True)
+        for check, fault in faults.items()
+        if not fault and check.new and not is_same(check.old, check.new)
+    ]
+    if again:
+        for check, fault in fetcher.each(_query_fault, again, len(again), only_status=True):
+            faults[check._replace(has_parameter=False)] = fault
+    return [RedirectFault(check.old, check.new, *fault) for check, fault in faults.items() if fault]
+
+
+def _query_fault(check: _Check, response: Response) -> _Fault | None:
+    if isinstance(response.error, DisallowedError) and not response.hops:
+        return None  # Many sites disallow every URL with a query.
+    fault = _fault(check, response)
     if not fault or fault[0] == "unchecked":
         return fault
     return "query", f"with {_ADDED_PARAMETER} added, {fault[1]}"

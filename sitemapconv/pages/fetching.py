@@ -1,0 +1,142 @@
+"""Fetches any number of pages in flat memory, as each site's robots.txt permits."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from datetime import UTC, datetime
+from functools import partial
+from typing import Protocol, TypeVar
+
+from ..formats.webpage.page import PAGE_BYTES, is_html_type
+from ..net.address import Address
+from ..net.client import Client
+from ..net.messages import Request, Response
+from ..net.robots_gate import RobotsGate
+from ..net.robots_rules import Robots
+from ..net.session import Session
+from ..values.columns import in_batches
+from .verdict import Verdict, judge, page_of
+
+# Two batches are under way at once. A slow page holds the others up only past these.
+_BATCH = 256
+
+
+class Listing(Protocol):
+    """A page, and the position of the source that lists it."""
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def source_number(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=Listing)
+Result = TypeVar("Result")
+
+
+class Fetcher:
+    """Each page is fetched with the trust and the headers of its own source, and no other's.
+
+    Like a search engine, it keeps no cookies. It must be closed.
+    """
+
+    def __init__(
+        self, client: Client, named: Sequence[Sequence[Address]], robots: Robots | None = None
+    ) -> None:
+        """`named` has each source's addresses. `robots` is for the first page's site."""
+        self.client = client
+        self._named = named
+        self._sessions: dict[int, Session] = {}
+        self._gate = RobotsGate(robots)
+        self._on_pages = client.options.get("on_pages")
+        #: How many pages have been fetched in this round, and how many it has so far.
+        self.done = self.total = 0
+
+    def verdicts(self, items: Iterable[Item], total: int) -> Iterator[tuple[Item, Verdict]]:
+        """Yield the items in order, each with its verdict. Googlebot's rules are obeyed too."""
+        live_address = self.client.mirrors.live_address
+
+        def verdict(_: Item, response: Response) -> Verdict:
+            return judge(response, page_of(response), datetime.now(UTC), live_address)
+
+        return self.each(verdict, items, total)
+
+    def each(
+        self,
+        read: Callable[[Item, Response], Result],
+        items: Iterable[Item],
+        total: int,
+        *,
+        only_status: bool = False,
+    ) -> Iterator[tuple[Item, Result]]:
+        """Yield the items in order, each with what `read` makes of its finished response."""
+        self.begin_round(total)
+        waiting: deque[tuple[list[Item], Future[list[Result]]]] = deque()
+        for batch in in_batches(items, _BATCH):
+            waiting.append((batch, self.start(read, batch, only_status=only_status)))
+            if len(waiting) > 1:
+                batch, results = waiting.popleft()
+                yield from zip(batch, results.result())
+        for batch, results in waiting:
+            yield from zip(batch, results.result())
+
+    def begin_round(self, total: int) -> None:
+        """Count the progress from nothing."""
+        self.done, self.total = 0, total
+        if self._on_pages:
+            self._on_pages(0, total)
+
+    def start(
+        self,
+        read: Callable[[Item, Response], Result],
+        items: Sequence[Item],
+        *,
+        only_status: bool = False,
+        follows_redirects: bool = True,
+    ) -> Future[list[Result]]:
+        """Begin to fetch some pages. Only what `read` makes of each response is kept.
+
+        `read` is called on the client's thread, so it must not wait for anything. With
+        `only_status`, no body is read, and it does not matter what Googlebot may fetch.
+        """
+
+        def read_and_count(item: Item, response: Response) -> Result:
+            result = read(item, response)
+            self.done += 1
+            if self._on_pages:
+                self._on_pages(self.done, max(self.total, self.done))
+            return result
+
+        fetches = []
+        for item in items:
+            session = self._session(item.source_number)
+            request = Request(
+                item.url,
+                until=_has_status if only_status else _has_page,
+                is_page=True,
+                gate=partial(self._gate.admit, session, not only_status),
+                follows_redirects=follows_redirects,
+            )
+            fetches.append(partial(session.read, request, partial(read_and_count, item)))
+        return self.client.run_all(fetches)
+
+    def close(self) -> None:
+        """Stop its requests."""
+        for session in self._sessions.values():
+            session.close()
+
+    def _session(self, source_number: int) -> Session:
+        if source_number not in self._sessions:
+            named = self._named[source_number]
+            self._sessions[source_number] = Session(self.client, named, keeps_cookies=False)
+        return self._sessions[source_number]
+
+
+def _has_page(response: Response) -> bool:
+    """Whether the download of a page can stop. Only the headers count if it is not HTML."""
+    return response.size >= PAGE_BYTES or not is_html_type(response.headers)
+
+
+def _has_status(response: Response) -> bool:
+    return True

@@ -1,0 +1,1 @@
+"""`crawl`: finds a site's pages by following its links."""

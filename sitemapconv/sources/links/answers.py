@@ -1,0 +1,69 @@
+"""What a crawl keeps of the response for one URL."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from zlib import crc32
+
+from ...formats.webpage.page import is_html_type, read_page
+from ...model.entries import Record
+from ...model.errors import SitemapError
+from ...net.messages import Response
+from ...pages.verdict import Verdict, judge, last_failure, page_body
+from .traps import may_be_endless
+
+#: Is given a page's URL and bytes, and makes something by which to compare pages.
+Signature = Callable[[str, bytes], object]
+
+_QUERY = re.compile(rb"""\?[^"'\s<>]*""")
+_TOKEN = re.compile(rb"(?i)(?:sid|sess\w{0,8})=[\w-]+|=(?=[a-z-]*\d)[a-z\d-]{8,}")
+_NOT_WORDS = re.compile(rb"(?is)<script\b.*?(?:</script|\Z)|<[^>]*+>?|\d+")
+
+
+class Answer(Record, frozen=True):
+    """The answer at one URL. A redirect has not been followed."""
+
+    verdict: Verdict
+    error: SitemapError | None = None
+    #: The error's reason.
+    failure: str = ""
+    #: Where an HTTP redirect leads.
+    location: str | None = None
+    is_html: bool = False
+    #: The same for two pages that differ only in the tokens in their links.
+    checksum: int = 0
+    #: For a page that may be part of a trap: the same for two that differ only in their numbers.
+    wording: int = 0
+    signature: object = None
+
+
+def read_answer(
+    response: Response, live_address: Callable[[str], str], signature: Signature | None
+) -> Answer:
+    """Judge a finished response, and read its links."""
+    url, now = response.url, datetime.now(UTC)
+    location = response.final_url if response.hops or response.final_url != url else None
+    body = None if location else page_body(response)
+    if body is None:
+        verdict = judge(response, None, now, live_address)
+        return Answer(verdict, response.error, last_failure(response), location)
+    page = read_page(body, url, response.headers, with_links=True)
+    verdict = judge(response, page, now, live_address)
+    has_type = "content-type" in response.headers
+    if not is_html_type(response.headers) or not (has_type or b"<" in body):
+        return Answer(verdict)
+    return Answer(
+        verdict,
+        is_html=True,
+        checksum=_checksum(_QUERY.sub(_without_tokens, body)),
+        wording=_checksum(_NOT_WORDS.sub(b"", body)) if may_be_endless(url) else 0,
+        signature=signature and signature(url, body),
+    )
+
+
+def _without_tokens(query: re.Match[bytes]) -> bytes:
+    return _TOKEN.sub(b"", query[0])
+
+
+def _checksum(data: bytes) -> int:
+    return len(data) << 32 | crc32(data)

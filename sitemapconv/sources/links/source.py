@@ -1,0 +1,194 @@
+"""A site as a source of the pages that its links lead to."""
+
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
+
+from msgspec.structs import replace
+
+from ...formats import FORMATS
+from ...formats.webpage.entry import PAGE_FIELDS, page_entry
+from ...model.diagnostics.catalogue import Diagnostic
+from ...model.errors import SitemapError, fetch_error
+from ...model.wording import shown
+from ...net.address import Address
+from ...net.robots_rules import Robots
+from ...pages.fetching import Fetcher
+from ...pages.verdict import UNCHECKED
+from ...parse.events import Document, Entries, Event, Finished, Reported, Started
+from ...values.columns import in_batches
+from ...values.urls import document_key, resolve, split_origin
+from ..crawl import Crawl
+from ..discovery import is_root, names_a_document
+from ..probes import NoSitemapError
+from ..scope import folder_of
+from ..site import Site
+from ..source import Source
+from .answers import Answer, Signature
+from .area import Area, site_name
+from .visits import CrawledSite
+from .walk import Pages, Walk
+
+
+class LinkedSite(Source):
+    """An address that the user named, with `crawl`. Its pages are one document."""
+
+    def __init__(self, address: Address, format: str | None) -> None:
+        self.address: Address = address
+        self._site = Site(address, format)
+        self.scope = self._site.scope
+        self._is_audited = False
+        self._signature: Signature | None = None
+        self._robots: Robots | None = None
+        self._open = ExitStack()
+        #: For an audit: what the crawl found, once the events have ended.
+        self.crawled: CrawledSite | None = None
+
+    @property
+    def name(self) -> str:
+        return self._site.name
+
+    def keep_for_audit(self, signature: Signature | None, robots: Robots | None = None) -> None:
+        """Give the events of the site's sitemaps in place of its pages, and fill `crawled`.
+
+        `robots` stands in for the site's robots.txt. The source must then be closed.
+        """
+        self._is_audited, self._signature, self._robots = True, signature, robots
+
+    def close(self) -> None:
+        """Stop fetching, and remove the temporary files."""
+        self._open.close()
+
+    def events(self, crawl: Crawl) -> Iterator[Event]:
+        try:
+            yield from self._events(crawl)
+        except SitemapError as error:
+            error.source = error.source or self.name
+            raise
+        finally:
+            if not self._is_audited:
+                self.close()
+
+    def _events(self, crawl: Crawl) -> Iterator[Event]:
+        options = crawl.options
+        fetcher = Fetcher(crawl.session.client, [[self.address]], self._robots)
+        pages = Pages(self._open.enter_context(closing(fetcher)), self._signature)
+        fetcher.begin_round(1)
+        first, area, sitemaps = self._start(pages, options["limits"].redirects)
+        walk = self._open.enter_context(closing(Walk(pages, area, options, self.name)))
+        missing = yield from self._read_sitemaps(sitemaps, crawl, walk, area)
+        document = crawl.document(self.name, format=FORMATS["html"], columns=PAGE_FIELDS)
+        if self._is_audited:
+            crawled = CrawledSite(first[-1][0], area, options["limits"].redirects, pages.visit)
+            self.crawled = self._open.enter_context(closing(crawled))
+            crawled.missing_sitemap = missing
+            yield from _audit(document, walk, first, crawled)
+        else:
+            yield from _entries(document, walk, first)
+        crawl.usable += 1
+
+    def _start(self, pages: Pages, most_hops: int) -> tuple[list[tuple[str, Answer]], Area, Site]:
+        """The start's redirects and page, the area around it, and where its sitemaps are sought."""
+        url, sitemaps = document_key(self.name), self._site
+        first = _follow_start(pages, url, most_hops)
+        folder = folder_of(url)
+        if not first[-1][1].is_html and not is_root(url):  # The address is that of a sitemap.
+            first, folder = _follow_start(pages, resolve(url, "/"), most_hops), "/"
+        elif names_a_document(url):  # It is a page such as /shop/index.php.
+            has_suffix = "." in url.partition("?")[0].rpartition("/")[2]
+            folder = folder_of(resolve(url, "./")) if has_suffix else folder
+            root = self.address._replace(url=resolve(self.address.url, "/"))
+            sitemaps = Site(root, None)
+        start, live_address = first[-1][0], pages.fetcher.client.mirrors.live_address
+        area = Area(split_origin(start)[0] + folder, [url for url, _ in first], live_address)
+        if not area.holds(start):
+            reason = f"it redirects out of its folder, to {shown(start)}; crawl that address"
+            raise fetch_error("absent", reason)
+        return first, area, sitemaps
+
+    def _read_sitemaps(
+        self, sitemaps: Site, crawl: Crawl, walk: Walk, area: Area
+    ) -> Generator[Event, None, SitemapError | None]:
+        """Tell the walk what is listed, and give the error if the site has no sitemap.
+
+        Only an audit has a use for the events, but a loss may cost the crawl pages too.
+        """
+        try:
+            for event in sitemaps.events(crawl, needs_entries=True):
+                if isinstance(event, Entries):
+                    urls = (
+                        area.place(entry.loc) for entry in event.entries if entry.kind == "page"
+                    )
+                    walk.frontier.add_listed(list(filter(None, urls)))
+                if self._is_audited:
+                    yield event
+                elif isinstance(event, Reported):
+                    unread = [case for case in event.diagnostics if case.meaning.effect == "unread"]
+                    if unread or event.error:
+                        yield replace(event, diagnostics=unread)
+        except NoSitemapError as error:
+            return error
+        except SitemapError as error:
+            yield from crawl.lose(crawl.document(error.source), error)
+        return None
+
+
+def _follow_start(pages: Pages, url: str, most_hops: int) -> list[tuple[str, Answer]]:
+    """Each URL from an address to its page, with its answer. Raises if no page is there."""
+    chain: list[tuple[str, Answer]] = []
+    while len(chain) <= most_hops:
+        answer = pages.answer(url)
+        chain.append((url, answer))
+        if not answer.location:
+            faults = answer.verdict.faults
+            if answer.error:
+                raise answer.error
+            if UNCHECKED in faults:
+                raise fetch_error("blocked", faults[UNCHECKED], answer.verdict.status)
+            return chain
+        target = document_key(answer.location)
+        if site_name(target) != site_name(url):
+            reason = f"it redirects to another site, {shown(target)}; crawl that address"
+            raise fetch_error("absent", reason)
+        url = target
+    raise fetch_error("server-error", "it redirects in a loop, or too many times")
+
+
+def _entries(document: Document, walk: Walk, first: list[tuple[str, Answer]]) -> Iterator[Event]:
+    yield Started(document)
+    count = 0
+    for visits in walk.visits(first):
+        entries, diagnostics = [], walk.take_diagnostics()
+        for visit in visits:
+            if visit.is_page:
+                source = document.source or ""
+                entry, problems = page_entry(visit.verdict.page, visit.url, source, visit.url)
+                entries.append(entry)
+                diagnostics += problems
+        if diagnostics:
+            yield Reported(document, diagnostics)
+        if entries:
+            count += len(entries)
+            yield Entries(document, entries)
+    document = replace(document, entries=count)
+    for diagnostics in in_batches(walk.last_diagnostics()):
+        yield Reported(document, diagnostics)
+    yield Finished(document)
+
+
+def _audit(
+    document: Document, walk: Walk, first: list[tuple[str, Answer]], crawled: CrawledSite
+) -> Iterator[Event]:
+    """Store the visits. The audit itself reports each listed page that was not checked."""
+
+    def unreported(cases: list[Diagnostic]) -> list[Diagnostic]:
+        is_listed = walk.frontier.is_listed
+        return [case for case in cases if case.code != UNCHECKED or not is_listed(case.url or "")]
+
+    for visits in walk.visits(first):
+        for visit in visits:
+            crawled.add(visit)
+        if diagnostics := unreported(walk.take_diagnostics()):
+            yield Reported(document, diagnostics)
+    for diagnostics in in_batches(walk.last_diagnostics()):
+        yield Reported(document, diagnostics)
+    crawled.is_complete = walk.is_complete

@@ -1,0 +1,249 @@
+"""Follows a site's links breadth first: from the start, and then from what only sitemaps list.
+
+Many pages are fetched at once, but their answers are taken in the order of the frontier. Every
+decision is therefore the same on each run of an unchanged site.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+from itertools import chain
+from math import inf
+
+from ...model.diagnostics.catalogue import Diagnostic
+from ...model.wording import counted, option
+from ...options import ReadOptions
+from ...pages.fetching import Fetcher
+from ...pages.verdict import UNCHECKED
+from ...values.patterns import matcher
+from ...values.seen import Seen
+from ...values.urls import document_key
+from .answers import Answer, Signature, read_answer
+from .area import Area, file_key
+from .frontier import Frontier, Target
+from .outages import Outages, is_private
+from .traps import Traps
+from .visits import Visit
+
+#: Unless `max_pages` is given, this ends a trap of a kind that is not recognised.
+MOST_PAGES = 1_000_000
+_LARGEST_BATCH, _BATCHES_AT_ONCE = 64, 4
+# Servers refuse longer ones, and no sitemap may list them.
+_LONGEST_URL = 2048
+_COPIES = "copies of other pages"
+
+
+class Pages:
+    """Fetches the URLs of one crawl. Each hop of a redirect is a URL of its own."""
+
+    def __init__(self, fetcher: Fetcher, signature: Signature | None) -> None:
+        self.fetcher = fetcher
+        live_address = fetcher.client.mirrors.live_address
+        self._read = lambda _, response: read_answer(response, live_address, signature)
+
+    def start(self, targets: list[Target]) -> Future[list[Answer]]:
+        """Begin to fetch some URLs."""
+        return self.fetcher.start(self._read, targets, follows_redirects=False)
+
+    def answer(self, url: str) -> Answer:
+        """Fetch one URL."""
+        return self.start([Target(url)]).result()[0]
+
+    def visit(self, url: str) -> Visit:
+        """Fetch one URL that is no part of the walk."""
+        return _visit(Target(url), self.answer(url))
+
+
+class Walk:
+    """One crawl of one site. It must be closed."""
+
+    def __init__(self, pages: Pages, area: Area, options: ReadOptions, name: str) -> None:
+        """`name` is what its diagnostics call the site."""
+        self.frontier = Frontier()
+        self._pages, self._area, self._options, self._name = pages, area, options, name
+        self._traps, self._outages, self._checksums = Traps(), Outages(), Seen()
+        # The patterns are for URLs as they are after any rewriting.
+        is_rewritten = options["rewrite"] or options["rewrite_regex"] or options["map"]
+        self._is_excluded = None if is_rewritten else matcher(options["exclude"])
+        self._is_linked = True
+        self._bounds = {
+            "max_pages": options["max_pages"] or MOST_PAGES,
+            "crawl_depth": inf if options["crawl_depth"] is None else options["crawl_depth"],
+        }
+        #: How many URLs each bound has kept out.
+        self._beyond: Counter[str] = Counter()
+        self._diagnostics: list[Diagnostic] = []
+        #: False once it has been cut short, or has met an outage.
+        self.is_complete = True
+
+    def visits(self, first: list[tuple[str, Answer]]) -> Iterator[list[Visit]]:
+        """Crawl the site. `first` has the start's redirects, and then its page."""
+        self.frontier.unseen([url for url, _ in first])
+        *redirects, (start, answer) = first
+        visits = [self._as_visit(Target(url), hop) for url, hop in redirects]
+        yield [*visits, self._take(Target(start), answer)]
+        if answer.verdict.page.has_scripts and not (self.frontier.added or self._beyond):
+            self._note("crawl-no-links", start, start)
+        yield from self._drain()
+        self._is_linked = False
+        for url in self.frontier.listed():
+            if self.frontier.unseen([url]):
+                self._add(Target(url))
+        yield from self._drain()
+
+    def take_diagnostics(self) -> list[Diagnostic]:
+        """The problems since the last call."""
+        diagnostics, self._diagnostics = self._diagnostics, []
+        return diagnostics
+
+    def last_diagnostics(self) -> Iterator[Diagnostic]:
+        """What is known only once the crawl has ended."""
+        for url, cause in self._outages.doubtful(lambda url: self._pages.answer(url).is_html):
+            self._lose(url, cause)
+            yield from self.take_diagnostics()
+        for sentence, example in self._traps.sentences():
+            self._note("crawl-trap", sentence, example)
+        if self._area.session_ids:
+            links = counted(self._area.session_ids, "link")
+            example = self._area.session_id_example
+            self._note("crawl-trap", f"took session ids out of {links}, as to {example}", example)
+        for name, count in self._beyond.items():
+            self.is_complete = False
+            bound, left = f"{option(name)} {self._bounds[name]}", counted(count, "known URL")
+            self._note("limit", f"the crawl was cut short by {bound}, and did not fetch {left}")
+        yield from self.take_diagnostics()
+
+    def close(self) -> None:
+        """Remove the temporary files."""
+        self.frontier.close()
+        self._outages.close()
+
+    def _drain(self) -> Iterator[list[Visit]]:
+        """Fetch until the frontier is empty."""
+        fetcher = self._pages.fetcher
+        under_way: deque[tuple[list[Target], Future[list[Answer]]]] = deque()
+        while True:
+            fetcher.total = self.frontier.added + 1
+            # The batches grow, so that a caller who wants only a few pages costs the site little.
+            size = max(min(fetcher.done // 4, _LARGEST_BATCH), self._options["concurrency"] // 2, 1)
+            while len(under_way) < _BATCHES_AT_ONCE and (targets := self.frontier.take(size)):
+                under_way.append((targets, self._pages.start(targets)))
+            if not under_way:
+                return
+            targets, answers = under_way.popleft()
+            yield list(map(self._take, targets, answers.result()))
+
+    def _take(self, target: Target, answer: Answer) -> Visit:
+        """Judge an answer, and add what it leads to to the frontier."""
+        url, verdict = target.url, answer.verdict
+        is_listed = self.frontier.is_listed(url)
+        if cause := self._outages.cause(target, answer, is_listed):
+            self._lose(url, cause)
+        if answer.location:
+            self._follow_redirect(target, document_key(answer.location))
+        is_copy = answer.is_html and self._is_copy(target, answer) and not is_listed
+        if is_copy and not verdict.faults:
+            self._traps.leave_out(_COPIES, url)
+        # Relative links lead elsewhere from /a than from /a/, so such a copy is still followed.
+        is_dead_end = is_copy and ("?" in url or _is_below_its_copy(target, answer))
+        if answer.is_html and not is_dead_end:
+            self._follow_links(target, answer)
+        # A file such as a PDF is a page only if the site lists it.
+        is_page = not (verdict.faults or is_copy) and (answer.is_html or is_listed)
+        return self._as_visit(target, answer, is_listed, is_page)
+
+    def _as_visit(
+        self, target: Target, answer: Answer, is_listed: bool = False, is_page: bool = False
+    ) -> Visit:
+        return _visit(target, answer, self._is_linked, is_listed, is_page)
+
+    def _is_copy(self, target: Target, answer: Answer) -> bool:
+        """Whether the very same page has come under another spelling of its URL."""
+        if _is_below_its_copy(target, answer):
+            return True
+        # A page with faults is not given, so it must not keep out the spelling that has none.
+        key = f"{file_key(target.url)} {answer.checksum} {bool(answer.verdict.faults)}"
+        return bool(self._checksums.add_all([key]))
+
+    def _follow_redirect(self, target: Target, url: str) -> None:
+        hops = (*target.hops, target.url)
+        if self._area.holds(url) and len(hops) <= self._options["limits"].redirects:
+            for new in self.frontier.unseen([self._area.place(url) or url]):
+                self._add(Target(new, target.depth, series=target.series, hops=hops))
+
+    def _follow_links(self, target: Target, answer: Answer) -> None:
+        page, frontier = answer.verdict.page, self.frontier
+        links = frontier.unseen(list(self._area.new_links(page)))
+        # A refresh or a canonical says where this very page is, so it leads no deeper.
+        own = filter(None, (page.refresh, *page.canonicals))
+        moved = frontier.unseen(list(filter(None, map(self._area.place, own))))
+        listed = set(filter(frontier.is_listed, chain(links, moved)))
+        unlisted = [url for url in chain(moved, links) if url not in listed]
+        followed = dict(self._traps.follow(unlisted, target.series, answer.wording))
+        for url in moved:
+            if url in listed or url in followed:
+                self._add(Target(url, target.depth, series=followed.get(url)))
+        depth = target.depth + 1
+        for url in links:
+            if url in followed:
+                # Where /a/ is listed and /a is linked, the listed spelling is to be the page.
+                for twin in frontier.unseen(list(filter(frontier.is_listed, _spellings(url)))):
+                    self._add(Target(twin, depth))
+            if url in listed or url in followed:
+                self._add(Target(url, depth, target.url, answer.checksum, followed.get(url)))
+
+    def _add(self, target: Target) -> None:
+        most_pages, most_depth = self._bounds["max_pages"], self._bounds["crawl_depth"]
+        if len(target.url) > _LONGEST_URL:
+            self._traps.leave_out(f"over {_LONGEST_URL:,} characters", target.url)
+        elif target.depth > most_depth:
+            self._beyond["crawl_depth"] += 1
+        elif self.frontier.added + 1 >= most_pages:
+            self._beyond["max_pages"] += 1
+        else:
+            self.frontier.add(target)
+
+    def _lose(self, url: str, cause: str) -> None:
+        if not (self._is_excluded and self._is_excluded(url)):
+            self.is_complete = False
+            self._note(UNCHECKED, cause, url)
+
+    def _note(self, code: str, detail: str, url: str | None = None) -> None:
+        self._diagnostics.append(Diagnostic(code, detail, self._name, url=url))
+
+
+def _visit(
+    target: Target,
+    answer: Answer,
+    is_linked: bool = False,
+    is_listed: bool = False,
+    is_page: bool = False,
+) -> Visit:
+    return Visit(
+        target.url,
+        answer.verdict,
+        status=answer.verdict.status or 0,
+        final_url=answer.location or target.url,
+        failure=answer.failure,
+        is_linked=is_linked,
+        linked_from=target.linked_from,
+        is_listed=is_listed,
+        is_page=is_page,
+        is_private=is_private(answer),
+        signature=answer.signature,
+    )
+
+
+def _is_below_its_copy(target: Target, answer: Answer) -> bool:
+    """Whether a link has led deeper, to the very page that has it.
+
+    A relative link does so for ever on a server that gives one page for any path.
+    """
+    if not target.linked_from or target.checksum != answer.checksum:
+        return False
+    return target.url.count("/") > target.linked_from.count("/")
+
+
+def _spellings(url: str) -> list[str]:
+    """The URLs that are often one page with this one."""
+    return [] if "?" in url else [file_key(url) + "/", file_key(url)]
