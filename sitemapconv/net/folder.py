@@ -14,7 +14,7 @@ from .messages import Response
 
 
 async def serve_from_folder(response: Response, folder: str, path: str, limits: Limits) -> None:
-    """Put the file for a URL's path into `response`. `folder` is a real path. Raises if it fails."""
+    """Put the file for a URL's path into `response`, or raise. `folder` is a real path."""
     response.headers = {}
     if not (file_path := _file_for(folder, path)):
         response.status = 404

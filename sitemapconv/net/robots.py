@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from threading import Lock
+from weakref import WeakValueDictionary
 
 from ..model.errors import LimitError, SitemapError, kind_of
 from .messages import Request, Response
@@ -46,17 +47,18 @@ class RobotsFile(Response):
 
 
 class RobotsCache:
-    """Keeps the files that were used last. Any thread may call it."""
+    """Keeps the files that were used last, and those that are still in use. Any thread may call it."""
 
     def __init__(self) -> None:
         self._files: dict[object, RobotsFile] = {}
+        self._in_use = WeakValueDictionary[object, RobotsFile]()
         self._lock = Lock()
 
     def file(self, key: object, fetch: Callable[[], RobotsFile]) -> RobotsFile:
         """The file that is kept under a key, or else the one that `fetch` begins."""
         with self._lock:
-            file = self._files.pop(key, None) or fetch()
-            self._files[key] = file
+            file = self._files.pop(key, None) or self._in_use.get(key) or fetch()
+            self._files[key] = self._in_use[key] = file
             if len(self._files) > _MOST_KEPT:
                 del self._files[next(iter(self._files))]
         return file
@@ -64,8 +66,10 @@ class RobotsCache:
     def close(self) -> None:
         """Free the files, and wake whoever waits for one."""
         with self._lock:
-            while self._files:
-                self._files.popitem()[1].close()
+            for file in list(self._in_use.values()):
+                file.close()
+            self._in_use.clear()
+            self._files.clear()
 
 
 def _check_size(response: Response) -> None:
