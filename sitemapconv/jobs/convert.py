@@ -9,10 +9,9 @@ from typing import Unpack, cast
 from msgspec.structs import replace
 
 from ..formats import Format, FormatName, format_named
-from ..model.containers import Pages, StoredPath
 from ..model.diagnostics.report import Report
 from ..model.entries import FeedInfo
-from ..options import ConvertOptions, SourcesOrEntries, Target, WriteOptions, with_options
+from ..options import ConvertOptions, Pages, SourcesOrEntries, Target, WriteOptions, with_options
 from ..output.pieces import WriteJob
 from ..output.publisher import Batches, Publisher
 from ..run import Run
@@ -27,7 +26,7 @@ from ..values.patterns import comma_separated
 @with_options
 def write(
     entries: Pages,
-    target: Target | StoredPath,
+    target: Target,
     format: FormatName | None = None,
     *,
     base_url: str | None = None,
@@ -46,7 +45,7 @@ def write(
 @with_options
 def convert(
     source: SourcesOrEntries,
-    target: Target | StoredPath,
+    target: Target,
     format: FormatName | None = None,
     *,
     source_format: FormatName | None = None,
@@ -59,7 +58,7 @@ def convert(
 
 
 def _publish(
-    sources: list[Source], target: object, format: str | None, options: ConvertOptions
+    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
 ) -> Report:
     report, steps = publishing(sources, target, format, options)
     deque(steps, maxlen=0)
@@ -67,7 +66,7 @@ def _publish(
 
 
 def publishing(
-    sources: list[Source], target: object, format: str | None, options: ConvertOptions
+    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
 ) -> tuple[Report, Generator[None, None, None]]:
     """Check the options of a write. Each of the steps then writes one piece of it."""
     publisher, scheduler = Publisher(target, format, options), Scheduler(options)

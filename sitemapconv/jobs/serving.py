@@ -1,16 +1,18 @@
 """`iter_bytes()`: a document in chunks, for the response of a web app."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import chain
-from typing import Unpack, cast, overload
+from typing import Any, Unpack, cast, overload
 
 from ..formats import FormatName
-from ..model.containers import AsyncPages, Pages
-from ..options import ConvertOptions, WriteOptions, with_options
+from ..model.entries import Entry
+from ..options import ConvertOptions, Pages, WriteOptions, with_options
 from ..sources.entries import UserEntries
 from ..values.streams import Sink
 from .convert import publishing
+
+AsyncPages = AsyncIterable[Entry | Mapping[str, Any] | str]
 
 
 @overload

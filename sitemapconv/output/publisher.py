@@ -14,7 +14,7 @@ from ..model.entries import Entry, FeedInfo
 from ..model.errors import OptionError, WriteError
 from ..model.limits import MAX_BYTES, MAX_URLS
 from ..model.wording import counted, option
-from ..options import OutputOptions
+from ..options import OutputOptions, Target
 from ..values.urls import is_absolute, split_origin, without_credentials
 from .files import Output, Stage, is_device
 from .losses import count_feed_losses
@@ -32,7 +32,7 @@ Batches = Iterator[list[Entry]] | Iterator[Piece]
 class Publisher:
     """One write. Making it checks the target and the options; `publish` does the work."""
 
-    def __init__(self, target: object, format: str | None, options: OutputOptions) -> None:
+    def __init__(self, target: Target, format: str | None, options: OutputOptions) -> None:
         self._options = options
         destination = destination_of(target)
         self._stream, self._store = destination.stream, destination.store

@@ -3,8 +3,8 @@
 import os
 from typing import IO, Any, NamedTuple
 
-from ..model.containers import is_instance
 from ..model.errors import OptionError
+from ..values.optional import is_instance
 from .files import check_writable
 from .names import split_name
 from .stores import DISK, Archive, FileSystem, Folder, Store

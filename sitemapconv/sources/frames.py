@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
-from ..model.containers import is_instance
 from ..values.dates import day
+from ..values.optional import is_instance
 
 _BATCH_ROWS = 5000
 

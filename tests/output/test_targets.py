@@ -111,6 +111,18 @@ def test_nothing_is_uploaded_when_the_entries_fail_halfway(target, memory):
     assert names(memory) == []
 
 
+def test_the_index_is_not_uploaded_if_a_part_cannot_be(memory, monkeypatch):
+    def put_one_file(local_path, path):
+        if names(memory):
+            raise ConnectionError("the network is down")
+        memory.pipe(path, b"")
+
+    monkeypatch.setattr(memory, "put_file", put_one_file)
+    with pytest.raises(sitemapconv.WriteError, match="the network is down"):
+        sitemapconv.write(URLS, fsspec.open("memory://maps/sitemap.xml"), max_urls=2)
+    assert names(memory) == ["sitemap-1.xml"]
+
+
 def test_an_object_that_is_not_ours_is_not_replaced(target, memory):
     memory.pipe("/maps/sitemap-2.xml", pages("theirs"))
     with pytest.raises(sitemapconv.WriteError, match="a part needs this name"):
