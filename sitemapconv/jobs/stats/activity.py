@@ -5,6 +5,7 @@ A time is an hour on the page's own clock, counted from the year 1. Zero stands 
 
 import re
 from bisect import bisect_left, bisect_right
+from calendar import monthrange
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
@@ -67,10 +68,16 @@ def day_of(hour: int) -> str | None:
 
 def by_month(hours: Mapping[int, int]) -> dict[str, int]:
     """Counts by hour as counts by YYYY-MM, in order."""
-    months: Counter[str] = Counter()
-    for ordinal, group in groupby(sorted(hours), lambda hour: hour // 24):
-        months[date.fromordinal(ordinal).isoformat()[:7]] += sum(map(hours.__getitem__, group))
-    return dict(months)
+    months: dict[str, int] = {}
+    month, end_of_month = "", 0
+    for hour in sorted(hours):
+        if hour >= end_of_month:
+            today = date.fromordinal(hour // 24)
+            days_left = monthrange(today.year, today.month)[1] - today.day
+            month, end_of_month = today.isoformat()[:7], (today.toordinal() + days_left + 1) * 24
+            months[month] = 0
+        months[month] += hours[hour]
+    return months
 
 
 class Dates:

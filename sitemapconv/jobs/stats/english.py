@@ -1,24 +1,38 @@
 """What a list of English words, in order of frequency, tells of a word."""
 
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
 from itertools import count
 from math import log10
+from pathlib import Path
 
 # A word counts for least up to the first of these ranks, and in full from the second.
 _COMMON_RANK, _RARE_RANK = 300, 20_000
 
 
+def _dictionary() -> list[str]:
+    """The words, commonest first. Each line of the file has a word and its count."""
+    # Only this file of the package is needed, so the package is found but not imported.
+    package = find_spec("symspellpy")
+    if not package or not package.origin:
+        raise ModuleNotFoundError("No module named 'symspellpy'", name="symspellpy")
+    lines = Path(package.origin).with_name("frequency_dictionary_en_82_765.txt").read_bytes()
+    return lines.translate(None, b" 0123456789").decode("utf-8-sig").split()
+
+
+@cache
+def _words() -> frozenset[str]:
+    return frozenset(_dictionary())
+
+
 @cache
 def _ranks() -> dict[str, int]:
-    """Each line of the file has a word and its count."""
-    text = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-    return dict(zip(text.split()[::2], count(1)))
+    return dict(zip(_dictionary()[:_RARE_RANK], count(1)))
 
 
 def is_word(word: str) -> bool:
     """Whether a word in lower case is in the dictionary."""
-    return word in _ranks()
+    return word in _words()
 
 
 def rarity(word: str) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from ...values.paths import CODE, ID, split_slug
@@ -23,7 +24,7 @@ _VERSION = re.compile(
 _CURRENT = ("", "latest", "stable", "current")
 # The number that puts a page of documentation in its place, as in 02concepts.
 _ORDER = re.compile(r"\d\d(?=[A-Za-z]{3,}\d?(?:$|[\W_]))")
-_CAMEL_CASE = re.compile(r"(?<=[A-Za-z][a-z])(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"(?=[A-Z])(?:(?<=[A-Za-z][a-z])(?=.[A-Za-z])|(?<=[A-Z]{2})(?=.[a-z]{2}))")
 _PRODUCT_NAME = re.compile(r"(?<![A-Za-z])[A-Z][a-z]+[A-Z][A-Za-z]+")
 _TRADEMARK = re.compile(r"(?<!\w)(\w+)[™®]")
 _DASH = re.compile(" [-|–—·] ")
@@ -47,6 +48,8 @@ def readable(name: str) -> str:
     return name if name.islower() else _CAMEL_CASE.sub(" ", name)
 
 
+# Each slug is read to guess the language, and again to find the topics.
+@lru_cache(maxsize=4096)
 def slug_text(path: str) -> str:
     """The text of the last segment of a path that is made of words."""
     folder, slug = split_slug(path)
@@ -88,19 +91,26 @@ def without_old_versions(pages: Sequence[SampledPage]) -> list[SampledPage]:
     versioned = {folder: match for folder in folders if (match := _VERSION.search(f"{folder}/"))}
     manuals = {folder[: match.start()] for folder, match in versioned.items()}
 
-    def identify(page: SampledPage) -> tuple[tuple[str, str], tuple[bool, list[int]]]:
-        """The manual and slug of a page, and the rank of its version."""
-        folder, _, slug = page.path.rpartition("/")
+    @cache
+    def place_of(folder: str) -> tuple[str, tuple[bool, list[int]]]:
+        """The manual that a folder is in, and the rank of its version."""
         manual, version = folder, ""
         if match := versioned.get(folder):
             manual, version = folder[: match.start()], match[1]
         while manual and manual not in manuals:
             manual = manual.rpartition("/")[0]
         numbers = [int(number) for number in re.findall(r"\d{1,9}", version)]
-        name = (readable(slug) or slug).lower()
-        return (manual, name), (version in _CURRENT, numbers)
+        return manual, (version in _CURRENT, numbers)
 
-    identities = list(map(identify, pages))
+    @cache
+    def name_of(slug: str) -> str:
+        return (readable(slug) or slug).lower()
+
+    identities = []
+    for page in pages:
+        folder, _, slug = page.path.rpartition("/")
+        manual, rank = place_of(folder)
+        identities.append(((manual, name_of(slug)), rank))
     best: dict[tuple[str, str], tuple[bool, list[int]]] = {}
     for key, rank in identities:
         best[key] = max(best.get(key, rank), rank)
@@ -126,10 +136,15 @@ class Folders:
         #: The numbers of the pages at any depth below a folder of each name.
         self.pages: defaultdict[str, list[int]] = defaultdict(list)
         children: defaultdict[tuple[str, ...], dict[str, list[int]]] = defaultdict(dict)
+        spaced_names = {
+            name: w.spaced(readable(name))
+            for name in set().union(*by_path)
+            if not CODE.fullmatch(name) and not _VERSION.match(f"/{name}/")
+        }
         for path, numbers in by_path.items():
-            names = [n for n in path if not CODE.fullmatch(n) and not _VERSION.match(f"/{n}/")]
+            names = [name for name in path if name in spaced_names]
             for depth, name in enumerate(names):
-                text = w.spaced(readable(name))
+                text = spaced_names[name]
                 self.pages[text] += numbers
                 children[tuple(names[:depth])].setdefault(text, []).extend(numbers)
 

@@ -102,13 +102,20 @@ def templates(pages: Sequence[SampledPage], languages: Mapping[str, str]) -> Tal
     counts: Counter[str] = Counter()
 
     def walk(template: str, previous: str, paths: list[tuple[str, ...]], depth: int) -> None:
-        groups, uses = defaultdict(list), Counter([p[depth] for p in paths if len(p) > depth])
-        folders = Counter([path[depth] for path in paths if len(path) > depth + 1])
+        inner = [path for path in paths if len(path) > depth]
+        if len(inner) < len(paths):
+            ending = sum(shapes[path] for path in paths if len(path) == depth)
+            counts[unquote(template) or "/"] += round(ending)
+        if not inner:
+            return
+        groups, uses = defaultdict(list), Counter([path[depth] for path in inner])
+        folders = Counter([path[depth] for path in inner if len(path) > depth + 1])
         kinds = {name: _variable(name, previous) for name in uses}
         # Where many names are ids, so is any other word of their length.
         ids = Counter(len(name) for name, kind in kinds.items() if kind == "{id}")
         lengths = {length for length, number in ids.items() if number > max(len(kinds) / 10, 20)}
-        kinds |= {name: "{id}" for name in uses if len(name) in lengths and name.isalnum()}
+        if lengths:
+            kinds |= {name: "{id}" for name in uses if len(name) in lengths and name.isalnum()}
         is_few = sum(kinds[name] == "{slug}" for name in folders) <= _MOST_FOLDERS
         for name, kind in kinds.items():
             if not depth and name in languages:
@@ -119,13 +126,10 @@ def templates(pages: Sequence[SampledPage], languages: Mapping[str, str]) -> Tal
                 else uses[name] > 2 and uses[name] * 5 >= len(paths)
             ):
                 kinds[name] = name
-        for path in paths:
-            groups[kinds[path[depth]] if len(path) > depth else None].append(path)
+        for path in inner:
+            groups[kinds[path[depth]]].append(path)
         for part, group in groups.items():
-            if part is None:
-                counts[unquote(template) or "/"] += round(sum(map(shapes.__getitem__, group)))
-            else:
-                walk(f"{template}/{part[:100]}", part, group, depth + 1)
+            walk(f"{template}/{part[:100]}", part, group, depth + 1)
 
     walk("", "", list(shapes), 0)
     (tally := Tally()).add(counts)

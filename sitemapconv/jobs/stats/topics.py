@@ -8,7 +8,6 @@ from heapq import nlargest
 from itertools import accumulate, chain, islice
 from math import inf, log1p
 from operator import itemgetter
-from statistics import mode
 
 from ...values.paths import singular, stem
 from . import english
@@ -155,9 +154,14 @@ class TopicIndex:
             is_habit = pages >= 10 and max(shares) > 0.15 and lift > 4
             return max(shares) > 0.6 or min(shares) >= 0.25 or is_habit
 
-        chosen, explained = [], defaultdict[Phrase, set[int]](set)
+        chosen: list[Phrase] = []
+        explained: defaultdict[Phrase, set[int]] = defaultdict(set)
         for phrase in sorted(found, key=len, reverse=True):
             size = len(found[phrase])
+            if len(phrase) == 1:  # A word has no parts.
+                if len(explained.get(phrase, ())) <= 0.6 * size and not self._is_vague(phrase):
+                    chosen.append(phrase)
+                continue
             halves = [(phrase[:cut], phrase[cut:]) for cut in range(1, len(phrase))]
             splits = [[part for part in map(self._trim, pair) if part in found] for pair in halves]
             if self._is_vague(phrase) or not all(belong_together(parts, size) for parts in splits):
@@ -282,10 +286,14 @@ class TopicIndex:
 
     def name(self, phrase: Phrase) -> str:
         """A phrase as the site mostly spells it."""
-        spellings = (
-            self._words[start : start + len(phrase)] for start in self._starts(phrase)[:50]
-        )
-        return mode([*map(" ".join, spellings), " ".join(phrase)]).replace(_BRAND_MARK, "")
+        starts = self._starts(phrase)[:50]
+        if len(phrase) == 1:
+            spellings = list(map(self._words.__getitem__, starts))
+        else:
+            spellings = [" ".join(self._words[start : start + len(phrase)]) for start in starts]
+        spellings.append(" ".join(phrase))
+        commonest = max(dict.fromkeys(spellings), key=spellings.count)
+        return commonest.replace(_BRAND_MARK, "")
 
     def urls(self, pages: set[int]) -> list[str]:
         """The URLs of these pages, newest first."""
@@ -330,16 +338,21 @@ def distinct(
     """
     overlap = 0.5 if is_brief else 0.9
     earlier: list[tuple[set[str], set[int]]] = []
+    # For each page, the earlier phrases that it has. No other phrase can be repeated.
+    on_page: defaultdict[int, list[int]] = defaultdict(list)
     for phrase in phrases:
         if any(site.is_ignored(phrase) for site in sites):
             continue
         pages = {n * len(sites) + k for k, site in enumerate(sites) for n in site.pages(phrase)}
         keys = set(phrase)
-        for other_keys, other_pages in earlier:
+        for number in set().union(*map(on_page.__getitem__, pages)):
+            other_keys, other_pages = earlier[number]
             is_as_large = len(pages) > overlap * len(other_pages)
             is_variant = len(other_keys) > 1 and not keys.isdisjoint(other_keys)
             if (is_as_large or is_variant) and len(pages & other_pages) > overlap * len(pages):
                 break
         else:
+            for page in pages:
+                on_page[page].append(len(earlier))
             earlier.append((keys, pages))
             yield phrase
