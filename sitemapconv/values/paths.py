@@ -27,6 +27,7 @@ _MONTH_OR_PAGING = re.compile(rf"/\d{{4}}/(?:{MONTH_NAME})(?=/|$)|/page$")
 _AMBIGUOUS = frozenset("am an as be ca hr id is it ml my no or os pa ps so to uk".split())
 #: How the file name of a web page ends, at the end of each line: .html, or /index.php.
 PAGE_ENDING = re.compile(r"(?im)(?:/(?:index|default))?\.(?:[sx]?html?|php|aspx?|jsp|cfm|md)$")
+_LETTER = re.compile(r"%[C-F][\dA-F](?:%[89AB][\dA-F]){1,3}|%[\dA-F]{2}|.")
 _WORD_ENDING = re.compile(r"(?<=...)(?:ing|ed|e|ation|ion|ate|ie|y)?s?\Z")
 
 
@@ -65,10 +66,15 @@ def _is_home(path: str, folder: str) -> bool:
 def place_of(folder: str) -> str:
     """A folder's host, and those of its parts that say which section it is in."""
     host, *names = _MONTH_OR_PAGING.sub("", folder).split("/")[2:]
-    kept = [name[:100] for name in names[:12] if name and not ID.fullmatch(name)]
+    kept = [shortened(name) for name in names[:12] if name and not ID.fullmatch(name)]
     has_code = bool(kept) and kept[0] == names[0] and CODE.fullmatch(kept[0])
     depth = 3 if has_code else 2
     return "/".join([host.rpartition("@")[2], *kept[:depth]])
+
+
+def shortened(name: str) -> str:
+    """The first 100 letters of a part of a normalised path. An encoded letter counts as one."""
+    return name if len(name) <= 100 else "".join(_LETTER.findall(name[:1200])[:100])
 
 
 def code_of(place: str) -> str:

@@ -129,8 +129,10 @@ class Folders:
         for number, folder in enumerate(folders):
             inside[folder].append(number)
         by_path: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        parts = {folder: folder.split("/", 12)[3:12] for folder in inside}
+        ids = set(filter(ID.fullmatch, set().union(*parts.values())))
         for folder, numbers in inside.items():
-            names = [name for name in folder.split("/", 12)[3:12] if not ID.fullmatch(name)]
+            names = [name for name in parts[folder] if name not in ids]
             by_path[tuple(names)] += numbers
 
         #: The numbers of the pages at any depth below a folder of each name.

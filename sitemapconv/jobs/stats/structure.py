@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from ...values.locales import is_locale
-from ...values.paths import ID, MONTH_NAME, code_of, likely_language
+from ...values.paths import ID, MONTH_NAME, code_of, likely_language, shortened
 from ...values.tally import Tally
 from .page_text import text_of
 from .sample import SampledPage
@@ -16,7 +16,12 @@ from .words import guess_language
 #: The code for a language that cannot be told.
 UNKNOWN = "und"
 _MOST_FOLDERS, _DEEPEST = 25, 8
-_DATE_PARTS = {"{year}": (rf"\d\d?|{MONTH_NAME}", "{month}"), "{month}": (r"\d\d?", "{day}")}
+_MANY_IDS = 20
+# What may follow each part of a date in a path, and what stands for that.
+_DATE_PARTS = {
+    "{year}": (re.compile(rf"\d\d?|{MONTH_NAME}"), "{month}"),
+    "{month}": (re.compile(r"\d\d?"), "{day}"),
+}
 
 
 class Languages:
@@ -108,14 +113,16 @@ def templates(pages: Sequence[SampledPage], languages: Mapping[str, str]) -> Tal
             counts[unquote(template) or "/"] += round(ending)
         if not inner:
             return
-        groups, uses = defaultdict(list), Counter([path[depth] for path in inner])
-        folders = Counter([path[depth] for path in inner if len(path) > depth + 1])
+        uses: dict[str, int] = {}
+        folders: dict[str, int] = {}
+        for path in inner:
+            name = path[depth]
+            uses[name] = uses.get(name, 0) + 1
+            if len(path) > depth + 1:
+                folders[name] = folders.get(name, 0) + 1
         kinds = {name: _variable(name, previous) for name in uses}
-        # Where many names are ids, so is any other word of their length.
-        ids = Counter(len(name) for name, kind in kinds.items() if kind == "{id}")
-        lengths = {length for length, number in ids.items() if number > max(len(kinds) / 10, 20)}
-        if lengths:
-            kinds |= {name: "{id}" for name in uses if len(name) in lengths and name.isalnum()}
+        if len(kinds) > _MANY_IDS:
+            kinds |= dict.fromkeys(_shaped_like_ids(kinds), "{id}")
         is_few = sum(kinds[name] == "{slug}" for name in folders) <= _MOST_FOLDERS
         for name, kind in kinds.items():
             if not depth and name in languages:
@@ -126,19 +133,27 @@ def templates(pages: Sequence[SampledPage], languages: Mapping[str, str]) -> Tal
                 else uses[name] > 2 and uses[name] * 5 >= len(paths)
             ):
                 kinds[name] = name
+        groups = defaultdict(list)
         for path in inner:
             groups[kinds[path[depth]]].append(path)
         for part, group in groups.items():
-            walk(f"{template}/{part[:100]}", part, group, depth + 1)
+            walk(f"{template}/{shortened(part)}", part, group, depth + 1)
 
     walk("", "", list(shapes), 0)
     (tally := Tally()).add(counts)
     return tally
 
 
+def _shaped_like_ids(kinds: Mapping[str, str]) -> list[str]:
+    """Where many names are ids, so is any other word of their length."""
+    ids = Counter(len(name) for name, kind in kinds.items() if kind == "{id}")
+    lengths = {length for length, number in ids.items() if number > max(len(kinds) / 10, _MANY_IDS)}
+    return [name for name in kinds if len(name) in lengths and name.isalnum()] if lengths else []
+
+
 def _variable(name: str, previous: str) -> str:
     """What stands for a part of a path in a template, unless the part is the same for many."""
-    if previous in _DATE_PARTS and re.fullmatch(_DATE_PARTS[previous][0], name):
+    if previous in _DATE_PARTS and _DATE_PARTS[previous][0].fullmatch(name):
         return _DATE_PARTS[previous][1]
     if len(name) == 4 and previous[:1] != "{" and re.fullmatch(r"199\d|20[0-3]\d", name):
         return "{year}"

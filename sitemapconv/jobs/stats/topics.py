@@ -141,11 +141,10 @@ class TopicIndex:
                 for position in self._positions[w.key(word[1:])]:
                     if self._words[position] == word:
                         keys[position] = w.BREAK
-        for key in sorted(self.openers & self._positions.keys()):
-            if len(starts := self._positions[key]) >= fewest:
-                self._grow(
-                    (key,), [start for start in starts if keys[start] == key], keys, fewest, found
-                )
+        frequent = {key for key, starts in self._positions.items() if len(starts) >= fewest}
+        for key in sorted(self.openers & frequent):
+            starts = [start for start in self._positions[key] if keys[start] == key]
+            self._grow((key,), starts, keys, fewest, found)
 
         def belong_together(parts: list[Phrase], pages: int) -> bool:
             shares = [pages / len(found[part]) for part in parts] or [1]
