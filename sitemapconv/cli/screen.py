@@ -1,16 +1,18 @@
 """Statistics on one screen: two columns of panels for one site, and a column each for several."""
 
 import shutil
-from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
-from textwrap import wrap
+from collections.abc import Sequence
+from textwrap import fill
 from typing import Any
-from urllib.parse import unquote
 
 import click
-from rich.cells import cell_len, set_cell_size
+from rich.bar import Bar
+from rich.console import Console, Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
 
 from ..html.charts import periods_for, totals_in
+from ..html.names import decoded
 from ..jobs.stats.figures import Figures
 from ..jobs.stats.gaps import site_names
 from ..jobs.stats.result import Comparison
@@ -19,67 +21,79 @@ from ..values.urls import split_origin
 from .terminal import coloured
 
 _ROWS = 5
+#: The spaces between two panels.
 _GAP = 3
-_EIGHTHS = " ▏▎▍▌▋▊▉█"
+_SHORTEST_BAR = 6
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
-Row = tuple[str, int, str]
+#: A part of the screen. It is empty if it has nothing to say.
+Panel = list[RenderableType]
 
 
-def _fit(text: str, width: int) -> str:
-    text = shown(text, 500)
-    if cell_len(text) > width:
-        return set_cell_size(text, width - 1) + "…"
-    return set_cell_size(text, width)
+def _line(text: str) -> Text:
+    """One line. It is a `Text`, so that rich takes nothing in it for markup."""
+    return Text(shown(decoded(text), 500), no_wrap=True, overflow="ellipsis")
 
 
-def _heading(text: str, width: int) -> str:
-    """The padding stays outside the colour, where it can be stripped from the end of a line."""
-    words = (padded := _fit(text, width)).rstrip()
-    return coloured(words, "note") + padded[len(words) :]
+def _heading(text: str) -> Text:
+    heading = _line(text)
+    heading.stylize("bold")
+    return heading
 
 
-def _bars(title: str, rows: Iterable[Row], width: int) -> list[str]:
-    if not (rows := list(rows)):
+def _bars(title: str, rows: Sequence[tuple[str, int, str]], width: int) -> Panel:
+    """A row is a name, a count and a note."""
+    if not rows:
         return []
-    most, notes = max(row[1] for row in rows), max(len(row[2]) for row in rows)
-    digits = len(f"{most:,}")
-    room = width - digits - notes - 3
-    label = max(min(max(cell_len(shown(r[0])) for r in rows), room - 6), 4)
-    lines = [_heading(title, width)]
-    for name, count, note in rows:
-        eighths = max(round(8 * (room - label) * count / most), 1) if count else 0
-        bar = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
-        figures = f"{count:{digits},} {note:>{notes}}"
-        lines.append(_fit(f"{_fit(name, label)} {bar:{max(room - label, 1)}} {figures}", width))
-    return lines
+    most = max(count for _, count, _ in rows)
+    notes = max(len(note) for _, _, note in rows)
+    names = [_line(name) for name, _, _ in rows]
+    room = width - len(f"{most:,} ") - (notes + 1 if notes else 0) - 1
+    name_width = max(min(max(name.cell_len for name in names), room - _SHORTEST_BAR), 4)
+    table = Table.grid(padding=(0, 1, 0, 0))
+    for name, (_, count, note) in zip(names, rows):
+        name.truncate(name_width, overflow="ellipsis")
+        # One bar alone would compare nothing.
+        bars = [Bar(most, 0, count, width=max(room - name_width, 1))] if len(rows) > 1 else []
+        figures = [Text(f"{count:,}", justify="right"), *([Text(note)] if notes else [])]
+        table.add_row(name, *bars, *figures)
+    return [_heading(title), table]
 
 
-def _largest(title: str, field: str, items: Sequence[Any], site: Figures, width: int) -> list[str]:
-    title += " (approximate)" if field in site.approximate else ""
+def _largest(title: str, field: str, items: Sequence[Any], site: Figures, width: int) -> Panel:
+    if field.startswith("sections") and len(items) == 1:  # It is the whole site.
+        return []
+    if field in site.approximate:
+        title += " (approximate)"
     rows = [(item.name, item.urls, getattr(item, "newest", None) or "") for item in items[:_ROWS]]
-    is_whole_site = field.startswith("sections") and len(rows) == 1
-    return [] if is_whole_site else _bars(title, rows, width)
+    return _bars(title, rows, width)
 
 
-def _activity(site: Figures, width: int) -> list[str]:
-    if not (periods := periods_for([site.published_by_month], width - 1)):
+def _block(level: int, floor: int) -> str:
+    """The part of a column that is in one line. Both numbers are in eighths of a line."""
+    if level > floor:
+        return _HEIGHTS[min(level - floor, 8) - 1]
+    return " " if floor else "·"
+
+
+def _activity(site: Figures, width: int) -> Panel:
+    """A chart of upright columns, three lines high. rich draws only bars that lie flat."""
+    periods = periods_for([site.published_by_month], width - 1)
+    counts = totals_in(periods, site.published_by_month)
+    if sum(map(bool, counts)) < 2:
         return []
-    counts, wide = totals_in(periods, site.published_by_month), width // len(periods)
-    peak = max(counts)
+    peak, column_width = max(counts), width // len(periods)
     levels = [max(round(24 * count / peak), 1) if count else 0 for count in counts]
-    lines = [_heading(f"Published (peak: {peak:,} in {periods[counts.index(peak)].label})", width)]
-    for floor in (16, 8, 0):
-        cells = (
-            _HEIGHTS[min(level - floor, 8) - 1] if level > floor else " " if floor else "·"
-            for level in levels
-        )
-        lines.append(_fit("".join(cell * wide for cell in cells), width))
+    lines = [
+        "".join(_block(level, floor) * column_width for level in levels) for floor in (16, 8, 0)
+    ]
     first, last = (period.label[-8:].lstrip() for period in (periods[0], periods[-1]))
-    return [*lines, _fit(first + last.rjust(wide * len(periods) - len(first)), width)]
+    lines.append(first + last.rjust(column_width * len(periods) - len(first)))
+    title = f"Published (peak: {peak:,} in {periods[counts.index(peak)].label})"
+    return [_heading(title), *map(_line, lines)]
 
 
-def _facts(site: Figures, width: int) -> list[str]:
+def _facts(site: Figures) -> Panel:
     facts: dict[str, dict[Any, int]] = {
         "hosts": site.hosts if len(site.hosts) > 1 else {},
         "languages": site.languages if len(site.languages) > 1 else {},
@@ -88,16 +102,16 @@ def _facts(site: Figures, width: int) -> list[str]:
         "changefreq": site.changefreq,
         "priority": site.priority,
     }
-    lines = []
+    table = Table.grid(Column(width=11), Column(ratio=1), expand=True)
     for name, counts in facts.items():
         about = "~" if name in site.approximate else ""
         parts = [f"{key}: {about}{share(n, site.urls)}" for key, n in counts.items() if n]
         if parts:
-            lines.append(_heading(name, 11) + _fit(", ".join(parts[:20]), width - 11))
-    return lines
+            table.add_row(_heading(name), _line(", ".join(parts[:20])))
+    return [table] if table.rows else []
 
 
-def _headline(site: Figures, name: str, width: int) -> list[str]:
+def _headline(site: Figures, name: str, width: int) -> Panel:
     totals = (
         f"{counted(site.urls, 'URL')}, {site.unique_urls:,} "
         f"unique, {counted(site.sitemaps, 'sitemap')}"
@@ -113,25 +127,15 @@ def _headline(site: Figures, name: str, width: int) -> list[str]:
     if site.problems:
         warning = "" if site.complete else ", and the figures are incomplete"
         lines.append(counted(sum(site.problems.values()), "problem") + warning)
-    return [_heading(name, width), *(_fit(line, width) for line in lines)]
+    return [_heading(name), *map(_line, lines)]
 
 
-def _newest(site: Figures, width: int) -> list[str]:
-    pages = [
-        _fit(f"{p.date[:10]} {unquote(split_origin(p.loc)[1]) or '/'}", width)
-        for p in site.newest[:3]
-    ]
-    return [_heading("Newest pages", width), *pages] if pages else []
+def _newest(site: Figures) -> Panel:
+    lines = [f"{page.date[:10]} {split_origin(page.loc)[1] or '/'}" for page in site.newest[:3]]
+    return [_heading("Newest pages"), *map(_line, lines)] if lines else []
 
 
-def _beside(panels: Sequence[list[str]], width: int) -> None:
-    for cells in zip_longest(*panels, fillvalue=" " * width):
-        click.echo((" " * _GAP).join(cells).rstrip())
-    if any(panels):
-        click.echo()
-
-
-def _panels(site: Figures, width: int) -> list[list[str]]:
+def _panels(site: Figures, width: int) -> list[Panel]:
     by_sitemap = site.sections_by_sitemap
     return [
         _largest("Topics", "topics", site.topics, site, width),
@@ -142,33 +146,56 @@ def _panels(site: Figures, width: int) -> list[list[str]]:
     ]
 
 
+def _gaps(comparison: Comparison, client: str, width: int) -> Panel:
+    rivals = len(comparison.sites) - 1
+    rows = [
+        (gap.name, gap.urls, f"at {len(gap.competitors)} of {rivals}, against {gap.own_urls:,}")
+        for gap in comparison.gaps[: _ROWS * 2]
+    ]
+    return _bars(f"Gaps of {client}, in competitors' pages", rows, width)
+
+
+def _print(panels: Sequence[Panel], width: int) -> None:
+    """Print panels side by side, each `width` wide, and then an empty line."""
+    if not any(panels):
+        return
+    grid = Table.grid(*(Column(width=width) for _ in panels), padding=(0, _GAP, 0, 0))
+    grid.add_row(*(Group(*panel) for panel in panels))
+    console = Console(width=len(panels) * (width + _GAP) - _GAP, legacy_windows=False)
+    # click prints the lines, so that colour follows the same rules as in every other message.
+    for line in console.render_lines(grid, pad=False):
+        parts = (
+            coloured(text, "note") if style and style.bold else text for text, style, _ in line
+        )
+        click.echo("".join(parts).rstrip())
+    click.echo()
+
+
 def show(comparison: Comparison) -> None:
     """Print the findings, the gaps, and each site's figures."""
     sites, names = comparison.sites, site_names(comparison.sites)
-    columns = min(max(shutil.get_terminal_size((100, 24)).columns, 60), 60 * max(len(sites), 2))
+    terminal = shutil.get_terminal_size((100, 24)).columns
+    columns = min(max(terminal, 60), 60 * max(len(sites), 2))
     across = max(min(len(sites), (columns + _GAP) // 36), 2)
-    width, wide = (columns - _GAP * (across - 1)) // across, min(columns, 100)
-    sentences = (wrap(text, wide, subsequent_indent="  ") for text in comparison.findings)
-    gaps = [
-        (
-            gap.name,
-            gap.urls,
-            f"at {len(gap.competitors)} of {len(sites) - 1}, against {gap.own_urls:,}",
-        )
-        for gap in comparison.gaps[: _ROWS * 2]
-    ]
-    _beside([list(chain.from_iterable(sentences))], wide)
-    _beside([_bars(f"Gaps of {names[0]}, in competitors' pages", gaps, min(wide, 72))], wide)
+    width = (columns - _GAP * (across - 1)) // across
+
+    for sentence in comparison.findings:
+        click.echo(fill(decoded(sentence), min(columns, 100), subsequent_indent="  "))
+    click.echo()
+    gaps_width = min(columns, 72)
+    _print([_gaps(comparison, names[0], gaps_width)], gaps_width)
     if len(sites) == 1:
-        site, panels = sites[0], list(filter(None, _panels(sites[0], width)))
-        _beside([_headline(site, names[0], columns)], columns)
+        [site] = sites
+        _print([_headline(site, names[0], columns)], columns)
+        panels = list(filter(None, _panels(site, width)))
         for start in range(0, len(panels), 2):
-            _beside(panels[start : start + 2], width)
-        _beside([_facts(site, columns) + _newest(site, columns)], columns)
+            _print(panels[start : start + 2], width)
+        _print([_facts(site) + _newest(site)], columns)
         return
-    whole = [
-        (_headline(s, n, width), *_panels(s, width), _facts(s, width)) for s, n in zip(sites, names)
+    by_site = [
+        [_headline(site, name, width), *_panels(site, width), _facts(site)]
+        for site, name in zip(sites, names)
     ]
     for start in range(0, len(sites), across):
-        for rows in zip(*whole[start : start + across]):
-            _beside(rows, width)
+        for row in zip(*by_site[start : start + across]):
+            _print(row, width)
