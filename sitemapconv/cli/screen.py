@@ -8,6 +8,7 @@ from typing import Any
 import click
 from rich.bar import Bar
 from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -159,9 +160,9 @@ def _print(panels: Sequence[Panel], width: int) -> None:
     """Print panels side by side, each `width` wide, and then an empty line."""
     if not any(panels):
         return
-    grid = Table.grid(*(Column(width=width) for _ in panels), padding=(0, _GAP, 0, 0))
-    grid.add_row(*(Group(*panel) for panel in panels))
-    console = Console(width=len(panels) * (width + _GAP) - _GAP, legacy_windows=False)
+    grid = Table.grid(*(Column(width=width + _GAP) for _ in panels))
+    grid.add_row(*(Padding(Group(*panel), (0, _GAP, 0, 0)) for panel in panels))
+    console = Console(width=len(panels) * (width + _GAP), legacy_windows=False)
     # click prints the lines, so that colour follows the same rules as in every other message.
     for line in console.render_lines(grid, pad=False):
         parts = (
