@@ -22,7 +22,7 @@ def check_fetch_options(options: FetchOptions) -> None:
     for seconds in (options["timeout"], options["max_time"]):
         if seconds is not None and not 0 < seconds < 1e9:
             raise OptionError("a timeout must be a positive number of seconds")
-    if options["proxy"] and not re.fullmatch(_PROXY, options["proxy"]):
+    if options["proxy"] and not re.fullmatch(_PROXY, str(options["proxy"])):
         example = "such as http://host:3128 or socks5h://host:1080"
         raise OptionError(f"{option('proxy')} takes the address of a proxy, {example}")
     if options["proxy"] and options["fetch"]:

@@ -56,12 +56,18 @@ def status_error(response: Response) -> SourceError:
         429: f"; the site wants fewer requests: try {delay} or a lower {option('concurrency')}",
     }.get(status, "")
     error = fetch_error(kind_of_status(status), reason, status)
-    with suppress(ValueError, OverflowError):
-        if re.fullmatch(r"\d{1,9}(\.\d+)?", wait := response.header("retry-after")):
-            error.retry_after = float(wait)
-        elif date := parsedate_tz(wait):
-            error.retry_after = max(mktime_tz(date) - time(), 0)
+    error.retry_after = seconds_to_wait(response.header("retry-after"))
     return error
+
+
+def seconds_to_wait(retry_after: str) -> float | None:
+    """What a Retry-After header asks for, as a number or as a date."""
+    with suppress(ValueError, OverflowError):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after):
+            return float(retry_after)
+        if date := parsedate_tz(retry_after):
+            return max(mktime_tz(date) - time(), 0)
+    return None
 
 
 def curl_error(code: int, text: str, is_proxied: bool) -> SourceError:

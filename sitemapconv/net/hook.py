@@ -8,7 +8,7 @@ from ..model.wording import shown
 from ..values.streams import chunks_of
 from ..values.urls import without_credentials
 from .client import Client
-from .failures import kind_of_status
+from .failures import kind_of_status, seconds_to_wait
 from .guard import Guard, check_name, origin_of
 from .loop import in_thread
 from .messages import Response
@@ -36,6 +36,10 @@ def _call(client: Client, guard: Guard, response: Response, url: str) -> None:
             final_url, body = without_credentials(body[0]), body[1]
             _check(guard, final_url)
             response.final_url = client.mirrors.live_address(final_url, response.url)
+        if hasattr(body, "raise_for_status") and hasattr(body, "content"):
+            # A response of requests or httpx. Its bytes may be those of an error page.
+            body.raise_for_status()
+            body = body.content
         if isinstance(body, str) or not (isinstance(body, Iterable) or hasattr(body, "read")):
             raise _wrong_type(body)
         response.status = 200
@@ -70,5 +74,8 @@ def _failure(error: Exception) -> SourceError:
     for holder in (getattr(error, "response", None), error):
         for name in ("status_code", "status"):
             if isinstance(status := getattr(holder, name, None), int):
-                return fetch_error(kind_of_status(status), reason, status)
+                failure = fetch_error(kind_of_status(status), reason, status)
+                headers = getattr(holder, "headers", None) or {}
+                failure.retry_after = seconds_to_wait(str(headers.get("Retry-After", "")))
+                return failure
     return fetch_error("unreachable", reason)

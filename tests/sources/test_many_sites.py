@@ -5,7 +5,9 @@ import logging
 import os
 import threading
 
+import httpx
 import pytest
+import requests
 from helpers import E, Read, converted, index, pages, run
 from server import drip, redirect, reply, stall, with_children
 from watch.watched import Run
@@ -173,6 +175,20 @@ def test_a_fault_in_the_callers_client_is_named(site, fetch, words):
     with pytest.raises(sitemapconv.SourceError, match=f"fetch= {words}") as caught:
         Read(site.url, fetch=fetch)
     assert caught.value.kind != "absent"
+
+
+@pytest.mark.parametrize("get", [requests.get, httpx.get])
+def test_a_response_from_the_callers_client_keeps_its_status(sites, get):
+    limited, sound = sites(), sites()
+    limited.default = reply(status=429, Retry_After=3600)
+    read = Read([limited.url, *healthy(sound, 1)], fetch=get)
+    assert read.reader.sites[0][1:6] == (0, False, "rate-limited", 429, 3600)
+    assert len(read.paths) == 2
+
+
+def test_a_dictionary_of_proxies_is_refused_by_name(site):
+    with pytest.raises(sitemapconv.OptionError, match="takes the address of a proxy"):
+        Read(site.url, proxy={"http": site.url})
 
 
 def test_a_proxy_can_be_given_for_one_run(sites):
