@@ -20,6 +20,9 @@ async def serve_from_folder(response: Response, folder: str, path: str, limits: 
         response.status = 404
         raise status_error(response)
     response.status = 200
+    url = response.final_url.partition("?")[0]
+    if file_path.endswith("/index.html") and not url.endswith(("/", "/index", "/index.html")):
+        response.link_base = url + "/"  # Most hosts redirect there, so that relative links work.
     if content_type := _content_type(file_path):
         response.headers["content-type"] = [content_type]
     response.begin()

@@ -51,6 +51,8 @@ class Response:
         self.url = self.final_url = request.url
         #: Where the body came from, and its headers. A later try that fails does not change them.
         self.body_url, self.body_headers = request.url, dict[str, list[str]]()
+        #: What a page's relative links resolve against, where that is not `final_url`.
+        self.link_base: str | None = None
         #: The status and the URL of each redirect that led to `final_url`.
         self.hops: list[tuple[int, str]] = []
         self.status = self.size = self._attempt = 0

@@ -51,11 +51,17 @@ def page_body(response: Response) -> bytes | None:
     return body if is_whole or not response.error else None
 
 
-def page_of(response: Response, with_links: bool = False) -> WebPage | None:
+def page_of(response: Response) -> WebPage | None:
     """The page of a finished response, if one came."""
     if (body := page_body(response)) is None:
         return None
-    return read_page(body, response.final_url, response.headers, with_links=with_links)
+    return page_in(body, response, with_links=False)
+
+
+def page_in(body: bytes, response: Response, with_links: bool) -> WebPage:
+    """Read the `page_body` of a response."""
+    address = response.link_base or response.final_url
+    return read_page(body, address, response.headers, with_links=with_links)
 
 
 def judge(

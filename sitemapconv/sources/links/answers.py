@@ -5,11 +5,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from zlib import crc32
 
-from ...formats.webpage.page import is_html_type, read_page
+from ...formats.webpage.page import is_html_type
 from ...model.entries import Record
 from ...model.errors import SitemapError
 from ...net.messages import Response
-from ...pages.verdict import Verdict, judge, last_failure, page_body
+from ...pages.verdict import Verdict, judge, last_failure, page_body, page_in
 from .traps import may_be_endless
 
 #: Is given a page's URL and bytes, and makes something by which to compare pages.
@@ -47,7 +47,7 @@ def read_answer(
     if body is None:
         verdict = judge(response, None, now, live_address)
         return Answer(verdict, response.error, last_failure(response), location)
-    page = read_page(body, url, response.headers, with_links=True)
+    page = page_in(body, response, with_links=True)
     verdict = judge(response, page, now, live_address)
     has_type = "content-type" in response.headers
     if not is_html_type(response.headers) or not (has_type or b"<" in body):

@@ -110,7 +110,9 @@ class Walk:
         for name, count in self._beyond.items():
             self.is_complete = False
             bound, left = f"{option(name)} {self._bounds[name]}", counted(count, "known URL")
-            self._note("limit", f"the crawl was cut short by {bound}, and did not fetch {left}")
+            self._note(
+                "crawl-cut-short", f"the crawl was cut short by {bound}, and did not fetch {left}"
+            )
         yield from self.take_diagnostics()
 
     def close(self) -> None:
