@@ -3,15 +3,15 @@
 import re
 import sys
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
 from msgspec import json
 
-# A date without a time is midnight in this zone. It is known by its name, which survives pickling.
-DATE_ONLY = timezone(timedelta(0), "date")
+from ..model.days import DATE_ONLY as DATE_ONLY
+from ..model.days import is_date_only as is_date_only
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -28,11 +28,6 @@ _WIDEST_OFFSET = timedelta(hours=14)
 _MIDNIGHT = "T00:00:00Z"
 # W3C Datetime has no such hour, but Python takes it from 3.14 on.
 _END_OF_DAY = "T24"
-
-
-def is_date_only(value: datetime) -> bool:
-    """Whether the document gave a day without a time."""
-    return not value.hour and value.tzname() == "date" and value.time() == time.min
 
 
 def day(value: date) -> datetime:

@@ -33,7 +33,7 @@ def best(*jobs, seconds=1.5):
     return times
 
 
-def process(command, runs=1, cwd=None):
+def process(command, runs=1, cwd=None, statuses=("0", "1")):
     """A command's best wall time, and its peak memory in MB."""
     results = []
     for _ in range(runs):
@@ -45,7 +45,7 @@ def process(command, runs=1, cwd=None):
             cwd=cwd,
         )
         seconds, peak, status = done.stdout.split()
-        if status not in ("0", "1") or "Traceback" in done.stderr:
+        if status not in statuses or "Traceback" in done.stderr:
             sys.exit(f"{command} failed:\n{done.stderr}")
         results.append(
             (float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6)
