@@ -300,7 +300,7 @@ def test_the_audit_lists_each_kind_with_its_fix_and_pages(site, folder):
     done = run("validate", listing(site, answers), "--pages", "--html", "audit.html")
     assert "2 errors, 0 warnings in 3 URLs of 1 document; 3 pages checked" in done.err
     root = html.parse("audit.html").getroot()
-    assert root.xpath("//table[contains(@class, 'data')]//a/@href") == [
+    assert root.xpath("//table[contains(@class, 'data')]//td[1]/a/@href") == [
         site.url + p for p in ("/a", "/b")
     ]
     assert "Fix: restore the page" in root.text_content() and not root.xpath("//img")
