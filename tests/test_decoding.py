@@ -51,12 +51,29 @@ def test_unlabelled_lists_and_tables(head, word, codec):
     assert (read.paths, read.complete) == (paths, True)
 
 
-def test_a_url_that_speaks_against_the_guessed_encoding_is_skipped():
-    data = f"{E}/a\n{E}/новости\n".encode("cp1251")
-    assert (Read(data).paths, Read(data).complete) == (["a"], False)
-    assert Read(data, encoding="cp1251").paths == ["a", "новости"]
-    mixed = read_every_way(f"{E}/café\n".encode("cp1252") + f"{E}/größe\n".encode())
-    assert (mixed.paths, mixed.complete) == (["café"], False)
+@pytest.mark.parametrize(
+    ("codec", "name", "words"),
+    [
+        ("cp1252", "Windows-1252", "l’été à-la-mer"),
+        ("cp1252", "Windows-1252", "€ ® «é»"),
+        ("cp1251", "Windows-1251", "новости о-нас доставка"),
+        ("gbk", "GBK", "今日新闻 关于我们"),
+        ("cp932", "Shift_JIS", "ニュース 会社概要 お問い合わせ"),
+    ],
+)
+@pytest.mark.parametrize("times", [1, 100])
+def test_a_list_without_a_label_is_read_in_a_guessed_encoding(codec, name, words, times):
+    paths = ["a", *words.split() * times]
+    read = Read("".join(f"{E}/{path}\n" for path in paths).encode(codec))
+    assert read.paths == paths
+    guesses = [(p.line, p.detail) for p in read.problems if p.code == "encoding-guessed"]
+    assert guesses == [(2, name)]
+
+
+def test_the_callers_encoding_replaces_the_guess():
+    read = Read(f"{E}/ειδήσεις\n".encode("cp1253"), encoding="cp1253")
+    assert read.paths == ["ειδήσεις"]
+    assert "encoding-guessed" not in read.codes
 
 
 @pytest.mark.parametrize(("codec", "charset"), [("utf-16", "koi8-r"), ("koi8-r", "koi8-r")])
@@ -83,11 +100,3 @@ def test_the_sample_may_end_inside_a_character(padding, codec):
     title = f"地{padding}{'图' * 2000}"
     text = rss(item("a", f"<title>{title}</title>")).decode().replace("UTF-8", "gb2312")
     assert Read(text.encode(codec)).entries[0].title == title
-
-
-@pytest.mark.parametrize("word", ["thé-vert", "новости", "地図"])
-def test_utf8_after_western_text_under_a_western_label_gives_no_garbled_url(word):
-    western = ["café", "l’haÿ-les-roses", *map(str, range(100))]
-    data = pages(*western, "*").decode().replace("UTF-8", "ISO-8859-1").encode("cp1252")
-    read = Read(data.replace(b"*", word.encode()))
-    assert (read.paths, read.complete) == (western, False)

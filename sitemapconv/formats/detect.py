@@ -8,10 +8,11 @@ from ..model.entries import Record
 from ..model.errors import FormatError
 from ..model.wording import option
 from . import FORMATS, UNKNOWN, Format, xml_reader
-from .context import FormatReader, ReadContext
+from .context import FormatReader, ReadContext, ReadSettings
+from .problem_log import ProblemLog
 
-#: Turns the bytes of a text file into UTF-8, and reports its problems to the context.
-Decode = Callable[[Iterable[bytes], ReadContext], Iterator[bytes]]
+#: Turns the bytes of a text file into UTF-8, and reports its problems to the log.
+Decode = Callable[[Iterable[bytes], ProblemLog], Iterator[bytes]]
 
 URL_START = rb"(?i:https?|ftp)://"
 # The first line of an error page, which may go on to give the address of some help.
@@ -44,7 +45,7 @@ class Candidate(Record, frozen=True):
     head: bytearray
     start: int
     is_final: bool
-    context: ReadContext
+    settings: ReadSettings
 
     def lines(self, count: int) -> tuple[list[bytes], bool]:
         """The first whole lines from this one on, and whether waiting may bring more of them."""
@@ -86,8 +87,8 @@ def is_markdown_list(first: Candidate) -> bool | None:
 class Detector:
     """Gathers the start of a document until its format shows."""
 
-    def __init__(self, context: ReadContext) -> None:
-        self._context = context
+    def __init__(self, settings: ReadSettings) -> None:
+        self._settings = settings
         self.head = bytearray()
         self._at = self._searched_until = self._effort = 0
         self._is_data: object = None
@@ -120,7 +121,7 @@ class Detector:
                 return UNKNOWN if final else None
             self._effort += 10
             if not line.startswith(b"#"):
-                candidate = Candidate(line.rstrip()[:8192], head, self._at, final, self._context)
+                candidate = Candidate(line.rstrip()[:8192], head, self._at, final, self._settings)
                 for format in FORMATS.values():
                     if format.recognises and (answer := format.recognises(candidate)) is not False:
                         return answer and format
@@ -142,7 +143,7 @@ def no_table_for_where() -> FormatError:
 
 def new_reader(format: Format, context: ReadContext, decode: Decode) -> FormatReader:
     """A reader for one document. That of a binary format needs `decode` for any text inside it."""
-    context.format = format.name if format.reader else None  # The root tells which XML it is.
+    context.facts.format = format.name if format.reader else None  # The root tells which XML it is.
     arguments = (context, decode) if format.magic else (context,)
     reader: FormatReader = (format.reader or xml_reader)(*arguments)
     return reader

@@ -25,7 +25,7 @@ class LineReader:
         return False
 
     def feed(self, data: bytes) -> Iterator[Found]:
-        limits = self.context.limits
+        limits = self.context.settings.limits
         step = min(_BATCH_BYTES, limits.entry_bytes)
         for start in range(0, len(data), step):
             piece = data[start : start + step]
@@ -53,7 +53,7 @@ class LineReader:
     def close(self, cut_off: bool) -> Iterator[Found]:
         if cut_off or not (line := self.unfinished_line.decode()):
             return
-        if not self.context.has_sure_end and line.strip() and self.may_be_cut_off(line):
-            self.context.problem("end-unsure", self._next_line, line)
+        if not self.context.settings.has_sure_end and line.strip() and self.may_be_cut_off(line):
+            self.context.log.problem("end-unsure", self._next_line, line)
         else:
             yield from self.read([line], self._next_line)

@@ -40,10 +40,10 @@ class MarkupReader:
 
     def feed(self, data: bytes) -> Iterator[Found]:
         yield from self._engine.feed(data)
-        if (mark := self._mark()) or not self._context.format:
+        if (mark := self._mark()) or not self._context.facts.format:
             self._text += data
-        if mark and len(self._text) > self._context.limits.whole_bytes:
-            raise self._context.limits.refusal("whole_bytes", "the document")
+        if mark and len(self._text) > self._context.settings.limits.whole_bytes:
+            raise self._context.settings.limits.refusal("whole_bytes", "the document")
 
     def line_reached(self) -> int:
         return self._engine.line_reached()
@@ -53,9 +53,9 @@ class MarkupReader:
         yield from self._engine.close(cut_off)
         if mark := self._mark():
             marks = re.findall(rb"(?isx)%b|%b" % (_ONLY_TEXT, mark), self._text)
-            for _ in range(sum(map(bool, marks)) - context.entries - context.skips):
-                context.problem("entry-unreadable", None, "its markup is broken")
+            for _ in range(sum(map(bool, marks)) - context.facts.entries - context.log.skips):
+                context.log.problem("entry-unreadable", None, "its markup is broken")
 
     def _mark(self) -> bytes:
-        syntax = FORMATS.get(self._context.format or "", UNKNOWN).syntax
+        syntax = FORMATS.get(self._context.facts.format or "", UNKNOWN).syntax
         return syntax.entry_mark if syntax else b""

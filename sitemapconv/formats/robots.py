@@ -29,10 +29,10 @@ class RobotsReader(LineReader):
         entries, numbers = [], []
         for number, line in enumerate(lines, first):
             text = self._named(line, number)
-            if text and (url := self.context.value(_URL, "the sitemap", text, number)):
-                entries.append(Entry(url, "sitemap", source=self.context.source))
+            if text and (url := self.context.values.read(_URL, "the sitemap", text, number)):
+                entries.append(Entry(url, "sitemap", source=self.context.settings.source))
                 numbers.append(number)
-        self.context.lists_sitemaps = True
+        self.context.facts.lists_sitemaps = True
         yield Found(entries, numbers)
 
     def may_be_cut_off(self, line: str) -> bool:
@@ -42,7 +42,7 @@ class RobotsReader(LineReader):
 
     def _named(self, line: str, number: int) -> str | None:
         """The address of the sitemap that a line names."""
-        problem, bare = self.context.problem, line.partition("#")[0].strip()
+        problem, bare = self.context.log.problem, line.partition("#")[0].strip()
         if not bare:
             return None
         awaited, self._awaits_url = self._awaits_url, False
@@ -65,7 +65,7 @@ class RobotsReader(LineReader):
                 problem("entry-unreadable", number, advice)
         elif "<loc>" in bare:
             advice = f"XML follows a robots.txt; try {option('source_format=xml')}"
-            self.context.once("unreadable", number, advice)
-        elif not self.context.notice_failure(bare, number):
+            self.context.log.once("unreadable", number, advice)
+        elif not self.context.log.notice_failure(bare, number):
             self._has_rules = True
         return None

@@ -33,7 +33,7 @@ def recognises(first: Candidate) -> bool | None:
     """Whether a line is a URL, or one that lacks its scheme or its host."""
     if not re.match(_URL_LINE, first.line):
         return False
-    if not first.context.is_from_a_site:
+    if not first.settings.is_from_a_site:
         return True
     # A site's error text may quote a few URLs below its words, or one above them.
     lines, more_may_come = first.lines(10)
@@ -80,7 +80,7 @@ class TextReader(LineReader):
         self._begun = self._begun or bool(locs)
         self._count += len(locs)
         self._shared = "".join(d for d in self._shared if all(d in loc for loc in locs))
-        columns = {"loc": locs, "source": [self.context.source] * len(locs)}
+        columns = {"loc": locs, "source": [self.context.settings.source] * len(locs)}
         yield Found(from_columns(Entry, columns, len(locs)), numbers)
         if self._table_from:
             reason = f"this line heads a table; read it with {option('source_format=csv')}"
@@ -92,15 +92,15 @@ class TextReader(LineReader):
     def close(self, cut_off: bool) -> Iterator[Found]:
         yield from super().close(cut_off)
         if self._shared and self._count > 1:
-            self.context.problem("list-like-table", 1, self._shared[0])
+            self.context.log.problem("list-like-table", 1, self._shared[0])
 
     def _parts(self, line: str, number: int) -> list[str]:
         """A script that lists URLs may print <br>, or a backslash and an n, for a line break."""
         if ("<" not in line and "\\" not in line) or not is_absolute(line):
             return [line]
-        parts = re.split(_MEANT_BREAK, line, maxsplit=self.context.limits.entry_elements)
+        parts = re.split(_MEANT_BREAK, line, maxsplit=self.context.settings.limits.entry_elements)
         if len(parts) > 1:
-            self.context.once("markup-malformed", number, "<br> or \\n stands for a line break")
+            self.context.log.once("markup-malformed", number, "<br> or \\n stands for a line break")
         return parts
 
     def _url(self, line: str, number: int) -> str | None:
@@ -112,19 +112,19 @@ class TextReader(LineReader):
             self._table_from = number  # Its rows would pass for URLs with commas.
             return None
         is_comment = line[0] == "#" or (line.startswith("<!--") and line.endswith("-->"))
-        if not is_comment and " " in line and self.context.notice_failure(line, number):
+        if not is_comment and " " in line and self.context.log.notice_failure(line, number):
             return None
         if is_comment or (not like_url and (not self._begun or line[-1] == ":")):
-            self.context.problem("line-ignored", number, line)
+            self.context.log.problem("line-ignored", number, line)
             return None
         self._begun = True
         if comment := re.search(r"\s#(?:\s|\Z)", line):
-            self.context.problem("line-ignored", number, line[comment.start() + 1 :])
+            self.context.log.problem("line-ignored", number, line[comment.start() + 1 :])
             line = line[: comment.start()].rstrip()
         if "://" in line[:9] and (re.search(_REMARK, line) or re.match(_JOINED, line)):
-            self.context.problem("url-damaged", number, line)
+            self.context.log.problem("url-damaged", number, line)
             return None
-        url: str | None = self.context.value(PAGE_URL, "the URL", line, number)
+        url: str | None = self.context.values.read(PAGE_URL, "the URL", line, number)
         return url
 
 

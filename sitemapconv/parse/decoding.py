@@ -6,32 +6,29 @@ charset-normalizer chooses it, once the first byte that is not ASCII has come.
 
 import codecs
 import re
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from math import inf
 from typing import Any, cast
 
-from ..formats.context import ReadContext
+from ..formats.encodings import (
+    DECLARED_WITHIN,
+    codec_of_label,
+    codec_of_start,
+    declared_label,
+    labelled_codec,
+)
+from ..formats.problem_log import ProblemLog
 from ..model.errors import FormatError, OptionError
 
-_LABEL = rb"([\w.:-]{1,40})"
-_IN_XML = re.compile(rb"""<\?xml\s[^<>]*?encoding\s*=\s*["']""" + _LABEL)
-_IN_HTML = (
-    rb"(?is)(?>\s|<!--.*?-->)*+(?=<(?:!doctype html|html|head|meta))"
-    rb""".*?<meta\s[^<>]*?charset\s*=\s*["']?""" + _LABEL
-)
-_DECLARED_WITHIN = 8192
 # The encoding is judged on this much, from the first byte that is not ASCII, however they arrive.
 _SAMPLE_BYTES = 2048
-# UTF-32's marks come first, because one of them starts with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-# UTF-16 and UTF-32 start with such a mark, or else with ASCII, of which every other byte is zero.
-_WIDE_START = re.compile(rb"[\xfe\xff]|\0\0\xfe\xff|(?:[^\0]\0){2}|(?:\0[^\0]){2}")
-_UTF16_SAMPLE_BYTES = 32
+# A run of letters. The second byte of a GBK or Shift_JIS character may be any from "@" on.
+_WORD = rb"[@-~\x80-\xff]+"
+# The encodings that a document without a label may be in, besides UTF-8, and their usual names.
+_GUESSES = {"cp1252": "Windows-1252", "cp1251": "Windows-1251", "gbk": "GBK", "cp932": "Shift_JIS"}
+# The expected encoding is kept while charset-normalizer's measure of mess is at most this,
+# which is the library's own default threshold.
+_MOST_MESS = 0.2
 
 #: Stands in the output for bytes that could not be decoded. UTF-8 never holds it.
 UNDECODABLE = b"\xff"
@@ -48,8 +45,24 @@ def check_encoding(name: str) -> None:
 
 def as_utf8(data: bytes, charset: str | None = None) -> bytes:
     """A whole document, such as a web page, by the rules of `Decoder`."""
-    text = Decoder(ReadContext(), None, charset).feed(data, final=True)
+    text = Decoder(None, charset).feed(data, final=True)
     return text.replace(UNDECODABLE, "\ufffd".encode())
+
+
+def decoded(chunks: Iterable[bytes], log: ProblemLog, encoding: str | None) -> Iterator[bytes]:
+    """A table or a file in an archive as UTF-8. Bad bytes are reported, and become U+FFFD."""
+    decoder = Decoder(encoding, None)
+
+    def checked(text: bytes) -> bytes:
+        if decoder.guess:
+            log.once("encoding-guessed", None, decoder.guess)
+        if UNDECODABLE in text:
+            log.once("bytes-invalid", None)
+        return text.replace(UNDECODABLE, "\ufffd".encode())
+
+    for chunk in chunks:
+        yield checked(decoder.feed(chunk))
+    yield checked(decoder.feed(b"", final=True))
 
 
 def _ascii_length(data: bytes) -> int:
@@ -61,33 +74,22 @@ def _ascii_length(data: bytes) -> int:
         return error.start
 
 
-@lru_cache(maxsize=64)
-def _codec_for(label: str) -> str | None:
-    """The codec for a label, if the ASCII in which the label is written could be in it."""
-    if label.lower() == "utf-8":  # This spares the import.
-        return "utf-8"
-    from webencodings import lookup
-
-    # Browsers know labels that Python does not, and read others as their supersets.
-    name = encoding.codec_info.name if (encoding := lookup(label)) else label
-    probe = b"<a b='1'>\\u0041+A-~{&.xn--a"
-    try:
-        return codecs.lookup(name).name if probe.decode(name) == probe.decode() else None
-    except (LookupError, ValueError):
-        return None
-
-
-def _detect(sample: bytes, encodings: list[str]) -> str | None:
-    """Which of these encodings the sample is in, if any."""
+def _detect(sample: bytes, candidates: list[str]) -> str | None:
+    """The sample's encoding: UTF-8, or one of the candidates, of which the first is expected."""
     from charset_normalizer import from_bytes
 
-    # Its measure of disorder is noise on URLs, so that alone rules nothing out.
-    matches = from_bytes(sample, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    possible = [name for match in matches for name in match.could_be_from_charset]
+    # With this threshold, the result holds every encoding that can decode the sample, best first.
+    matches = from_bytes(
+        sample, cp_isolation=["utf_8", *candidates], threshold=100, preemptive_behaviour=False
+    )
+    mess = {name: match.chaos for match in matches for name in match.could_be_from_charset}
     # Any bytes pass for an 8-bit encoding, but hardly any pass for UTF-8 by chance.
-    if "utf_8" in possible:
+    if "utf_8" in mess:
         return "utf-8"
-    return possible[0] if possible else None
+    # On a few words, the library's ranking is too unsure to overrule the expected encoding.
+    if mess.get(candidates[0], inf) <= _MOST_MESS:
+        return candidates[0]
+    return next(iter(mess), None)
 
 
 def _sample_of(data: bytes) -> bytes:
@@ -97,32 +99,44 @@ def _sample_of(data: bytes) -> bytes:
     return re.sub(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z", b"", data[:_SAMPLE_BYTES])
 
 
+def _guess(data: bytes) -> str | None:
+    """The encoding of text that has no label.
+
+    The library expects prose, and URLs and markup drown a few words of another script. So it is
+    given only the words with a long run of bytes that are not ASCII. Without any, it has too little
+    to tell the other scripts from a Western letter or symbol, and is not offered them.
+    """
+    sample = _sample_of(data)
+    words = re.findall(_WORD, sample)
+    if len(data) >= _SAMPLE_BYTES and len(words) > 1:
+        words.pop()  # It may end inside a character.
+    long_words = [word for word in words if re.search(rb"[\x80-\xff]{4}", word)]
+    if long_words:
+        return _detect(b" ".join(long_words), list(_GUESSES))
+    return _detect(sample, ["cp1252"])
+
+
 class Decoder:
-    """Feed it bytes in any pieces; what it returns joins up to the same UTF-8.
+    """Decodes a document piece by piece. The result does not depend on how it was cut.
 
     The caller's encoding beats a byte order mark, which beats the HTTP charset, which beats the
     document's own declaration. Servers often give UTF-8 an older label by default, so the
     detector chooses between such a label and UTF-8.
     """
 
-    def __init__(self, context: ReadContext, encoding: str | None, charset: str | None) -> None:
-        self._context = context
+    def __init__(self, encoding: str | None, charset: str | None) -> None:
         self._given = encoding
-        self._charset = charset and _codec_for(charset)
+        self._charset = charset
         #: The ASCII at the start of the document, in which its label stands.
         self._head = b""
         #: The bytes that wait until the encoding has been chosen.
         self._pending = b""
         self._decoder: codecs.IncrementalDecoder | None = None
         self._has_output = False
-        #: The encoding, once it is known, and whether nothing in the document named it.
+        #: The codec, once it is known.
         self.encoding = "utf-8"
-        self.is_guessed = False
-
-    @property
-    def may_garble(self) -> bool:
-        """Whether we chose Windows-1252, in which any UTF-8 further on decodes without error."""
-        return self.encoding == "cp1252" and not self._given
+        #: The usual name of the encoding, if it is not UTF-8 and no label named it.
+        self.guess: str | None = None
 
     def feed(self, data: bytes, final: bool = False) -> bytes:
         """The UTF-8 of as much as can be decoded by now."""
@@ -135,51 +149,52 @@ class Decoder:
         if not self._head and len(data) < 4 and not final:
             self._pending = data
             return b""
-        is_wide = not self._head and bool(_WIDE_START.match(data))
-        if not (is_wide or self._given):
+        shown = None if self._head else codec_of_start(data)
+        if not (shown or self._given):
             end = _ascii_length(data)
             plain, data = data[:end], data[end:]
-            self._head += plain[: _DECLARED_WITHIN - len(self._head)]
+            self._head += plain[: DECLARED_WITHIN - len(self._head)]
             self._has_output |= bool(plain)
             if not data:
                 return plain
-        if not (codec := self._choose(data, is_wide, final)):
+        if not (codec := self._choose(data, shown, final)):
             self._pending = data
             return plain
         self.encoding = codecs.lookup(codec).name
         self._decoder = codecs.getincrementaldecoder(codec)("sitemapconv.mark")
         return plain + self._decode(data, final)
 
-    def finish(self) -> None:
-        """Report a declaration that the text has proved wrong."""
-        if label := self._declared():
-            codec = _codec_for(label)
-            if codec is None or (self._decoder and codec not in (self.encoding, "utf-8")):
-                self._context.once("encoding-mislabelled", 1, label)
-
-    def _declared(self) -> str | None:
-        head = self._head
-        match = _IN_XML.match(head) or re.match(_IN_HTML, head) or _IN_XML.search(head)
-        return match[1].decode() if match else None
-
-    def _choose(self, data: bytes, is_wide: bool, final: bool) -> str | None:
-        """The codec for the text that starts with `data`, or None if that is too short yet."""
-        # "UTF-16" alone does not give the byte order.
-        if self._given and not (is_wide and codecs.lookup(self._given).name == "utf-16"):
-            return self._given
-        for mark, codec in _BYTE_ORDER_MARKS.items():
-            if not self._head and data.startswith(mark):
-                return codec
-        label = self._charset or ((declared := self._declared()) and _codec_for(declared))
-        # ISO-2022 has only 7 bits, so it would always pass for UTF-8.
-        if label and not is_wide and (label == "utf-8" or label.startswith("iso2022")):
+    def wrong_declaration(self) -> str | None:
+        """The label that the document declares, if it is unknown or the text was in another."""
+        label = declared_label(self._head)
+        if label is None:
+            return None
+        codec = codec_of_label(label)
+        if codec is None or (self._decoder and codec not in (self.encoding, "utf-8")):
             return label
+        return None
+
+    def _choose(self, data: bytes, shown: str | None, final: bool) -> str | None:
+        """The codec for the text that starts with `data`, or None if that is too short yet.
+
+        `shown` is the codec that the first bytes of the document show.
+        """
+        # "UTF-16" alone does not give the byte order.
+        is_utf16 = shown is not None and shown.startswith("utf-16")
+        if self._given and not (is_utf16 and codecs.lookup(self._given).name == "utf-16"):
+            return self._given
+        if shown:
+            return shown
+        labelled = labelled_codec(self._charset, self._head)
+        # ISO-2022 has only 7 bits, so it would always pass for UTF-8.
+        if labelled and (labelled == "utf-8" or labelled.startswith("iso2022")):
+            return labelled
         if len(data) < _SAMPLE_BYTES and not final:
             return None
-        if is_wide:
-            return _detect(data[:_UTF16_SAMPLE_BYTES], ["utf_16_le", "utf_16_be"]) or "utf-8"
-        codec = _detect(_sample_of(data), ["utf_8", label or "cp1252"]) or label or "utf-8"
-        self.is_guessed = not label and codec == "cp1252"
+        if labelled:
+            return _detect(_sample_of(data), [labelled]) or labelled
+        codec = _guess(data) or "utf-8"
+        self.guess = _GUESSES.get(codec)
         return codec
 
     def _decode(self, data: bytes, final: bool) -> bytes:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from ..formats.context import ReadContext
+from ..formats.problem_log import ProblemLog
 from ..model.errors import FormatError, SitemapError
 from ..model.limits import Limits
 from ..values.streams import chunks_of
@@ -41,7 +41,7 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
         return
     from tempfile import SpooledTemporaryFile
 
-    gunzip, ended_by = Gunzip(ReadContext(limits=limits), in_transit=False), None
+    gunzip, ended_by = Gunzip(limits), None
     with SpooledTemporaryFile(2 * PIECE) as spool:
         try:
             for chunk in chain([head], chunks):
@@ -61,9 +61,16 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
 class Gunzip:
     """Passes plain bytes through, and inflates bytes that begin as gzip does."""
 
-    def __init__(self, context: ReadContext, in_transit: bool, layer: int = 0) -> None:
+    def __init__(
+        self,
+        limits: Limits,
+        log: ProblemLog | None = None,
+        in_transit: bool = False,
+        layer: int = 0,
+    ) -> None:
         """`in_transit` means that HTTP added a layer, so that a second one is no fault."""
-        self._context = context
+        self._limits = limits
+        self._log = log
         self._in_transit = in_transit
         self._layer = layer
         self._plain = False
@@ -85,7 +92,7 @@ class Gunzip:
                 return
             self._decide(bare)
             if self._inner and not data.startswith(_MAGIC):
-                self._context.once("text-before", None, "white space")
+                self._report("text-before", "white space")
                 data = data.lstrip(_LEAD)
         if self._plain:
             for start in range(0, len(data), PIECE):
@@ -111,6 +118,10 @@ class Gunzip:
         """Whether the bytes so far end inside a gzip member."""
         return self._member is not None or (self._inner is not None and self._inner.cut_off)
 
+    def _report(self, code: str, detail: str = "") -> None:
+        if self._log:
+            self._log.once(code, None, detail)
+
     def _ends_with_its_size(self) -> bool:
         """Damage can hide the end of a member, but unlike a cut it leaves the size in place."""
         drift = abs(int.from_bytes(self._tail, "little") - self._member_size % 2**32)
@@ -120,17 +131,17 @@ class Gunzip:
         if not head.startswith(_MAGIC):
             self._plain = True
             return
-        if self._layer >= self._context.limits.gzip_layers:
-            raise self._context.limits.refusal("gzip_layers", "the compression")
+        if self._layer >= self._limits.gzip_layers:
+            raise self._limits.refusal("gzip_layers", "the compression")
         if self._layer > self._in_transit:
-            self._context.once("gzip-nested", None)
-        self._inner = Gunzip(self._context, self._in_transit, self._layer + 1)
+            self._report("gzip-nested")
+        self._inner = Gunzip(self._limits, self._log, self._in_transit, self._layer + 1)
 
     def _pass_on(self, pieces: list[bytes], final: bool = False) -> Iterator[bytes]:
         assert self._inner
         data = b"".join(pieces)
         pieces.clear()
-        limits = self._context.limits
+        limits = self._limits
         self._without_output += len(data)
         for piece in self._inner.feed(data, final):
             self._without_output = 0
@@ -155,7 +166,7 @@ class Gunzip:
                         break
                     if not data.startswith(_MAGIC):
                         self._ended = True
-                        self._context.once("gzip-trailing", None)
+                        self._report("gzip-trailing")
                         break
                     self._member, self._member_size = zlib_ng.decompressobj(wbits=31), 0
                 before = self._member.copy()

@@ -1,6 +1,5 @@
-"""The one way in: bytes are decompressed, decoded, recognised and read. Nothing here does I/O."""
+"""Decompresses, decodes, recognises and reads the bytes of a document. Nothing here does I/O."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, Unpack, cast, get_args
@@ -8,7 +7,7 @@ from typing import Any, Unpack, cast, get_args
 from msgspec.structs import replace
 
 from ..formats import FORMATS, UNKNOWN, Format, FormatName, format_named
-from ..formats.context import FormatReader, Found, ReadContext
+from ..formats.context import FormatReader, Found, ReadContext, ReadSettings
 from ..formats.detect import Detector, new_reader, no_table_for_where
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.losses import Losses
@@ -21,17 +20,13 @@ from ..model.wording import option
 from ..options import DateOrder, ParserOptions, defaults, with_options
 from ..values.patterns import conditions
 from ..values.urls import is_absolute, without_credentials
-from .decoding import UNDECODABLE, Decoder, check_encoding
+from .decoding import UNDECODABLE, Decoder, check_encoding, decoded
 from .events import Document, Entries, Event, Failed, Finished, Reported, Started
 from .gunzip import DamagedError, Gunzip, checked_first
-from .zipped_text import decoded
 
 _HEAD_BYTES = 4096
 _DATE_ORDERS = (None, *get_args(DateOrder))
 _BINARY = {format.magic: format for format in FORMATS.values() if format.magic}
-# No Western word looks like these: UTF-8, or another script, that was read as Windows-1252.
-_MISREAD_UTF8 = r"[ÂÃÐÑ][^\0-\x7fÀ-ÿ]|[à-ï][^\0-\x7fÀ-ÿ]{2}"
-_GARBLED = _MISREAD_UTF8 + r"|[^\0-\x7f]{4}|ÿ"
 
 Inspect = Callable[[ReadContext], Any]
 
@@ -65,10 +60,10 @@ class DocumentParser:
         inspect: Inspect | None = None,
     ) -> None:
         self._document = document
-        self._context = context = ReadContext(
+        settings = ReadSettings(
             document.source,
             document.address,
-            format=format,
+            given_format=format,
             date_order=options["date_order"],
             url_column=options["url_column"],
             date_column=options["date_column"],
@@ -79,9 +74,13 @@ class DocumentParser:
             wants_every_problem=bool(options["on_problem"] or inspect),
             inspect=inspect,
         )
-        self._gunzip = Gunzip(context, document.is_compressed_in_transit)
-        self._decoder = Decoder(context, options["encoding"], document.charset)
-        self._detector = Detector(context)
+        self._context = ReadContext(settings=settings)
+        self._log = self._context.log
+        self._facts = self._context.facts
+        self._limits = settings.limits
+        self._gunzip = Gunzip(settings.limits, self._log, document.is_compressed_in_transit)
+        self._decoder = Decoder(options["encoding"], document.charset)
+        self._detector = Detector(settings)
         self._encoding = options["encoding"]
         self._reader: FormatReader | None = self._new_reader(FORMATS[format]) if format else None
         self._raw_head = self._head = b""
@@ -92,14 +91,13 @@ class DocumentParser:
     @property
     def document(self) -> Document:
         """What is known of the document so far."""
-        context = self._context
         return replace(
             self._document,
-            format=FORMATS.get(context.format or "", UNKNOWN),
-            columns=context.fields,
-            feed=context.feed,
-            lists_sitemaps=context.lists_sitemaps,
-            entries=context.entries,
+            format=FORMATS.get(self._facts.format or "", UNKNOWN),
+            columns=self._facts.fields,
+            feed=self._facts.feed,
+            lists_sitemaps=self._facts.lists_sitemaps,
+            entries=self._facts.entries,
             size=self._size,
             unread=self._unread,
         )
@@ -129,47 +127,34 @@ class DocumentParser:
     def _events(self, batches: Iterator[Found], is_last: bool) -> Iterator[Event]:
         try:
             for found in batches:
-                found = self._ungarbled(found) if self._decoder.may_garble else found
-                if self._context.diagnostics:
+                if self._log.diagnostics:
                     yield from self._reported()
                 if found.entries:
-                    self._context.entries += len(found.entries)
-                    self._context.consecutive_skips = 0
+                    self._facts.entries += len(found.entries)
+                    self._log.consecutive_skips = 0
                     yield Entries(self.document, found.entries, found.lines)
         except (FormatError, LimitError) as error:
             yield from self._reported()
             error.source = self._document.source
-            if isinstance(error, DamagedError) and self._context.entries:
+            if isinstance(error, DamagedError) and self._facts.entries:
                 error.reason += ", so the entries that were already given are suspect"
             yield Failed(self.document, error)
             return
-        if self._context.diagnostics:
+        if self._log.diagnostics:
             yield from self._reported()
         if is_last:
             yield Finished(self.document)
 
     def _reported(self) -> Iterator[Event]:
-        if diagnostics := self._context.take_diagnostics():
+        if diagnostics := self._log.take_diagnostics():
             own = (d for d in diagnostics if d.source == self._document.source)
             unread = (d.message for d in own if d.meaning.effect == "unread")
-            if self._context.first_loss and not self._unread:
+            if self._log.first_loss and not self._unread:
                 self._unread = next(unread, None)
             yield Reported(self.document, diagnostics)
 
-    def _ungarbled(self, found: Found) -> Found:
-        """Skip a URL that cannot have been written in Windows-1252."""
-        garbled = _GARBLED if self._decoder.is_guessed else _MISREAD_UTF8
-        lines: Any = found.lines or [None] * len(found.entries)
-        kept = []
-        for entry, line in zip(found.entries, lines):
-            if entry.loc.isascii() or not re.search(garbled, entry.loc):
-                kept.append((entry, line))
-            else:
-                self._context.problem("url-damaged", line, entry.loc)
-        return Found([entry for entry, _ in kept], found.lines and [line for _, line in kept])
-
     def _take(self, chunk: bytes, final: bool = False) -> Iterator[Found]:
-        limits = self._context.limits
+        limits = self._limits
         # The user's own files may be of any size, unless the user says otherwise.
         is_limited = (
             self._document.is_fetched or limits.document_bytes != DEFAULT_LIMITS.document_bytes
@@ -183,7 +168,8 @@ class DocumentParser:
                 raise limits.refusal("document_bytes", "the document")
 
     def _decode(self, data: bytes) -> Iterator[Found]:
-        before, self._raw_head = self._raw_head, (self._raw_head + data[:8])[:8]
+        before = self._raw_head
+        self._raw_head = (before + data[:8])[:8]
         # The decoder gives nothing of the first three bytes, so no text has been read yet.
         if len(before) < 4 and not self._reader and (format := _BINARY.get(self._raw_head[:4])):
             self._check_may_be_binary(format)
@@ -194,20 +180,21 @@ class DocumentParser:
         return self._read(self._decoder.feed(data), final=False)
 
     def _read(self, text: bytes, final: bool) -> Iterator[Found]:
-        context, detector = self._context, self._detector
-        if text.find(UNDECODABLE) >= 0 or (self._decoder.is_guessed and not text.isascii()):
+        detector = self._detector
+        if text.find(UNDECODABLE) >= 0 or (self._decoder.guess and not text.isascii()):
             self._report_decoding(text)
             text = text.replace(UNDECODABLE, "\ufffd".encode())
         self._head += text[: _HEAD_BYTES - len(self._head)]
         if self._reader is None:
             if (format := detector.feed(text, final)) is None:
-                if len(detector.head) > context.limits.entry_bytes:
-                    raise context.limits.refusal("entry_bytes", "the first line or the prolog")
+                if len(detector.head) > self._limits.entry_bytes:
+                    raise self._limits.refusal("entry_bytes", "the first line or the prolog")
                 return
             if format is UNKNOWN:
                 raise self._no_sitemap()
             self._reader = self._new_reader(format)
-            text, detector.head = bytes(detector.head), bytearray()
+            text = bytes(detector.head)
+            detector.head = bytearray()
         if text:
             yield from self._reader.feed(text)
 
@@ -233,35 +220,36 @@ class DocumentParser:
         """Report a guessed encoding, and each line with bytes that could not be decoded."""
         first = self._reader.line_reached() if self._reader else self._detector.line_reached()
         for line, content in enumerate(text.split(b"\n"), first):
-            if self._decoder.is_guessed and not content.isascii():
-                self._context.once("encoding-guessed", line, "Windows-1252")
+            if self._decoder.guess and not content.isascii():
+                self._log.once("encoding-guessed", line, self._decoder.guess)
             if UNDECODABLE in content and line != self._last_invalid_line:
                 self._last_invalid_line = line
-                self._context.problem("bytes-invalid", line)
+                self._log.problem("bytes-invalid", line)
 
     def _finish(self, cut_off: bool) -> Iterator[Found]:
-        context, decoder = self._context, self._decoder
+        decoder = self._decoder
         yield from self._take(b"", final=True)
         if self._gunzip.cut_off and not cut_off:
             cut_off = True
-            context.problem("truncated", None, "the gzip data ends early")
+            self._log.problem("truncated", None, "the gzip data ends early")
         try:
             if not self._is_binary:
                 yield from self._read(decoder.feed(b"", final=True), final=True)
             assert self._reader
             yield from self._reader.close(cut_off)
-            if context.format is None:
+            if self._facts.format is None:
                 raise self._no_sitemap()
         except FormatError:
-            if not (cut_off and context.first_loss):
+            if not (cut_off and self._log.first_loss):
                 raise
-        if not context.entries and (lost := context.first_loss):
+        if not self._facts.entries and (lost := self._log.first_loss):
             kind = LimitError if lost.code == "entry-too-large" else FormatError
             raise kind(f"no entry is usable: {lost.message}", line=lost.line)
-        decoder.finish()
-        is_legacy = not decoder.encoding.startswith("utf-8") and not decoder.is_guessed
+        if label := decoder.wrong_declaration():
+            self._log.once("encoding-mislabelled", 1, label)
+        is_legacy = not decoder.encoding.startswith("utf-8") and not decoder.guess
         if is_legacy and self.document.format.family in ("sitemap", "robots"):
-            context.problem("encoding-not-utf8", 1, decoder.encoding)
+            self._log.problem("encoding-not-utf8", 1, decoder.encoding)
 
 
 def parse(

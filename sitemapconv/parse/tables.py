@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from ..formats.context import ReadContext
 from ..formats.table.plain import PlainReader, RowTest, Table
 from ..model.errors import FormatError
 from ..model.limits import DEFAULT_LIMITS, Limits
+from .decoding import decoded
 from .gunzip import Gunzip
-from .zipped_text import decoded
 
 
 def read_tables(
@@ -22,10 +21,9 @@ def read_tables(
     Where a row of a sheet shows fewer than `urls_in_a_row` URLs, its links stand for their targets.
     With `fits`, the delimiter of CSV is the one that makes the most rows pass that test.
     """
-    context = ReadContext(limits=limits)
-    gunzip = Gunzip(context, in_transit=False)
+    gunzip = Gunzip(limits)
     data = b"".join(gunzip.feed(data, final=True))
     if gunzip.cut_off:
         raise FormatError("the gzip data ends early")
     decode = partial(decoded, encoding=None)
-    return PlainReader(context, decode, urls_in_a_row, fits).tables(data)
+    return PlainReader(limits, decode, urls_in_a_row, fits).tables(data)

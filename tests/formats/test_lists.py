@@ -4,7 +4,7 @@ import pytest
 from helpers import E, Read, chunked, index, pages, read_every_way
 
 from sitemapconv.formats import FORMATS
-from sitemapconv.formats.context import ReadContext
+from sitemapconv.formats.context import ReadContext, ReadSettings
 
 
 @pytest.mark.parametrize(
@@ -105,8 +105,8 @@ def test_a_list_that_ends_in_a_fatal_error_is_unread_in_part(head, error):
     ],
 )
 def test_a_last_line_that_may_be_cut_off_is_not_read(format, text, count, codes):
-    context = ReadContext(has_sure_end=False)
+    context = ReadContext(settings=ReadSettings(has_sure_end=False))
     reader = FORMATS[format].reader(context)
     batches = [*reader.feed(text.format(E).encode()), *reader.close(False)]
     assert sum(len(found.entries) for found in batches) == count
-    assert [d.code for d in context.diagnostics if d.meaning.effect != "loss"] == codes
+    assert [d.code for d in context.log.diagnostics if d.meaning.effect != "loss"] == codes

@@ -45,7 +45,7 @@ def _holds_a_link(element: Element) -> bool:
 
 
 class FeedDialect:
-    """Reads a feed's entries, and builds `context.feed` from the elements around them."""
+    """Reads a feed's entries, and builds `context.facts.feed` from the elements around them."""
 
     keep_blanks = True
 
@@ -54,22 +54,22 @@ class FeedDialect:
         self.name_of = partial(name_of, syntax.prefix, syntax.record.decode(), scope.own)
         self._items = ItemReader(self.name_of, scope.rebased)
         self._context = context
-        context.feed = context.feed or FeedInfo()
+        context.facts.feed = context.facts.feed or FeedInfo()
 
     def _known(self, field: str) -> Any:
-        return getattr(self._context.feed, field)
+        return getattr(self._context.facts.feed, field)
 
     def _update(self, **fields: Any) -> None:
-        self._context.feed = replace(self._context.feed or FeedInfo(), **fields)
+        self._context.facts.feed = replace(self._context.facts.feed or FeedInfo(), **fields)
 
     def own_address(self) -> str | None:
-        feed = self._context.feed
+        feed = self._context.facts.feed
         return feed.self_url or feed.link if feed else None
 
     def enter(self, container: Element, line: int) -> None:
         namespace, name = split_tag(container.tag)
         if name.lower() == "feed" and namespace not in (OFFICIAL["atom"], ATOM_03):
-            self._context.once("namespace-wrong", line, name, key="atom")
+            self._context.log.once("namespace-wrong", line, name, key="atom")
         if (language := container.get(XML_LANG)) and not self._known("language"):
             self._update(language=language)
 
@@ -132,7 +132,7 @@ class FeedDialect:
 
     def _next_wordpress_page(self) -> str | None:
         """WordPress has older pages at `?paged=2` and so on, but does not link to them."""
-        address = self._context.values.base if self._context.is_from_a_site else None
+        address = self._context.values.base if self._context.settings.is_from_a_site else None
         if not (address := address or self._known("self_url")):
             return None
         if page := re.search(WORDPRESS_PAGE, address):

@@ -60,17 +60,17 @@ class JsonFeedReader(WholeReader):
             fault = str(error)
         # The standard library allows control characters and half an emoji in a string. Unlike
         # msgspec it builds the whole document, so its lists and objects count against the limit.
-        limits = self.context.limits
+        limits = self.context.settings.limits
         if (data.count(b"[") + data.count(b"{")) * _CONTAINER_BYTES > limits.whole_bytes:
             raise limits.refusal("whole_bytes", "the parsed document")
         feed = json.loads(data, strict=False, parse_int=str, parse_float=str, parse_constant=str)
         text = re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(feed, ensure_ascii=False))
         parts = _decode_parts(text)
-        self.context.problem("json-malformed", None, fault.removeprefix("JSON is malformed: "))
+        self.context.log.problem("json-malformed", None, fault.removeprefix("JSON is malformed: "))
         return parts
 
     def _decoded(self, raw: msgspec.Raw) -> Any:
-        limits, text = self.context.limits, bytes(raw)
+        limits, text = self.context.settings.limits, bytes(raw)
         if len(text) > limits.entry_bytes:
             return limits.refusal("entry_bytes", "an item")
         if text.count(b"{") + text.count(b"[") > limits.entry_elements:
@@ -84,8 +84,8 @@ class JsonFeedReader(WholeReader):
         if (value := holder.pop(key, None)) is None or value == "":
             return None
         if isinstance(value, str | int | float):
-            return self.context.value(kind, key, str(value), self._number)
-        self.context.problem("value-invalid", self._number, key)
+            return self.context.values.read(kind, key, str(value), self._number)
+        self.context.log.problem("value-invalid", self._number, key)
         return None
 
     def _objects(self, holder: Object, *keys: str) -> Iterator[Object]:
@@ -96,11 +96,11 @@ class JsonFeedReader(WholeReader):
                 yield value
                 self._lose(value, keys[0] + ".")
             else:
-                self.context.problem("value-invalid", self._number, keys[0])
+                self.context.log.problem("value-invalid", self._number, keys[0])
 
     def _lose(self, holder: Object, prefix: str = "") -> None:
         for key in (key for key, value in holder.items() if value not in (None, "", [], {})):
-            self.context.lose("minor", f"<{prefix}{key}>")
+            self.context.log.lose("minor", f"<{prefix}{key}>")
 
     def _authors(self, holder: Object) -> tuple[Author, ...]:
         authors = []
@@ -115,16 +115,16 @@ class JsonFeedReader(WholeReader):
         links = _LINKS | {"next_url": "next_url"}
         fields |= {field: self._take(feed, key, LINK) for field, key in links.items()}
         context = self.context
-        context.feed = FeedInfo(**fields, authors=self._authors(feed))
+        context.facts.feed = FeedInfo(**fields, authors=self._authors(feed))
         base = context.values.base or fields["self_url"] or fields["link"]
-        context.values = ValueContext(base, context.values.date_order)
+        context.values.context = ValueContext(base, context.values.context.date_order)
         self._lose(feed)
 
     def _entry(self, raw: msgspec.Raw, number: int) -> Entry | None:
         self._number, take = number, self._take
         if not isinstance(item := self._decoded(raw), dict):
             code = "entry-too-large" if isinstance(item, Exception) else "entry-unreadable"
-            self.context.problem(code, number, getattr(item, "reason", "it is not an object"))
+            self.context.log.problem(code, number, getattr(item, "reason", "it is not an object"))
             return None
         id, enclosures = take(item, "id"), []
         for file in self._objects(item, "attachments"):
@@ -151,19 +151,19 @@ class JsonFeedReader(WholeReader):
             categories=tuple(filter(None, (take({"tags": t}, "tags") for t in _as_list(tags)))),
             enclosures=tuple(enclosures),
             images=tuple(map(Image, images)),
-            source=self.context.source,
+            source=self.context.settings.source,
         )
         self._lose(item)
         return entry
 
     def _stand_in_for_url(self, id: str | None, enclosures: list[Enclosure]) -> str | None:
         if id and is_absolute(id):
-            self.context.problem("link-missing", self._number, "id")
+            self.context.log.problem("link-missing", self._number, "id")
             return id
         if enclosures:
-            self.context.problem("link-missing", self._number, "attachment")
+            self.context.log.problem("link-missing", self._number, "attachment")
             return enclosures[0].url
-        self.context.problem("url-missing", self._number)
+        self.context.log.problem("url-missing", self._number)
         return None
 
 

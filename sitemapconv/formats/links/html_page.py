@@ -69,10 +69,10 @@ class HtmlReader(WholeReader):
     def read(self, data: bytearray) -> Iterator[Found]:
         context, text = self.context, bytes(data)
         page = read_page(text, context.values.base, with_links=True)
-        context.values = ValueContext(page.base or next(iter(page.canonicals), None))
-        context.feed = FeedInfo(page.title)
+        context.values.context = ValueContext(page.base or next(iter(page.canonicals), None))
+        context.facts.feed = FeedInfo(page.title)
         if not self._is_known_to_be_cut_off and (end := _where_cut_off(text)):
-            context.problem("truncated", self.line_reached(), end)
+            context.log.problem("truncated", self.line_reached(), end)
         for batch in in_batches(self._links(parse_html(text))):
             yield Found([entry for entry, _ in batch], [line for _, line in batch])
 
@@ -92,17 +92,19 @@ class HtmlReader(WholeReader):
                 continue
             seen.add(key)
             if has_fragment:
-                context.lose("minor", "<fragment of a link>")
-            entry = Entry(loc, title=_text(element), categories=categories, source=context.source)
+                context.log.lose("minor", "<fragment of a link>")
+            entry = Entry(
+                loc, title=_text(element), categories=categories, source=context.settings.source
+            )
             yield entry, line
 
     def _url(self, href: str, line: int) -> str | None:
         if re.match(_OTHER_SCHEME, href):
-            self.context.lose("minor", "<link to no page>")
+            self.context.log.lose("minor", "<link to no page>")
             return None
         base = self.context.values.base
         url = resolve(base, href) if base else href
-        loc: str | None = self.context.value(PAGE_LINK, "the link", url, line)
+        loc: str | None = self.context.values.read(PAGE_LINK, "the link", url, line)
         return loc
 
 

@@ -76,50 +76,50 @@ class LlmsReader(LineReader):
         label, links, note = _split_item(item.spans)
         if item.spans[0].has_broken_link:
             reason = "its link is not closed, has a space, is very long, or is not Markdown"
-            context.problem("entry-unreadable", item.line, reason)
+            context.log.problem("entry-unreadable", item.line, reason)
             return
         # The label of a bare URL is its title.
         label = label.strip(" :：-–—(")
         if label and (not links or links[0].text):
-            context.lose("minor", "<running text>")
+            context.log.lose("minor", "<running text>")
         for link in links:
             url = (link.url or "").strip()
             if url.startswith(_NO_PAGE):
-                context.lose("minor", "<link to no page>")
-            elif loc := context.value(PAGE_LINK, "the link", url, item.line):
+                context.log.lose("minor", "<link to no page>")
+            elif loc := context.values.read(PAGE_LINK, "the link", url, item.line):
                 yield Entry(
                     loc,
                     title=link.text.strip() or label or None,
                     summary=note or None,
                     categories=self._section,
-                    source=context.source,
+                    source=context.settings.source,
                 )
 
     def _read_text(self, block: Block) -> None:
-        context, feed = self.context, self.context.feed or FeedInfo()
+        context, feed = self.context, self.context.facts.feed or FeedInfo()
         text = _plain(block.spans)
         if block.kind == "title" and not feed.title:
-            context.feed = replace(feed, title=text)
+            context.facts.feed = replace(feed, title=text)
         elif block.kind in ("title", "heading"):
             self._section = (text,) if text else ()
         elif block.kind == "quote" and not self._section:
             description = f"{feed.description or ''} {text}".strip()[:_LONGEST_DESCRIPTION]
-            context.feed = replace(feed, description=description or None)
+            context.facts.feed = replace(feed, description=description or None)
         elif links := sum(span.url is not None for span in block.spans):
-            context.lose("minor", "<link in running text>", links)
+            context.log.lose("minor", "<link in running text>", links)
         else:
-            context.lose("minor", "<running text>")
+            context.log.lose("minor", "<running text>")
 
     def _pass_over_code(self, block: Block) -> None:
         if links := len(_LISTED_LINK.findall(_plain(block.spans))):
             self._links_in_code += links
-            self.context.lose("minor", "<link in code or a comment>", links)
+            self.context.log.lose("minor", "<link in code or a comment>", links)
 
     def _report_unclosed_fence(self, block: Block) -> None:
         """The fence that lacks its end may be an earlier one, which then took a list for code."""
-        self.context.problem("markup-malformed", block.line, "a code fence is not closed")
+        self.context.log.problem("markup-malformed", block.line, "a code fence is not closed")
         if self._links_in_code:
-            self.context.problem("fence-unclosed", block.line, self._links_in_code)
+            self.context.log.problem("fence-unclosed", block.line, self._links_in_code)
             self._links_in_code = 0
 
 

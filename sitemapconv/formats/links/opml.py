@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from ...model.entries import Entry
 from ...model.errors import FormatError
 from ...values.kinds import PAGE_LINK, TEXT
-from ..context import ReadContext, describe
+from ..context import ReadContext
+from ..problem_log import describe
 from ..xml.batch import RECORD, Batch
 from ..xml.columns import Column
 from ..xml.parsing import Element, split_tag
@@ -28,7 +29,7 @@ class OpmlDialect:
     def __init__(self, scope: Scope, context: ReadContext) -> None:
         if not scope.name:
             raise FormatError("not a sitemap: it looks like a part of an HTML page")
-        context.lists_sitemaps = True
+        context.facts.lists_sitemaps = True
 
     def name_of(self, tag: str) -> str:
         name = split_tag(tag)[1].lower()

@@ -54,13 +54,13 @@ class SitemapDialect:
     def enter(self, container: Element, line: int) -> None:
         namespace, name = split_tag(container.tag)
         if namespace != OFFICIAL["sitemap"] or not name.islower():
-            self._context.once("namespace-wrong", line, name, key="sitemap")
+            self._context.log.once("namespace-wrong", line, name, key="sitemap")
 
     def read_other(
         self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
     ) -> bool:
         is_foreign = ":" in name
-        if is_foreign and self._context.inspect:
+        if is_foreign and self._context.settings.inspect:
             parse()
         holds_an_entry = re.search(rb"(?i)</?loc[\s>]|\A<(?:item|entry)[\s>]", data)
         if holds_an_entry and not (is_foreign and b"<url" in data):
@@ -83,7 +83,7 @@ class SitemapDialect:
         if len(records.tags) > 1 or not records.tags[0].endswith("}url") or self._expected != "url":
             columns["kind"] = [self._kind(record, batch) for record in records.elements()]
             if "sitemap" in columns["kind"]:
-                self._context.lists_sitemaps = True
+                self._context.facts.lists_sitemaps = True
         return batch.entries_from(columns, records.size)
 
     def _kind(self, record: Element, batch: Batch) -> str:

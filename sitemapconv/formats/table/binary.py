@@ -50,9 +50,9 @@ class BinaryReader:
 
     def check_size(self, expanded: int) -> None:
         """Refuse a file that expands to more than its own size can justify."""
-        limits, what = self.context.limits, f"the content of the {self.noun}"
+        limits, what = self.context.settings.limits, f"the content of the {self.noun}"
         limits.check_ratio(expanded, self._size, what)
-        if self.context.is_from_a_site and expanded > limits.document_bytes:
+        if self.context.settings.is_from_a_site and expanded > limits.document_bytes:
             raise limits.refusal("document_bytes", what)
 
     def close(self, cut_off: bool) -> Iterator[Found]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..context import ReadContext
+from ..context import ReadSettings
 from .formulas import NO_VALUE
 from .header import HeaderSearch, is_url_like
 
@@ -15,13 +15,13 @@ _FINAL_LEAD = 3
 _POOR_ADDRESS = re.compile(r"\s*[\w-]+(?:\.[\w-]+)*(?:/|\.[a-z]{2,}\b)\S*\s*")
 
 
-def lists_urls(rows: Iterable[list[str]], context: ReadContext) -> bool:
+def lists_urls(rows: Iterable[list[str]], settings: ReadSettings) -> bool:
     """Whether a table has a header for URLs, or a stretch of rows that mostly hold one.
 
     A heading below the first row counts only with a URL under it and no number beside it, because
     a table of search queries or of filters may hold the word "page" or "address" too.
     """
-    is_heading = HeaderSearch(context).is_url_heading
+    is_heading = HeaderSearch(settings).is_url_heading
     headed_columns: set[int] = set()
     filled = with_urls = lead = 0
     for cells in filter(any, rows):

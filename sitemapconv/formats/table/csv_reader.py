@@ -19,9 +19,9 @@ class CsvReader(LineReader):
 
     def __init__(self, context: ReadContext) -> None:
         super().__init__(context)
-        self._records = Records(context)
+        self._records = Records(context.settings.limits, context.log)
         self._table = TableReader(context, is_guarded=True)
-        self._search = DelimiterSearch(context)
+        self._search = DelimiterSearch(context.settings)
         self._is_padded = False
 
     def feed(self, data: bytes) -> Iterator[Found]:
@@ -65,5 +65,5 @@ class CsvReader(LineReader):
         for record, line in records:
             if not self._is_padded and padded in record and padded in _QUOTED.sub("_", record):
                 self._is_padded = True
-                self.context.problem("cell-padded", line, delimiter)
+                self.context.log.problem("cell-padded", line, delimiter)
             yield split(record, delimiter), line

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain, repeat
 
-from ..context import ReadContext
+from ...model.limits import Limits
+from ..problem_log import ProblemLog
 from .shape import DELIMITERS
 
 
@@ -34,8 +35,9 @@ def _balanced(delimiter: str) -> Callable[[str], object]:
 class Records:
     """Joins the lines of quoted cells. Unlike `csv.reader`, it can wait for more of them."""
 
-    def __init__(self, context: ReadContext) -> None:
-        self._context = context
+    def __init__(self, limits: Limits, log: ProblemLog) -> None:
+        self._limits = limits
+        self._log = log
         #: Until it is known, any of the delimiters may end a cell.
         self.delimiter = ""
         self._unfinished: list[str] = []
@@ -65,8 +67,8 @@ class Records:
             if self._unfinished:
                 self._unfinished.append(line)
                 self._size += len(line) + 1
-                if self._size > (limits := self._context.limits).entry_bytes:
-                    raise limits.refusal("entry_bytes", "a quoted cell", self._starts_on)
+                if self._size > self._limits.entry_bytes:
+                    raise self._limits.refusal("entry_bytes", "a quoted cell", self._starts_on)
                 if '"' in line:
                     yield from self._at_quote(line)
             elif '"' in line and not _balanced(self.delimiter)(line):
@@ -79,7 +81,7 @@ class Records:
         if re.match(rf'(?:[^"]++|"")*+"(?!") *+[^{DELIMITERS}]', line):
             # This quote ends no cell, so the first one opened none, and the lines are rows.
             self._unfinished = []
-            self._context.problem("entry-unreadable", start, "a quote is never closed")
+            self._log.problem("entry-unreadable", start, "a quote is never closed")
             yield from self.feed(lines[1:], start + 1)
         elif _balanced(self.delimiter)('"' + line):
             self._unfinished = []
@@ -88,5 +90,5 @@ class Records:
     def close(self) -> bool:
         """Whether the last record was whole."""
         if self._unfinished:
-            self._context.problem("truncated", self._starts_on, "a quoted cell is never closed")
+            self._log.problem("truncated", self._starts_on, "a quoted cell is never closed")
         return not self._unfinished

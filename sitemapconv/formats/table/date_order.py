@@ -27,7 +27,7 @@ class DateOrder:
 
     def __init__(self, context: ReadContext, columns: list[int]) -> None:
         self._context = context
-        self._columns = [] if context.values.date_order else columns
+        self._columns = [] if context.values.context.date_order else columns
         #: Each order that a row has shown, and the line of the first such row.
         self._shown: dict[str, int] = {}
         self._held: IO[bytes] | None = None
@@ -66,8 +66,8 @@ class DateOrder:
             return
         if len(self._shown) == 1:
             order, line = self._shown.popitem()
-            context.values = ValueContext(context.values.base, order)
-            context.problem("date-order", line, "day" if order == "dmy" else "month")
+            context.values.context = ValueContext(context.values.base, order)
+            context.log.problem("date-order", line, "day" if order == "dmy" else "month")
         with held:
             held.seek(0)
             while lines := held.readlines(_BATCH_BYTES):

@@ -2,7 +2,7 @@
 
 import re
 
-from ..context import ReadContext
+from ..context import ReadSettings
 from .csv_records import split
 from .header import HeaderSearch, is_url_like
 from .shape import DELIMITERS
@@ -11,12 +11,12 @@ from .shape import DELIMITERS
 class DelimiterSearch:
     """Gathers the first records, until they hold the header or the first URLs."""
 
-    def __init__(self, context: ReadContext) -> None:
-        self._most_cells = context.limits.entry_elements
+    def __init__(self, settings: ReadSettings) -> None:
+        self._most_cells = settings.limits.entry_elements
         #: The records that are not empty, by their line.
         self.records: dict[int, str] = {}
         # The search for the header sees each record split at every delimiter.
-        self._search = HeaderSearch(context)
+        self._search = HeaderSearch(settings)
 
     def add(self, record: str, line: int) -> bool:
         """Keep a record, and say whether there are enough to choose the delimiter."""

@@ -18,12 +18,12 @@ _WORDS = ("id", "to")
 
 def row_filter(labels: list[str], context: ReadContext) -> Callable[[list[str]], bool] | None:
     """The test for the rows that the user wants. With none, a crawler's export gets advice."""
-    if not context.where:
+    if not context.settings.where:
         known = [label + _PAGES[heading(label)] for label in labels if heading(label) in _PAGES]
         if known:
-            context.problem("table-unfiltered", None, option("where", *known))
+            context.log.problem("table-unfiltered", None, option("where", *known))
         return None
-    tests = [(find_column(c.column, labels), c.holds) for c in context.where]
+    tests = [(find_column(c.column, labels), c.holds) for c in context.settings.where]
     # A snapshot's rows for what was unread always count.
     kind = labels.index("kind") if "kind" in labels else len(labels)
 
@@ -57,9 +57,9 @@ class Languages:
         for index, language in self._columns.items():
             if index < len(cells) and cells[index].strip():
                 code = language if isinstance(language, str) else "".join(cells[language:][:1])
-                href = context.value(LINK, "hreflang", cells[index], line)
+                href = context.values.read(LINK, "hreflang", cells[index], line)
                 if href and (code := code.strip()):
                     links[href, code] = {"href": href, "hreflang": code}
                 elif href:
-                    context.problem("value-invalid", line, "hreflang without a language")
+                    context.log.problem("value-invalid", line, "hreflang without a language")
         return list(links.values())

@@ -7,7 +7,8 @@ from ...model.entries import Entry
 from ...model.errors import FormatError
 from ...model.wording import option, shown
 from ...values.urls import is_absolute
-from ..context import ReadContext
+from ..context import ReadContext, ReadSettings
+from ..problem_log import ProblemLog
 from .shape import URL_HEADINGS, heading
 
 #: The cells of a row as text, and the line that it starts on.
@@ -49,9 +50,9 @@ def _filled(cells: list[str]) -> int:
 class HeaderSearch:
     """Gathers the first rows. A title row may name the site, so even the first URLs wait."""
 
-    def __init__(self, context: ReadContext) -> None:
-        self._context = context
-        self._headings = (heading(context.url_column),) if context.url_column else URL_HEADINGS
+    def __init__(self, settings: ReadSettings) -> None:
+        self._settings = settings
+        self._headings = (heading(settings.url_column),) if settings.url_column else URL_HEADINGS
         #: The rows so far that are not empty.
         self.rows: list[NumberedRow] = []
         #: Which of them has a heading that names the column of URLs.
@@ -63,12 +64,13 @@ class HeaderSearch:
         return heading(cell) in self._headings
 
     def names_the_urls(self, cells: list[str]) -> bool:
-        """Whether one of the cells is."""
+        """Whether one of the cells is a heading for the column of URLs."""
         return any(map(self.is_url_heading, cells))
 
     def add(self, cells: list[str], line: int) -> bool:
         """Keep a row, and say whether enough rows have been seen."""
-        if len(cells) > (limits := self._context.limits).entry_elements:
+        limits = self._settings.limits
+        if len(cells) > limits.entry_elements:
             raise limits.refusal("entry_elements", "a row", line)
         if not _filled(cells):
             return False
@@ -84,28 +86,27 @@ class HeaderSearch:
         is_full = len(self.rows) > _MOST_TITLE_ROWS or self._size > _MOST_TITLE_SIZE
         return is_full or self._with_urls > _MOST_TITLE_URLS
 
-    def result(self) -> tuple[list[str], list[NumberedRow]]:
+    def result(self, log: ProblemLog) -> tuple[list[str], list[NumberedRow]]:
         """The header, or [] if there is none, and the rows below it. Title rows are reported."""
-        rows, context, header = self.rows, self._context, self.named
+        rows, settings, header = self.rows, self._settings, self.named
         if header is not None:
             start = header + 1
         else:
             with_urls = [i for i, (cells, _) in enumerate(rows) if any(map(is_url_like, cells))]
             # From a site, some words and a single URL are more likely an error text.
-            is_doubtful = context.is_from_a_site and not (
-                context.given_format or context.url_column
-            )
+            is_stated = settings.given_format or settings.url_column
+            is_doubtful = settings.is_from_a_site and not is_stated
             if len(with_urls) < (2 if is_doubtful else 1):
                 raise _no_column(rows[0][0] if rows else [])
             start = with_urls[0]
             if start and len(rows[start - 1][0]) == len(rows[start][0]):
                 header = start - 1
             else:
-                context.problem("header-missing", rows[start][1])
+                log.problem("header-missing", rows[start][1])
         for cells, line in rows[: start if header is None else header]:
             title = ", ".join(cell.strip() for cell in cells if cell.strip())
-            if not (title.lower().startswith("sep=") or context.notice_failure(title, line)):
-                context.problem("line-ignored", line, title)
+            if not (title.lower().startswith("sep=") or log.notice_failure(title, line)):
+                log.problem("line-ignored", line, title)
         return [] if header is None else rows[header][0], rows[start:]
 
 
@@ -160,10 +161,12 @@ def map_columns(
     )
     dates = (headed(["lastmod"])[:1] or headed(_DATE_HEADINGS)) if header else holding(_DATE.match)
 
-    url = _choose("url_column", context.url_column, urls, labels, line)
+    url = _choose("url_column", context.settings.url_column, urls, labels, line)
     if url is None and not taken:
         raise _no_column(labels)
-    if (date := _choose("date_column", context.date_column, dates, labels, line)) is not None:
+    if (
+        date := _choose("date_column", context.settings.date_column, dates, labels, line)
+    ) is not None:
         fields[date] = "lastmod"
     if url is not None:
         fields[url] = "loc"

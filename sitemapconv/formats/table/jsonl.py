@@ -9,7 +9,7 @@ from ...model.entries import Entry, FeedInfo
 from ...model.errors import FormatError
 from ...model.wording import shown
 from ...values.columns import Columns
-from ..context import Found
+from ..context import Found, ReadContext
 from ..detect import Candidate
 from ..lines import LineReader
 from ..writer import Writer
@@ -17,6 +17,11 @@ from .json_text import BAD_JSON, encode_columns, encode_lines
 from .rows import entries_from, unread_rows
 
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+def stored_entries(rows: list[dict[str, Any]]) -> list[Entry]:
+    """The entries of JSON objects that we wrote ourselves. Their problems were reported then."""
+    return entries_from(rows, range(len(rows)), ReadContext()).entries
 
 
 def recognises(first: Candidate) -> bool:
@@ -33,7 +38,7 @@ class JsonLinesReader(LineReader):
     def read(self, lines: list[str], first: int) -> Iterator[Found]:
         numbers: range | list[int] = range(first, first + len(lines))
         try:
-            if max(map(len, lines)) > self.context.limits.entry_elements:
+            if max(map(len, lines)) > self.context.settings.limits.entry_elements:
                 raise msgspec.DecodeError
             rows = list(map(_decode, lines))
         except BAD_JSON:
@@ -51,16 +56,16 @@ class JsonLinesReader(LineReader):
         except BAD_JSON:
             # A snapshot that ends in the middle of a row has lost what followed.
             if self._rows and not cut_off:
-                self.context.problem("truncated", self.line_reached(), "it ends inside a row")
+                self.context.log.problem("truncated", self.line_reached(), "it ends inside a row")
                 cut_off = True
         yield from super().close(cut_off)
         if self._rows == 1 and not {"loc", "kind"}.intersection(keys := self._first_keys or ()):
             raise FormatError(f"not a sitemap: it is JSON with the keys {shown(', '.join(keys))}")
 
     def _row(self, line: str, number: int) -> dict[str, Any] | None:
-        limits = self.context.limits
+        limits = self.context.settings.limits
         if line.count("{") + line.count("[") > 2 * limits.entry_elements:
-            self.context.problem(
+            self.context.log.problem(
                 "entry-too-large", number, limits.passed("entry_elements", "a row")
             )
             return None
@@ -70,7 +75,7 @@ class JsonLinesReader(LineReader):
         except BAD_JSON as error:
             if number == 1 and (line[:1] == "[" or line == "{"):
                 raise FormatError("not a sitemap: it is a JSON document, not JSON Lines") from None
-            self.context.problem("entry-unreadable", number, error)
+            self.context.log.problem("entry-unreadable", number, error)
             return None
         return row
 

@@ -116,7 +116,7 @@ class ParquetReader(BinaryReader):
     noun = "Parquet file"
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:
-        source = ParquetSource(file, self.check_size, self.context.limits)
+        source = ParquetSource(file, self.check_size, self.context.settings.limits)
         is_ours = {"loc", "lastmod" + arrow.OFFSET} <= set(source.names)
         read = self._own if is_ours else self._foreign
         yield from read(source.names, source.batches())

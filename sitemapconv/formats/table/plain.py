@@ -9,9 +9,11 @@ import msgspec
 
 from ...model.entries import Record
 from ...model.errors import FormatError
+from ...model.limits import Limits
 from .. import FORMATS
-from ..context import ReadContext
+from ..context import ReadSettings
 from ..detect import Decode
+from ..problem_log import ProblemLog
 from . import zipped
 from .binary import CheckSize, errors_as_damage
 from .cells import cell_text, unguard
@@ -45,9 +47,10 @@ class PlainReader:
     """Reads CSV, a workbook, a ZIP archive of CSV files, Parquet or JSON Lines."""
 
     def __init__(
-        self, context: ReadContext, decode: Decode, urls_in_a_row: int, fits: RowTest | None
+        self, limits: Limits, decode: Decode, urls_in_a_row: int, fits: RowTest | None
     ) -> None:
-        self._context = context
+        self._settings = ReadSettings(limits=limits)
+        self._log = ProblemLog(limits=limits)
         self._decode = decode
         self._urls_in_a_row = urls_in_a_row
         self._fits = fits
@@ -56,7 +59,7 @@ class PlainReader:
         """The tables of a whole file."""
 
         def check_size(expanded: int) -> None:
-            self._context.limits.check_ratio(expanded, len(data))
+            self._settings.limits.check_ratio(expanded, len(data))
 
         if data.startswith(FORMATS["xlsx"].magic):
             with errors_as_damage("workbook or ZIP archive"):
@@ -65,28 +68,28 @@ class PlainReader:
             from .parquet import text_rows
 
             with errors_as_damage("Parquet file"):
-                rows = text_rows(io.BytesIO(data), check_size, self._context.limits)
+                rows = text_rows(io.BytesIO(data), check_size, self._settings.limits)
                 return [Table(_filled(rows))]
-        text = b"".join(self._decode([data], self._context)).decode()
+        text = b"".join(self._decode([data], self._log)).decode()
         return [_json_table(text) if text.startswith("{") else self._csv(text)]
 
     def _zipped(self, data: bytes, check_size: CheckSize) -> Iterator[Table]:
         with zipped.opened(file := io.BytesIO(data)) as archive:
             if zipped.is_workbook(archive):
                 for sheet in sheets_of(file, check_size):
-                    rows = zip(rows_of(sheet, self._context, self._urls_in_a_row), count(1))
-                    yield Table(_filled(rows), sheet.name, sheet.is_hidden)
+                    rows = rows_of(sheet, self._settings, self._log, self._urls_in_a_row)
+                    yield Table(_filled(zip(rows, count(1))), sheet.name, sheet.is_hidden)
                 return
             for part in zipped.csv_files(archive, check_size):
-                pieces = self._decode(zipped.content_of(archive, part), self._context)
+                pieces = self._decode(zipped.content_of(archive, part), self._log)
                 yield self._csv(b"".join(pieces).decode(), part.filename)
 
     def _csv(self, text: str, name: str = "") -> Table:
         lines = re.split(r"\r\n?|\n", text)
-        delimiter = self._fitting_delimiter(lines) or delimiter_of(lines, self._context)
-        rows = csv_rows(lines, delimiter, self._context)
+        delimiter = self._fitting_delimiter(lines) or delimiter_of(lines, self._settings)
+        rows = csv_rows(lines, delimiter, self._settings.limits, self._log)
         unguarded = _filled((list(map(unguard, cells)), line) for cells, line in rows)
-        if lost := self._context.first_loss:
+        if lost := self._log.first_loss:
             raise FormatError(f"{name}: {lost.detail}" if name else lost.detail, line=lost.line)
         return Table(unguarded, name, delimiter=delimiter)
 
@@ -100,18 +103,22 @@ class PlainReader:
         return best if passed[best] else None
 
 
-def delimiter_of(lines: list[str], context: ReadContext) -> str:
+def delimiter_of(lines: list[str], settings: ReadSettings) -> str:
     """The delimiter that the reader of entries would choose for these lines."""
-    search = DelimiterSearch(context)
-    for record, line in Records(ReadContext(limits=context.limits)).feed(lines, 1):
+    search = DelimiterSearch(settings)
+    # The problems of this trial are dropped, because reading the rows finds them again.
+    records = Records(settings.limits, ProblemLog(limits=settings.limits))
+    for record, line in records.feed(lines, 1):
         if search.add(record, line):
             break
     return search.result()
 
 
-def csv_rows(lines: list[str], delimiter: str, context: ReadContext) -> Iterator[NumberedRow]:
-    """The rows of a whole CSV file. A quote that is never closed is reported to `context`."""
-    records = Records(context)
+def csv_rows(
+    lines: list[str], delimiter: str, limits: Limits, log: ProblemLog
+) -> Iterator[NumberedRow]:
+    """The rows of a whole CSV file. A quote that is never closed is reported to `log`."""
+    records = Records(limits, log)
     records.delimiter = delimiter
     for record, line in records.feed(lines, 1):
         yield split(record, delimiter), line

@@ -43,17 +43,20 @@ def is_header(line: str) -> bool:
 
 def recognises(first: Candidate) -> bool | None:
     """Whether a line is a table's. One that could be a URL is a row only if the next are too."""
-    line, context = first.line, first.context
-    if context.url_column:
+    line = first.line
+    if first.settings.url_column:
         return True
     if not re.match(rb'(?:"|\xe2\x80\x9c)?' + URL_START, line):
         if is_header(line.decode(errors="replace")) or re.search(_URL_IN_A_LATER_CELL, line):
             return True
         if not line.startswith((b"/", b"www.")):
             return _heads_rows(first)
-    if re.search(_TABLE_NAME, context.source or "") and (answer := _has_cells(first)) is not False:
-        return answer
-    return _refuse_if_doubtful(first) if (answer := _starts_rows(first)) is False else answer
+    if re.search(_TABLE_NAME, first.settings.source or ""):
+        has_cells = _has_cells(first)
+        if has_cells is not False:
+            return has_cells
+    starts_rows = _starts_rows(first)
+    return _refuse_if_doubtful(first) if starts_rows is False else starts_rows
 
 
 def _heads_rows(first: Candidate) -> bool | None:

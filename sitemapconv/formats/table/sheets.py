@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from ...model.entries import Record
-from ..context import ReadContext
+from ..context import ReadSettings
+from ..problem_log import ProblemLog
 from . import zipped
 from .binary import CheckSize
 from .cells import cell_text
@@ -38,16 +39,18 @@ def sheets_of(file: IO[bytes], check_size: CheckSize) -> Iterator[Sheet]:
             yield Sheet(about.name, about.visible != SheetVisibleEnum.Visible, content)
 
 
-def rows_of(sheet: Sheet, context: ReadContext, urls_wanted: int = 1) -> Iterator[list[str]]:
+def rows_of(
+    sheet: Sheet, settings: ReadSettings, log: ProblemLog, urls_wanted: int = 1
+) -> Iterator[list[str]]:
     """The rows of a sheet as text. Where a row shows too few URLs, links stand for their targets.
 
     If headings name the columns of URLs, only those count, so that a linked title stays a title.
     """
-    is_heading = HeaderSearch(context).is_url_heading
+    is_heading = HeaderSearch(settings).is_url_heading
     url_columns: list[int] = []
     for number, (cells, links) in enumerate(_cells_and_links(sheet.content)):
         if links:
-            _show_targets(cells, links, url_columns, urls_wanted, context)
+            _show_targets(cells, links, url_columns, urls_wanted, log)
         elif not url_columns and may_be_header(cells, number):
             headed = [index for index, cell in enumerate(cells) if is_heading(cell)]
             if len(headed) >= urls_wanted:
@@ -60,7 +63,7 @@ def _show_targets(
     links: dict[int, str],
     url_columns: list[int],
     urls_wanted: int,
-    context: ReadContext,
+    log: ProblemLog,
 ) -> None:
     """Put the targets of a row's links in place of their texts, unless it shows enough URLs."""
     counted = [cells[index] for index in url_columns] or cells
@@ -69,7 +72,7 @@ def _show_targets(
     for index in [index for index in links if index in url_columns] or links:
         if not is_url_like(cells[index]):
             cells[index] = links[index]
-            context.lose("minor", "<text of a link>")
+            log.lose("minor", "<text of a link>")
 
 
 def _cells_and_links(sheet: Any) -> Iterator[tuple[list[str], dict[int, str]]]:

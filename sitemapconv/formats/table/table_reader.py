@@ -32,7 +32,7 @@ class TableReader:
         self._is_guarded = is_guarded
         self._keeps: Callable[[list[str]], bool] | None = None
         self._languages = Languages([], [])
-        self._search = HeaderSearch(context)
+        self._search = HeaderSearch(context.settings)
         self._header: list[str] = []
         #: The field that each column fills, or its heading in angle brackets.
         self._fields: list[str] = []
@@ -72,11 +72,11 @@ class TableReader:
 
     def _begin(self) -> list[NumberedRow]:
         context = self._context
-        self._header, rows = self._search.result()
+        self._header, rows = self._search.result(self._context.log)
         labels = column_labels(self._header, rows)
         self._keeps, self._languages = row_filter(labels, context), Languages(labels, rows)
         self._fields = map_columns(self._header, rows, context, self._languages.used)
-        context.fields = frozenset(field or "alternates" for field in self._fields)
+        context.facts.fields = frozenset(field or "alternates" for field in self._fields)
         dated = [index for index, field in enumerate(self._fields) if field in DATE_FIELDS]
         self._dates = DateOrder(context, dated)
         return rows
@@ -100,16 +100,18 @@ class TableReader:
         fields, context = self._fields, self._context
         if cells and cells[0].startswith("#") and self._is_comment(cells):
             comment = ", ".join(filter(None, cells))
-            if not context.notice_failure(comment, line):
-                context.problem("line-ignored", line, comment)
+            if not context.log.notice_failure(comment, line):
+                context.log.problem("line-ignored", line, comment)
             return False
         if len(cells) != len(fields) or len(cells) == 1:
-            if not any(map(is_address, cells)) and context.notice_failure(" ".join(cells), line):
+            if not any(map(is_address, cells)) and context.log.notice_failure(
+                " ".join(cells), line
+            ):
                 return False
             if any(cell.strip() for cell in cells[len(fields) :]):
                 # An unquoted comma in the URL has split it, and its first half is another URL.
                 sizes = f"the row has {len(cells)} cells, not {len(fields)}"
-                context.problem(
+                context.log.problem(
                     "entry-unreadable", line, f"{sizes}; quote cells that hold the separator"
                 )
                 return False
@@ -132,7 +134,7 @@ class TableReader:
         for field, cells in zip(self._fields, table):
             if field.startswith("<"):
                 if count := sum(map(bool, map(str.strip, cells))):
-                    self._context.lose("column", f"column '{field[1:-1]}'", count)
+                    self._context.log.lose("column", f"column '{field[1:-1]}'", count)
             elif field and any(cells):
                 columns[field] = self._values(field, cells)
         return columns

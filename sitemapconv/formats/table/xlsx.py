@@ -10,7 +10,8 @@ from typing import IO
 from ...model.errors import FormatError
 from ...model.wording import option, shown
 from ...values.columns import in_batches
-from ..context import Found, ReadContext
+from ..context import Found
+from ..problem_log import ProblemLog
 from . import zipped
 from .binary import BinaryReader
 from .cells import EXACT_DATES
@@ -20,7 +21,7 @@ from .formulas import NO_VALUE, WITHOUT_VALUE
 from .header import NumberedRow, is_url_like, may_be_header
 from .plain import csv_rows, delimiter_of
 from .shape import heading
-from .sheets import rows_of, sheets_of
+from .sheets import Sheet, rows_of, sheets_of
 from .table_reader import TableReader
 
 
@@ -39,13 +40,13 @@ class XlsxReader(BinaryReader):
     def _read_sheets(self, file: IO[bytes]) -> Iterator[Found]:
         context, has_read = self.context, False
         for sheet in sheets_of(file, self.check_size):
-            if not lists_urls(rows_of(sheet, ReadContext()), context):
-                context.lose("minor", f"sheet '{shown(sheet.name)}'")
+            if not self._sheet_lists_urls(sheet):
+                context.log.lose("minor", f"sheet '{shown(sheet.name)}'")
                 continue
             if sheet.is_hidden:
-                context.problem("sheet-hidden", None, sheet.name)
+                context.log.problem("sheet-hidden", None, sheet.name)
             table, has_read = TableReader(context), True
-            rows = _with_exact_dates(rows_of(sheet, context))
+            rows = _with_exact_dates(rows_of(sheet, context.settings, context.log))
             for batch in in_batches(map(self._with_values, rows, count(1))):
                 yield from table.feed(batch)
             yield from table.close()
@@ -58,15 +59,23 @@ class XlsxReader(BinaryReader):
         wanted = {part for part in tables if self._file_lists_urls(archive, part)}
         if not wanted:
             raise _no_urls("CSV file in the ZIP archive")
-        context.format = "csv"
+        context.facts.format = "csv"
         for part in zipped.files_of(archive):
             if part not in wanted:
-                context.lose("minor", f"file '{shown(part.filename)}'")
+                context.log.lose("minor", f"file '{shown(part.filename)}'")
                 continue
             reader = CsvReader(context)
-            for text in self.decode(zipped.content_of(archive, part), context):
+            for text in self.decode(zipped.content_of(archive, part), context.log):
                 yield from reader.feed(text)
             yield from reader.close(cut_off=False)
+
+    def _sheet_lists_urls(self, sheet: Sheet) -> bool:
+        settings = self.context.settings
+        return lists_urls(rows_of(sheet, settings, self._trial_log()), settings)
+
+    def _trial_log(self) -> ProblemLog:
+        """A log that is dropped. If the table is then read, its problems are found again."""
+        return ProblemLog(limits=self.context.settings.limits)
 
     def _file_lists_urls(self, archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
         """Judge a file by its start. The whole is unpacked first, which verifies its checksum."""
@@ -74,19 +83,20 @@ class XlsxReader(BinaryReader):
         start = next(pieces, b"")
         for _ in pieces:
             pass
-        unreported = ReadContext(limits=self.context.limits)
-        lines = re.split(r"\r\n?|\n", b"".join(self.decode([start], unreported)).decode())
-        rows = csv_rows(lines, delimiter_of(lines, self.context), unreported)
-        return lists_urls((cells for cells, _ in rows), self.context)
+        settings, log = self.context.settings, self._trial_log()
+        text = b"".join(self.decode([start], log)).decode()
+        lines = re.split(r"\r\n?|\n", text)
+        rows = csv_rows(lines, delimiter_of(lines, settings), settings.limits, log)
+        return lists_urls((cells for cells, _ in rows), settings)
 
     def _with_values(self, cells: list[str], line: int) -> NumberedRow:
         """Report the formulas that have no value. In a row without a URL, one may have been it."""
         if NO_VALUE not in "".join(cells):
             return cells, line
         if not any(map(is_url_like, cells)):
-            self.context.problem("entry-unreadable", line, f"it has {WITHOUT_VALUE}")
+            self.context.log.problem("entry-unreadable", line, f"it has {WITHOUT_VALUE}")
             return [], line
-        self.context.problem("value-invalid", line, WITHOUT_VALUE)
+        self.context.log.problem("value-invalid", line, WITHOUT_VALUE)
         return ["" if NO_VALUE in cell else cell for cell in cells], line
 
 

@@ -17,7 +17,7 @@ from ...values.columns import Columns, convert_present, from_columns
 from ...values.kinds import Kind, Url, ValueContext
 from ...values.text import escape
 from ...values.urls import is_absolute, is_encoded, resolve
-from ..context import describe
+from ..problem_log import describe
 from .columns import Column
 from .parsing import Element, split_tag, written_name
 

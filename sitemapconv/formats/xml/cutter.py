@@ -72,7 +72,7 @@ class Cutter:
             several = (
                 self._window == self._largest
                 and (extractor.selector.has_learnt or not has_columns)
-                and not extractor.context.inspect
+                and not extractor.context.settings.inspect
             )
             before = fault if fault > start else 0
             spans = self._cut(end_tag, start, before, several)
@@ -176,7 +176,7 @@ class Cutter:
         top = extractor.columns(root, data)
         if not extractor.holds_only_records(top):
             return None
-        line = tokens.line(start) if extractor.context.inspect else 0
+        line = tokens.line(start) if extractor.context.settings.inspect else 0
         extractor.extract(top, batch, line, learn)
         return batch
 

@@ -58,12 +58,12 @@ class XmlReader:
 
     @cached_property
     def _cutter(self) -> Cutter:
-        return Cutter(self._scanner, self._context.limits)
+        return Cutter(self._scanner, self._context.settings.limits)
 
     def feed(self, data: bytes) -> Iterator[Found]:
         is_first = not self._has_begun
         self._has_begun = True
-        if is_first and not self._context.inspect and (found := self._read_small(data)):
+        if is_first and not self._context.settings.inspect and (found := self._read_small(data)):
             self._unscanned = data
             return iter([found])
         return self._read(data, final=False)
@@ -78,13 +78,13 @@ class XmlReader:
         if not self._unscanned:
             yield from self._read(b"", final=True)
         if not self._format_is_proven:
-            self._context.format = None
+            self._context.facts.format = None
         elif self._inspector:
             self._inspector.finish()
 
     def _read_small(self, data: bytes) -> Found | None:
         """A small, whole document that needs no repair takes one parse, and no scanning."""
-        if not (document := parse_small(data, self._vocabulary, self._context.limits)):
+        if not (document := parse_small(data, self._vocabulary, self._context.settings.limits)):
             return None
         root, syntax = document.root, document.syntax
         self._use(self._scope_of(root, syntax, None))
@@ -97,7 +97,7 @@ class XmlReader:
         if not is_plain:
             return None
         if document.starts_blank:
-            self._context.once("text-before", document.first_line, "white space")
+            self._context.log.once("text-before", document.first_line, "white space")
         batch = extractor.new_batch(data)
         if syntax.has_details:
             self._read_container(root, document.root_line, extractor, batch)
@@ -204,13 +204,15 @@ class XmlReader:
 
     def _use(self, scope: Scope) -> None:
         context, name = self._context, self._formats[scope.syntax]
-        if given := context.given_format:
+        if given := context.settings.given_format:
             prefixes = {format: syntax.prefix for syntax, format in self._formats.items()}
             if prefixes[given] != scope.syntax.prefix:
                 raise FormatError(f"the document is {name}, not {given} as was given")
-        if not context.format:
-            context.format, self._first_prefix = name, scope.syntax.prefix
-            self._inspector = context.inspect(context) if context.inspect else None
+        if not context.facts.format:
+            context.facts.format, self._first_prefix = name, scope.syntax.prefix
+            self._inspector = (
+                context.settings.inspect(context) if context.settings.inspect else None
+            )
         # The inspector knows only the first format's rules, and another root may follow.
         inspector = self._inspector if scope.syntax.prefix == self._first_prefix else None
         self._scope = scope
@@ -218,9 +220,9 @@ class XmlReader:
 
     def _record(self, piece: Piece, scope: Scope, pending: PendingRecords) -> None:
         if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):
-            self._context.once("root-missing", piece.line)
+            self._context.log.once("root-missing", piece.line)
         if re.fullmatch(rb"<[^<>]*[^/]>\s*", piece.data):  # A doubled or mistyped tag.
-            self._context.problem("markup-malformed", piece.line, "a start tag opens no entry")
+            self._context.log.problem("markup-malformed", piece.line, "a start tag opens no entry")
         elif parsed := self._parse(piece, scope):
             pending.add(parsed[0], piece.line)
 
@@ -234,10 +236,10 @@ class XmlReader:
 
         name = piece.name.decode(errors="ignore")
         if name.lower() in ERROR_HTML:
-            self._context.notice_failure(piece.data.decode(), piece.line)
+            self._context.log.notice_failure(piece.data.decode(), piece.line)
         batch = self._extractor.new_batch(piece.data)
         if not self._extractor.dialect.read_other(name, piece.data, parse, batch):
-            self._context.problem("text-stray", piece.line, f"<{name}>")
+            self._context.log.problem("text-stray", piece.line, f"<{name}>")
             if name not in _HTML:
-                self._context.lose("minor", f"<{name}>")
+                self._context.log.lose("minor", f"<{name}>")
         self._extractor.report(batch, piece.line)

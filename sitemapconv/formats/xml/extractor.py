@@ -53,12 +53,17 @@ class Extractor:
     def new_batch(self, data: bytes) -> Batch:
         """An empty batch, for what is read from `data`."""
         context = self.context
-        return Batch(data, self.value_context(), context.source, context.wants_every_problem)
+        return Batch(
+            data,
+            self.value_context(),
+            context.settings.source,
+            context.settings.wants_every_problem,
+        )
 
     def value_context(self) -> ValueContext:
         """What values are read against, going by what the document has said so far."""
         base = self.scope.base or self.dialect.own_address()
-        return ValueContext(base, self.context.values.date_order)
+        return ValueContext(base, self.context.values.context.date_order)
 
     def parse(
         self, *data: bytes | bytearray, huge: bool = False, check_first: bool = False
@@ -137,14 +142,14 @@ class Extractor:
         for within, code, detail in batch.problems:
             if code == "namespace-wrong":
                 prefix = str(detail).rpartition(":")[0] or syntax.prefix
-                context.once(code, line + within - 1, detail, key=prefix)
+                context.log.once(code, line + within - 1, detail, key=prefix)
             elif not (code == "url-relative" and syntax.relative):
-                context.problem(code, line + within - 1, detail)
+                context.log.problem(code, line + within - 1, detail)
         for code, count in batch.counted_only.items():
-            context.problem(code, line, count=count)
+            context.log.problem(code, line, count=count)
         losses: dict[str, int] = {}
         for name, count in batch.losses:
             losses[name] = losses.get(name, 0) + count
         for name, count in losses.items():
-            context.lose("minor", name, count)
+            context.log.lose("minor", name, count)
         return Found(batch.entries, batch.lines)

@@ -45,12 +45,12 @@ class Outline:
         """A container is about to open."""
         if not (is_inner and self.scopes):
             if self.last_scope:
-                self._context.problem("root-repeated", line, name.decode())
+                self._context.log.problem("root-repeated", line, name.decode())
             if not self.root_had_records:
                 self.scopes.clear()  # The header was printed twice.
             self.root_had_records = False
-        if len(self.scopes) >= self._context.limits.depth:
-            raise self._context.limits.refusal("depth", "the document", line)
+        if len(self.scopes) >= self._context.settings.limits.depth:
+            raise self._context.settings.limits.refusal("depth", "the document", line)
 
     def scope_without_root(self, local: bytes, in_html: bool) -> Scope | None:
         """The scope that an element would have as a record, outside any root."""
@@ -64,7 +64,7 @@ class Outline:
 
     def end_tag(self, token: re.Match[bytes]) -> None:
         """An end tag that closes no record."""
-        name, problem = token[2], self._context.problem
+        name, problem = token[2], self._context.log.problem
         local, scope = name.rpartition(b":")[2].lower(), self.scopes[-1] if self.scopes else None
         if scope and local in self._vocabulary.containers:
             if name != scope.name or token[3].strip():
@@ -92,7 +92,7 @@ class Outline:
             self.ignore(token.start(), "<?xml ...?>" if self.last_scope else "")
         elif not text.endswith(b"?>") or (declares and not _is_declaration(text)):
             line = self._tokens.line(token.start())
-            self._context.problem("markup-malformed", line, text.decode())
+            self._context.log.problem("markup-malformed", line, text.decode())
 
     def text(self, start: int, end: int) -> None:
         """Text between elements, which should be white space."""
@@ -101,13 +101,13 @@ class Outline:
             return
         start += len(raw) - len(bare)
         if self.scopes or not (self.last_scope and self.last_scope.name):  # No root has closed.
-            self._context.notice_failure(bare.decode(errors="ignore"), self._tokens.line(start))
+            self._context.log.notice_failure(bare.decode(errors="ignore"), self._tokens.line(start))
         text = bare[:4096].decode(errors="ignore").rstrip(" \t\r\n")
         address = self.scopes and self.scopes[-1].syntax.address.decode()
         has_broken_tag = address and re.search(f"{address}(?:>|&gt;)", text)
         if self.scopes and (has_broken_tag or re.match(r"(?:<!\[CDATA\[)?https?://", text)):
             detail = f"'{text[:80]}' stands outside any entry"
-            self._context.problem("entry-unreadable", self._tokens.line(start), detail)
+            self._context.log.problem("entry-unreadable", self._tokens.line(start), detail)
         else:
             self.ignore(start, text)
 
@@ -115,9 +115,9 @@ class Outline:
         """Report what is ignored. Before and after the document, only the first is named."""
         line, text = self._tokens.line(at), f"'{shown(text)}'" if text else "white space"
         if self.scopes:
-            self._context.problem("text-stray", line, text)
+            self._context.log.problem("text-stray", line, text)
         else:
-            self._context.once("text-after" if self.last_scope else "text-before", line, text)
+            self._context.log.once("text-after" if self.last_scope else "text-before", line, text)
 
 
 def _is_declaration(text: bytes) -> bool:

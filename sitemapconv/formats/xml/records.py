@@ -36,14 +36,14 @@ def parse_alone(
     except LimitError as error:
         if piece.kind != "record":
             raise
-        context.problem("entry-too-large", piece.line, error.reason)
+        context.log.problem("entry-too-large", piece.line, error.reason)
         return None
 
 
 def _parse_mended(
     piece: Piece, scope: Scope, context: ReadContext, has_dtd: bool
 ) -> tuple[bytes, Element] | None:
-    found = _Repairs(context.limits)
+    found = _Repairs(context.settings.limits)
     reason = "it is not one element"
     for data in _versions(piece.data, scope, found, has_dtd):
         try:
@@ -53,10 +53,10 @@ def _parse_mended(
             continue
         if len(root) == 1:
             for within, code, detail in found:
-                context.problem(code, piece.line + within - 1, detail)
+                context.log.problem(code, piece.line + within - 1, detail)
             return data, root[0]
     if piece.kind == "record":
-        context.problem("entry-unreadable", piece.line, reason)
+        context.log.problem("entry-unreadable", piece.line, reason)
     elif piece.kind == "container":
         raise FormatError(f"the root's start tag cannot be read: {reason}", line=piece.line)
     return None

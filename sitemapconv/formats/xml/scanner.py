@@ -31,7 +31,7 @@ class Scanner:
         self.unparsed = Unparsed(self.tokens, context, vocabulary)
         self.vocabulary = vocabulary
         self._context = context
-        self._limits = context.limits
+        self._limits = context.settings.limits
         self._open: OpenElement | None = None
         # Where unconsumed text begins, and where the last record began or ended.
         self._text_at = self._last_record_at = 0
@@ -109,12 +109,12 @@ class Scanner:
         if self.unparsed.is_comment and outline.scopes:
             self.unparsed.report_hidden_records(end)
         if element and element.kind == "record" and outline.scope:
-            self._context.problem("truncated", element.line, "it ends inside an entry")
+            self._context.log.problem("truncated", element.line, "it ends inside an entry")
         elif outline.scopes:
             where = "inside a comment" if self.unparsed.is_comment else "before its closing tag"
-            self._context.problem("truncated", last, f"it ends {where}")
+            self._context.log.problem("truncated", last, f"it ends {where}")
         elif rest[1:] and outline.scope and (b"<" + outline.scope.syntax.record).startswith(rest):
-            self._context.problem("truncated", last, "it ends inside an entry")
+            self._context.log.problem("truncated", last, "it ends inside an entry")
         elif rest:
             outline.text(start, end)
 
@@ -151,7 +151,7 @@ class Scanner:
         if element.kind != "record" or element.passed_limit:
             raise self._limits.refusal(element.passed_limit or limit, what, element.line)
         element.passed_limit = limit
-        self._context.problem("entry-too-large", element.line, self._limits.passed(limit, what))
+        self._context.log.problem("entry-too-large", element.line, self._limits.passed(limit, what))
 
     # Between records
 
@@ -213,7 +213,7 @@ class Scanner:
         if implied:
             element.implied_tag, element.implied_by = b"<%b>" % record, name.lower()
             element.stack.insert(0, record.lower())
-            self._context.problem("element-misplaced", element.line, local.decode())
+            self._context.log.problem("element-misplaced", element.line, local.decode())
         elif empty:
             yield from self._end(element, after)
 
@@ -253,12 +253,12 @@ class Scanner:
         elif name.rpartition(b":")[2] in self.vocabulary.containers:  # It is read again.
             if not element.passed_limit:
                 data = self.tokens.buffer[element.start - self.tokens.dropped : token.start()]
-                self._context.notice_failure(data.decode(), element.line)
+                self._context.log.notice_failure(data.decode(), element.line)
             yield from self._end(element, token.start())
         elif element.kind == "record":
             yield from self._end(element, token.end())
         else:
-            self._context.problem("entry-unreadable", element.line, "its start tag is damaged")
+            self._context.log.problem("entry-unreadable", element.line, "its start tag is damaged")
             self._open, self._text_at = None, self.tokens.dropped + token.end()
 
     def _start_tag(self, token: re.Match[bytes], element: OpenElement) -> Iterator[Piece]:

@@ -140,7 +140,7 @@ class Unparsed:
         record_end = re.compile(_RECORD_END % b"|".join(self._vocabulary.records))
         if start >= 0 and (count := len(record_end.findall(tokens.buffer, start, end))):
             detail = f"{counted(count, 'entry')}, up to line {tokens.line(end - 1)}"
-            self._context.problem("comment-unclosed", tokens.line(start), detail)
+            self._context.log.problem("comment-unclosed", tokens.line(start), detail)
 
     def _check(self, ending: bytes, end: re.Match[bytes]) -> None:
         """Between elements, lxml never sees the stretch, so it is checked here."""
@@ -151,7 +151,7 @@ class Unparsed:
         elif ending == _COMMENT:
             fault = re.compile(_BAD_COMMENT).search(tokens.buffer, start + 4, end.start() + 1)
             if fault or end[0] != b"-->":
-                self._context.problem("comment-malformed", tokens.line(start))
+                self._context.log.problem("comment-malformed", tokens.line(start))
 
     def _check_doctype(self, end: int) -> None:
         from .doctype import declares_entities
