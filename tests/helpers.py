@@ -11,7 +11,7 @@ import pytest
 from lxml import etree
 
 import sitemapconv
-from sitemapconv.formats.xml.namespaces import OFFICIAL
+from sitemapconv.model.namespaces import OFFICIAL
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"

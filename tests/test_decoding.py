@@ -66,8 +66,9 @@ def test_a_list_without_a_label_is_read_in_a_guessed_encoding(codec, name, words
     paths = ["a", *words.split() * times]
     read = Read("".join(f"{E}/{path}\n" for path in paths).encode(codec))
     assert read.paths == paths
-    guesses = [(p.line, p.detail) for p in read.problems if p.code == "encoding-guessed"]
-    assert guesses == [(2, name)]
+    (guess,) = [problem for problem in read.problems if problem.code == "encoding-guessed"]
+    assert guess.line == 2
+    assert name in guess.message
 
 
 def test_the_callers_encoding_replaces_the_guess():

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..model.entries import CONTENT_FIELDS, FeedInfo, Record
 from ..model.errors import OptionError
-from .xml.namespaces import OFFICIAL
+from ..model.namespaces import OFFICIAL
 from .xml.syntax import Syntax
 
 # Type checkers cannot read the table, so they are given its names.

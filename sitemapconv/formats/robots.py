@@ -9,8 +9,8 @@ from ..values.kinds import Url
 from .context import Found
 from .detect import Candidate
 from .lines import LineReader
+from .robots_lines import RobotsLine, parse_line
 
-_SITEMAP = re.compile(r"[\s\ufeff]*site-?maps?(?:\s*(:)|\s+(?=https?://))([^#]*)", re.IGNORECASE)
 _URL = Url(page=True, any_relative=True)
 _FIRST_LINE = rb"(?i)(?:user-agent|(?:dis)?allow|crawl-delay)\s*:|site-?map\s*:\s*(?:https?:|/)"
 
@@ -18,6 +18,11 @@ _FIRST_LINE = rb"(?i)(?:user-agent|(?:dis)?allow|crawl-delay)\s*:|site-?map\s*:\
 def recognises(first: Candidate) -> bool:
     """Whether a line is a rule of a robots.txt."""
     return bool(re.match(_FIRST_LINE, first.line))
+
+
+def _sitemap_line(line: str) -> RobotsLine | None:
+    parsed = parse_line(line)
+    return parsed if parsed and parsed.field == "sitemap" else None
 
 
 class RobotsReader(LineReader):
@@ -37,23 +42,25 @@ class RobotsReader(LineReader):
 
     def may_be_cut_off(self, line: str) -> bool:
         # A name with its usual ending is taken as whole. If it is not, fetching it fails.
-        names_a_sitemap = _SITEMAP.match(line) or line.lstrip().startswith("http")
+        names_a_sitemap = _sitemap_line(line) or line.lstrip().startswith("http")
         return bool(names_a_sitemap) and not line.rstrip().endswith((".xml", ".gz"))
 
     def _named(self, line: str, number: int) -> str | None:
         """The address of the sitemap that a line names."""
-        problem, bare = self.context.log.problem, line.partition("#")[0].strip()
+        problem = self.context.log.problem
+        bare = line.partition("#")[0].strip()
         if not bare:
             return None
-        awaited, self._awaits_url = self._awaits_url, False
-        if match := _SITEMAP.match(line):
-            if not match[1]:
+        awaited = self._awaits_url
+        self._awaits_url = False
+        if sitemap := _sitemap_line(line):
+            if not sitemap.has_colon:
                 problem("value-form", number, "a Sitemap line without its colon")
-            if not match[2].strip():
+            if not sitemap.value.strip():
                 problem("value-empty", number, "Sitemap:")
                 self._awaits_url = True
                 return None
-            return match[2]
+            return sitemap.value
         if bare.lower().startswith(("http://", "https://")):
             if awaited or re.search(r"(?i)sitemap|\.xml(?:\.gz)?\Z", bare):
                 problem("value-form", number, "a sitemap's address without Sitemap:")

@@ -10,25 +10,24 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from itertools import groupby
 from math import inf
 from string import punctuation
 from urllib.parse import quote
 
 from protego import Protego
 
+from ..formats.robots_lines import RobotsLine, parse_line
 from ..values.streams import gunzipped_start
 
 Allows = Callable[[str], bool]
+#: The rules of one group: each pattern, and whether it allows.
+Group = list[tuple[str, bool]]
 #: The name by which a robots.txt addresses this client.
 CRAWLER = "sitemapconv"
 #: Google reads this much of the file.
 MOST_BYTES = 512_000
 
-# Google accepts these misspellings, and a missing colon.
-_LINE = re.compile(
-    rb"(?i)\s*(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|diss?all?ow|diasllow|disallaw)"
-    rb"(?:[^:#]*:|[ \t](?=\s*[^\s#]++\s*(?:#|\Z)))(?P<value>[^#]*)"
-)
 # The escapes of % and of the reserved characters. Those of * and $ are not among them, as a rule
 # has no other way to name these two (RFC 9309, 2.2.3).
 _RESERVED_ESCAPE = re.compile(r"(?i)%(2[135-9BCF]|3[ABDF]|40|5[BD])")
@@ -38,20 +37,12 @@ class Robots:
     """The rules and the `Crawl-delay` of one robots.txt, from its bytes as they were served."""
 
     def __init__(self, data: bytes = b"") -> None:
-        self._data = gunzipped_start(data, MOST_BYTES).removeprefix(b"\xef\xbb\xbf")
-        # For each crawler, the groups that name it. A group is a list of (pattern, is allowed).
-        self._groups: dict[str, dict[int, list[tuple[str, bool]]]] = defaultdict(dict)
-        rules: list[tuple[str, bool]] = []
-        for line in filter(None, map(_LINE.match, self._data.splitlines())):
-            value = quote(line["value"].strip(), punctuation)
-            if line["agent"]:
-                rules = [] if rules else rules
-                if name := re.match(r"\*(?=%20|%09|\Z)|[a-z_-]+", value.lower()):
-                    self._groups[name[0]][id(rules)] = rules
-            else:
-                rules.append((value, bool(line["allow"])))
-                if line["allow"] and (index := re.match(r"(.*/)index\.htm[^/]*\Z", value)):
-                    rules.append((index[1] + "$", True))
+        data = gunzipped_start(data, MOST_BYTES).removeprefix(b"\xef\xbb\xbf")
+        # Rules match bytes, whatever their encoding, and Latin-1 keeps each byte as it is.
+        parsed = (parse_line(line.decode("latin-1")) for line in data.splitlines())
+        lines = [line for line in parsed if line and line.field != "sitemap"]
+        self._groups = _groups_by_crawler(lines)
+        self._delays = _delays_by_agent(lines)
         self._test_for = cache(self._test)
 
     def allows(self, url: str, *crawlers: str) -> bool:
@@ -59,9 +50,18 @@ class Robots:
         return self._test_for(crawlers)(_with_escapes_kept(url))
 
     def delay(self, crawler: str = CRAWLER) -> float:
-        """The seconds of `Crawl-delay`. Google ignores it, so protego's grouping is kept."""
-        delay = Protego.parse(self._data.decode(errors="replace")).crawl_delay(crawler) or 0
-        return delay if 0 < delay < inf else 0
+        """The seconds of `Crawl-delay` for a crawler's name, or for a whole User-Agent header.
+
+        The group with the longest name that starts a word of it counts, or else the group for "*".
+        """
+        crawler = crawler.lower()
+        word_starts = [word.start() for word in re.finditer(r"[\w-]+", crawler)]
+        agents = [
+            agent
+            for agent in self._delays
+            if any(crawler.startswith(agent, start) for start in word_starts)
+        ]
+        return self._delays.get(max(agents, key=len, default="*"), 0)
 
     def _test(self, crawlers: tuple[str, ...]) -> Allows:
         groups = next(filter(None, map(self._groups.get, (*crawlers, "*"))), {})
@@ -74,6 +74,55 @@ class Robots:
         ranks = [(rank[1], _misses(by_rank[rank])) for rank in sorted(by_rank, reverse=True)]
         is_free = _misses(disallowed)
         return lambda url: is_free(url) or next(ok for ok, misses in ranks if not misses(url))
+
+
+def _groups_by_crawler(lines: list[RobotsLine]) -> dict[str, dict[int, Group]]:
+    """For each crawler, the groups that name it. They are keyed by identity, so none repeats."""
+    groups: dict[str, dict[int, Group]] = defaultdict(dict)
+    group: Group = []
+    for line in lines:
+        value = quote(line.value, punctuation, encoding="latin-1")
+        if line.field == "agent":
+            if group:
+                group = []
+            if name := re.match(r"\*(?=%20|%09|\Z)|[a-z_-]+", value.lower()):
+                groups[name[0]][id(group)] = group
+        elif line.field == "disallow":
+            group.append((value, False))
+        elif line.field == "allow":
+            group.append((value, True))
+            # Google takes a rule that allows an index page to allow its folder's own URL too.
+            if index := re.match(r"(.*/)index\.htm[^/]*\Z", value):
+                group.append((index[1] + "$", True))
+    return groups
+
+
+def _delays_by_agent(lines: list[RobotsLine]) -> dict[str, float]:
+    """The `Crawl-delay` of each agent that has a group, or 0 if it has none.
+
+    Google ignores this field. For the crawlers that obey it, it ends a run of `User-agent` lines.
+    """
+    delays: dict[str, float] = {}
+    agents: list[str] = []
+    for names_agents, run in groupby(lines, lambda line: line.field == "agent"):
+        if names_agents:
+            agents = [line.value.lower().replace("*", "") or "*" for line in run if line.value]
+            for agent in agents:
+                delays.setdefault(agent, 0)
+            continue
+        stated = [_seconds(line.value) for line in run if line.field == "delay"]
+        valid = [seconds for seconds in stated if seconds is not None]
+        if valid:
+            delays.update(dict.fromkeys(agents, valid[-1]))
+    return delays
+
+
+def _seconds(text: str) -> float | None:
+    try:
+        seconds = float(text)
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds < inf else None
 
 
 def _with_escapes_kept(text: str) -> str:

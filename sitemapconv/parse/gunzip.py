@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from ..formats.problem_log import ProblemLog
-from ..model.errors import FormatError, SitemapError
+from ..model.errors import FormatError, SitemapError, WriteError
 from ..model.limits import Limits
 from ..values.streams import chunks_of
 
@@ -39,16 +39,16 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
     if not head[:_MOST_LEAD].lstrip(_LEAD).startswith(_MAGIC):
         yield from chain([head], chunks)
         return
-    from tempfile import SpooledTemporaryFile
+    from ..values.spool import temporary_file
 
     gunzip, ended_by = Gunzip(limits), None
-    with SpooledTemporaryFile(2 * PIECE) as spool:
+    with temporary_file(2 * PIECE) as spool:
         try:
             for chunk in chain([head], chunks):
                 spool.write(chunk)
                 deque(gunzip.feed(chunk), maxlen=0)
             deque(gunzip.feed(b"", final=True), maxlen=0)
-        except DamagedError:
+        except (DamagedError, WriteError):
             raise
         except SitemapError as error:  # The bytes stopped early, or passed a limit.
             ended_by = error

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, repeat
-from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -21,6 +20,7 @@ from ...values.columns import Columns, convert_present, dates_of, to_columns
 from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
 from ...values.paths import PAGE_ENDING
+from ...values.spool import temporary_file
 from ...values.text import (
     CONTROLS_REMOVED,
     DECLARATION,
@@ -164,7 +164,7 @@ class FeedLikeWriter(Writer):
         return guess or "application/octet-stream"
 
 
-class _Piece(NamedTuple):
+class _WrittenBatch(NamedTuple):
     """Some entries, and what the feed's head must know of them."""
 
     body: bytes
@@ -181,7 +181,7 @@ class FeedWriter(FeedLikeWriter):
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
-        self._body = SpooledTemporaryFile(_BODY_IN_MEMORY)  # noqa: SIM115
+        self._body = temporary_file(_BODY_IN_MEMORY)
         self._newest: datetime | None = None
 
     def parts(
@@ -197,7 +197,7 @@ class FeedWriter(FeedLikeWriter):
         """The head, the text for `FEED_DATE`, and the tail. `feed` has a title."""
         raise NotImplementedError
 
-    def write(self, entries: list[Entry], columns: Columns) -> _Piece:
+    def write(self, entries: list[Entry], columns: Columns) -> _WrittenBatch:
         if any(extra.fills for extras in columns.get("extra", ()) for extra in extras):
             entries = list(map(without_itunes_fields, entries))
             columns = to_columns(entries)
@@ -206,9 +206,9 @@ class FeedWriter(FeedLikeWriter):
         texts = (repeat(p) if isinstance(p, str) else p for p in parts if p)
         body = "".join(chain.from_iterable(zip(*texts))).encode()
         have_authors = all(columns.get("authors", [()]))
-        return _Piece(body, entries[0].loc, max(dates, default=None), have_authors)
+        return _WrittenBatch(body, entries[0].loc, max(dates, default=None), have_authors)
 
-    def add(self, piece: _Piece) -> bytes:
+    def add(self, piece: _WrittenBatch) -> bytes:
         self.first_url = self.first_url or piece.first_url
         self._newest = max(filter(None, (self._newest, piece.newest)), default=None)
         self.all_have_authors &= piece.all_have_authors

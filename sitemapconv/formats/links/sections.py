@@ -1,7 +1,6 @@
 """The base of the writers that group their links by section."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
@@ -13,6 +12,7 @@ from ...model.diagnostics.report import Report
 from ...model.entries import Entry, FeedInfo
 from ...values.columns import Columns, convert_present
 from ...values.paths import top_sections
+from ...values.spool import TemporaryDatabase
 from ...values.urls import encode_urls, normalise_all
 from ..feed.writer import FeedLikeWriter, words_of
 
@@ -31,7 +31,7 @@ class SectionWriter(FeedLikeWriter):
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
-        self._lines = sqlite3.connect("", check_same_thread=False)
+        self._lines = TemporaryDatabase()
         self._lines.execute("CREATE TABLE lines (section, line)")
         self._sections: dict[str, int] = {}
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.entries import Entry, News, Video
 from ...model.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
+from ...model.namespaces import OFFICIAL
 from ...values.columns import Columns, convert_present, to_columns
 from ...values.kinds import Pattern
 from ...values.text import DECLARATION, escape_urls, html_to_text
 from ...values.urls import encode_urls, split_origin
 from ..writer import ListWriter
-from ..xml.namespaces import OFFICIAL
 from .schema import CHILD_SITEMAP, EXTENSIONS, PAGE, Part
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from ...model.errors import FormatError, SitemapError
 from ...model.wording import shown
+from ...values.spool import temporary_file
 from ..context import Found, ReadContext
 from ..detect import Decode
 
@@ -34,7 +34,7 @@ class BinaryReader:
     def __init__(self, context: ReadContext, decode: Decode) -> None:
         self.context = context
         self.decode = decode
-        self._file = SpooledTemporaryFile(2**22)  # noqa: SIM115
+        self._file = temporary_file(2**22)
         self._size = 0
 
     def read(self, file: IO[bytes]) -> Iterator[Found]:

@@ -45,9 +45,9 @@ class DateOrder:
                 if match and self._needs_the_order(match, line):
                     ready = min(ready, index)
         if ready < len(rows):
-            from tempfile import SpooledTemporaryFile
+            from ...values.spool import temporary_file
 
-            self._held = self._held or SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
+            self._held = self._held or temporary_file(_HELD_IN_MEMORY)
             self._held.write(json.Encoder().encode_lines(rows[ready:]))
         return rows[:ready]
 

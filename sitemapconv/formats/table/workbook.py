@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from itertools import zip_longest
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from ...model.errors import WriteError
 from ...values.columns import in_batches
+from ...values.spool import temporary_file, temporary_folder, writing_temporary_files
 from ...values.streams import CHUNK, chunks_of
 from .sheet_xml import Cell as Cell
 from .sheet_xml import column_letters, rows_xml
@@ -37,7 +37,8 @@ class _Sheet:
         self.headings = headings
         self.path = path
         self.rows = 0
-        path.touch()
+        with writing_temporary_files():
+            path.touch()
 
     def fit_columns(self, first_row: dict[int, Cell]) -> None:
         """Set the width of each column from its heading and its first cell."""
@@ -67,7 +68,7 @@ class Workbook:
     def __init__(self) -> None:
         import xlsxwriter
 
-        self._folder = TemporaryDirectory()
+        self._folder = temporary_folder()
         self._without_rows = io.BytesIO()
         self._book = xlsxwriter.Workbook(self._without_rows, {"in_memory": True})
         # The same rows always give the same bytes.
@@ -106,7 +107,7 @@ class Workbook:
             sheet.fit_columns({index: cells[0] for index, cells in columns.items()})
         first = sheet.rows + 2  # Rows are numbered from 1, which is the header.
         xml = rows_xml(columns, sheet.headings, range(first, first + count))
-        with sheet.path.open("ab") as file:
+        with writing_temporary_files(), sheet.path.open("ab") as file:
             file.write(xml.encode())
         sheet.rows += count
 
@@ -115,7 +116,7 @@ class Workbook:
         for sheet in self._sheets.values():
             sheet.worksheet.autofilter(0, 0, sheet.rows, len(sheet.headings) - 1)
         self._book.close()
-        with self._folder, Path(self._folder.name, "book.xlsx").open("w+b") as file:
+        with self._folder, temporary_file() as file:
             self._save(file)
             file.seek(0)
             yield from chunks_of(file)
