@@ -79,8 +79,8 @@ class Report:
         return self.unread | skipped
 
     @property
-    def known_gaps(self) -> dict[str, Skipped]:
-        """The documents that lack only entries whose values are known, by their checksum."""
+    def known_gaps(self) -> dict[str, tuple[int, int | None]]:
+        """The documents that lack only entries with known values: their count and checksum."""
         stored = {source: Skipped.decode(reason) for source, reason in self.unread.items()}
         return {
             source: skipped
