@@ -102,7 +102,10 @@ class _Upload(Stage):
         for name in names.values():
             self._store.check_writable(name)
         for output, name in names.items():
-            self._store.upload(output.stream.name, name)
+            # S3's clients take an object's Content-Type from the ending of the local file.
+            local_path = output.stream.name + os.path.splitext(name)[1]
+            os.replace(output.stream.name, local_path)
+            self._store.upload(local_path, name)
         for name in unused:
             self._store.delete(name)
 

@@ -113,6 +113,7 @@ def test_nothing_is_uploaded_when_the_entries_fail_halfway(target, memory):
 
 def test_the_index_is_not_uploaded_if_a_part_cannot_be(memory, monkeypatch):
     def put_one_file(local_path, path):
+        assert local_path.endswith(".xml")
         if names(memory):
             raise ConnectionError("the network is down")
         memory.pipe(path, b"")
