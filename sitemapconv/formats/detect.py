@@ -111,7 +111,8 @@ class Detector:
             self._searched_until = len(head)
             return None
         while match := re.compile(_LINE).match(head, self._at):
-            line, self._at = bytes(match[1]), match.start(1)
+            line = bytes(match[1])
+            self._at = match.start(1)
             self._is_data = re.match(_DATA, line)
             if not self._is_data and markup.search(head, self._at, match.end() + 1):
                 return _ANY_XML

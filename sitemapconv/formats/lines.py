@@ -43,7 +43,8 @@ class LineReader:
                 continue
             lines = (self.unfinished_line + whole).decode().split("\n")
             self.unfinished_line = bytearray(rest)
-            first, self._next_line = self._next_line, self._next_line + len(lines)
+            first = self._next_line
+            self._next_line += len(lines)
             if any(lines):
                 yield from self.read(lines, first)
 

@@ -76,7 +76,8 @@ class TextReader(LineReader):
                 for number, line in zip(numbers, lines)
                 for part in self._parts(line, number)
             ]
-            locs, numbers = [u for u, _ in found if u], [n for u, n in found if u]
+            locs = [u for u, _ in found if u]
+            numbers = [n for u, n in found if u]
         self._begun = self._begun or bool(locs)
         self._count += len(locs)
         self._shared = "".join(d for d in self._shared if all(d in loc for loc in locs))

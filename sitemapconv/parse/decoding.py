@@ -203,7 +203,8 @@ class Decoder:
         try:
             text = self._decoder.decode(data, final)
             if text and not self._has_output:
-                text, self._has_output = text.removeprefix("\ufeff"), True
+                text = text.removeprefix("\ufeff")
+                self._has_output = True
             elif self.encoding == "utf-8" and is_whole and "\udcff" not in text:
                 return data[: len(data) - len(self._decoder.getstate()[0])]
             return text.encode(errors="surrogateescape")

@@ -99,7 +99,8 @@ class Gunzip:
                 yield data[start : start + PIECE]
             return
         pieces: list[bytes] = []
-        size, self._tail = 0, (self._tail + data[-4:])[-4:]
+        size = 0
+        self._tail = (self._tail + data[-4:])[-4:]
         try:
             for piece in self._inflate(data):
                 pieces.append(piece)
@@ -160,7 +161,8 @@ class Gunzip:
             self._read += len(data)
             while not self._ended:
                 if self._member is None:
-                    data, self._head = (self._head + data).lstrip(b"\0\r\n "), b""
+                    data = (self._head + data).lstrip(b"\0\r\n ")
+                    self._head = b""
                     if data in (b"", _MAGIC[:1]):
                         self._head = data
                         break
@@ -168,7 +170,8 @@ class Gunzip:
                         self._ended = True
                         self._report("gzip-trailing")
                         break
-                    self._member, self._member_size = zlib_ng.decompressobj(wbits=31), 0
+                    self._member = zlib_ng.decompressobj(wbits=31)
+                    self._member_size = 0
                 before = self._member.copy()
                 try:
                     piece = self._member.decompress(data, PIECE // 4)
@@ -180,6 +183,7 @@ class Gunzip:
                 self._member_size += len(piece)
                 yield piece
                 if self._member.eof:
-                    data, self._member = self._member.unused_data, None
+                    data = self._member.unused_data
+                    self._member = None
                 elif not (data := self._member.unconsumed_tail) and len(piece) < PIECE // 4:
                     break

@@ -173,7 +173,8 @@ class DocumentParser:
         # The decoder gives nothing of the first three bytes, so no text has been read yet.
         if len(before) < 4 and not self._reader and (format := _BINARY.get(self._raw_head[:4])):
             self._check_may_be_binary(format)
-            self._reader, self._is_binary = self._new_reader(format), True
+            self._reader = self._new_reader(format)
+            self._is_binary = True
             data = before + data
         if self._reader and self._is_binary:
             return self._reader.feed(data)

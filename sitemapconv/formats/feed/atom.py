@@ -29,7 +29,8 @@ class AtomWriter(FeedWriter):
     def parts(
         self, entries: list[Entry], columns: Columns, links: Sequence[str]
     ) -> list[Sequence[str]]:
-        has, dates = columns.get, dates_of(entries, columns)
+        has = columns.get
+        dates = dates_of(entries, columns)
         ids = each(lambda id: self._id(id, "id"), has("id"))
         self.made_up("id", "from the URL", len(entries) - sum(map(bool, ids)))
         self.note_midnights(dates, columns)
@@ -109,7 +110,8 @@ class AtomWriter(FeedWriter):
             feed.language, self.complain("feed.language")
         )
         lang = f' xml:lang="{language}"' if language else ""
-        link, self_url = self.url("feed.link", feed.link), self.url("feed.self_url", feed.self_url)
+        link = self.url("feed.link", feed.link)
+        self_url = self.url("feed.self_url", feed.self_url)
         logo = self.url("feed.logo", feed.logo)
         parts = [
             f'<feed xmlns="{OFFICIAL["atom"]}"{lang}{declarations("dcterms", "media")}>\n',

@@ -126,7 +126,8 @@ class FeedDialect:
 
     def _note_move(self, element: Element, batch: Batch) -> None:
         """Podcasts keep naming their new address after the move, when it is no news."""
-        new, current = (element.text or "").strip(), self._context.values.base or ""
+        new = (element.text or "").strip()
+        current = self._context.values.base or ""
         if new and document_key(new) != document_key(current):
             batch.problem(element, "feed-moved", new)
 

@@ -67,7 +67,8 @@ def without_itunes_fields(entry: Entry) -> Entry:
         if field not in _FIELDS.values() or extra.family != "feed":
             continue
         for element in parse_foreign(extra.xml):
-            text, href = element.text or "", element.attributes.get("href")
+            text = element.text or ""
+            href = element.attributes.get("href")
             if getattr(entry, field) == _value(field, text, href, ValueContext()):
                 entry = replace(entry, **{field: None if field == "summary" else ()})
     return entry

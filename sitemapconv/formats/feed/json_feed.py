@@ -70,7 +70,8 @@ class JsonFeedReader(WholeReader):
         return parts
 
     def _decoded(self, raw: msgspec.Raw) -> Any:
-        limits, text = self.context.settings.limits, bytes(raw)
+        limits = self.context.settings.limits
+        text = bytes(raw)
         if len(text) > limits.entry_bytes:
             return limits.refusal("entry_bytes", "an item")
         if text.count(b"{") + text.count(b"[") > limits.entry_elements:
@@ -105,7 +106,8 @@ class JsonFeedReader(WholeReader):
     def _authors(self, holder: Object) -> tuple[Author, ...]:
         authors = []
         for author in self._objects(holder, "authors", "author"):
-            name, url = self._take(author, "name"), self._take(author, "url") or ""
+            name = self._take(author, "name")
+            url = self._take(author, "url") or ""
             email = url.removeprefix("mailto:") if url.startswith("mailto:") else None
             authors.append(Author(name, email, None if email else url or None))
         return tuple(author for author in authors if author != Author())
@@ -136,7 +138,8 @@ class JsonFeedReader(WholeReader):
         if not (loc := take(item, "url", PAGE_LINK)):
             return None
         tags = item.pop("tags", None) or []
-        html, published = take(item, "content_html"), take(item, "date_published", DATE)
+        html = take(item, "content_html")
+        published = take(item, "date_published", DATE)
         images = dict.fromkeys(filter(None, (take(item, key, LINK) for key in _IMAGE_KEYS)))
         entry = Entry(
             loc,
@@ -201,11 +204,13 @@ class JsonFeedWriter(FeedLikeWriter):
     def write(self, entries: list[Entry], columns: Columns) -> bytes:
         self.first_url = self.first_url or entries[0].loc
         lines = encode_lines(from_columns(_Item, self._items(entries, columns), len(entries)))
-        separator, self._separator = self._separator, b",\n"
+        separator = self._separator
+        self._separator = b",\n"
         return separator + lines[:-1].replace(b"\n", b",\n")
 
     def _items(self, entries: list[Entry], columns: Columns) -> Columns:
-        urls, dates = encode_urls(columns["loc"]), dates_of(entries, columns)
+        urls = encode_urls(columns["loc"])
+        dates = dates_of(entries, columns)
         self.made_up("id", "from the URL", len(urls) - sum(map(bool, columns.get("id", ()))))
         self.note_midnights(dates, columns)
         items: Columns = {
@@ -244,7 +249,8 @@ class JsonFeedWriter(FeedLikeWriter):
     def _attachment(self, enclosure: Enclosure) -> Object | None:
         if not (url := self.link("enclosures", enclosure.url)):
             return None
-        type, size = self.media_type(enclosure), max(enclosure.length or 0, 0)
+        type = self.media_type(enclosure)
+        size = max(enclosure.length or 0, 0)
         return _present({"url": url, "mime_type": type, "size_in_bytes": size})
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:

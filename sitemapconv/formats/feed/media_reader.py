@@ -85,7 +85,8 @@ def read_media(
         if medium == "video":
             videos.append(_video(content, url, details))
         elif url:
-            caption, title = details.text("description"), details.text("title")
+            caption = details.text("description")
+            title = details.text("title")
             images.append(Image(url, caption, None, title, details.url("license", "href")))
         used |= {element, content}
         batch.unknown([e for e in dict.fromkeys((*content, *group)) if e not in used])
@@ -125,7 +126,8 @@ def _video(content: Element | None, url: str | None, details: _Details) -> Video
             SECONDS, content, content.get("duration") or None, "duration"
         )
         if content.get("type") in _PLAYER_TYPES and not fields["player_loc"]:
-            fields["content_loc"], fields["player_loc"] = None, url
+            fields["content_loc"] = None
+            fields["player_loc"] = url
     if (valid := details.one("valid")) is not None:
         for key, field in (("start", "publication_date"), ("end", "expiration_date")):
             if match := re.search(rf"\b{key}\s*=([^;]*)", valid.text or ""):

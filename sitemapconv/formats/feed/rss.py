@@ -127,7 +127,8 @@ class RssWriter(FeedWriter):
         )
         updated = format_rfc822_all([feed.updated])[0] if feed.updated else ""
         title = self.element("title", "feed.title", protect_title(feed.title or ""), _CHANNEL)
-        self_url, logo = self.url("feed.self_url", feed.self_url), self.url("feed.logo", feed.logo)
+        self_url = self.url("feed.self_url", feed.self_url)
+        logo = self.url("feed.logo", feed.logo)
         parts = [
             f'<rss version="2.0"{declarations("atom", "content", "dc", "dcterms", "media")}>\n',
             f"  <channel>\n{title}{_CHANNEL}{link}\n",

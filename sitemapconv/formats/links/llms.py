@@ -96,7 +96,8 @@ class LlmsReader(LineReader):
                 )
 
     def _read_text(self, block: Block) -> None:
-        context, feed = self.context, self.context.facts.feed or FeedInfo()
+        context = self.context
+        feed = self.context.facts.feed or FeedInfo()
         text = _plain(block.spans)
         if block.kind == "title" and not feed.title:
             context.facts.feed = replace(feed, title=text)

@@ -191,7 +191,8 @@ def _quoted_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if text.startswith(">") and not silent:
         state.line = start + 1
         token = state.push("quoted_line", "", 0)
-        token.map, token.content = [start, state.line], text[1:]
+        token.map = [start, state.line]
+        token.content = text[1:]
     return text.startswith(">")
 
 

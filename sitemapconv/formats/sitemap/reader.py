@@ -165,7 +165,8 @@ class SitemapDialect:
                 batch.problem(child, "markup-malformed", "an image lacks one of its two tags")
                 child.append(loc := child.makeelement(official_tag(_IMAGE_LOC)))
                 loc.text, loc.sourceline = child.text, child.sourceline  # type: ignore[misc]
-                child.tag, child.text = official_tag(_IMAGE), None
+                child.tag = official_tag(_IMAGE)
+                child.text = None
 
     def _tidy(self, part: Part, parent: Element, batch: Batch) -> None:
         """Give children their official names, and lift fields out of the text of other fields."""
@@ -207,7 +208,8 @@ def child_meant(part: Part, name: str) -> Part | None:
 
 def _split(record: Element, locs: list[Element], batch: Batch) -> None:
     """Where the tags between entries are missing, each different <loc> starts a new entry."""
-    current, url = record, (locs[0].text or "").strip()
+    current = record
+    url = (locs[0].text or "").strip()
     starts = set(locs)
     for child in list(locs[0].itersiblings()):
         if child in starts and (text := (child.text or "").strip()) not in ("", url):

@@ -95,8 +95,10 @@ class _SitemapWriter(ListWriter):
         self, part: Part, fields: Columns, size: int, indent: str, path: str
     ) -> Sequence[str] | None:
         """One element for each row, or "" where it is absent or cannot be made valid."""
-        name, texts = part.name, self._texts(part, fields, path)
-        start, end = f"{indent}<{name}>", f"</{name}>\n"
+        name = part.name
+        texts = self._texts(part, fields, path)
+        start = f"{indent}<{name}>"
+        end = f"</{name}>\n"
         if not part.attributes and not part.children:
             return texts and [f"{start}{text}{end}" if text else "" for text in texts]
 

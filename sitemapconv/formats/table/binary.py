@@ -50,7 +50,8 @@ class BinaryReader:
 
     def check_size(self, expanded: int) -> None:
         """Refuse a file that expands to more than its own size can justify."""
-        limits, what = self.context.settings.limits, f"the content of the {self.noun}"
+        limits = self.context.settings.limits
+        what = f"the content of the {self.noun}"
         limits.check_ratio(expanded, self._size, what)
         if self.context.settings.is_from_a_site and expanded > limits.document_bytes:
             raise limits.refusal("document_bytes", what)

@@ -52,9 +52,11 @@ class Records:
                 rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
             except csv.Error:
                 return None
-            widths, cells = list(map(len, rows)), list(chain.from_iterable(rows))
+            widths = list(map(len, rows))
+            cells = list(chain.from_iterable(rows))
         else:
-            widths, cells = list(map(str.count, lines, repeat(delimiter))), text.split(delimiter)
+            widths = list(map(str.count, lines, repeat(delimiter)))
+            cells = text.split(delimiter)
         is_padded = " " in text and any(map(str.startswith, cells, repeat(" ")))
         if is_padded or widths != widths[:1] * len(lines):
             return None
@@ -72,12 +74,15 @@ class Records:
                 if '"' in line:
                     yield from self._at_quote(line)
             elif '"' in line and not _balanced(self.delimiter)(line):
-                self._unfinished, self._size, self._starts_on = [line], len(line), number
+                self._unfinished = [line]
+                self._size = len(line)
+                self._starts_on = number
             elif line.strip():
                 yield line, number
 
     def _at_quote(self, line: str) -> Iterator[tuple[str, int]]:
-        lines, start = self._unfinished, self._starts_on
+        lines = self._unfinished
+        start = self._starts_on
         if re.match(rf'(?:[^"]++|"")*+"(?!") *+[^{DELIMITERS}]', line):
             # This quote ends no cell, so the first one opened none, and the lines are rows.
             self._unfinished = []

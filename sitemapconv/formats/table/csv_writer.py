@@ -23,7 +23,8 @@ _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 def encode_table(rows: Iterable[Iterable[object]]) -> bytes:
     """Rows whose text has been guarded, as CSV."""
-    out, rows = io.StringIO(), list(map(tuple, rows))  # The cells may be needed twice.
+    out = io.StringIO()
+    rows = list(map(tuple, rows))  # The cells may be needed twice.
     csv.writer(out).writerows(rows)
     text = out.getvalue()
     # Some spreadsheets also split at semicolons or tabs, so cells that hold those are quoted too.

@@ -52,7 +52,9 @@ class DateOrder:
         return rows[:ready]
 
     def _needs_the_order(self, date: re.Match[str], line: int) -> bool:
-        first, second, is_short = int(date[1]), int(date[2]), len(date[3]) == 2
+        first = int(date[1])
+        second = int(date[2])
+        is_short = len(date[3]) == 2
         # With a short year, a large first number may be the year, so it shows nothing.
         if 1 <= first <= 12 < second <= 31 or (1 <= second <= 12 < first <= 31 and not is_short):
             order = "dmy" if first > second else "mdy"
@@ -61,7 +63,9 @@ class DateOrder:
 
     def release(self) -> Iterator[list[NumberedRow]]:
         """The rows that were kept, in batches. If all rows agree on an order, it now applies."""
-        held, self._held, context = self._held, None, self._context
+        held = self._held
+        self._held = None
+        context = self._context
         if not held:
             return
         if len(self._shown) == 1:

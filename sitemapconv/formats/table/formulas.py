@@ -13,7 +13,8 @@ from .workbook_size import pieces_of
 
 #: A cell with a link holds its text, this mark and its target. One without a value holds `NO_VALUE`
 #: and its formula. Unicode keeps these code points for a program's own use.
-LINK, NO_VALUE = "\ufdd0link\ufdd1", "\ufdd0=\ufdd1"
+LINK = "\ufdd0link\ufdd1"
+NO_VALUE = "\ufdd0=\ufdd1"
 WITHOUT_VALUE = "a formula without a value (open the workbook in Excel, and save it again)"
 
 _FORMULA_CELL = re.compile(
@@ -50,7 +51,8 @@ def with_formulas_marked(archive: zipfile.ZipFile) -> IO[bytes] | None:
 
 
 def _marked_cell(cell: re.Match[bytes], zero_is_no_value: bool) -> bytes:
-    formula, value = cell["formula"].replace(b"&quot;", b'"'), cell["value"]
+    formula = cell["formula"].replace(b"&quot;", b'"')
+    value = cell["value"]
     attributes = cell["attributes"] or b""
     types = re.findall(_TYPE, attributes)
     is_text = types == [b"str"] and value is not None

@@ -88,7 +88,9 @@ class HeaderSearch:
 
     def result(self, log: ProblemLog) -> tuple[list[str], list[NumberedRow]]:
         """The header, or [] if there is none, and the rows below it. Title rows are reported."""
-        rows, settings, header = self.rows, self._settings, self.named
+        rows = self.rows
+        settings = self._settings
+        header = self.named
         if header is not None:
             start = header + 1
         else:
@@ -149,7 +151,8 @@ def map_columns(
         return sorted({i for row, _ in rows for i, c in enumerate(row[: len(labels)]) if test(c)})
 
     # Each way to find a column is tried only if those before it find none.
-    named, with_urls = headed(URL_HEADINGS), holding(is_address)
+    named = headed(URL_HEADINGS)
+    with_urls = holding(is_address)
     first, line = rows[0] if rows else ([], None)
     urls = (
         headed(["loc"])[:1]

@@ -126,7 +126,8 @@ class ParquetReader(BinaryReader):
         for batch, lines in batches:
             if keeps:
                 kept = list(map(keeps, _as_text(batch)))
-                batch, lines = batch.filter(kept), list(compress(lines, kept))
+                batch = batch.filter(kept)
+                lines = list(compress(lines, kept))
             yield entries_from_columns(_own_columns(batch), lines, self.context)
 
     def _foreign(self, names: list[str], batches: Batches) -> Iterator[Found]:

@@ -114,7 +114,8 @@ def _inner_arrays(array: Any) -> list[Any]:
     if pa.types.is_struct(array.type):
         return list(array.flatten())
     if pa.types.is_map(array.type):
-        start, end = array.offsets[0].as_py(), array.offsets[-1].as_py()
+        start = array.offsets[0].as_py()
+        end = array.offsets[-1].as_py()
         return [array.values[start:end]]
     return [array.flatten()] if pa.types.is_nested(array.type) else []
 

@@ -79,7 +79,8 @@ def _cells_and_links(sheet: Any) -> Iterator[tuple[list[str], dict[int, str]]]:
     """The text of each row's cells, and for the columns that link to a URL, that URL."""
     targets: dict[int, dict[int, str]] = {}
     for link in filter(lambda link: link.target, sheet.hyperlinks):
-        (row, column), fragment = link.range[0], f"#{link.location}" if link.location else ""
+        (row, column) = link.range[0]
+        fragment = f"#{link.location}" if link.location else ""
         targets.setdefault(row, {})[column - sheet.start[1]] = link.target + fragment
     for number, values in enumerate(sheet.iter_rows(preserve_errors=True)):
         # A formula's error, such as #REF!, has its text as `value`.

@@ -74,7 +74,8 @@ class TableReader:
         context = self._context
         self._header, rows = self._search.result(self._context.log)
         labels = column_labels(self._header, rows)
-        self._keeps, self._languages = row_filter(labels, context), Languages(labels, rows)
+        self._keeps = row_filter(labels, context)
+        self._languages = Languages(labels, rows)
         self._fields = map_columns(self._header, rows, context, self._languages.used)
         context.facts.fields = frozenset(field or "alternates" for field in self._fields)
         dated = [index for index, field in enumerate(self._fields) if field in DATE_FIELDS]

@@ -8,7 +8,11 @@ Fields = dict[int, Any]
 
 _BOOLEANS = (1, 2)
 _INTEGERS = (4, 5, 6)
-_BYTE, _DOUBLE, _BINARY, _LIST, _STRUCT = 3, 7, 8, 9, 12
+_BYTE = 3
+_DOUBLE = 7
+_BINARY = 8
+_LIST = 9
+_STRUCT = 12
 # A list of this length or more gives its length in a number of its own.
 _LONG_LIST = 15
 

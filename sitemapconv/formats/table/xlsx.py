@@ -83,7 +83,8 @@ class XlsxReader(BinaryReader):
         start = next(pieces, b"")
         for _ in pieces:
             pass
-        settings, log = self.context.settings, self._trial_log()
+        settings = self.context.settings
+        log = self._trial_log()
         text = b"".join(self.decode([start], log)).decode()
         lines = re.split(r"\r\n?|\n", text)
         rows = csv_rows(lines, delimiter_of(lines, settings), settings.limits, log)

@@ -179,6 +179,7 @@ def _attribute_columns(elements: list[Element], names: list[Any]) -> dict[str, l
     by_count: list[Any] = sorted((element.keys() for element in elements), key=len)
     ordinary_first = dict.fromkeys(chain.from_iterable(by_count))
     kept = list(ordinary_first)[:_MOST_ATTRIBUTES]
-    columns, known = _attribute_columns(elements, kept), set(kept)
+    columns = _attribute_columns(elements, kept)
+    known = set(kept)
     columns[OTHER_ATTRIBUTES] = [None if known.issuperset(_keys(e)) else "" for e in elements]
     return columns

@@ -195,7 +195,8 @@ class Cutter:
     def _mended(self, data: bytes, batch: Batch) -> bytes:
         from .repair import mend_text
 
-        names, has_dtd = self._scanner.vocabulary.names, self._scanner.unparsed.saw_doctype
+        names = self._scanner.vocabulary.names
+        has_dtd = self._scanner.unparsed.saw_doctype
         return mend_text(data, batch.problems, names, has_dtd)
 
 

@@ -168,7 +168,8 @@ class XmlReader:
             inspector.element(element, self._extractor.dialect.name_of, offset)
 
     def _enter(self, piece: Piece) -> None:
-        outline, syntax = self._scanner.outline, piece.syntax
+        outline = self._scanner.outline
+        syntax = piece.syntax
         assert syntax
         outer = outline.scopes[-1] if outline.scopes else None
         outside = outer or Scope(self._vocabulary, syntax, {}, "", None)
@@ -203,13 +204,15 @@ class XmlReader:
         return scope
 
     def _use(self, scope: Scope) -> None:
-        context, name = self._context, self._formats[scope.syntax]
+        context = self._context
+        name = self._formats[scope.syntax]
         if given := context.settings.given_format:
             prefixes = {format: syntax.prefix for syntax, format in self._formats.items()}
             if prefixes[given] != scope.syntax.prefix:
                 raise FormatError(f"the document is {name}, not {given} as was given")
         if not context.facts.format:
-            context.facts.format, self._first_prefix = name, scope.syntax.prefix
+            context.facts.format = name
+            self._first_prefix = scope.syntax.prefix
             self._inspector = (
                 context.settings.inspect(context) if context.settings.inspect else None
             )

@@ -110,7 +110,8 @@ class Extractor:
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
         """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""
-        dialect, inspector = self.dialect, self.inspector
+        dialect = self.dialect
+        inspector = self.inspector
         columns = top.children(dialect.name_of)
         for name in columns.keys() - {RECORD}:
             for element in columns[name].elements():
@@ -137,7 +138,8 @@ class Extractor:
 
     def report(self, batch: Batch, line: int) -> Found:
         """Pass on what was found in a batch that starts on `line`."""
-        context, syntax = self.context, self.scope.syntax
+        context = self.context
+        syntax = self.scope.syntax
         batch.problems.sort(key=itemgetter(0))
         for within, code, detail in batch.problems:
             if code == "namespace-wrong":

@@ -59,13 +59,16 @@ class Outline:
             return None
         if self.last_scope and self.last_scope.syntax.prefix == syntax.prefix:
             return self.last_scope
-        own, base = syntax.namespace, self._context.values.base
+        own = syntax.namespace
+        base = self._context.values.base
         return Scope(self._vocabulary, syntax, {None: own}, own, base)
 
     def end_tag(self, token: re.Match[bytes]) -> None:
         """An end tag that closes no record."""
-        name, problem = token[2], self._context.log.problem
-        local, scope = name.rpartition(b":")[2].lower(), self.scopes[-1] if self.scopes else None
+        name = token[2]
+        problem = self._context.log.problem
+        local = name.rpartition(b":")[2].lower()
+        scope = self.scopes[-1] if self.scopes else None
         if scope and local in self._vocabulary.containers:
             if name != scope.name or token[3].strip():
                 detail = f"{token[0].decode()} does not match <{scope.name.decode()}>"
@@ -113,7 +116,8 @@ class Outline:
 
     def ignore(self, at: int, text: str) -> None:
         """Report what is ignored. Before and after the document, only the first is named."""
-        line, text = self._tokens.line(at), f"'{shown(text)}'" if text else "white space"
+        line = self._tokens.line(at)
+        text = f"'{shown(text)}'" if text else "white space"
         if self.scopes:
             self._context.log.problem("text-stray", line, text)
         else:

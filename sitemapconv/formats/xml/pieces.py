@@ -63,7 +63,8 @@ class OpenElement:
     def note_nested_record(self, at: int) -> None:
         """A record starts inside one of the element's fields."""
         if not self.nested_record_at:
-            self.nested_record_at, self._field_depth = at, len(self.stack)
+            self.nested_record_at = at
+            self._field_depth = len(self.stack)
         self._nested_records += 1
 
     @property

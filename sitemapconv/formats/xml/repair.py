@@ -181,7 +181,9 @@ def _tokenise(text: str, found: Repairs) -> list[_Token]:
             found.append((line, "markup-malformed", "a CDATA section is not closed"))
             # No later section can close either. The mark spoils a URL, and vanishes elsewhere.
             inner = raw.replace("<![CDATA[", _MARK)
-            text, at, raw = _mend_ampersands(inner.encode(), [], False).decode(), 0, ""
+            text = _mend_ampersands(inner.encode(), [], False).decode()
+            at = 0
+            raw = ""
         line += raw.count("\n")
     add_text(text[at:])
     return tokens
@@ -208,7 +210,8 @@ def _pair(tokens: list[_Token]) -> None:
                 open_count[popped] -= 1
                 if popped == name:
                     break
-            token.partner, tokens[start].partner = start, index
+            token.partner = start
+            tokens[start].partner = index
 
 
 class _Builder:
@@ -280,7 +283,8 @@ class _Builder:
         attributes: dict[str, str] = {}
         rest = token.rest.rstrip().removesuffix("/")
         for match in _ATTRIBUTE.finditer(rest):
-            name, value = match[1], next((v for v in match.groups()[1:] if v is not None), None)
+            name = match[1]
+            value = next((v for v in match.groups()[1:] if v is not None), None)
             if (
                 value is None
                 or name in attributes
@@ -352,7 +356,8 @@ class _Builder:
 
     def _prose_end(self, index: int) -> int | None:
         """Where a field ends that holds raw HTML which is not well-formed."""
-        tokens, end = self.tokens, self.tokens[index].partner
+        tokens = self.tokens
+        end = self.tokens[index].partner
         if end is None:
             end = index + 1
             while end < len(tokens) and not self._ends_prose(tokens[end], index):

@@ -77,7 +77,8 @@ class Scanner:
                 self._count(token)
                 yield from self._within(token, self._open) if self._open else self._between(token)
                 continue
-            reach, element = tokens.dropped + len(tokens.buffer), self._open
+            reach = tokens.dropped + len(tokens.buffer)
+            element = self._open
             too_long = reach - self._last_record_at > self._limits.entry_bytes
             if unparsed and (too_long or final) and unparsed.give_up(element):
                 continue
@@ -102,8 +103,11 @@ class Scanner:
             tokens.drop((element.start if element else self._text_at) - tokens.dropped)
 
     def _finish(self) -> None:
-        tokens, outline, element = self.tokens, self.outline, self._open
-        start, end = self._text_at - tokens.dropped, len(tokens.buffer)
+        tokens = self.tokens
+        outline = self.outline
+        element = self._open
+        start = self._text_at - tokens.dropped
+        end = len(tokens.buffer)
         rest = b"" if element else tokens.buffer[start:].strip()
         last = tokens.line(end - tokens.buffer.endswith(b"\n"))
         if self.unparsed.is_comment and outline.scopes:
@@ -175,8 +179,12 @@ class Scanner:
             yield from self._start(name, attributes, token)
 
     def _start(self, name: bytes, attributes: bytes, token: re.Match[bytes]) -> Iterator[Piece]:
-        tokens, outline, in_html = self.tokens, self.outline, self.unparsed.saw_html
-        at, tag, after = token.start(), token[0], token.end()
+        tokens = self.tokens
+        outline = self.outline
+        in_html = self.unparsed.saw_html
+        at = token.start()
+        tag = token[0]
+        after = token.end()
         local = name.rpartition(b":")[2].lower()
         empty = attributes.endswith(b"/") or name.lower() in VOID
         if syntax := outline.container(local, attributes, in_html):
@@ -209,9 +217,12 @@ class Scanner:
             kind, name.lower(), self._text_at, scope, tokens.line(at)
         )
         if kind == "record" and outline.scopes:
-            self._last_record_at, self._elements, self._other_markup = element.start, 1, 0
+            self._last_record_at = element.start
+            self._elements = 1
+            self._other_markup = 0
         if implied:
-            element.implied_tag, element.implied_by = b"<%b>" % record, name.lower()
+            element.implied_tag = b"<%b>" % record
+            element.implied_by = name.lower()
             element.stack.insert(0, record.lower())
             self._context.log.problem("element-misplaced", element.line, local.decode())
         elif empty:
@@ -221,7 +232,8 @@ class Scanner:
 
     def _within(self, token: re.Match[bytes], element: OpenElement) -> Iterator[Piece]:
         closing, name, attributes, other = token.groups()
-        at, limits = self.tokens.dropped + token.start(), self._limits
+        at = self.tokens.dropped + token.start()
+        limits = self._limits
         if attributes and len(attributes) > 4096:
             self._elements += attributes.count(b"=")
         count = max(self._elements, self._other_markup)
@@ -259,10 +271,13 @@ class Scanner:
             yield from self._end(element, token.end())
         else:
             self._context.log.problem("entry-unreadable", element.line, "its start tag is damaged")
-            self._open, self._text_at = None, self.tokens.dropped + token.end()
+            self._open = None
+            self._text_at = self.tokens.dropped + token.end()
 
     def _start_tag(self, token: re.Match[bytes], element: OpenElement) -> Iterator[Piece]:
-        stack, name, attributes = element.stack, token[2].lower(), token[3]
+        stack = element.stack
+        name = token[2].lower()
+        attributes = token[3]
         if element.scope.bounds_a_record(token[2], attributes):
             at = self.tokens.dropped + token.start()
             vendor = element.kind == "other" and b":" in stack[0]
@@ -293,8 +308,12 @@ class Scanner:
         yield from self._end(element, element.nested_record_at - self.tokens.dropped)
 
     def _end(self, element: OpenElement, end: int) -> Iterator[Piece]:
-        tokens, outline, data = self.tokens, self.outline, b""
-        self._open, tokens.position, self._text_at = None, end, tokens.dropped + end
+        tokens = self.tokens
+        outline = self.outline
+        data = b""
+        self._open = None
+        tokens.position = end
+        self._text_at = tokens.dropped + end
         if not element.passed_limit:
             data = element.implied_tag + tokens.buffer[element.start - tokens.dropped : end]
         if element.kind == "other":

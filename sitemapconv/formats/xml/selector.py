@@ -73,7 +73,8 @@ class Selector:
 
     def learn(self, top: Column) -> None:
         """Remember the paths of a walked batch, after the reader has been through it."""
-        shape, self.has_learnt = self._shape or Shape(), True
+        shape = self._shape or Shape()
+        self.has_learnt = True
         if self._learn(top, shape):
             self._shape = shape
         else:
@@ -156,15 +157,18 @@ def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
         return column
     if (each := shape.each or 0) > 1 and not shape.has_text:
         if parent.size == query(f"count({path}[{each}])"):
-            column.size, column.each = parent.size * each, each
-            column.owners, column.known_elements = evenly(parent.size, each), lambda: query(path)
+            column.size = parent.size * each
+            column.each = each
+            column.owners = evenly(parent.size, each)
+            column.known_elements = lambda: query(path)
             return column
     elif each == 1:
         # [1] gives at most one for each parent, so equal lengths do prove alignment. One more
         # element than expected is left unaccounted for, and fails the batch's count.
         texts = query(f"{path}[1]/text()[1]") if shape.has_text and not shape.opaque else None
         if parent.size == (query(f"count({path}[1])") if texts is None else len(texts)):
-            column.size, column.known_texts = parent.size, texts
+            column.size = parent.size
+            column.known_texts = texts
             column.known_elements = lambda: query(path)
             return column
     column.known_elements = elements = query(path)

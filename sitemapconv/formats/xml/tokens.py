@@ -85,7 +85,8 @@ class Tokens:
             return None
         if not match.lastindex:
             if not self.final and buffer.find(b"<", match.end()) < 0:
-                self.position, self._searched_until = match.start(), len(buffer)
+                self.position = match.start()
+                self._searched_until = len(buffer)
                 return None
             match = re.compile(_LOOSE_TAG).match(buffer, match.start()) or match
         self.position = match.end()

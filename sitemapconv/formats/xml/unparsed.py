@@ -42,7 +42,8 @@ class Unparsed:
 
     def enter(self, token: re.Match[bytes], element: OpenElement | None) -> None:
         """Begin the stretch that a token opens."""
-        opener, self._start = token[4], self._tokens.dropped + token.start()
+        opener = token[4]
+        self._start = self._tokens.dropped + token.start()
         if opener == b"!--":
             self._ending = _COMMENT
         elif opener == b"![CDATA[":
@@ -78,7 +79,8 @@ class Unparsed:
             if not (self._ran_over(element, end.start()) and self._resume()) and element:
                 self._ending = _QUOTING_CDATA
         elif end[0].startswith(b"<?"):
-            self._ending, tokens.position = None, end.start()
+            self._ending = None
+            tokens.position = end.start()
             self._resume()
         else:
             self._ending = None
@@ -107,7 +109,8 @@ class Unparsed:
         """The stretch never closed, so its opener was only text. Scan it again, if it is kept."""
         start = self._start - self._tokens.dropped
         if start >= 0:
-            self._ending, self._tokens.position = None, start + 1
+            self._ending = None
+            self._tokens.position = start + 1
         return start >= 0
 
     def _ran_over(self, element: OpenElement | None, limit: int) -> bool:
@@ -136,7 +139,8 @@ class Unparsed:
 
     def report_hidden_records(self, end: int) -> None:
         """Say how many records end between the start of the comment and `end`."""
-        tokens, start = self._tokens, self._start - self._tokens.dropped
+        tokens = self._tokens
+        start = self._start - self._tokens.dropped
         record_end = re.compile(_RECORD_END % b"|".join(self._vocabulary.records))
         if start >= 0 and (count := len(record_end.findall(tokens.buffer, start, end))):
             detail = f"{counted(count, 'entry')}, up to line {tokens.line(end - 1)}"
