@@ -104,7 +104,7 @@ def test_another_file_is_refused(folder, saved):
     for path in ("s.xml", "cut.jsonl", saved("s.xml", "txt"), STORED / "1.0.0.csv"):
         with pytest.raises(FormatError, match="a baseline must be the findings of validate"):
             validate("s.xml", baseline=path)
-    with pytest.raises(SourceError, match="missing.csv"):
+    with pytest.raises(SourceError, match=r"missing\.csv"):
         validate("s.xml", baseline="missing.csv")
 
 

@@ -18,12 +18,15 @@ _LISTED_OF_EACH_KIND = 1000
 
 
 class Overlap(Record, frozen=True):
-    """How many of the pages that a search engine may index are in a sitemap, and are linked."""
+    """How many of a site's pages are in a sitemap, and how many its links lead to."""
 
     listed_and_linked: int
     #: If the crawl is not complete, links that it did not come to may lead to these.
     only_listed: int
+    #: Pages that a search engine may index, and that are in no sitemap.
     only_linked: int
+    #: Listed URLs that are neither linked nor orphans: they are dead, or outside the crawl.
+    other_listed: int
     is_complete: bool
     #: If so, a page that counts as only linked may be listed after all.
     has_unread_sitemaps: bool = False

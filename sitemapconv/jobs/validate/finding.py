@@ -63,12 +63,19 @@ def severity_of(case: Diagnostic) -> Severity:
 
 
 def as_finding(case: Diagnostic, facts: PageFacts, since: Since | None) -> Finding:
-    """A page that only a crawl has found is in no file, so its finding has no line."""
-    is_in_no_file = facts != NOT_FETCHED and case.source is None
-    line = case.line or (None if is_in_no_file else 1)
-    texts = case.code, case.message, case.fix
+    """What only a crawl has found is in no file, so its finding has no line."""
+    line = case.line or (None if case.meaning.needs == "crawl" else 1)
     return Finding(
-        case.source, line, severity_of(case), *texts, case.url, *facts, case.pages, since
+        case.source,
+        line,
+        severity_of(case),
+        case.code,
+        case.message,
+        case.fix,
+        case.url,
+        pages=case.pages,
+        since=since,
+        **facts._asdict(),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import datetime, timedelta
 from heapq import heapify, heapreplace
 from itertools import chain
@@ -13,9 +14,10 @@ from msgspec.structs import replace
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.entries import Alternate, Entry
 from ...model.wording import shown
-from ...pages.check import check_page
-from ...pages.fetcher import Fetcher
+from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED, Verdict
+from ...parse.events import Document
+from ...sources.links.visits import CrawledSite
 from ...values.dates import format_w3c
 from ...values.kinds import DATE
 from ...values.paths import locate, places, top_level
@@ -30,10 +32,13 @@ _WELL_AFTER = timedelta(days=2)
 _MOST_SECTIONS = 10_000
 
 
-class _Page(NamedTuple):
+class ListedPage(NamedTuple):
+    """A page, and where it is listed."""
+
     url: str
     source: str | None
     line: int
+    source_number: int
     lastmod: datetime | None = None
     alternates: tuple[Alternate, ...] = ()
 
@@ -57,10 +62,14 @@ class PageRules:
     """Pages and their language links wait on disk. Each URL is fetched once."""
 
     def __init__(self, fetcher: Fetcher, shared: SetRules, sample: int | None) -> None:
-        self._fetcher, self._shared, self._sample = fetcher, shared, sample
+        self._fetcher = fetcher
+        self._shared = shared
+        self._sample = sample
         self._result = shared.result
-        self._pages, self._targets = Spool[list[_Page]](1000), Spool[list[_Page]](1000)
-        self._links = Spool[list[tuple[_Page, str]]](1000)
+        self._sites: Sequence[CrawledSite] = ()
+        self._pages = Spool[list[ListedPage]](1000)
+        self._targets = Spool[list[ListedPage]](1000)
+        self._links = Spool[list[tuple[ListedPage, str]]](1000)
         seen = shared.pages.seen
         self._listed, self._fetched = _Subset(seen, "listed"), _Subset(seen, "fetched")
         self._dead = _Subset(seen, "dead")
@@ -70,22 +79,31 @@ class PageRules:
         self._answered = _Subset(seen, "answered")
         self._has_unsure_answers = False
 
-    def add(self, entries: Sequence[Entry], lines: Sequence[int], source: str | None) -> None:
+    def add(self, entries: Sequence[Entry], lines: Sequence[int], document: Document) -> None:
         """Take a batch of listed pages."""
         repeated = set(self._listed.add_all(_keys([entry.loc for entry in entries])))
+        source, source_number = document.source, document.source_number
         rows = enumerate(zip(entries, lines))
         self._pages.add(
             [
-                _Page(entry.loc, source, line, entry.lastmod, entry.alternates)
+                ListedPage(entry.loc, source, line, source_number, entry.lastmod, entry.alternates)
                 for index, (entry, line) in rows
                 if entry.kind == "page" and index not in repeated
             ]
         )
 
-    def check(self) -> None:
-        """Fetch the pages, and then the other targets of their language links."""
+    def listed(self) -> Iterator[ListedPage]:
+        """Each listed page, once."""
+        return chain.from_iterable(self._pages)
+
+    def check(self, sites: Sequence[CrawledSite]) -> None:
+        """Check the pages, and then the other targets of their language links.
+
+        What the crawl of one of the `sites` has fetched is not fetched again.
+        """
+        self._sites = sites
         disallowed = self._shared.disallowed  # These have their finding about robots.txt already.
-        pages: Iterable[_Page] = chain.from_iterable(self._pages)
+        pages: Iterable[ListedPage] = self.listed()
         total = self._listed.count
         if self._sample and self._sample < total:
             pages, total = _sampled(self._pages, self._sample), self._sample
@@ -93,9 +111,9 @@ class PageRules:
         else:
             self._fetched = self._listed
         self._result.pages = 0
-        for page, verdict in self._fetcher.each(self._verdict, pages, total):
+        for page, verdict in self._verdicts(pages, total):
             self._result.pages += verdict.faults.keys().isdisjoint((UNCHECKED, "url-disallowed"))
-            facts = self._facts(verdict)
+            facts = self.facts(verdict)
             for code, detail in verdict.faults.items():
                 if code != "url-disallowed" or normalise_all([page.url])[0] not in disallowed:
                     self._flag(page, code, detail, facts)
@@ -107,7 +125,7 @@ class PageRules:
             if verdict.faults:
                 self._unread.add_all(_keys([page.url]))
             else:
-                self._languages(page, verdict.page.alternates)
+                self._languages(page, verdict.page.alternates, facts)
                 self._date(page, verdict.page.modified, facts)
         self._check_links()
         for case in self._shared.links.one_way(self._was_read):
@@ -121,13 +139,10 @@ class PageRules:
         """Whether a listed page's HTML was read, and no outage hid the pages that it links to."""
         return self._was_read(document_key(url)) and not self._has_unsure_answers
 
-    def has_crawled(self, url: str) -> bool:
-        """Whether the rules of a crawl were applied to a URL."""
-        return False
-
-    def _facts(self, verdict: Verdict) -> PageFacts:
+    def facts(self, verdict: Verdict) -> PageFacts:
+        """The columns of the findings about a page."""
         canonicals = map(self._fetcher.client.mirrors.live_address, verdict.page.canonicals)
-        return PageFacts(None, None, " ".join(canonicals) or None)
+        return PageFacts(verdict.status, verdict.redirects_to, " ".join(canonicals) or None)
 
     def _was_read(self, url: str) -> bool:
         return url in self._listed and url in self._fetched and url not in self._unread
@@ -137,21 +152,40 @@ class PageRules:
         for part in (self._fetcher, self._pages, self._targets, self._links):
             part.close()
 
-    async def _verdict(self, page: _Page) -> Verdict:
-        return await check_page(self._fetcher, page.url)
+    def _verdicts(
+        self, pages: Iterable[ListedPage], total: int
+    ) -> Iterator[tuple[ListedPage, Verdict]]:
+        """The verdicts that a crawl has, and then those of the other pages."""
+        with closing(Spool[list[ListedPage]](1000)) as others:
+            if self._sites:
+                total = 0
+                for page in pages:
+                    site = next((site for site in self._sites if site.holds(page.url)), None)
+                    if site and (visit := site.visit(page.url)):
+                        yield page, visit.verdict
+                    elif site and not site.is_complete:  # The crawl's bounds hold here too.
+                        self._unread.add_all(_keys([page.url]))
+                    else:
+                        others.add([page])
+                        total += 1
+                pages = chain.from_iterable(others)
+            if total:
+                yield from self._fetcher.verdicts(pages, total)
 
-    def _flag(self, page: _Page, code: str, detail: str, facts: PageFacts = NOT_FETCHED) -> None:
+    def _flag(
+        self, page: ListedPage, code: str, detail: str, facts: PageFacts = NOT_FETCHED
+    ) -> None:
         case = Diagnostic(code, detail, page.source, page.line, url=page.url)
         self._result.record(case, facts)
         self._result.report.record(case)
 
-    def _date(self, page: _Page, written: str | None, facts: PageFacts) -> None:
+    def _date(self, page: ListedPage, written: str | None, facts: PageFacts) -> None:
         modified = page.lastmod and written and DATE.read(written)[0]
         if modified and page.lastmod and modified - page.lastmod > _WELL_AFTER:
             dates = f"{format_w3c(modified)}, but its lastmod is {format_w3c(page.lastmod)}"
             self._flag(page, "page-lastmod", f"was changed on {dates}", facts)
 
-    def _languages(self, page: _Page, in_head: Sequence[Alternate]) -> None:
+    def _languages(self, page: ListedPage, in_head: Sequence[Alternate], facts: PageFacts) -> None:
         if not (in_head or page.alternates):
             return
         listed, own = self._by_language(page.alternates), self._by_language(in_head)
@@ -160,14 +194,14 @@ class PageRules:
             code = min(differences)[0]
             here, there = (shown(links.get(code, "missing")) for links in (own, listed))
             detail = f"'{shown(code)}' is {here} in the page, and {there} in the sitemap"
-            self._flag(page, "page-hreflang", detail)
+            self._flag(page, "page-hreflang", detail, facts)
         if in_head:
             self._apply_sitemap_rules(page, in_head)
-        place = _Page(page.url, page.source, page.line)
+        place = page._replace(lastmod=None, alternates=())
         targets = dict.fromkeys((*own.values(), *listed.values()))
         self._links.add([(place, target) for target in targets if is_absolute(target)])
 
-    def _apply_sitemap_rules(self, page: _Page, in_head: Sequence[Alternate]) -> None:
+    def _apply_sitemap_rules(self, page: ListedPage, in_head: Sequence[Alternate]) -> None:
         """Hold the language links of a page's HTML to the rules for those of a sitemap."""
         live_address = self._fetcher.client.mirrors.live_address
         links = tuple(replace(link, href=live_address(link.href)) for link in in_head)
@@ -184,7 +218,7 @@ class PageRules:
         urls = _keys([self._fetcher.client.mirrors.live_address(link.href) for link in links])
         return {link.hreflang.lower(): url for link, url in zip(links, urls) if link.hreflang}
 
-    def _note_links_back(self, page: _Page, in_head: Sequence[Alternate]) -> None:
+    def _note_links_back(self, page: ListedPage, in_head: Sequence[Alternate]) -> None:
         self._shared.links.note(page.url, list(self._by_language(in_head).values()))
 
     def _check_links(self) -> None:
@@ -193,9 +227,9 @@ class PageRules:
         for links in self._links:
             repeated = set(self._fetched.add_all([target for _, target in links]))
             if new := [link for index, link in enumerate(links) if index not in repeated]:
-                self._targets.add([_Page(url, page.source, page.line) for page, url in new])
+                self._targets.add([page._replace(url=url) for page, url in new])
         targets, total = chain.from_iterable(self._targets), self._fetched.count - before
-        for target, verdict in self._fetcher.each(self._verdict, targets, total) if total else ():
+        for target, verdict in self._verdicts(targets, total):
             self._has_unsure_answers |= not verdict.is_definite
             if verdict.faults:
                 self._unread.add_all([target.url])
@@ -204,7 +238,7 @@ class PageRules:
             if verdict.is_dead:
                 self._dead.add_all([target.url])
             elif UNCHECKED in verdict.faults:
-                self._flag(target, UNCHECKED, verdict.faults[UNCHECKED])
+                self._flag(target, UNCHECKED, verdict.faults[UNCHECKED], self.facts(verdict))
         for page, url in chain.from_iterable(self._links) if self._dead.count else ():
             if url in self._dead:
                 self._flag(page, "page-hreflang-dead", url)
@@ -220,11 +254,11 @@ def _keys(urls: Sequence[str]) -> list[str]:
     return [document_key(key) if "#" in key else key for key in normalise_all(urls)]
 
 
-def _sampled(batches: Iterable[list[_Page]], size: int) -> Iterator[_Page]:
+def _sampled(batches: Iterable[list[ListedPage]], size: int) -> Iterator[ListedPage]:
     """The same `size` pages on every run. Each section gets one, and then its share of the rest."""
     left: Counter[object] = Counter()
 
-    def with_sections() -> Iterator[tuple[_Page, object]]:
+    def with_sections() -> Iterator[tuple[ListedPage, object]]:
         for batch in filter(None, batches):
             for page, place in zip(batch, places(normalise_all([page.url for page in batch]))):
                 host, language, section = locate(place)

@@ -12,10 +12,17 @@ from .content import SetRules
 from .finding import Finding
 
 if TYPE_CHECKING:
+    from .links import LinkRules
     from .pages import PageRules
 
 # A new finding of these may mean that pages have gone missing, and their findings with them.
-_SIGNS_OF_LOSS = INCOMPLETE_CODES | {"sitemap-empty", "sitemap-missing", "too-few-urls"}
+_SIGNS_OF_LOSS = INCOMPLETE_CODES | {
+    "sitemap-empty",
+    "sitemap-missing",
+    "sitemap-absent",
+    "too-few-urls",
+    "crawl-no-links",
+}
 
 
 class Extent(NamedTuple):
@@ -31,9 +38,18 @@ class Recheck:
     """Judges the earlier findings that a finished run does not have."""
 
     def __init__(
-        self, baseline: Baseline, shared: SetRules, pages: "PageRules | None", extent: Extent
+        self,
+        baseline: Baseline,
+        extent: Extent,
+        shared: SetRules,
+        pages: "PageRules | None",
+        links: "LinkRules | None",
     ) -> None:
-        self._baseline, self._shared, self._pages, self._extent = baseline, shared, pages, extent
+        self._baseline = baseline
+        self._extent = extent
+        self._shared = shared
+        self._pages = pages
+        self._links = links
         self._sources = {document.source or "" for document in extent.documents}
         self._files = set(map(file_key, self._sources))
         self._earlier_files = Counter(map(file_key, baseline.sources))
@@ -62,7 +78,9 @@ class Recheck:
     def _was_checked(self, old: Finding) -> bool:
         meaning = CATALOGUE[old.code]
         if meaning.needs == "crawl":
-            return self._pages is not None and self._pages.has_crawled(old.url or old.source or "")
+            return bool(
+                self._links and self._links.was_checked(old.code, old.url or old.source or "")
+            )
         key = normalise(old.url) if old.url and not meaning.is_for_a_file else None
         is_listed = key is not None and key in self._shared.pages
         if not is_listed and (self._extent.is_filtered or not self._covers(old.source or "")):

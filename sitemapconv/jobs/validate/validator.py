@@ -15,6 +15,7 @@ from ...formats.xml.dialect import Inspector
 from ...model.diagnostics.catalogue import INCOMPLETE_CODES, Diagnostic
 from ...model.errors import FormatError, OptionError, kind_of
 from ...model.wording import counted, option
+from ...net.robots_rules import Robots
 from ...options import ReadOptions, SourcesOrEntries, with_options
 from ...parse.events import Children, Entries, Event, Failed, Finished, Listed, Partial, Reported
 from ...parse.job import Job
@@ -23,6 +24,7 @@ from ...sources.entries import UserEntries
 from ...sources.files import File
 from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
+from ...sources.source import Source
 from .baseline import Baseline
 from .content import ContentRules, SetRules
 from .feeds import FeedRules
@@ -33,6 +35,7 @@ from .robots import RobotsRules, given_rules
 from .schema import SchemaRules
 
 if TYPE_CHECKING:
+    from ...sources.links.source import LinkedSite
     from .pages import PageRules
 
 _MOST_WAITING = 10_000
@@ -64,22 +67,43 @@ class _Validator:
     def __init__(
         self, shared: SetRules, pages: "PageRules | None", named: set[str], is_filtered: bool
     ) -> None:
-        self._shared, self._pages, self._named = shared, pages, named
+        self._shared = shared
+        self._pages = pages
+        self._named = named
         self._is_filtered = is_filtered
         self._open: dict[int, ContentRules] = {}
         # The reader's problems wait for the entries that they concern, which give their URLs.
         self._waiting: list[Diagnostic] = []
 
-    def take(self, event: Event) -> None:
+    def read(self, run: Run) -> None:
+        """Check all the documents of a run."""
+        try:
+            for event in run.events():
+                if isinstance(event, Partial):  # A worker's copy of the document has no parent.
+                    event = replace(event.result, document=event.document)
+                self._take(event)
+        except FormatError as error:
+            # A sitemap in which every entry is wrong has been validated, and has failed.
+            self._record_all_waiting()
+            # A list or a table was one only if the error is about one of its lines.
+            found = run.first.format
+            is_sitemap = found.is_submitted or (found.name and error.line is not None)
+            is_from_the_caller = isinstance(run.sources[0], UserEntries)
+            if not (self._shared.result.errors and (is_sitemap or is_from_the_caller)):
+                raise
+        self._record_all_waiting()
+        self._shared.finish()
+
+    def _take(self, event: Event) -> None:
         document, result = event.document, self._shared.result
         if isinstance(event, Reported):
             if kind_of(event.error) not in (None, "absent") and "unreadable" not in result.ignored:
                 result.had_outage = True
             if len(self._waiting) > _MOST_WAITING:
-                self.flush(None)
+                self._flush(None)
             self._waiting += filterfalse(self._is_named_part, event.diagnostics)
             return
-        self.flush(event if isinstance(event, Entries) and not self._is_filtered else None)
+        self._flush(event if isinstance(event, Entries) and not self._is_filtered else None)
         if isinstance(event, Entries | Children):
             if document.number not in self._open:
                 self._open[document.number] = ContentRules(document, self._shared)
@@ -88,13 +112,13 @@ class _Validator:
             if isinstance(event, Entries):
                 result.entries += len(event.entries)
                 if self._pages:
-                    self._pages.add(event.entries, lines, document.source)
+                    self._pages.add(event.entries, lines, document)
         elif isinstance(event, Finished | Failed):
             rules = self._open.pop(document.number, None) or ContentRules(document, self._shared)
             rules.finish(document, is_whole=isinstance(event, Finished))
             self._shared.files.release(document if isinstance(event, Finished) else None)
 
-    def flush(self, batch: Entries | None) -> None:
+    def _flush(self, batch: Entries | None) -> None:
         """Record the waiting problems, each with its page where the lines leave no doubt of it."""
         cases, self._waiting = self._waiting, []
         lines = batch.lines if batch else ()
@@ -109,9 +133,8 @@ class _Validator:
                     case = replace(case, url=batch.entries[at - 1].loc)
             self._shared.result.record(case)
 
-    def finish(self) -> None:
-        """Record all that still waits."""
-        self.flush(None)
+    def _record_all_waiting(self) -> None:
+        self._flush(None)
         self._shared.files.release()
 
     def _is_named_part(self, case: Diagnostic) -> bool:
@@ -143,12 +166,16 @@ def validate(
     make `ok` false. A source that is no sitemap at all raises a `SitemapError`.
 
     `pages` also fetches every listed page, and `sample` so many of them, spread over the site's
-    sections. Fewer URLs than `min_urls` are an error.
+    sections. Fewer URLs than `min_urls` are an error. `crawl` includes `pages`, and compares the
+    sitemaps with the pages that the site's links lead to.
 
     `baseline` is a file of an earlier run's findings. Only those that it lacks fail this run.
     """
     if (sample is not None and sample < 1) or min_urls < 0:
         raise OptionError(f"{option('sample')} and {option('min_urls')} must be positive")
+    if options["crawl"] and (sample or options["limit"] is not None):
+        bound = option("sample" if sample else "limit")
+        raise OptionError(f"a crawl is bounded by {option('max_pages')}, and not by {bound}")
     earlier = None if baseline is None else Baseline(baseline)
     result = Validation(ignore, on_finding, options["strict"], earlier)
     # These would hide faults that the documents have.
@@ -161,40 +188,49 @@ def validate(
     with ExitStack() as stack:
         stack.callback(scheduler.close)
         shared = stack.enter_context(closing(SetRules(result, RobotsRules(given, run, result))))
-        page_rules = None
-        if pages or sample:
-            from ...pages.fetcher import Fetcher
+        linked_sites = _sites_to_crawl(sources, given, stack) if options["crawl"] else []
+        page_rules = link_rules = None
+        if pages or sample or linked_sites:
+            from ...pages.fetching import Fetcher
             from .pages import PageRules
 
-            page_rules = PageRules(Fetcher(scheduler, run.addresses, given), shared, sample)
-            stack.callback(page_rules.close)
+            fetcher = Fetcher(scheduler.client, run.named_by_source, given)
+            page_rules = stack.enter_context(closing(PageRules(fetcher, shared, sample)))
         named = {os.path.basename(one.name) for one in sources}
         is_filtered = any(map(options.get, _ENTRY_FILTERS))
-        validator = _Validator(shared, page_rules, named, is_filtered)
-        try:
-            for event in run.events():
-                if isinstance(event, Partial):  # A worker's copy of the document has no parent.
-                    event = replace(event.result, document=event.document)
-                validator.take(event)
-        except FormatError as error:
-            # A sitemap in which every entry is wrong has been validated, and has failed.
-            validator.finish()
-            # A list or a table was one only if the error is about one of its lines.
-            found = run.first.format
-            is_sitemap = found.is_submitted or (found.name and error.line is not None)
-            if not (result.errors and (is_sitemap or isinstance(sources[0], UserEntries))):
-                raise
-        validator.finish()
-        shared.finish()
+        _Validator(shared, page_rules, named, is_filtered).read(run)
+        crawled = [site.crawled for site in linked_sites if site.crawled]
         if page_rules:
-            page_rules.check()
-    if result.entries < min_urls:
-        detail = f"{counted(result.entries, 'URL')} found, and at least {min_urls:,} required"
-        result.record(Diagnostic("too-few-urls", detail, run.first.source))
-    if earlier:
-        is_partial = any(map(options.get, _OTHER_FILTERS)) or options["follow"] is False
-        extent = Extent(list(run.documents.values()), is_filtered or is_partial, bool(min_urls))
-        Recheck(earlier, shared, page_rules, extent).sort_out()
+            page_rules.check(crawled)
+        if page_rules and crawled:
+            from .links import LinkRules
+
+            link_rules = LinkRules(crawled, page_rules, shared, options)
+            link_rules.check()
+        if result.entries < min_urls:
+            detail = f"{counted(result.entries, 'URL')} found, and at least {min_urls:,} required"
+            result.record(Diagnostic("too-few-urls", detail, run.first.source))
+        if earlier:
+            is_partial = any(map(options.get, _OTHER_FILTERS)) or options["follow"] is False
+            extent = Extent(list(run.documents.values()), is_filtered or is_partial, bool(min_urls))
+            Recheck(earlier, extent, shared, page_rules, link_rules).sort_out()
     result.name, result.sitemaps = run.name, len(run.documents)
     run.report.entries = result.entries
     return result
+
+
+def _sites_to_crawl(
+    sources: Sequence[Source], robots: Robots | None, stack: ExitStack
+) -> "list[LinkedSite]":
+    """Make each site give its sitemaps, and keep what its crawl finds until the stack closes."""
+    from ...sources.links.source import LinkedSite
+    from .soft_404 import signature
+
+    sites = [source for source in sources if isinstance(source, LinkedSite)]
+    if not sites:
+        way = f"to crawl a folder, name the site and give the folder with {option('mirror')}"
+        raise OptionError(f"{option('crawl=True')} needs a site's address; {way}")
+    for site in sites:
+        site.keep_for_audit(signature, robots)
+        stack.callback(site.close)
+    return sites
