@@ -71,7 +71,8 @@ def main(folder, count):
         "convert": ["-o", folder / "pages.txt"],
     }
     for name, words in commands.items():
-        seconds, peak = process([*COMMAND, *words, "--sites", folder / "sites.txt", *OPTIONS])
+        command = [*COMMAND, *words, "--sites", folder / "sites.txt", *OPTIONS]
+        seconds, peak = process(command, statuses=("3",))
         row(name, shown(seconds), f"{peak:.0f} MB")
     healthy = sum(number % 100 not in (0, 20, 30, 50, 70) for number in range(count))
     print(f"\n{len((folder / 'pages.txt').read_bytes().split()):,} URLs; {healthy:,} sound sites")
