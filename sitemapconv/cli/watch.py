@@ -112,7 +112,7 @@ def _deliver(console: Console, chunks: Iterable[bytes]) -> None:
 
 
 def _sum_up(console: Console, run: watcher.Watch, counts: Counter[str], sites: int) -> None:
-    console.save_report(run.report, sites=run.results)
+    console.save_report(run.report)
     for site, error in run.results.items():
         if error:
             print_message(f"{site}: {error}", "error")

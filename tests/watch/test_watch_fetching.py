@@ -184,3 +184,14 @@ def test_a_named_workbook_is_watched_and_where_needs_a_table(site, folder):
         assert (run, run.error) == (changes, None)
     publish(site, one="a")
     assert "rows of a table" in Run(site, where="status=200").error
+
+
+def test_each_site_has_a_row_of_outcomes(sites):
+    limited, sound = sites(), sites()
+    limited.default = reply(status=429, Retry_After=7200)
+    publish(sound, one="a b")
+    assert [row[:6] for row in Run(limited, sound).watch.report.sites] == [
+        (limited.url, 0, False, "rate-limited", 429, 7200),
+        (sound.url, 2, True, None, None, None),
+    ]
+    assert Run(limited, sound).watch.report.sites[0].kind == "rate-limited"

@@ -10,6 +10,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from ...formats.detect import no_table_for_where
+from ...model.diagnostics.outcomes import SiteOutcome
 from ...model.diagnostics.report import Report
 from ...model.errors import SitemapError, fetch_error, kind_of
 from ...net.address import Address
@@ -58,7 +59,7 @@ class SiteCheck:
         self._crawl = Crawl(scheduler, options, address, cache=self._cache, seconds=SITE_SECONDS)
         self._host = scheduler.client.host_of(site.url)
 
-    def run(self) -> None:
+    def run(self) -> SiteOutcome:
         """Read the site, and store its pages, its changes and its result together."""
         with closing(self._crawl):
             if not self._host.is_resting:
@@ -68,6 +69,16 @@ class SiteCheck:
                 if not is_search_due and self._record.may_have_moved:
                     self._search()
         self._state.write(self._store)
+        return self._outcome()
+
+    def _outcome(self) -> SiteOutcome:
+        record, reason = self._record, self._record.site.error
+        pages = sum(row.pages for row in record.rows.values())
+        resting = self._host.refusal() if self._host.is_resting else None
+        if reason and (error := next(iter(record.errors.values()), resting)):
+            failure = error.kind, error.status, error.retry_after
+            return SiteOutcome(self._url, pages, False, *failure, reason)
+        return SiteOutcome(self._url, pages, not reason, error=reason)
 
     def _search(self) -> None:
         """Find the sitemaps afresh, and read them."""

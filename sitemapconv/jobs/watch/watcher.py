@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, Unpack
 
 from ...model.diagnostics.catalogue import Diagnostic
+from ...model.diagnostics.outcomes import Outcomes
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...model.errors import OptionError, SourceError
@@ -124,14 +125,16 @@ class Watch:
                 yield site
 
     def _side_by_side(self, state: State, sites: list[SiteRow]) -> Generator[SiteRow, None, None]:
+        self.report.outcomes = Outcomes([site.url for site in sites])
         scheduler = Scheduler(self._options, load_waits(state))
 
-        def check(site: SiteRow) -> SiteRow:
+        def check(number: int, site: SiteRow) -> SiteRow:
             address = self._addresses[site.url]
-            SiteCheck(site, address, state, scheduler, self._options, self.report).run()
+            one = SiteCheck(site, address, state, scheduler, self._options, self.report)
+            self.report.outcomes.settle(number, one.run())
             return site
 
-        checks = [scheduler.submit(partial(check, site)) for site in sites]
+        checks = [scheduler.submit(partial(check, *each)) for each in enumerate(sites)]
         try:
             for done in as_completed(checks):
                 yield done.result()

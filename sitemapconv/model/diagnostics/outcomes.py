@@ -30,6 +30,7 @@ class Outcomes:
         #: How many of the sources the run has come to.
         self.reached = 0
         self._failures: dict[int, SiteOutcome] = {}
+        self._settled: dict[int, SiteOutcome] = {}
         self._losses: dict[int, str] = {}
 
     def fail(self, number: int, error: SitemapError) -> None:
@@ -45,11 +46,17 @@ class Outcomes:
             if diagnostic.code in INCOMPLETE_CODES and number not in self._losses:
                 self._losses[number] = diagnostic.message
 
+    def settle(self, number: int, outcome: SiteOutcome) -> None:
+        """Take a source's whole row from a job that keeps its own account."""
+        self._settled[number] = outcome
+
     def rows(self) -> list[SiteOutcome]:
         """A row for each source, in the order in which they were named."""
         return [self._row(number, name) for number, name in enumerate(self._names)]
 
     def _row(self, number: int, name: str) -> SiteOutcome:
+        if number in self._settled:
+            return self._settled[number]
         if number in self._failures:
             return self._failures[number]._replace(entries=self.entries[number])
         error = self._losses.get(number) if number < self.reached else "it has not been read"
