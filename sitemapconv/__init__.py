@@ -23,6 +23,7 @@ _MODULES = {
     "jobs.stats.counting": "stats",
     "jobs.stats.figures": "Burst Gap Page Section Stamped Template Topic",
     "jobs.stats.result": "Comparison Stats",
+    "jobs.validate.audit": "Overlap",
     "jobs.validate.findings": "Finding OnFinding Validation",
     "jobs.validate.validator": "validate",
     "jobs.watch.history": "SiteChange",
@@ -39,9 +40,9 @@ _MODULES = {
         "StrictError WriteError",
     "model.foreign_elements": "ForeignElement",
     "model.limits": "Limits",
-    "options": "ConvertOptions DateOrder Fetch Frame OnProgress Pages ParserOptions ReadOptions "
-        "Rewrites SortKey Source Sources SourcesOrEntries StoredPath Target UrlMapSource "
-        "WriteOptions",
+    "options": "ConvertOptions DateOrder Fetch Frame Mirror OnProgress Pages ParserOptions "
+        "ReadOptions Rewrites SortKey Source Sources SourcesOrEntries StoredPath Target "
+        "UrlMapSource WriteOptions",
     "parse.parser": "Parser",
     "reader": "Reader",
     "run": "Sitemap",
@@ -53,16 +54,17 @@ __all__ = [
     "Comparison", "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry",
     "EntryKind", "Extra", "FaultKind", "FeedInfo", "Fetch", "Finding", "ForeignElement",
     "FormatError", "FormatName", "Frame", "Gap", "Image", "LimitError", "Limits", "Loss",
-    "LossKind", "Losses", "Match", "Moment", "News", "OnFinding", "OnProblem", "OnProgress",
-    "OptionError", "Page", "Pages", "Parser", "ParserOptions", "Patterns", "Price", "Problem",
-    "Problems", "ReadOptions", "Reader", "Redirect", "RedirectFault", "Redirects", "Report",
-    "Rewrites", "Section", "SectionChange", "Segment", "ServerFile", "ServerName", "Severity",
-    "SiteChange", "SiteOutcome", "Sitemap", "SitemapError", "SitemapWarning", "SortKey", "Source",
-    "SourceError", "Sources", "SourcesOrEntries", "Stamped", "Stats", "StoredPath", "StrictError",
-    "Target", "Template", "Topic", "TrafficSource", "TvShow", "UrlMapSource", "Validation",
-    "Verification", "Video", "VideoId", "Watch", "WriteError", "WriteOptions", "__version__",
-    "aread", "compare", "convert", "diff", "discover", "is_date_only", "iter_bytes", "read",
-    "redirects", "stats", "validate", "verify_redirects", "watch", "write",
+    "LossKind", "Losses", "Match", "Mirror", "Moment", "News", "OnFinding", "OnProblem",
+    "OnProgress", "OptionError", "Overlap", "Page", "Pages", "Parser", "ParserOptions", "Patterns",
+    "Price", "Problem", "Problems", "ReadOptions", "Reader", "Redirect", "RedirectFault",
+    "Redirects", "Report", "Rewrites", "Section", "SectionChange", "Segment", "ServerFile",
+    "ServerName", "Severity", "SiteChange", "SiteOutcome", "Sitemap", "SitemapError",
+    "SitemapWarning", "SortKey", "Source", "SourceError", "Sources", "SourcesOrEntries", "Stamped",
+    "Stats", "StoredPath", "StrictError", "Target", "Template", "Topic", "TrafficSource", "TvShow",
+    "UrlMapSource", "Validation", "Verification", "Video", "VideoId", "Watch", "WriteError",
+    "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
+    "is_date_only", "iter_bytes", "read", "redirects", "stats", "validate", "verify_redirects",
+    "watch", "write",
 ]
 
 if TYPE_CHECKING:
@@ -82,6 +84,7 @@ if TYPE_CHECKING:
     from .jobs.stats.counting import stats
     from .jobs.stats.figures import Burst, Gap, Page, Section, Stamped, Template, Topic
     from .jobs.stats.result import Comparison, Stats
+    from .jobs.validate.audit import Overlap
     from .jobs.validate.findings import Finding, OnFinding, Validation
     from .jobs.validate.validator import validate
     from .jobs.watch.history import SiteChange
@@ -103,9 +106,9 @@ if TYPE_CHECKING:
     from .model.foreign_elements import ForeignElement
     from .model.limits import Limits
     from .options import (
-        ConvertOptions, DateOrder, Fetch, Frame, OnProgress, Pages, ParserOptions, ReadOptions,
-        Rewrites, SortKey, Source, Sources, SourcesOrEntries, StoredPath, Target, UrlMapSource,
-        WriteOptions,
+        ConvertOptions, DateOrder, Fetch, Frame, Mirror, OnProgress, Pages, ParserOptions,
+        ReadOptions, Rewrites, SortKey, Source, Sources, SourcesOrEntries, StoredPath, Target,
+        UrlMapSource, WriteOptions,
     )
     from .parse.parser import Parser
     from .reader import Reader

@@ -49,7 +49,9 @@ Target = str | os.PathLike[str] | StoredPath | IO[bytes] | io.BufferedIOBase
 DateOrder = Literal["dmy", "mdy"]
 SortKey = Literal["lastmod", "loc"]
 Rewrites = Mapping[str, str] | Sequence[tuple[str, str]]
+Mirror = Mapping[str, str | os.PathLike[str]] | Sequence[tuple[str, str | os.PathLike[str]]]
 UrlMapSource = str | os.PathLike[str] | Mapping[str, str]
+Value = TypeVar("Value")
 OnProgress = Callable[[int, int, int], object]
 # Given a URL, it returns bytes, a binary file or an iterable of bytes, or (final URL, any of them).
 Fetch = Callable[[str], Any]
@@ -156,7 +158,9 @@ class LinkOptions(TypedDict, total=False):
     """Following links"""
 
     crawl: Annotated[bool, _switch("Find a site's pages by following its links.")]
-    max_pages: Annotated[int | None, Help("The most pages of one site that a crawl fetches.")]
+    max_pages: Annotated[
+        int | None, Help("The most URLs of one site that a crawl fetches (1,000,000).")
+    ]
     crawl_depth: Annotated[int | None, Help("The most links that a crawl follows in a row.")]
 
 
@@ -262,7 +266,10 @@ class NetworkOptions(TypedDict, total=False):
     retries: Annotated[int, Help("Further tries after a failure that may pass.", default=2)]
     allow_private: Annotated[bool, _switch("Let documents lead to private and loopback addresses.")]
     mirror: Annotated[
-        Rewrites, Help("Fetch whatever is under LIVE from PREVIEW.", "LIVE PREVIEW", ())
+        Mirror,
+        Help(
+            "Fetch whatever is under LIVE from PREVIEW, an address or a folder.", "LIVE PREVIEW", ()
+        ),
     ]
     proxy: Annotated[str | None, Help("The proxy, in place of the environment's.", "URL")]
     insecure: Annotated[bool, _switch("Accept any certificate from the hosts that you named.")]
@@ -417,7 +424,9 @@ def headings() -> dict[str, str]:
     return found
 
 
-def pairs_of(rules: Rewrites) -> Iterable[tuple[str, str]]:
+def pairs_of(
+    rules: Mapping[str, Value] | Sequence[tuple[str, Value]],
+) -> Iterable[tuple[str, Value]]:
     """The pairs of an option that takes a mapping or a list of them."""
     return rules.items() if isinstance(rules, Mapping) else rules
 

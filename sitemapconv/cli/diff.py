@@ -77,7 +77,10 @@ def _sum_up(console: Console, result: library.Diff) -> None:
             console.say(f"{name:{width}} {s.added:9,} {s.removed:9,} {s.changed:9,}")
     fields = ", ".join(f"{name} {count:,}" for name, count in result.fields.most_common())
     counts = f"{result.added:,} added, {result.removed:,} removed, {result.changed:,} changed"
-    counts = counts + (fields and f" ({fields})") if result else "no differences"
+    if not result:
+        counts = "no differences" if result.complete else "no differences in what was read"
+    elif fields:
+        counts += f" ({fields})"
     console.say(f"{counts}, {counted(result.unchanged, 'URL')} unchanged")
     if result.stamped:
         dates = f"the new date of {counted(result.stamped, 'URL')}"

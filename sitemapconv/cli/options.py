@@ -8,7 +8,7 @@ import click
 
 from ..model.limits import DEFAULT_LIMITS, UNITS, Limits
 from ..model.wording import long_flag
-from ..options import FileOptions, Rewrites, described, headings
+from ..options import FileOptions, Mirror, Rewrites, described, headings
 
 LIMITS = "Limits on input"
 
@@ -85,7 +85,7 @@ def flags_for(group: type) -> Iterator[Option]:
             text = f"{text[:-1]} ({help.default})." if help.default else text
         elif help.default == () or name == "headers":
             names = "-H --header headers" if name == "headers" else names
-            values = 2 if hint == Rewrites else 1
+            values = 2 if hint in (Rewrites, Mirror) else 1
             settings |= {"multiple": True, "nargs": values, "default": ()}
             text += " Repeatable."
         yield Option(heading, names, text, **settings)

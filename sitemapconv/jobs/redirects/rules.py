@@ -10,9 +10,10 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...filters.url_map import ANY_SITE, completed
+from ...values.queries import is_tracking, split_query
 from ...values.urls import encode_url, normalise, split_origin
 from .rows import Redirect
-from .variants import has_route, is_tracking, split_query
+from .variants import has_route
 
 # What a server refuses or resolves before it looks at any rule.
 _NEVER_RECEIVED = r"%00|/\.\.?(?:/|\Z)"

@@ -2,28 +2,14 @@
 
 import re
 
+from ...values.queries import is_tracking, split_query
 from ...values.urls import normalise
 
-_TRACKING = re.compile(
-    r"(?i)(?:(?:utm|mtm|pk|hsa|gad|mc)_\w+|(?:g|d|fb|y|tw|tt)clid|msclkid|[gw]braid|gclsrc"
-    r"|srsltid|igshid|mkt_tok|li_fat_id|_ga|_gl|_hsenc|_hsmi|phpsessid|jsessionid)(?:=|\Z)"
-)
 # `p` is left out, because WordPress names a post with it.
 _PAGE_PARAMETER = re.compile(r"(?i)(?:page|paged|pg|page_?(?:no|num|number))=\d{1,4}\Z")
 _PAGE_SEGMENTS = re.compile(r"(?i)(?<=/)page/\d{1,4}/?\Z")
 # A single-page application keeps the whole address of a page in such a fragment.
 _ROUTE = ("!", "/")
-
-
-def is_tracking(parameter: str) -> bool:
-    """Whether a `name=value` of a query says where the visitor came from, and not what to show."""
-    return bool(_TRACKING.match(parameter))
-
-
-def split_query(url: str) -> tuple[str, list[str]]:
-    """What precedes the query, and each `name=value` of the query. The fragment is left out."""
-    start, _, query = url.partition("#")[0].partition("?")
-    return start, [parameter for parameter in query.split("&") if parameter]
 
 
 def has_route(url: str) -> bool:

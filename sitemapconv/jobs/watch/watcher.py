@@ -21,6 +21,7 @@ from ...net.checks import check_fetch_options, check_headers
 from ...net.guard import origin_of
 from ...options import ReadOptions, defaults, with_options
 from ...parse.parser import check_parse_options
+from ...sources.named import refuse_frame
 from ...sources.scheduler import Scheduler
 from ...values.dates import is_date_only
 from ...values.patterns import moment
@@ -172,6 +173,7 @@ class Watch:
 
 def _addresses(sites: Any, options: ReadOptions) -> dict[str, Address]:
     """Each site's address, by the name under which it is stored."""
+    refuse_frame(sites)
     check_fetch_options(options)
     addresses = {}
     for site in sites:
