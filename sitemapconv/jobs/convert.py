@@ -86,9 +86,12 @@ def publishing(
             stack.callback(scheduler.close)
             batches: Batches = job.results(events) if job else run.batches(events)
             if options.get("live"):
-                from ..pages.live import only_live
+                from ..filters.live import only_live
+                from ..pages.fetching import Fetcher
 
-                live = only_live(run.batches(events), run, options)
+                fetcher = Fetcher(scheduler.client, run.named_by_source)
+                fields = set(publisher.format.holds) - comma_separated(options["drop"])
+                live = only_live(events, fetcher, run.report, fields, options["limit"])
                 batches = stack.enter_context(closing(live))
             yield from publisher.publish(batches, feed, run.report)
         if sources and isinstance(given := sources[0], UserEntries) and given.outcomes:

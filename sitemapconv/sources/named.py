@@ -15,6 +15,7 @@ from ..parse.parser import check_parse_options
 from ..values.urls import with_encoded_login
 from .entries import HasUpstream, UserEntries, holds_rows
 from .files import File, Folder, Stdin, Stream, check_file
+from .links.options import check_link_options
 from .local_children import LocalChildren
 from .reference import base_address
 from .source import Source
@@ -35,6 +36,7 @@ def sources_of(given: Any, format: str | None, options: ReadOptions) -> list[Sou
     """
     check_parse_options(format, options)
     check_fetch_options(options)
+    check_link_options(options)
     if (options["jobs"] or 0) < 0:
         raise OptionError(f"{option('jobs')} cannot be negative")
     if options["skip_old_sitemaps"] and options["since"] is None:
@@ -94,13 +96,21 @@ def _source(one: Any, format: str | None, options: ReadOptions, children: LocalC
     if is_url(one):
         one = Address(one)
     if isinstance(one, Address):
-        from .site import Site
-
         check_headers(one.headers)
-        return Site(one._replace(url=with_encoded_login(one.url)), format)
+        return _site(one._replace(url=with_encoded_login(one.url)), format, options)
     if isinstance(one, str):
         check_file(one, may_be_folder=bool(options["base_url"]))
         return Folder(one) if os.path.isdir(one) else File(one, format, options, children)
     if isinstance(one, Mapping) or not (_is_one(one) or isinstance(one, Iterable)):
         raise TypeError(f"a source is a path, a URL, bytes or a file, not {type(one).__name__}")
     return Stream(one, format)
+
+
+def _site(address: Address, format: str | None, options: ReadOptions) -> Source:
+    if options["crawl"]:
+        from .links.source import LinkedSite
+
+        return LinkedSite(address, format)
+    from .site import Site
+
+    return Site(address, format)
