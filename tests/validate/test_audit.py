@@ -38,7 +38,10 @@ def test_a_finding_for_a_file_counts_its_pages(count):
     titled = image("<image:title>T</image:title>") * 2
     data = urlset(url("plain", image()), *(url(str(n), titled) for n in range(count)))
     result = validate(b"\n" + data)
-    assert {f.code: f.pages for f in result} == {"text-before": count + 1, "element-deprecated": count}
+    assert {f.code: f.pages for f in result} == {
+        "text-before": count + 1,
+        "element-deprecated": count,
+    }
     assert result.warnings == 1 and f"1 warning on {count:,} pages" in result.html()
 
 

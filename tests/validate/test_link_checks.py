@@ -90,21 +90,21 @@ def test_the_checks_of_pages_are_included_and_fetch_nothing_again(site):
         *((status, True) for status in (404, 410, 500)),
         *((status, False) for status in (401, 403, 429, 503)),
         (redirect("/gone"), True),
-        (redirect("/target"), True),
+        (redirect("/back"), True),
         (redirect("/"), False),
         (raw(b""), False),
     ],
     ids=lambda value: str(value) if isinstance(value, int) else "",
 )
 def test_which_answers_make_a_link_broken(site, answer, is_broken):
-    serve(site, {"/": page("/target"), "/target": answer}, "/")
+    serve(site, {"/": page("/target"), "/target": answer, "/back": redirect("/target")}, "/")
     assert (("link-broken", "/target") in found(site, audit(site))) == is_broken
 
 
 @pytest.mark.parametrize(("answer", "bound"), [(503, None), (raw(b""), None), (page(), 3)], ids=str)
 def test_an_incomplete_crawl_reports_no_orphans(untidy, answer, bound):
     untidy.routes["/hidden"] = answer
-    result = audit(untidy, max_pages=bound, strict=False)
+    result = audit(untidy, max_pages=bound)
     assert "page-orphan" not in result.counts
     assert (result.ok, result.failed, result.overlap.is_complete) == (False, False, False)
     assert not (bound and untidy.hits("/orphan"))
@@ -137,7 +137,9 @@ def test_a_site_without_a_sitemap_gets_its_pages_and_broken_links(untidy):
 def echoing(handler):
     """An error page that shows the address and a number that changes."""
     number = len(handler.server.requests)
-    text = f"Sorry, {handler.path} is not a page. Request {number}.<script>t='{'x' * number}'</script>"
+    text = (
+        f"Sorry, {handler.path} is not a page. Request {number}.<script>t='{'x' * number}'</script>"
+    )
     handler.reply(page("/", head=f"<link rel=canonical href={handler.path}>", text=text))
 
 

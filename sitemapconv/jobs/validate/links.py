@@ -94,7 +94,7 @@ class LinkRules:
     def _check_linked(self, visit: Visit, error_pages: ErrorPages) -> None:
         is_listed = visit.is_listed or visit.url in self._shared.pages
         if not is_listed and error_pages.address_like(visit):
-            self._flag_link(visit, "gives the site's page for missing addresses")
+            self._flag_link(visit, "gives the same page as a made-up address")
         elif _is_broken(visit):
             redirect = f"redirects to {shown(visit.final_url, 300)}, and then fails"
             verb = "fails" if visit.final_url == visit.url else redirect
