@@ -24,7 +24,7 @@ class Format(Record, frozen=True):
     #: A "sitemap" is bound by the sitemap protocol. A "snapshot" is a format of our own, which
     #: holds every field, and remembers each page's sitemap and the documents that were not read.
     family: Literal["sitemap", "feed", "links", "robots", "snapshot", "unknown"]
-    #: The endings of file names that ask for it.
+    #: The file name endings that select this format.
     suffixes: tuple[str, ...] = ()
     #: The fields that it has a place for, beside `loc`.
     holds: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Format(Record, frozen=True):
     replaces: tuple[str, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process has the same table, so the name is enough."""
+        """Pickle only the name, because another process has the same table."""
         return _row_named, (self.name,)
 
     @property

@@ -31,7 +31,8 @@ _MARKDOWN_LINK = _BULLET + rb"[^\[]*+\[.*\]\("
 _LISTED_LINK = _BULLET + rb".*(?:\][(\[]|https?://)"
 # It stands for all the XML formats, which the engine tells apart by the root.
 _ANY_XML = next(format for format in FORMATS.values() if format.syntax)
-# The search ends after this much text that shows no format. Short lines count for more.
+# The search ends after this much text that shows no format. Each line adds a fixed cost to its
+# length.
 _MOST_SEARCHED = 2**20
 _LOOK_AHEAD = 2**16
 # JSON may be all on one line, so it is judged by this much of its start.
@@ -55,7 +56,8 @@ class Candidate(Record, frozen=True):
         return lines, len(lines) < count and not self.is_final and len(text) < _LOOK_AHEAD
 
 
-# These two are asked about every list and table, so they stand here and not with their readers.
+# These two tests run on every list and table. They are here so that their readers need not be
+# imported for that.
 def is_json_feed(first: Candidate) -> bool | None:
     """Whether a JSON document starts here that gives JSON Feed's version, or its items."""
     if not first.line.startswith(b"{"):
@@ -143,7 +145,7 @@ def no_table_for_where() -> FormatError:
 
 
 def new_reader(format: Format, context: ReadContext, decode: Decode) -> FormatReader:
-    """A reader for one document. That of a binary format needs `decode` for any text inside it."""
+    """A reader for one document. A binary format's reader uses `decode` for the text in it."""
     context.facts.format = format.name if format.reader else None  # The root tells which XML it is.
     arguments = (context, decode) if format.magic else (context,)
     reader: FormatReader = (format.reader or xml_reader)(*arguments)

@@ -68,7 +68,8 @@ def _checked(xml: str, family: str) -> str | None:
     if prefix in _SCHEMAS:
         text = text.replace(f'="{namespace}"', f'="{OFFICIAL[prefix]}"')
     if None not in element.nsmap and any(str(e.tag)[0] != "{" for e in element.iter()):
-        text = text.replace(" ", ' xmlns="" ', 1)  # Or they would join the document's namespace.
+        # Without this, the elements would inherit the document's default namespace.
+        text = text.replace(" ", ' xmlns="" ', 1)
     return text
 
 

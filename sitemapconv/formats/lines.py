@@ -21,7 +21,7 @@ class LineReader:
         raise NotImplementedError
 
     def may_be_cut_off(self, line: str) -> bool:
-        """Whether a last line would pass for a whole one if it had lost its end."""
+        """Whether a last line would still look complete if its end had been cut off."""
         return False
 
     def feed(self, data: bytes) -> Iterator[Found]:

@@ -26,7 +26,7 @@ _NAMES = FieldNames(
 )
 _FORMAT_NAMES = {format.syntax: format.name for format in FORMATS.values() if format.syntax}
 _VOCABULARY = Vocabulary(_FORMAT_NAMES, _NAMES)
-# What looks like an entry is none inside a whole comment, or a whole attribute value.
+# Text that looks like an entry does not count inside a closed comment or attribute value.
 _ONLY_TEXT = rb"""<!--(?:(?!<!--|-->).)*+--> | =\s*+(?:"[^"<]*+"|'[^'<]*+')(?=\s|/?>)"""
 
 

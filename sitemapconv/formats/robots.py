@@ -41,7 +41,8 @@ class RobotsReader(LineReader):
         yield Found(entries, numbers)
 
     def may_be_cut_off(self, line: str) -> bool:
-        # A name with its usual ending is taken as whole. If it is not, fetching it fails.
+        # An address that ends in .xml or .gz counts as complete. If it was cut off after all, the
+        # error in fetching it shows that.
         names_a_sitemap = _sitemap_line(line) or line.lstrip().startswith("http")
         return bool(names_a_sitemap) and not line.rstrip().endswith((".xml", ".gz"))
 

@@ -110,7 +110,8 @@ class TextReader(LineReader):
             return None
         like_url = re.search(r"://|\A\W?(?:\.{0,2}/|www\.|[\w-]+(?:\.[\w-]+)+(?:/|\Z))", line)
         if not like_url and self._begun and is_header(line):
-            self._table_from = number  # Its rows would pass for URLs with commas.
+            # Otherwise the table's rows would be read as URLs that hold commas.
+            self._table_from = number
             return None
         is_comment = line[0] == "#" or (line.startswith("<!--") and line.endswith("-->"))
         if not is_comment and " " in line and self.context.log.notice_failure(line, number):

@@ -23,12 +23,12 @@ class Writer:
         self.report = report
 
     def write(self, entries: list[Entry], columns: Columns) -> Any:
-        """The piece for a batch, given both as entries and as their columns."""
+        """The written form of a batch, which is given both as entries and as columns."""
         raise NotImplementedError
 
-    def add(self, piece: Any) -> bytes:
-        """The bytes that follow from the next piece. Most pieces are those bytes already."""
-        return cast(bytes, piece)
+    def add(self, written: Any) -> bytes:
+        """The bytes to output for the next result of `write`. Most results are bytes already."""
+        return cast(bytes, written)
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         """What comes after the last entry. Only then are a feed's own details certain."""
@@ -80,8 +80,8 @@ class ListWriter(Writer):
             texts, dates = list(filter(None, texts)), list(compress(dates, texts))
         return Records(texts, dates, "news" in columns)
 
-    def add(self, piece: Records) -> bytes:
-        return "".join(piece.texts).encode()
+    def add(self, written: Records) -> bytes:
+        return "".join(written.texts).encode()
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:
         yield self.tail

@@ -19,7 +19,7 @@ from ...model.wording import option
 from ...values.columns import Columns, convert_present, dates_of, to_columns
 from ...values.dates import format_w3c_all, is_date_only
 from ...values.kinds import LANGUAGE_TAG, URL
-from ...values.paths import PAGE_ENDING
+from ...values.paths import split_slug
 from ...values.spool import temporary_file
 from ...values.text import (
     CONTROLS_REMOVED,
@@ -61,9 +61,7 @@ def paths_and_queries(urls: Sequence[str]) -> tuple[Sequence[str], Sequence[str]
 
 def _titles_from(urls: Sequence[str]) -> list[str]:
     paths, queries = paths_and_queries(urls)
-    if "." in (text := "\n".join(paths)):
-        paths = PAGE_ENDING.sub("", text).split("\n")
-    titles = words_of([path.rstrip("/").rpartition("/")[2] for path in paths])
+    titles = words_of([slug for _, slug in map(split_slug, paths)])
     if not all(titles):
         titles = [t or split_origin(url)[0].partition("//")[2] for t, url in zip(titles, urls)]
     return [f"{t} ({q})" if q else t for t, q in zip(titles, queries)] if any(queries) else titles
@@ -208,11 +206,11 @@ class FeedWriter(FeedLikeWriter):
         have_authors = all(columns.get("authors", [()]))
         return _WrittenBatch(body, entries[0].loc, max(dates, default=None), have_authors)
 
-    def add(self, piece: _WrittenBatch) -> bytes:
-        self.first_url = self.first_url or piece.first_url
-        self._newest = max(filter(None, (self._newest, piece.newest)), default=None)
-        self.all_have_authors &= piece.all_have_authors
-        self._body.write(piece.body)
+    def add(self, written: _WrittenBatch) -> bytes:
+        self.first_url = self.first_url or written.first_url
+        self._newest = max(filter(None, (self._newest, written.newest)), default=None)
+        self.all_have_authors &= written.all_have_authors
+        self._body.write(written.body)
         return b""
 
     def end(self, feed: FeedInfo) -> Iterator[bytes]:

@@ -43,7 +43,7 @@ class Batch:
         self.lines: list[int] = []
         self.problems: list[tuple[int, str, object]] = []
         self.losses: list[tuple[str, int]] = []
-        #: Problems that are only counted, because there are examples enough.
+        #: The counts of problems beyond the first few of each code, which are kept in full.
         self.counted_only: dict[str, int] = {}
         self._wants_every_problem = wants_every_problem
         #: How many line breaks the batch holds, if that is known.
@@ -55,7 +55,7 @@ class Batch:
         self.problems.append((element.sourceline or 1, code, detail))
 
     def forget(self, kept: int) -> None:
-        """Start again, with only the first problems."""
+        """Discard what was read, and keep only the first problems."""
         del self.problems[kept:]
         self.losses.clear()
         self.counted_only.clear()
@@ -91,7 +91,8 @@ class Batch:
             ]
         if self._wants_every_problem:
             return [self.value(kind, e, text, name) for e, text in zip(column.elements(), texts)]
-        # A generator that misspells one value misspells them all, so this too has to be quick.
+        # A generator usually makes the same mistake in every value, so the path for bad values has
+        # to be fast too.
         readings = {
             text: kind.read(text, self.value_context) for text in set(texts) if text is not None
         }
@@ -107,7 +108,7 @@ class Batch:
 
     @cached_property
     def _wrapped_attributes(self) -> dict[str, str]:
-        """XML makes a space of a line break in an attribute. This gives such values as written."""
+        """Attribute values with their line breaks, which an XML parser turns into spaces."""
         from html import unescape
 
         values = re.findall(rb"""=\s*+("[^"<]*+"|'[^'<]*+')""", self._data)

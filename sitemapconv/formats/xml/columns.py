@@ -21,7 +21,7 @@ _keys = Element.keys
 class Column:
     """The elements of one name whose parents are the rows of another column, in document order."""
 
-    #: How many each parent has, if that is the same for all; otherwise 0.
+    #: The number of elements per parent, if that is the same for all parents; otherwise 0.
     each = 1
     #: For the top of a batch: whether queries have proved that no text stands between records.
     is_selected = False
@@ -153,7 +153,7 @@ class Column:
             owners = [owner for owner, value in zip(owners or count(), values) if value is not None]
             values = [value for value in values if value is not None]
         groups: list[tuple[Any, ...]] = [()] * self.parents
-        if all(map(ne, owners, owners[16:])):  # Tuples this short are cheapest built by adding.
+        if all(map(ne, owners, owners[16:])):  # For tuples this short, concatenation is fastest.
             for owner, value in zip(owners, values):
                 groups[owner] += (value,)
             return groups

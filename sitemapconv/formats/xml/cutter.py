@@ -20,14 +20,16 @@ from .scanner import Scanner
 from .tokens import CDATA, COMMENT, stretch_with
 
 BATCH_BYTES = 200_000
-# A first batch is walked, which is slow, so a small one is taken to learn the shape from.
+# The selector learns a document's paths by walking its first batch. That is slow, so the batch is
+# small.
 _SAMPLE = 2**12
 _SMALLEST = 2**11
 # Learning the shape pays only in a document of this many records.
 _MANY = 100
 # The start of a record is held back, unscanned, until it is this long.
 _WAIT_UNTIL = 2**14
-# lxml counts lines as it parses, up to a point. An element at a batch's end asks it for the total.
+# lxml's line numbers have an upper limit. Below it, an element that is added at the end of a batch
+# gives the batch's number of lines.
 MOST_LINES = 60_000
 _END_MARK = b"<_/>"
 _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
@@ -48,7 +50,8 @@ class Cutter:
     def __init__(self, scanner: Scanner, limits: Limits) -> None:
         self._scanner = scanner
         self._window = self._largest = min(BATCH_BYTES, most_unscanned_bytes(limits))
-        # The fault that lies ahead, and how far the scanner must go, from the document's start.
+        # The offsets in the document of the next fault, and of the point that the scanner must
+        # reach before batches are tried again.
         self._fault = self._scan_until = 0
         self._taken = 0
         self._has_faulty_text = False
@@ -60,7 +63,7 @@ class Cutter:
         return bool(self._window) and tokens.dropped + tokens.position >= until
 
     def take(self, name: bytes, extractor: Extractor) -> Iterator[Found]:
-        """Read as many records as can be proven, from the start of one with this name."""
+        """Read records in batches while they parse strictly. The first has this tag name."""
         tokens = self._scanner.tokens
         entered_at = tokens.position
         end_tag = b"</" + name
@@ -129,9 +132,10 @@ class Cutter:
         return spans
 
     def _retreat(self, start: int, size: int, fault: int | None) -> None:
-        """A batch failed, at this offset if that is known. Otherwise it is halved."""
+        """Shrink the next batch after a failure: to the fault's offset if known, or by half."""
         reach = size // 2 if fault is None else min(fault, size - 1)
-        # The next fault may be as far on as this one was, and what is parsed beyond it is wasted.
+        # Expect the next fault after the same gap as this one, because parsing beyond a fault is
+        # wasted work.
         gap = reach if fault is None else max(start + reach - self._fault, reach) * 9 // 8
         self._window = min(max(gap, _SMALLEST), self._largest)
         self._fault = 0 if fault is None else start + reach
@@ -156,12 +160,13 @@ class Cutter:
         data = bytes(memoryview(tokens.buffer)[start:end])
         if misleads(data):
             return None
-        if _may_hold_instruction(data):  # The scanner alone decides where one ends.
+        # Only the scanner decides where a processing instruction ends.
+        if _may_hold_instruction(data):
             for match in re.finditer(_INSTRUCTION, data):
                 if match["instruction"]:
                     return match.start()
         batch = extractor.new_batch(data)
-        # While the window is small, the last fault was near, and so the next may be.
+        # A small window means that there was a fault recently, so another is likely soon.
         is_doubtful = 0 < self._fault <= tokens.dropped + start and self._window < self._largest
         data = mend_references(data, batch.problems, self._scanner.vocabulary.names)
         try:

@@ -40,7 +40,7 @@ class Dialect(Protocol):
     def read_other(
         self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
     ) -> bool:
-        """Deal with an element that is no record. False leaves it to be reported as a stray."""
+        """Deal with an element that is no record. If False, it is reported as unexpected."""
 
 
 class DialectWithDetails(Dialect, Protocol):

@@ -61,7 +61,7 @@ class Extractor:
         )
 
     def value_context(self) -> ValueContext:
-        """What values are read against, going by what the document has said so far."""
+        """The base URL and the date order that apply at this point of the document."""
         base = self.scope.base or self.dialect.own_address()
         return ValueContext(base, self.context.values.context.date_order)
 
@@ -75,7 +75,7 @@ class Extractor:
         return parse(whole, keep_blanks=self.dialect.keep_blanks, huge=huge)
 
     def columns(self, root: Element, data: bytes | bytearray) -> Column:
-        """The top of the batch that was parsed from `data`."""
+        """The root column of the batch that was parsed from `data`."""
         top = None
         if len(data) >= SELECT_FROM and self.selector.has_learnt:
             has_attributes = b"=" in data and (b'"' in data or b"'" in data)
@@ -109,7 +109,7 @@ class Extractor:
         return False
 
     def extract(self, top: Column, batch: Batch, line: int, learn: bool) -> None:
-        """Fill `batch`. Only an inspector needs its first `line`. `learn` prepares for more."""
+        """Fill `batch`. `line` is for an inspector. With `learn`, its paths are remembered."""
         dialect = self.dialect
         inspector = self.inspector
         columns = top.children(dialect.name_of)

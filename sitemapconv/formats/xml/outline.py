@@ -25,7 +25,7 @@ class Outline:
 
     @property
     def scope(self) -> Scope | None:
-        """That of the innermost open container, or else of the last record."""
+        """The scope of the innermost open container, or else of the last record."""
         return self.scopes[-1] if self.scopes else self.last_scope
 
     def container(self, local: bytes, attributes: bytes, in_html: bool) -> Syntax | None:

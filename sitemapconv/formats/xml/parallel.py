@@ -19,7 +19,7 @@ def cores() -> int:
 def side_by_side(
     work: Callable[[A], B], items: Sequence[A], is_good: Callable[[B], bool]
 ) -> Iterator[B]:
-    """As `map`, with the work done ahead on two threads until a result is not good.
+    """Like `map`, but two threads work ahead. They stop at the first bad result.
 
     The helper thread ends with the call, so an abandoned reader or a fork leaves none behind.
     """
@@ -42,7 +42,7 @@ def side_by_side(
     helper = Thread(target=assist, name="sitemapconv-parse")
     try:
         helper.start()
-    except RuntimeError:  # No thread to be had.
+    except RuntimeError:  # The system cannot start a thread.
         return map(work, items)
     try:
         run()

@@ -6,7 +6,7 @@ from ...model.entries import Record
 from .scope import Scope
 from .syntax import Syntax
 
-# Raw HTML leaves these open.
+# HTML's void elements, which have no end tag.
 VOID = frozenset(b"br hr img input wbr meta".split())
 # The tags in which a server prints an error.
 ERROR_HTML = frozenset("b body div font h1 h2 html p pre span strong table".split())
@@ -26,7 +26,7 @@ class Piece(Record, frozen=True):
     kind: PieceKind
     data: bytes
     line: int
-    #: That of a container, or of a record that stands outside any.
+    #: The syntax of a container, or of a record that is outside any container.
     syntax: Syntax | None = None
 
     @property

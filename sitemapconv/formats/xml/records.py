@@ -16,7 +16,7 @@ from .scope import CLOSER, Scope
 
 
 class _Repairs(list[tuple[int, str, object]]):
-    """The repairs of one piece. Each costs as much as an element, and has the same limit."""
+    """The repairs of one piece. Their number has the same limit as that of its elements."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -105,7 +105,7 @@ class PendingRecords:
         self._size += len(data)
 
     def read(self, extractor: Extractor) -> Found:
-        """The entries of the records, and forget them."""
+        """Read the kept records, and empty the list."""
         batch = extractor.new_batch(data := b"".join(self._parts))
         self._parts, self._size = [], 0
         learn = len(data) >= SELECT_FROM and not extractor.scope.syntax.holds_prose

@@ -179,7 +179,8 @@ def _tokenise(text: str, found: Repairs) -> list[_Token]:
             add_text(match["cdata"].replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
         else:
             found.append((line, "markup-malformed", "a CDATA section is not closed"))
-            # No later section can close either. The mark spoils a URL, and vanishes elsewhere.
+            # No later section can close either. The mark makes a URL invalid, and is removed from
+            # other text.
             inner = raw.replace("<![CDATA[", _MARK)
             text = _mend_ampersands(inner.encode(), [], False).decode()
             at = 0
@@ -350,7 +351,7 @@ class _Builder:
 
         if "&#" not in text and text.isprintable():
             return text
-        # Programs that think in UTF-16 write an emoji as two references.
+        # Programs with UTF-16 strings write an emoji as two references, a surrogate pair.
         text = re.sub(_SURROGATES, _join_surrogates, text)
         return _BAD_CHARACTER.sub(mend, text).replace(_MARK, _DAMAGED if is_url else "")
 

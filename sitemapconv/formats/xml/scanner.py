@@ -15,7 +15,8 @@ from .syntax import Vocabulary
 from .tokens import Tokens
 from .unparsed import Unparsed
 
-# What is over a limit is passed over in search of the next record, up to this multiple of it.
+# An element that exceeds a limit is skipped while the next record is looked for. The search ends at
+# this multiple of the limit.
 _SEARCH_FACTOR = 3
 # Real files hold long runs of commented-out records, so a comment counts for less than a tag.
 # A CDATA section has the same weight, as every element may hold one.
@@ -56,7 +57,7 @@ class Scanner:
         self.outline.last_scope = root
 
     def wait(self) -> None:
-        """The engine would rather see more bytes than have the record ahead scanned."""
+        """Pause before the next record, so that the engine can read it in a larger batch."""
         self._waiting = True
 
     def scan(self, data: bytes, final: bool) -> Iterator[Piece]:
@@ -302,7 +303,7 @@ class Scanner:
                 self._too_large("depth")
 
     def _end_at_nested_record(self, element: OpenElement) -> Iterator[Piece]:
-        """The field never closed, so the record in it was the next. Bytes are rescanned once."""
+        """End an unclosed field where the next record starts, and scan again from there."""
         self.rescanned_until = self.tokens.dropped + self.tokens.position
         self.unparsed.leave()
         yield from self._end(element, element.nested_record_at - self.tokens.dropped)

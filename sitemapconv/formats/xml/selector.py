@@ -31,7 +31,8 @@ class Shape:
         self.step = step
         self.children: dict[str, Shape] = {}
         self.attributes: dict[str, str] = {}
-        #: How many each parent has had, if always the same; 0 if not, and None before any.
+        #: The number of these elements per parent if it never varied, 0 if it did, and None before
+        #: the first batch.
         self.each: int | None = None
         #: Attributes that had one value throughout, such as rel. They are counted, not fetched.
         self.constants: dict[str, str] = {}
@@ -65,7 +66,7 @@ class Selector:
             _select_children(top, shape, "", query, found)
         except etree.XPathEvalError:  # The other thread has just learnt a new namespace.
             return None
-        # After each query a thread must wait for the interpreter's lock, so these are one.
+        # After each query a thread must wait for the GIL, so these tests are joined into one query.
         proof = f"count(descendant::*) = {found[0]:.0f} and not(text()[normalize-space()])"
         if has_attributes:
             proof += f" and count(descendant::*/@*) = {found[1]:.0f}"

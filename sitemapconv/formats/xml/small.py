@@ -26,7 +26,7 @@ _PROLOG = re.compile(
     rb"<(?P<name>(?:\w++:)?(?P<local>\w++))(?:\s[^<>]{0,2000}+)?>"
 )
 _count_elements = XPath("count(//*)")
-# The scanner has its own way with these.
+# The scanner treats these differently from lxml, so a document with any is left to it.
 _HTML = ERROR_HTML | set(map(bytes.decode, VOID))
 
 
@@ -36,7 +36,8 @@ class SmallDocument(Record, frozen=True):
     root: Element
     syntax: Syntax
     root_line: int
-    #: The line from which the elements' lines count. That of the XML declaration, if there is one.
+    #: The line from which the elements' lines count. It is the line of the XML declaration, if
+    #: there is one.
     first_line: int
     #: Whether white space stands before the declaration, where XML allows none.
     starts_blank: bool

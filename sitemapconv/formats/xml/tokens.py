@@ -46,7 +46,7 @@ class Tokens:
         self._searched_until = 0
 
     def line(self, offset: int) -> int:
-        """The line of a byte. The count moves with the questions, which are close together."""
+        """The line of a byte. Lines are counted from the last byte that was asked about."""
         if offset >= self._line_at:
             self._line += self.buffer.count(b"\n", self._line_at, offset)
         else:
