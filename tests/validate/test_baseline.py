@@ -128,6 +128,23 @@ def test_a_known_dead_sitemap_passes_but_an_outage_does_not(site, saved):
     assert (result.failed, result.ok) == (False, False)
 
 
+def test_a_sitemap_that_was_cut_off_before_too_fixes_nothing(site, saved):
+    data = urlset(url(f"{site.url}/a"), url(f"{site.url}/b", BAD), url(f"{site.url}/c"))
+    baseline = saved(source := with_children(site, a=data[: data.rindex(b"<url>")]))
+    site.routes["/a"] = data[: data.index(b"</url>") + 6]
+    result = validate(source, baseline=baseline)
+    assert (result.new_counts, result.fixed) == ({}, [])
+
+
+def test_a_return_link_is_not_fixed_by_its_page_failing(site, saved):
+    links = b'<link rel=alternate hreflang=en href="/a"><link rel=alternate hreflang=de href="/b">'
+    site.routes = {"/a": links, "/b": HTML, "/s.xml": pages(f"{site.url}/a", f"{site.url}/b")}
+    baseline = saved(source := f"{site.url}/s.xml", pages=True)
+    site.routes["/b"] = 500
+    result = validate(source, pages=True, baseline=baseline, retries=0)
+    assert (result.fixed, codes(result.not_rechecked)) == ([], ["hreflang-no-return"])
+
+
 def test_only_a_run_that_reads_the_index_knows_that_a_sitemap_has_gone(site, saved):
     source = with_children(site, a=pages(f"{site.url}/a"), b=urlset(url(f"{site.url}/b", BAD)))
     baseline = saved(source)

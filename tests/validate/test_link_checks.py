@@ -101,7 +101,11 @@ def test_which_answers_make_a_link_broken(site, answer, is_broken):
     assert (("link-broken", "/target") in found(site, audit(site))) == is_broken
 
 
-@pytest.mark.parametrize(("answer", "bound"), [(503, None), (raw(b""), None), (page(), 3)], ids=str)
+@pytest.mark.parametrize(
+    ("answer", "bound"),
+    [(503, None), (raw(b""), None), (page(), 3)],
+    ids=["503", "silence", "max_pages"],
+)
 def test_an_incomplete_crawl_reports_no_orphans(untidy, answer, bound):
     untidy.routes["/hidden"] = answer
     result = audit(untidy, max_pages=bound)
@@ -174,6 +178,7 @@ def test_a_home_page_that_any_address_gets_is_no_soft_404(site, redirects):
 def test_a_baseline_of_a_crawl(untidy, folder):
     assert run("validate", untidy.url, "--crawl", "-o", "old.csv").returncode == 0
     assert not validate(untidy.url, pages=True, baseline="old.csv").fixed
+    assert not audit(untidy, max_pages=2, ignore="crawl-cut-short", baseline="old.csv").fixed
     untidy.routes["/a"] = 503
     assert not audit(untidy, baseline="old.csv").fixed
     untidy.routes["/a"] = page("/unlisted", "/orphan", text="A")
