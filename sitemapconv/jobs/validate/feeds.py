@@ -8,8 +8,8 @@ from ...formats.context import ReadContext
 from ...formats.feed.ids import is_iri
 from ...formats.feed.names import RFC822_DATE, is_permalink, relation
 from ...formats.xml.columns import Column, Namer
-from ...formats.xml.namespaces import ATOM_03, OFFICIAL
 from ...formats.xml.parsing import Element, split_tag, written_name
+from ...model.namespaces import ATOM_03, OFFICIAL
 from ...model.wording import shown
 from ...values.dates import WEEKDAYS
 from ...values.seen import Seen
@@ -26,8 +26,8 @@ class FeedRules:
 
     def __init__(self, context: ReadContext) -> None:
         self._context = context
-        self._flag = context.problem
-        self._atom = FORMATS[context.format or ""].needs_id
+        self._flag = context.log.problem
+        self._atom = FORMATS[context.facts.format or ""].needs_id
         self._root = ""
         self._root_line = 1
         self._children: Counter[str] = Counter()
@@ -87,7 +87,7 @@ class FeedRules:
             self._require(_RSS_REQUIRES, self._children, "the channel", line)
         elif self._root != ATOM_03:
             self._require(_ATOM_REQUIRES, self._children, "the feed", line)
-            if not (self._context.feed and self._context.feed.self_url):
+            if not (self._context.facts.feed and self._context.facts.feed.self_url):
                 self._flag("feed-no-self", line, "")
         if self._authorless_line and not self._children["author"]:
             detail = "an entry needs an <author> when the feed has none"

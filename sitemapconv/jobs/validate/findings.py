@@ -53,7 +53,9 @@ class Validation:
         self.had_outage = False
         #: The sitemaps that were not read in full.
         self.unread_sitemaps: set[str | None] = set()
-        self._baseline, self._on_finding, self._strict = baseline, on_finding, strict
+        self._baseline = baseline
+        self._on_finding = on_finding
+        self._strict = strict
         self._examples: list[Finding] = []
         self._example_counts: Counter[tuple[str, Since | None]] = Counter()
         self._audit = Audit()

@@ -2,7 +2,6 @@
 
 import marshal
 from collections.abc import Callable, Iterator, Sequence
-from tempfile import TemporaryFile
 from typing import IO
 
 from ...model.diagnostics.catalogue import Diagnostic
@@ -10,6 +9,7 @@ from ...model.entries import Entry
 from ...model.wording import shown
 from ...values.locales import is_language
 from ...values.seen import Seen
+from ...values.spool import temporary_file
 from ...values.urls import normalise_all
 from .finding import Flag
 
@@ -64,7 +64,7 @@ class LanguageLinks:
         repeated = set(self._seen.add_all([f"{page} {target}" for page, target, *_ in links]))
         links = [link for index, link in enumerate(links) if index not in repeated]
         if links:
-            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._file = self._file or temporary_file()
             self._sizes.append(self._file.write(marshal.dumps((entries[0].source, links))))
 
     def has_links(self, page: str) -> bool:

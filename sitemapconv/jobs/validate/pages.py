@@ -23,7 +23,7 @@ from ...values.kinds import DATE
 from ...values.paths import locate, places, top_level
 from ...values.seen import Seen
 from ...values.spool import Spool
-from ...values.urls import document_key, is_absolute, normalise_all
+from ...values.urls import document_key, is_absolute, normalise, normalise_all
 from .content import SetRules
 from .finding import NOT_FETCHED, PageFacts
 
@@ -71,7 +71,8 @@ class PageRules:
         self._targets = Spool[list[ListedPage]](1000)
         self._links = Spool[list[tuple[ListedPage, str]]](1000)
         seen = shared.pages.seen
-        self._listed, self._fetched = _Subset(seen, "listed"), _Subset(seen, "fetched")
+        self._listed = _Subset(seen, "listed")
+        self._fetched = _Subset(seen, "fetched")
         self._dead = _Subset(seen, "dead")
         #: The listed pages whose HTML was not read, so that their language links are unknown.
         self._unread = _Subset(seen, "unread")
@@ -102,7 +103,6 @@ class PageRules:
         What the crawl of one of the `sites` has fetched is not fetched again.
         """
         self._sites = sites
-        disallowed = self._shared.disallowed  # These have their finding about robots.txt already.
         pages: Iterable[ListedPage] = self.listed()
         total = self._listed.count
         if self._sample and self._sample < total:
@@ -113,20 +113,7 @@ class PageRules:
         self._result.pages = 0
         for page, verdict in self._verdicts(pages, total):
             self._result.pages += verdict.faults.keys().isdisjoint((UNCHECKED, "url-disallowed"))
-            facts = self.facts(verdict)
-            for code, detail in verdict.faults.items():
-                if code != "url-disallowed" or normalise_all([page.url])[0] not in disallowed:
-                    self._flag(page, code, detail, facts)
-            self._has_unsure_answers |= not verdict.is_definite
-            if _is_conclusive(verdict):
-                self._answered.add_all(_keys([page.url]))
-            if verdict.is_dead:
-                self._dead.add_all(_keys([page.url]))
-            if verdict.faults:
-                self._unread.add_all(_keys([page.url]))
-            else:
-                self._languages(page, verdict.page.alternates, facts)
-                self._date(page, verdict.page.modified, facts)
+            self._check_page(page, verdict)
         self._check_links()
         for case in self._shared.links.one_way(self._was_read):
             self._result.record(case)
@@ -171,6 +158,23 @@ class PageRules:
                 pages = chain.from_iterable(others)
             if total:
                 yield from self._fetcher.verdicts(pages, total)
+
+    def _check_page(self, page: ListedPage, verdict: Verdict) -> None:
+        facts, key = self.facts(verdict), _keys([page.url])
+        for code, detail in verdict.faults.items():
+            # The rules for sitemaps may have reported already that robots.txt disallows it.
+            if code != "url-disallowed" or normalise(page.url) not in self._shared.disallowed:
+                self._flag(page, code, detail, facts)
+        self._has_unsure_answers |= not verdict.is_definite
+        if _is_conclusive(verdict):
+            self._answered.add_all(key)
+        if verdict.is_dead:
+            self._dead.add_all(key)
+        if verdict.faults:
+            self._unread.add_all(key)
+        else:
+            self._languages(page, verdict.page.alternates, facts)
+            self._date(page, verdict.page.modified, facts)
 
     def _flag(
         self, page: ListedPage, code: str, detail: str, facts: PageFacts = NOT_FETCHED

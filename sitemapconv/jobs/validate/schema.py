@@ -10,9 +10,9 @@ from ...formats.sitemap.reader import child_meant, official_tag
 from ...formats.sitemap.schema import CHILD_SITEMAP, PAGE, Part
 from ...formats.xml.batch import FOREIGN
 from ...formats.xml.columns import Column, Namer
-from ...formats.xml.namespaces import OFFICIAL, meant_as
 from ...formats.xml.parsing import Element, split_tag, written_name
 from ...model.diagnostics.catalogue import Diagnostic
+from ...model.namespaces import OFFICIAL, meant_as
 from ...model.wording import shown
 from ...values.kinds import Date
 
@@ -35,9 +35,9 @@ class SchemaRules:
 
     def _at(self, element: Element, code: str, detail: str, pages: int | None = None) -> None:
         url = (_entry_of(element).findtext("{*}loc") or "").strip() or None
-        line, source = self._offset + (element.sourceline or 1), self._context.source
+        line, source = self._offset + (element.sourceline or 1), self._context.settings.source
         case = Diagnostic(code, detail, source, line, url=url, pages=pages)
-        self._context.diagnostics.append(case)
+        self._context.log.diagnostics.append(case)
 
     def _for_the_file(self, elements: list[Element], code: str, detail: str) -> None:
         """Report a batch's elements together. The counts of all batches become one finding."""
@@ -73,7 +73,7 @@ class SchemaRules:
             part = PAGE if split_tag(tag)[1].lower() == "url" else CHILD_SITEMAP
             if tag != official_tag(part):
                 line = offset + (column.elements()[0].sourceline or 1)
-                self._context.once("namespace-wrong", line, part.name, key="sitemap")
+                self._context.log.once("namespace-wrong", line, part.name, key="sitemap")
             self._check(part, column)
 
     def finish(self) -> None:

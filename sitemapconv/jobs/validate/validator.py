@@ -49,7 +49,7 @@ _ABOUT_AN_ENTRY = tuple(
 
 
 def _inspector(context: ReadContext) -> Inspector | None:
-    format = FORMATS[context.format or ""]
+    format = FORMATS[context.facts.format or ""]
     rules = FeedRules if format.is_feed else SchemaRules
     return rules(context) if format.is_submitted else None
 
