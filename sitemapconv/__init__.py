@@ -24,7 +24,8 @@ _MODULES = {
     "jobs.stats.figures": "Burst Gap Page Section Stamped Template Topic",
     "jobs.stats.result": "Comparison Stats",
     "jobs.validate.audit": "Overlap",
-    "jobs.validate.findings": "Finding OnFinding Validation",
+    "jobs.validate.finding": "Finding OnFinding",
+    "jobs.validate.findings": "Validation",
     "jobs.validate.validator": "validate",
     "jobs.watch.history": "SiteChange",
     "jobs.watch.watcher": "Watch watch",
@@ -85,7 +86,8 @@ if TYPE_CHECKING:
     from .jobs.stats.figures import Burst, Gap, Page, Section, Stamped, Template, Topic
     from .jobs.stats.result import Comparison, Stats
     from .jobs.validate.audit import Overlap
-    from .jobs.validate.findings import Finding, OnFinding, Validation
+    from .jobs.validate.finding import Finding, OnFinding
+    from .jobs.validate.findings import Validation
     from .jobs.validate.validator import validate
     from .jobs.watch.history import SiteChange
     from .jobs.watch.watcher import Watch, watch

@@ -30,10 +30,15 @@ BLOCK = re.compile(r"(?ms)^ *```(sh|console|python)\n(.*?)^ *```")
 WITH_EXAMPLES = [n for n, text in TEXT.items() if BLOCK.search(text) and "performance" not in n]
 
 
+def home_page(*paths):
+    return HTML.replace(b"</html>", "".join(f'<a href="{p}">Link</a>' for p in paths).encode())
+
+
 def sound_site(site):
     at = site.url
     posts = url(f"{at}/blog/a", "<lastmod>2024-05-01</lastmod>"), url(f"{at}/blog/b")
     site.routes = dict.fromkeys(("/blog/a", "/blog/b", "/about"), HTML) | {
+        "/": home_page("/blog/a", "/blog/b", "/about"),
         "/robots.txt": f"Sitemap: {at}/sitemap.xml".encode(),
         "/sitemap.xml": index(f"{at}/post-sitemap.xml", f"{at}/page-sitemap.xml"),
         "/post-sitemap.xml": urlset(*posts),
@@ -77,6 +82,7 @@ def files(folder, hosts):
     for page in ("about", "articles/rye-bread"):
         Path("public", page).mkdir(parents=True)
         Path("public", page, "index.html").write_bytes(HTML)
+    Path("public/index.html").write_bytes(home_page("/about/", "/articles/rye-bread/"))
     Path("public/robots.txt").write_text("User-agent: *\nDisallow: /cart\n")
     Path("old-crawl.csv").write_text(
         f"Address,Status Code\n{hosts['blog.example'].url}/about/,200\n"

@@ -5,10 +5,10 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..model.errors import WriteError
+from ..values.spool import temporary_folder
 from .exclusive import locked
 from .files import Output, Stage
 
@@ -89,7 +89,7 @@ class Remote(Store):
 
     @contextmanager
     def stage(self, target: str) -> Iterator[Stage]:
-        with TemporaryDirectory() as folder, _Upload(folder, self) as stage:
+        with temporary_folder() as folder, _Upload(folder, self) as stage:
             yield stage
 
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from ..formats.context import ReadContext
+from ..formats.context import ReadContext, ReadSettings
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.diagnostics.outcomes import Outcomes
 from ..model.diagnostics.report import Report
@@ -77,12 +77,13 @@ class UserEntries(Source):
         self._own = Document(address=base_url, is_served=bool(base_url))
         self._reading = reading
         given: ParseOptions = reading or {}
-        self._context = ReadContext(
+        settings = ReadSettings(
             base_url=base_url,
             date_order=given.get("date_order"),
             url_column=given.get("url_column"),
             date_column=given.get("date_column"),
         )
+        self._context = ReadContext(settings=settings)
         # Only a reader that is given as it is passes on the details of its feed.
         self._direct = items.upstream() if isinstance(items, HasUpstream) else None
         self._runs: dict[Upstream, None] = {self._direct: None} if self._direct else {}
@@ -119,13 +120,13 @@ class UserEntries(Source):
         while batch := self._take(_BATCH):
             entries = batch if self._direct else items.entries(batch)
             usable += len(entries)
-            if diagnostics := self._context.take_diagnostics():
+            if diagnostics := self._context.log.take_diagnostics():
                 yield Reported(self._own, diagnostics)
             for source, group in groupby(entries, _source) if self._runs else [(None, entries)]:
                 document = self._document_of(source)
                 yield from self._start(document)
                 yield Entries(document, list(group))
-        if not usable and (lost := self._context.first_loss):
+        if not usable and (lost := self._context.log.first_loss):
             raise FormatError(f"no entry is usable: {lost.message}")
         if self._own.number in self._started:
             yield Finished(replace(self._own, entries=usable))

@@ -34,11 +34,11 @@ class Items:
         for line, item in enumerate(items, first_line):
             if item is None:
                 continue
-            read = partial(self._context.value, line=line)
+            read = partial(self._context.values.read, line=line)
             entry = item if is_clean else coerced(item, read)
             if entry.loc:
                 entries.append(with_links_resolved(entry, read) if has_base else entry)
-                self._context.consecutive_skips = 0
+                self._context.log.consecutive_skips = 0
         return entries
 
     def _as_entry(self, item: Any, line: int) -> Entry | None:

@@ -43,7 +43,7 @@ class Dictionaries:
         """The entry of a row, or None for the row by which a snapshot records a lost document."""
         filled = {key: value for key, value in row.items() if not _is_blank(value)}
         if _is_unread(filled):
-            report_unread(filled, line, self._context)
+            report_unread(filled, line, self._context.log)
             return None
         values: dict[str, Any] = {"loc": ""}
         unknown = []
@@ -57,7 +57,7 @@ class Dictionaries:
                 unknown.append(key)
         for key in unknown:
             if key != "date" or _DATED_FIELDS.isdisjoint(values):
-                self._context.lose("column", f"column '{key}'")
+                self._context.log.lose("column", f"column '{key}'")
         return Entry(**values)
 
     def _nested(self, value: Any, record: type[Record] | None, path: str) -> Any:
@@ -71,7 +71,7 @@ class Dictionaries:
         fields = fields_of(record)
         for key in value.keys() - fields.keys():
             if not _is_blank(value[key]):
-                self._context.lose("minor", f"<{path}.{key}>")
+                self._context.log.lose("minor", f"<{path}.{key}>")
         values = {
             name: self._nested(value.get(name), field.record, f"{path}.{name}")
             for name, field in fields.items()

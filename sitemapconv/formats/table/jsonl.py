@@ -9,9 +9,10 @@ from ...model.entries import Entry, FeedInfo
 from ...model.errors import FormatError
 from ...model.wording import shown
 from ...values.columns import Columns
-from ..context import Found, ReadContext
+from ..context import Found
 from ..detect import Candidate
 from ..lines import LineReader
+from ..problem_log import ProblemLog, ValueReader
 from ..writer import Writer
 from .json_text import BAD_JSON, encode_columns, encode_lines
 from .rows import entries_from, unread_rows
@@ -21,7 +22,7 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 def stored_entries(rows: list[dict[str, Any]]) -> list[Entry]:
     """The entries of JSON objects that we wrote ourselves. Their problems were reported then."""
-    return entries_from(rows, range(len(rows)), ReadContext()).entries
+    return entries_from(rows, range(len(rows)), ValueReader(ProblemLog())).entries
 
 
 def recognises(first: Candidate) -> bool:
@@ -48,7 +49,7 @@ class JsonLinesReader(LineReader):
         if rows and self._first_keys is None:
             self._first_keys = list(rows[0])
         self._rows += len(rows)
-        yield entries_from(rows, numbers, self.context)
+        yield entries_from(rows, numbers, self.context.values)
 
     def close(self, cut_off: bool) -> Iterator[Found]:
         try:

@@ -128,7 +128,7 @@ class ParquetReader(BinaryReader):
                 kept = list(map(keeps, _as_text(batch)))
                 batch = batch.filter(kept)
                 lines = list(compress(lines, kept))
-            yield entries_from_columns(_own_columns(batch), lines, self.context)
+            yield entries_from_columns(_own_columns(batch), lines, self.context.values)
 
     def _foreign(self, names: list[str], batches: Batches) -> Iterator[Found]:
         table = TableReader(self.context)

@@ -14,7 +14,8 @@ from ...values.coercion import FIELDS_WITH_LINKS, with_links_resolved
 from ...values.columns import Columns, convert_present, from_columns
 from ...values.fields import DATE_FIELDS, KINDS, fields_of, map_fields
 from ...values.kinds import DATE
-from ..context import Found, ReadContext
+from ..context import Found
+from ..problem_log import ProblemLog, ValueReader
 
 Row = dict[str, Any]
 
@@ -24,25 +25,25 @@ def unread_rows(report: Report) -> list[Row]:
     return [{"kind": "unread", "source": s, "error": error} for s, error in report.gaps.items()]
 
 
-def report_unread(row: Row, line: int, context: ReadContext) -> None:
+def report_unread(row: Row, line: int, log: ProblemLog) -> None:
     """Report the document that such a row names."""
-    source = str(row.get("source") or context.source or "")
+    source = str(row.get("source") or log.source or "")
     error = str(row.get("error") or "not read in full")
-    detail = f"{error} ({context.source or 'row'}:{line})"
-    context.diagnostics.append(Diagnostic("snapshot-hole", detail, source, reason=error))
+    detail = f"{error} ({log.source or 'row'}:{line})"
+    log.diagnostics.append(Diagnostic("snapshot-hole", detail, source, reason=error))
 
 
-def entries_from(rows: list[Row], lines: Sequence[int], context: ReadContext) -> Found:
+def entries_from(rows: list[Row], lines: Sequence[int], reader: ValueReader) -> Found:
     """The entries of `rows`, and their lines. A bad value costs only its field."""
     names = set[str]().union(*rows)
-    return entries_from_columns({n: [row.get(n) for row in rows] for n in names}, lines, context)
+    return entries_from_columns({n: [row.get(n) for row in rows] for n in names}, lines, reader)
 
 
-def entries_from_columns(given: Columns, lines: Sequence[int], context: ReadContext) -> Found:
+def entries_from_columns(given: Columns, lines: Sequence[int], reader: ValueReader) -> Found:
     """The same for columns, in which None stands for an absent value."""
     if "unread" in (kinds := given.get("kind", ())):
         for index in (index for index, kind in enumerate(kinds) if kind == "unread"):
-            report_unread({name: given[name][index] for name in given}, lines[index], context)
+            report_unread({name: given[name][index] for name in given}, lines[index], reader.log)
         kept = [kind != "unread" for kind in kinds]
         given = {name: list(compress(values, kept)) for name, values in given.items()}
         lines = list(compress(lines, kept))
@@ -52,13 +53,13 @@ def entries_from_columns(given: Columns, lines: Sequence[int], context: ReadCont
     for name in sorted({"loc", "source", *given}):
         values = given.get(name) or [None] * len(lines)
         if name in fields_of():
-            columns[name] = (_from_text if name in KINDS else _typed)(name, values, lines, context)
+            columns[name] = (_from_text if name in KINDS else _typed)(name, values, lines, reader)
         elif count := len(values) - values.count(None):
-            context.lose("minor", f"<{name}>", count)
+            reader.log.lose("minor", f"<{name}>", count)
     entries = from_columns(Entry, columns, len(lines))
-    if context.values.base and not FIELDS_WITH_LINKS.isdisjoint(columns):
+    if reader.base and not FIELDS_WITH_LINKS.isdisjoint(columns):
         entries = [
-            with_links_resolved(entry, partial(context.value, line=line))
+            with_links_resolved(entry, partial(reader.read, line=line))
             for entry, line in zip(entries, lines)
         ]
     if all(columns["loc"]):
@@ -67,27 +68,27 @@ def entries_from_columns(given: Columns, lines: Sequence[int], context: ReadCont
 
 
 def _from_text(
-    name: str, values: Sequence[Any], lines: Sequence[int], context: ReadContext
+    name: str, values: Sequence[Any], lines: Sequence[int], reader: ValueReader
 ) -> Sequence[Any]:
     kind, absent = KINDS[name], "" if name == "loc" else None
     texts = values
     if set(map(type, values)) != {str}:
         texts = [v if type(v) is str else absent if v is None else str(v) for v in values]
     return convert_present(kind.read_clean, texts) or [
-        None if text is None else context.value(kind, name, text, line)
+        None if text is None else reader.read(kind, name, text, line)
         for text, line in zip(texts, lines)
     ]
 
 
 def _typed(
-    name: str, values: Sequence[Any], lines: Sequence[int], context: ReadContext
+    name: str, values: Sequence[Any], lines: Sequence[int], reader: ValueReader
 ) -> list[Any]:
     field = fields_of()[name]
-    default = context.source if name == "source" else field.default
+    default = reader.log.source if name == "source" else field.default
     if values.count(None) == len(values):
         return [default] * len(values)
     if field.record:
-        values = [v and _with_dates(name, v, line, context) for v, line in zip(values, lines)]
+        values = [v and _with_dates(name, v, line, reader) for v, line in zip(values, lines)]
     values = [default if value is None else value for value in values]
     try:
         return msgspec.convert(values, list[field.type])  # type: ignore[name-defined]
@@ -97,18 +98,18 @@ def _typed(
         try:
             values[index] = msgspec.convert(value, field.type)
         except msgspec.ValidationError as error:
-            context.problem("value-invalid", line, f"{name} ({error})")
+            reader.log.problem("value-invalid", line, f"{name} ({error})")
             values[index] = default
     return values
 
 
-def _with_dates(field: str, value: Any, line: int, context: ReadContext) -> Any:
+def _with_dates(field: str, value: Any, line: int, reader: ValueReader) -> Any:
     """Parse the dates inside nested records, and report the keys that the model lacks."""
 
     def convert(name: str, inner: object) -> object:
         if name in DATE_FIELDS:
-            return context.value(DATE, name, str(inner), line)
-        context.lose("minor", f"<{name}>")
+            return reader.read(DATE, name, str(inner), line)
+        reader.log.lose("minor", f"<{name}>")
         return None
 
     return map_fields(value, DATE_FIELDS, convert, fields_of()[field].record, field)

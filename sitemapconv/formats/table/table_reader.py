@@ -56,7 +56,7 @@ class TableReader:
             and "\n#" not in "\n" + "\n".join(table[0])
             and self._dates.lets_pass(table)
         ):
-            yield entries_from_columns(self._columns(table), lines, self._context)
+            yield entries_from_columns(self._columns(table), lines, self._context.values)
         else:
             yield from self.feed(zip(map(list, zip(*table)), lines))
 
@@ -93,7 +93,7 @@ class TableReader:
             ]
             if "loc" not in self._fields:
                 columns, lines = _page_for_each_link(columns, links, lines)
-        return entries_from_columns(columns, lines, self._context)
+        return entries_from_columns(columns, lines, self._context.values)
 
     def _is_wanted(self, cells: list[str], line: int) -> bool:
         if cells == self._header:  # Exports that were joined end to end.

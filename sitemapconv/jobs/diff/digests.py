@@ -1,12 +1,12 @@
 """Finds the few URLs that may differ between two large sources, from hashes alone."""
 
-import sqlite3
 from array import array
 from collections import Counter
 from itertools import compress, groupby, repeat
 from operator import itemgetter, ne
 
 from ...values.hashes import Buckets
+from ...values.spool import TemporaryDatabase
 
 _WAITING = 500_000
 _MOST_SUSPECTS = 200_000
@@ -18,7 +18,7 @@ class Digests:
     They are compared a bucket at a time, so that memory stays flat.
     """
 
-    def __init__(self, is_new: bool, database: sqlite3.Connection) -> None:
+    def __init__(self, is_new: bool, database: TemporaryDatabase) -> None:
         self._side = int(is_new)
         self._database = database
         self._pairs, self._waiting = Buckets(width=2), 0
@@ -41,7 +41,7 @@ class Digests:
         self._waiting = 0
 
 
-def suspects(database: sqlite3.Connection) -> set[int] | None:
+def suspects(database: TemporaryDatabase) -> set[int] | None:
     """The hashes of the URLs that are not once on each side and alike. None if they are many."""
     found: set[int] = set()
     stored = database.execute("SELECT * FROM digests ORDER BY bucket")

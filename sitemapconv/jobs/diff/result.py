@@ -1,7 +1,6 @@
 """`diff()`: the URLs that were added, removed or changed between two sources of any size."""
 
 import pickle
-import sqlite3
 import weakref
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +14,6 @@ from ...filters.where import one_table_among
 from ...formats import FormatName
 from ...model.changes import KINDS, Change, ChangeKind
 from ...model.entries import CONTENT_FIELDS, Entry, Record
-from ...model.errors import WriteError
 from ...options import NO_REWRITING, ReadOptions, SourcesOrEntries, with_options
 from ...run import Run
 from ...sources.named import sources_or_entries
@@ -24,6 +22,7 @@ from ...values.comparing import changed_fields, paired
 from ...values.generated_dates import is_stamp
 from ...values.old_and_new import old_and_new
 from ...values.paths import count_top_sections
+from ...values.spool import TemporaryDatabase
 from ...values.tally import Tally
 from ...values.urls import normalise, normalise_all
 from .digests import suspects
@@ -57,8 +56,7 @@ class Diff:
     """
 
     def __init__(self, old: Run, new: Run) -> None:
-        # An empty name makes a temporary database, which spills to disk and deletes itself.
-        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database = TemporaryDatabase()
         weakref.finalize(self, self._database.close)
         self.old_report, self.new_report = old.report, new.report
         self.unchanged = self.unknown = self.collisions = self.stamped = 0
@@ -87,10 +85,6 @@ class Diff:
             self._comparable = lru_cache(maxsize=256)(self._fields_to_compare)
             for pairs in in_batches(self._differing_pairs()):
                 self._store(pairs)
-        except sqlite3.OperationalError as error:
-            raise WriteError(
-                f"the temporary database failed: {error}; TMPDIR says where it is"
-            ) from error
         finally:
             self._old.close()
             self._new.close()

@@ -1,6 +1,5 @@
 """One side of a diff: a copy of a source, whose rows that may differ are read in order of URL."""
 
-import sqlite3
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,9 +11,8 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from ...formats.context import ReadContext
 from ...formats.table.json_text import encode_columns
-from ...formats.table.rows import entries_from
+from ...formats.table.jsonl import stored_entries
 from ...model.entries import Entry, Record
 from ...parse.events import Document, Listed, OutsidePeriod, Partial
 from ...parse.job import Job
@@ -24,7 +22,7 @@ from ...values.dates import DateColumn
 from ...values.generated_dates import GeneratedDate
 from ...values.hashes import hashes_of, url_hashes
 from ...values.paths import count_top_sections, top_sections
-from ...values.spool import Spool
+from ...values.spool import Spool, TemporaryDatabase
 from ...values.tally import Tally
 from ...values.urls import normalise_all
 from .digests import Digests
@@ -123,7 +121,7 @@ class PackJob(Job[_Packed]):
 class Snapshot:
     """A source, and its table."""
 
-    def __init__(self, table: str, run: Run, database: sqlite3.Connection) -> None:
+    def __init__(self, table: str, run: Run, database: TemporaryDatabase) -> None:
         self.table = table
         self.run = run
         self.database = database
@@ -220,4 +218,4 @@ class Snapshot:
 def decoded(stored: Sequence[tuple[bytes, str]]) -> list[Entry]:
     """Entries from their JSON and their sources."""
     rows = [json.decode(row) | {"source": source or None} for row, source in stored]
-    return entries_from(rows, range(len(rows)), ReadContext()).entries
+    return stored_entries(rows)

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from msgspec import json
 
 from ...formats import FORMATS, UNKNOWN
-from ...formats.context import ReadContext
 from ...formats.table.json_text import for_json
-from ...formats.table.rows import entries_from
+from ...formats.table.jsonl import stored_entries
 from ...model.changes import Change
 from ...model.entries import CONTENT_FIELDS, Entry
 from ...values.columns import in_batches
@@ -38,7 +37,7 @@ _RENAME = "UPDATE earlier SET entry = json_insert(entry, '$.loc', url), url"
 
 def as_entries(objects: list[dict[str, Any]]) -> list[Entry]:
     """Entries from their stored form."""
-    return entries_from(objects, range(len(objects)), ReadContext()).entries
+    return stored_entries(objects)
 
 
 class Listing(NamedTuple):
