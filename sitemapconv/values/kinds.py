@@ -64,7 +64,7 @@ class Kind:
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
         """Convert a column quickly if no text in it has a problem; otherwise give None."""
         values = list(map(str.strip, texts))
-        if any(map(str.endswith, values, repeat("]]>"))):
+        if "]" in "".join(values) and any(map(str.endswith, values, repeat("]]>"))):
             return None
         return values if all(values) else [value or None for value in values]
 

@@ -20,6 +20,7 @@ from .itunes import itunes_name
 from .names import RFC822_DATE, name_of, relation
 from .reader import ItemReader
 from .text import mend_title, plain, read_author, read_text
+from .uniform import read_uniform
 
 _TEXTS = {
     name: field
@@ -38,6 +39,8 @@ _LINKS = {"self": "self_url", "alternate": "link", "next": "next_url", "prev-arc
 # Bounds on a feed's own authors and foreign elements, which stay in memory.
 _MOST_KEPT = 200
 _LONGEST_KEPT = 2**16
+# Fewer items are quicker to read one by one.
+_FEWEST_FOR_COLUMNS = 8
 
 
 def _holds_a_link(element: Element) -> bool:
@@ -53,6 +56,7 @@ class FeedDialect:
         syntax = scope.syntax
         self.name_of = partial(name_of, syntax.prefix, syntax.record.decode(), scope.own)
         self._items = ItemReader(self.name_of, scope.rebased)
+        self.reads_columns = not scope.rebased
         self._context = context
         context.facts.feed = context.facts.feed or FeedInfo()
 
@@ -74,6 +78,10 @@ class FeedDialect:
             self._update(language=language)
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
+        if self.reads_columns and records.size >= _FEWEST_FOR_COLUMNS:
+            if entries := read_uniform(records, self.name_of, batch):
+                return entries
+            self.reads_columns = False
         return [self._items.read(item, batch) for item in records.elements()]
 
     def tidy(self, root: Element, batch: Batch) -> None:

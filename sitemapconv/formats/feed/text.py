@@ -31,7 +31,7 @@ def has_relative_link(html: str) -> bool:
 def read_string(element: Element, batch: Batch) -> str | None:
     """The text of an element that is not meant to hold markup."""
     text = (text_of(element) if len(element) else element.text or "").strip()
-    return _unwrapped(text, element, batch) if text.endswith("]]>") else text or None
+    return _unwrapped(text, element, batch) if "]" in text else text or None
 
 
 def _unwrapped(text: str, element: Element, batch: Batch) -> str | None:
@@ -43,13 +43,14 @@ def _unwrapped(text: str, element: Element, batch: Batch) -> str | None:
 def read_text(element: Element, batch: Batch, is_html: bool = False) -> Text | None:
     """An element's text, and whether it is HTML. `is_html` is what holds if it does not say."""
     text = element.text or ""
-    if element.keys():
+    if names := element.keys():
         kind = element.get("type", "").strip().lower()
         is_html = "html" in kind if kind else is_html
-        if element.get("src") or ("/" in kind and not is_html and not kind.startswith("text/")):
+        is_elsewhere = "src" in names and element.get("src")
+        if is_elsewhere or ("/" in kind and not is_html and not kind.startswith("text/")):
             batch.losses.append((f"<{written_name(element)} type={kind or 'src'}>", 1))
             return None
-        mode = element.get("mode")
+        mode = element.get("mode") if "mode" in names else None
         if mode == "base64" and not len(element):
             text = _from_base64(element, batch)
         elif "xhtml" in kind and "<" not in text and mode != "escaped":
@@ -57,10 +58,14 @@ def read_text(element: Element, batch: Batch, is_html: bool = False) -> Text | N
     if len(element):
         text, is_html = _inner_html(element), True
     text = text.strip()
-    if not (value := _unwrapped(text, element, batch) if text.endswith("]]>") else text):
+    if not (value := _unwrapped(text, element, batch) if "]" in text else text):
         return None
-    # HTML without these two characters reads the same as plain text.
-    return value, is_html and ("<" in value or "&" in value)
+    return value, is_html and has_markup(value)
+
+
+def has_markup(html: str) -> bool:
+    """HTML without a tag or a reference reads the same as plain text."""
+    return "<" in html or "&" in html
 
 
 def _from_base64(element: Element, batch: Batch) -> str:
@@ -78,22 +83,26 @@ def read_html(element: Element, batch: Batch) -> Text | None:
     return read_text(element, batch, True)
 
 
-def read_title(element: Element, batch: Batch, is_rss: bool = False) -> Text | None:
+def read_title(element: Element, batch: Batch) -> Text | None:
     """As `read_text`, but HTML that holds only entities is turned into the text that it means."""
     title = read_text(element, batch)
-    if not title or "&" not in title[0]:
-        return title
-    text, is_html = title
-    if is_html and "<" not in text:
-        return _as_text(html_to_text(text))
-    if is_rss and not is_html and not element.get("type"):
-        return _as_text(mend_title(text, element, batch))
-    return title
+    return _without_entities(title) if title and "&" in title[0] else title
 
 
 def read_rss_title(element: Element, batch: Batch) -> Text | None:
     """As `read_title`, but a title that does not give its type may have been escaped twice."""
-    return read_title(element, batch, True)
+    title = read_text(element, batch)
+    if not title or "&" not in title[0]:
+        return title
+    text, is_html = title
+    if is_html or element.get("type"):
+        return _without_entities(title)
+    return _as_text(mend_title(text, element, batch))
+
+
+def _without_entities(title: Text) -> Text | None:
+    text, is_html = title
+    return _as_text(html_to_text(text)) if is_html and "<" not in text else title
 
 
 def _as_text(text: str | None) -> Text | None:
@@ -155,13 +164,14 @@ def read_author(element: Element, batch: Batch) -> Author | None:
     if not len(element):
         return author_from(read_string(element, batch) or "")
     parts: dict[str, str | None] = {}
-    for child in element:
+    for child in element[:]:
         name = _PARTS_OF_A_PERSON.get(split_tag(child.tag)[1])
         if name and name not in parts:
             parts[name] = text_of(child).strip() or None
         else:
             batch.unknown([child])
-    return Author(**parts) if any(parts.values()) else None
+    author = Author(**parts)
+    return author if author.name or author.email or author.uri else None
 
 
 def author_from(text: str) -> Author | None:

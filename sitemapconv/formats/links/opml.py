@@ -25,6 +25,7 @@ class OpmlDialect:
     """Outlines nest to any depth, so the whole <body> is taken as one record."""
 
     keep_blanks = False
+    reads_columns = False
 
     def __init__(self, scope: Scope, context: ReadContext) -> None:
         if not scope.name:

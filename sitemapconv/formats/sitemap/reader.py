@@ -42,6 +42,7 @@ class SitemapDialect:
     """The `Dialect` of urlset and sitemapindex."""
 
     keep_blanks = False
+    reads_columns = True
 
     def __init__(self, scope: Scope, context: ReadContext) -> None:
         self.name_of = partial(name_of, scope.own)

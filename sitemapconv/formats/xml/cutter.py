@@ -70,7 +70,7 @@ class Cutter:
         while self.is_due():
             start = tokens.position
             fault = self._fault - tokens.dropped
-            has_columns = not extractor.scope.syntax.holds_prose
+            has_columns = extractor.dialect.reads_columns
             # Until one batch has shown the columns' shape, two threads would both be learning it.
             several = (
                 self._window == self._largest

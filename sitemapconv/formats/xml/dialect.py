@@ -18,6 +18,8 @@ class Dialect(Protocol):
 
     #: Whether white space between elements can matter.
     keep_blanks: bool
+    #: Whether it asks for the columns of the records. A feed stops once that has been in vain.
+    reads_columns: bool
 
     def name_of(self, tag: str) -> str:
         """The name by which the dialect knows a tag."""

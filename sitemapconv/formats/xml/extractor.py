@@ -77,7 +77,7 @@ class Extractor:
     def columns(self, root: Element, data: bytes | bytearray) -> Column:
         """The root column of the batch that was parsed from `data`."""
         top = None
-        if len(data) >= SELECT_FROM and self.selector.has_learnt:
+        if len(data) >= SELECT_FROM and self.selector.has_learnt and self.dialect.reads_columns:
             has_attributes = b"=" in data and (b'"' in data or b"'" in data)
             top = self.selector.select(root, has_attributes)
         return top or Column([root])
@@ -91,7 +91,8 @@ class Extractor:
             return False
         if not top.is_selected and has_own_text(root, records.elements()):
             return False
-        if self.scope.syntax.holds_prose:  # These records are read one by one, not as columns.
+        if self.scope.syntax.holds_prose and records.known_children is None:
+            # These records may be read one by one, so their columns are not made for this.
             return not self._has_bound_in_a_record(root, records)
         fields = records.children(name_of)
         for field in fields.values():
@@ -123,7 +124,7 @@ class Extractor:
         noted = len(batch.problems)
         try:
             entries = dialect.read(records, batch)
-            if learn and not top.is_selected:
+            if learn and dialect.reads_columns and not top.is_selected:
                 self.selector.learn(top)
         except UntidyError:
             batch.forget(noted)

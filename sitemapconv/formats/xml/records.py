@@ -108,7 +108,7 @@ class PendingRecords:
         """Read the kept records, and empty the list."""
         batch = extractor.new_batch(data := b"".join(self._parts))
         self._parts, self._size = [], 0
-        learn = len(data) >= SELECT_FROM and not extractor.scope.syntax.holds_prose
+        learn = len(data) >= SELECT_FROM
         top = extractor.columns(extractor.parse(data, huge=True), data)
         extractor.extract(top, batch, self._first_line, learn)
         return extractor.report(batch, self._first_line)
