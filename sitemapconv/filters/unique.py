@@ -1,7 +1,6 @@
 """Merges the entries for each URL into the first of them, in bounded memory."""
 
 import pickle
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
@@ -10,7 +9,7 @@ from ..model.entries import Entry
 from ..parse.events import Entries, Event
 from ..values.merging import are_episodes, by_id, merged
 from ..values.seen import Seen
-from ..values.spool import Spool
+from ..values.spool import Spool, TemporaryDatabase
 from ..values.urls import normalise_all
 
 _ROWS_IN_MEMORY = 60_000
@@ -29,8 +28,7 @@ class Unique:
     def apply(self, events: Iterator[Event]) -> Iterator[Event]:
         """Pass the other events on, and then give the merged entries."""
         firsts = Spool[Entries](_ROWS_IN_MEMORY)
-        # An empty name makes a temporary database, which spills to disk and deletes itself.
-        with closing(firsts), closing(sqlite3.connect("", check_same_thread=False)) as repeats:
+        with closing(firsts), closing(TemporaryDatabase()) as repeats:
             repeats.execute("CREATE TABLE repeats (key, entry)")
             for event in events:
                 if not isinstance(event, Entries):
@@ -44,7 +42,7 @@ class Unique:
             for event in firsts:
                 yield self._with_repeats(event, repeats) if self._repeated.count else event
 
-    def _without_repeats(self, event: Entries, repeats: sqlite3.Connection) -> Entries:
+    def _without_repeats(self, event: Entries, repeats: TemporaryDatabase) -> Entries:
         keys = normalise_all([entry.loc for entry in event.entries])
         if not (again := self._seen.add_all(keys)):
             return event
@@ -54,7 +52,7 @@ class Unique:
         is_repeat = set(again).__contains__
         return event.only(not is_repeat(index) for index in range(len(keys)))
 
-    def _with_repeats(self, event: Entries, repeats: sqlite3.Connection) -> Entries:
+    def _with_repeats(self, event: Entries, repeats: TemporaryDatabase) -> Entries:
         keys = normalise_all([entry.loc for entry in event.entries])
         groups = [
             self._merge(entry, key, repeats) if key in self._repeated else (entry,)
@@ -63,7 +61,7 @@ class Unique:
         originals = [url for url, group in zip(event.originals, groups) for _ in group]
         return Entries(event.document, list(chain.from_iterable(groups)), (), originals)
 
-    def _merge(self, first: Entry, key: str, repeats: sqlite3.Connection) -> list[Entry]:
+    def _merge(self, first: Entry, key: str, repeats: TemporaryDatabase) -> list[Entry]:
         query = "SELECT entry FROM repeats WHERE key = ? ORDER BY rowid"
         stored = [entry for (entry,) in repeats.execute(query, (key,))]
         entries = [first, *map(pickle.loads, dict.fromkeys(stored))]
