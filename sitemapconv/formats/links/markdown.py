@@ -27,6 +27,12 @@ _MOST_MARKED_UP = 10_000
 _CAN_INTERRUPT = ["paragraph", "reference", "list"]
 # What is left of a link that Markdown did not take for one.
 _BROKEN_LINK = re.compile(r"\]\(|\A\[[^\]]*+(?:\]\[|\Z)|<a\s[^<>]*href")
+# The library takes 50 µs for an item, so the two patterns below spare it the usual ones.
+# An item that starts with a link, and that ends with its line because the next item follows.
+_ONE_LINE_ITEM = re.compile(r"[-*+] (\[.*)\n\n?[-*+] ")
+# A link and the text after it, with no character that Markdown could take for markup.
+_PLAIN_TEXT = r"[^\\\[\]<*_`&\n]*+"
+_PLAIN_LINK = re.compile(rf"\[({_PLAIN_TEXT})\]\(([^\0- \x7f()<\\;]++)\)({_PLAIN_TEXT})")
 
 BlockKind = Literal["title", "heading", "item", "quote", "paragraph", "code", "unclosed fence"]
 
@@ -89,6 +95,8 @@ class MarkdownBlocks:
                 yield Block("unclosed fence", line, [])
             elif token.type == "quoted_line":
                 yield Block("quote", line, _spans(token.content, env))
+            elif token.type == "one_line_item":
+                yield Block("item", line, _spans(token.content, env))
             elif token.type == "inline":
                 yield Block(_kind(parents), line, _spans(token.content, env))
             parents.append(token)
@@ -130,6 +138,8 @@ def _spans(source: str, env: EnvType) -> list[Span]:
     if len(source) > _MOST_MARKED_UP:
         end = max(0, *(source.rfind(space, 0, _MOST_MARKED_UP) for space in " \n"))
         source, rest = source[:end], unescapeAll(source[end:])
+    elif (plain := _PLAIN_LINK.fullmatch(source)) and "://" not in plain[3]:
+        return [Span(""), Span(plain[1], plain[2]), Span(plain[3])]
     spans: list[Span] = []
     tokens: list[Token] = []
     link = None
@@ -196,6 +206,19 @@ def _quoted_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return text.startswith(">")
 
 
+def _one_line_item(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Such an item of an outermost list is a block by itself."""
+    match = _ONE_LINE_ITEM.match(state.src, state.bMarks[start])
+    if not match or silent:
+        return bool(match)
+    if state.level:
+        return False
+    state.line = start + 1
+    token = state.push("one_line_item", "", 0)
+    token.map, token.content = [start, state.line], match[1].rstrip(" \t")
+    return True
+
+
 def _definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """In a list, `[Name]: URL` is an item, and does not define a reference."""
     return state.level == 0 and rules_block.reference(state, start, end, silent)
@@ -248,6 +271,7 @@ _BLOCKS = _Markdown("commonmark", {"maxNesting": _MOST_LEVELS}).disable(["inline
 _BLOCKS.block.ruler.at("fence", _fence, {"alt": _CAN_INTERRUPT})
 _BLOCKS.block.ruler.at("html_block", _comment, {"alt": _CAN_INTERRUPT})
 _BLOCKS.block.ruler.at("blockquote", _quoted_line, {"alt": _CAN_INTERRUPT})
+_BLOCKS.block.ruler.before("fence", "one_line_item", _one_line_item, {"alt": ["list"]})
 _BLOCKS.block.ruler.at("reference", _definition)
 _INLINE = _Markdown("commonmark")
 _INLINE.inline.ruler.after("text", "bare_url", _bare_url)

@@ -24,6 +24,8 @@ from .shape import heading
 from .sheets import Sheet, rows_of, sheets_of
 from .table_reader import TableReader
 
+_SECOND = timedelta(seconds=1)
+
 
 class XlsxReader(BinaryReader):
     """Reads each sheet or zipped CSV file that lists URLs, by the same rules as CSV."""
@@ -127,4 +129,9 @@ def _is_same_clock(date: str, exact: str) -> bool:
         first, second = map(datetime.fromisoformat, (date, exact))
     except ValueError:
         return False
-    return abs(first.replace(tzinfo=None) - second.replace(tzinfo=None)) < timedelta(seconds=1)
+    return abs(_clock(first) - _clock(second)) < _SECOND
+
+
+def _clock(moment: datetime) -> datetime:
+    """A time without its zone. `replace` would take several times as long."""
+    return datetime.combine(moment, moment.time())
