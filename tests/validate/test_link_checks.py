@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from helpers import E, index, pages, run
-from server import raw, redirect, reply
+from server import needs_nginx, nginx, raw, redirect, reply
 
 from sitemapconv import OptionError, validate
 
@@ -172,6 +172,20 @@ def test_a_home_page_that_any_address_gets_is_no_soft_404(site, redirects):
     serve(site, {"/": home, "/a": home, "/robots.txt": 404}, "/ /a")
     site.default = redirect("/") if redirects else home
     assert found(site, audit(site)) == [("page-soft-404", "/a")]
+
+
+@needs_nginx
+@pytest.mark.slow
+def test_a_real_server_that_answers_200_for_missing_files(folder):
+    (www := folder / "www").mkdir()
+    (www / "index.html").write_bytes(page("/a.html", "/deleted.html"))
+    (www / "a.html").write_bytes(page(text="A"))
+    (www / "404.html").write_bytes(page("/", text="Not found"))
+    with nginx(folder, "error_page 404 =200 /404.html;", "gzip on;") as address:
+        listed = (f"{address}/{path}" for path in ("", "a.html", "deleted.html"))
+        (www / "sitemap.xml").write_bytes(pages(*listed))
+        result = validate(address, crawl=True)
+    assert [(f.code, f.url) for f in result] == [("page-soft-404", f"{address}/deleted.html")]
 
 
 @pytest.mark.slow
