@@ -54,7 +54,10 @@ def test_a_file_that_was_saved_again_serves(folder, delimiter, encoding):
     with open(STORED / "findings-2.0.0.csv", encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     with open("edited.csv", "w", encoding=encoding, newline="") as file:
-        edited = [["Owner", *map(str.title, header)], *(["me", *row] for row in reversed(rows))]
+        edited = [
+            ["Owner", *map(str.title, header)],
+            *(["me", row[0].title(), *row[1:]] for row in reversed(rows)),
+        ]
         csv.writer(file, delimiter=delimiter).writerows(edited)
     assert not validate(STORED / "findings.xml", baseline="edited.csv").new_counts
 

@@ -100,6 +100,7 @@ def _rows_of(table: Table) -> Iterator[Finding]:
     headings = next(_headings(cells) for cells, _ in rows if _is_header(cells))
     for cells, line in rows:
         values = {name: cell.strip() for name, cell in zip(headings, cells) if cell.strip()}
+        values |= {name: values.get(name, "").lower() for name in ("severity", "code")}
         row = {"source": None, "line": None, "fix": ""} | values | {"since": None}
         try:
             yield msgspec.convert(row, Finding, strict=False)
