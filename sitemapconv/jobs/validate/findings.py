@@ -11,8 +11,6 @@ from .audit import Audit, Overlap
 from .baseline import Baseline
 from .finding import NOT_FETCHED, Finding, OnFinding, PageFacts, Since, as_finding, severity_of
 
-__all__ = ["Finding", "OnFinding", "Validation"]
-
 _EXAMPLES_FOR_EACH_CODE = 100
 # These say that something was not checked, and not that it is wrong.
 _NO_FAULTS = ("page-unchecked", "crawl-cut-short")
