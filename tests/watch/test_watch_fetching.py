@@ -195,3 +195,25 @@ def test_each_site_has_a_row_of_outcomes(sites):
         (sound.url, 2, True, None, None, None),
     ]
     assert Run(limited, sound).watch.report.sites[0].kind == "rate-limited"
+
+
+def test_one_404_does_not_lose_the_sitemap_beside_those_of_robots_txt(site):
+    publish(site, one="a")
+    site.routes["/sitemap.xml"] = [pages("b"), 404, 404, pages("b", "c")]
+    assert Run(site) == []
+    assert ((run := Run(site)), "404" in run.error) == ([], True)
+    site.routes["/sitemap.xml"] = pages("b", "c")
+    assert ((run := Run(site)), run.error) == (["+c"], None)
+
+
+@pytest.mark.timeout(30)
+def test_an_error_while_one_site_is_parsed_leaves_no_other_waiting(sites):
+    servers = [sites() for _ in range(6)]
+    for server in servers:
+        server.routes["/sitemap.xml"] = pages("a&b")
+
+    def refuse(problem):
+        raise KeyError(problem.code)
+
+    with pytest.raises(KeyError):
+        list(sitemapconv.watch([s.url for s in servers], state="state.db", on_problem=refuse))

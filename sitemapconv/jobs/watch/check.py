@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ...formats.detect import no_table_for_where
 from ...model.diagnostics.outcomes import SiteOutcome
 from ...model.diagnostics.report import Report
-from ...model.errors import SitemapError, fetch_error, kind_of
+from ...model.errors import FormatError, LimitError, SitemapError, SourceError, fetch_error, kind_of
 from ...net.address import Address
 from ...net.messages import Response
 from ...net.robots import RobotsFile
@@ -111,7 +111,8 @@ class SiteCheck:
             if not (is_in_robots and is_known):
                 self._read_root(download)
         self._read_known_roots()
-        if (is_in_robots or urls - old) and record.lists_pages(record.roots):
+        has_moved = urls - old or (is_in_robots and record.has_changed(record.robots))
+        if has_moved and record.lists_pages(record.roots):
             record.drop_absent_roots(old - urls)
 
     def _read_known_roots(self) -> None:
@@ -144,7 +145,8 @@ class SiteCheck:
         document = self._crawl.document(url, is_named=url == self._url)
         format = "robots" if url == record.robots else None
         events = self._crawl.read(Reference(document, download=download, format=format))
-        with suppress(SitemapError):  # A named document raises the error that it has just given.
+        # A named document raises the error that it has just given.
+        with closing(events), suppress(FormatError, LimitError, SourceError):
             for event in events:
                 if isinstance(event, Started):
                     self._take(event.document, self._until_the_end(events))

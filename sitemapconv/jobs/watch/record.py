@@ -109,6 +109,10 @@ class SiteRecord:
         is_different = bool(self._replaced) or not self._has_a_sitemap()
         return is_different and not self.lists_pages(self.roots)
 
+    def has_changed(self, url: str) -> bool:
+        """Whether this run has found a document to be new or different."""
+        return url in self.rows and self.rows[url].id in self._replaced
+
     def drop_absent_roots(self, urls: Iterable[str]) -> None:
         """Forget those of some roots that are absent, because others have taken their place."""
         for url in urls:
