@@ -15,6 +15,9 @@ _CODEC_OF_MARK = {
     codecs.BOM_UTF8: "utf-8",
 }
 BYTE_ORDER_MARKS = tuple(_CODEC_OF_MARK)
+# This is the rule of XML 1.0, appendix F. Every format starts with ASCII.
+_CODEC_OF_ZEROS = {b"\1\0\1\0": "utf-16-le", b"\0\1\0\1": "utf-16-be"}
+_ALL_BUT_ZERO_TO_ONE = b"\0" + b"\1" * 255
 
 _LABEL = rb"([\w.:-]{1,40})"
 _XML_DECLARATION = re.compile(rb"""<\?xml\s[^<>]*?encoding\s*=\s*["']""" + _LABEL)
@@ -26,15 +29,9 @@ _ASCII_PROBE = b"<a b='1'>\\u0041+A-~{&.xn--a"
 
 def codec_of_start(data: bytes) -> str | None:
     """The codec that the first bytes show: a byte order mark, or ASCII written in UTF-16."""
-    for mark, codec in _CODEC_OF_MARK.items():
-        if data.startswith(mark):
-            return codec
-    # This is the rule of XML 1.0, appendix F. Every format starts with ASCII.
-    if re.match(rb"(?:[^\0]\0){2}", data):
-        return "utf-16-le"
-    if re.match(rb"(?:\0[^\0]){2}", data):
-        return "utf-16-be"
-    return None
+    if data.startswith(BYTE_ORDER_MARKS):
+        return next(codec for mark, codec in _CODEC_OF_MARK.items() if data.startswith(mark))
+    return _CODEC_OF_ZEROS.get(data[:4].translate(_ALL_BUT_ZERO_TO_ONE))
 
 
 def declared_label(head: bytes, is_html: bool = False) -> str | None:

@@ -1,14 +1,13 @@
 """Where finished files are put: the local disk, a ZIP archive, or object storage."""
 
 import os
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from ..model.errors import WriteError
-from ..values.spool import temporary_folder
+from ..values.streams import chunks_of
 from .exclusive import locked
 from .files import Output, Stage
 
@@ -89,6 +88,8 @@ class Remote(Store):
 
     @contextmanager
     def stage(self, target: str) -> Iterator[Stage]:
+        from ..values.spool import temporary_folder
+
         with temporary_folder() as folder, _Upload(folder, self) as stage:
             yield stage
 
@@ -166,7 +167,8 @@ class Folder(Remote):
 
     def upload(self, local_path: str, path: str) -> None:
         with open(local_path, "rb") as finished, self._file(path).open("wb") as file:
-            shutil.copyfileobj(finished, file)
+            for chunk in chunks_of(finished):
+                file.write(chunk)
 
     def delete(self, path: str) -> None:
         self._file(path).unlink()

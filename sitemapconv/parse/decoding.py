@@ -110,7 +110,7 @@ def _guess(data: bytes) -> str | None:
     words = re.findall(_WORD, sample)
     if len(data) >= _SAMPLE_BYTES and len(words) > 1:
         words.pop()  # It may end inside a character.
-    long_words = [word for word in words if re.search(rb"[\x80-\xff]{4}", word)]
+    long_words = list(filter(re.compile(rb"[\x80-\xff]{4}").search, words))
     if long_words:
         return _detect(b" ".join(long_words), list(_GUESSES))
     return _detect(sample, ["cp1252"])

@@ -12,6 +12,7 @@ from ..model.limits import Limits
 from ..values.streams import chunks_of
 
 PIECE = 2**21
+_BYTES = (bytes, bytearray, memoryview)
 _MAGIC = b"\x1f\x8b"
 # The blank lines and byte order mark that a PHP file prints before its own output.
 _LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
@@ -32,7 +33,7 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
     """
     chunks, head = iter(chunks), b""
     while head.lstrip(_LEAD) in (b"", _MAGIC[:1]) and len(head) < _MOST_LEAD:
-        if not isinstance(chunk := next(chunks, None), bytes | bytearray | memoryview):
+        if not isinstance(chunk := next(chunks, None), _BYTES):
             yield from (head,) if chunk is None else (head, chunk)  # The parser refuses text.
             return
         head += chunk

@@ -165,6 +165,8 @@ def _escape(text: str) -> str:
 
 def encode_url(url: str) -> str:
     """Percent-encode what a URI cannot hold, once: an existing %XX is left alone."""
+    if is_encoded(url):
+        return url
     origin = ""
     if match := _ORIGIN.match(url):
         scheme, user, host, port = match.groups()
@@ -186,7 +188,7 @@ def encode_urls(urls: Sequence[str]) -> Sequence[str]:
     odd = joined.encode(errors="replace").translate(None, _NEVER_ENCODED) or not joined.isascii()
     if not odd and joined.count(":") == len(urls):
         return urls
-    return [url if is_encoded(url) else encode_url(url) for url in urls]
+    return list(map(encode_url, urls))
 
 
 def _normal_escape(match: re.Match[str]) -> str:

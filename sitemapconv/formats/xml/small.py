@@ -50,7 +50,8 @@ def parse_small(data: bytes, vocabulary: Vocabulary, limits: Limits) -> SmallDoc
     if not (syntax := vocabulary.containers.get(prolog["local"].lower())):
         return None
     largest = _LARGEST_FEED if syntax.holds_prose else _LARGEST_SITEMAP
-    if len(data) > min(largest, limits.entry_bytes) or not most_unscanned_bytes(limits):
+    surely_within_limits = most_unscanned_bytes(limits)
+    if len(data) > min(largest, limits.entry_bytes) or not surely_within_limits:
         return None
     if data.rfind(b"</" + prolog["name"]) < 0 or misleads(data) or has_windows_reference(data):
         return None
@@ -61,7 +62,7 @@ def parse_small(data: bytes, vocabulary: Vocabulary, limits: Limits) -> SmallDoc
         return None
     if not _is_plain(root) or any(len(uri) > LONGEST_NAMESPACE for uri in root.nsmap.values()):
         return None
-    if len(data) > most_unscanned_bytes(limits) and _count_elements(root) > limits.entry_elements:
+    if len(data) > surely_within_limits and _count_elements(root) > limits.entry_elements:
         return None
     if len(data) >= MOST_LINES and _last_line(root) >= MOST_LINES:
         return None
