@@ -5,13 +5,13 @@ from concurrent.futures import Future
 from email.message import Message
 from io import BytesIO
 from math import inf
-from tempfile import TemporaryFile
 from threading import RLock
 from typing import IO
 from weakref import finalize
 
 from ..model.entries import Record
 from ..model.errors import SitemapError, fetch_error
+from ..values.spool import temporary_file
 from ..values.streams import CHUNK
 
 #: A longer body waits on disk, so a slow reader costs no memory and trips no timeout.
@@ -95,7 +95,7 @@ class Response:
             if self.is_done:
                 raise fetch_error("unreachable", "the download was stopped")
             if self.size + len(data) > IN_MEMORY and isinstance(memory := self._file, BytesIO):
-                self._file = TemporaryFile()  # noqa: SIM115
+                self._file = temporary_file()
                 finalize(self, self._file.close)
                 self._file.write(memory.getvalue())
             self._file.seek(self.size)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from ..formats import FORMATS
-from ..formats.context import ReadContext
+from ..formats.problem_log import ProblemLog
 from ..formats.webpage.entry import PAGE_FIELDS, page_entry
 from ..formats.webpage.page import WebPage, read_page
 from ..model.entries import Entry
@@ -34,7 +34,8 @@ class BuiltSite:
     def __init__(self, folder: str, base_url: str, limits: Limits) -> None:
         self._folder = folder
         self._base = base_url.rstrip("/") + "/"
-        self._context = ReadContext(folder, self._base, limits=limits)
+        self._limits = limits
+        self._log = ProblemLog(folder, limits)
         self._left_out: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
         self._listed = Seen()
@@ -47,17 +48,17 @@ class BuiltSite:
         format = FORMATS["html"]
         document = Document(self._folder, self._base, True, format=format, columns=PAGE_FIELDS)
         yield Started(document)
-        count, context = 0, self._context
+        count = 0
         for names in in_batches(self._names(self._folder, "")):
             entries = list(filter(None, map(self._entry, names)))
             count += len(entries)
-            yield Reported(document, context.take_diagnostics())
+            yield Reported(document, self._log.take_diagnostics())
             if entries:
                 yield Entries(document, entries)
-        if not (count or self._left_out or context.first_loss):
+        if not (count or self._left_out or self._log.first_loss):
             raise SourceError("this folder has no HTML files", self._folder)
         self._check_origin(count)
-        yield Reported(document, context.take_diagnostics())
+        yield Reported(document, self._log.take_diagnostics())
         yield Finished(replace(document, entries=count))
 
     def notes(self) -> list[str]:
@@ -87,7 +88,7 @@ class BuiltSite:
         try:
             found = sorted(os.scandir(folder), key=lambda f: (f.name != "index.html", f.name))
         except OSError as error:
-            self._context.problem("entry-unreadable", None, f"{prefix or folder}: {error.strerror}")
+            self._log.problem("entry-unreadable", None, f"{prefix or folder}: {error.strerror}")
             return
         for file in found:
             name = prefix + file.name
@@ -113,10 +114,10 @@ class BuiltSite:
         path = os.path.join(self._folder, name)
         try:
             with open(path, "rb") as file:
-                size = min(os.fstat(file.fileno()).st_size, self._context.limits.whole_bytes)
+                size = min(os.fstat(file.fileno()).st_size, self._limits.whole_bytes)
                 body = file.read(size)
         except OSError as error:
-            self._context.problem("entry-unreadable", None, f"{name}: {error.strerror}")
+            self._log.problem("entry-unreadable", None, f"{name}: {error.strerror}")
             return None
         page = read_page(body, url)
         why = self._why_not_indexable(name, url, body, page)
@@ -131,7 +132,7 @@ class BuiltSite:
             self._leave_out(why, name)
             return None
         entry, problems = page_entry(page, loc, self._folder, path)
-        self._context.diagnostics += problems
+        self._log.diagnostics += problems
         return entry
 
     def _why_not_indexable(self, name: str, url: str, body: bytes, page: WebPage) -> str | None:

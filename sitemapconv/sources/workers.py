@@ -16,7 +16,6 @@ from importlib import import_module
 from itertools import count
 from multiprocessing import current_process, get_context, parent_process
 from multiprocessing.connection import Connection, wait
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -25,6 +24,7 @@ from ..model.wording import names_flags, naming_flags
 from ..options import ParserOptions, ReadOptions, described
 from ..parse.events import Document, Event, Failed, Work
 from ..parse.parser import Inspect, parse
+from ..values.spool import temporary_folder
 from ..values.streams import file_chunks
 from .reference import Reference
 
@@ -111,7 +111,7 @@ class Workers:
             raise ChildProcessError("a daemonic process cannot start others")
         given: dict[str, Any] = {**options, "on_problem": bool(options["on_problem"])}
         parser_options = {name: given[name] for name in described(ParserOptions)}
-        self._folder = TemporaryDirectory(prefix="sitemapconv-", ignore_cleanup_errors=True)
+        self._folder = temporary_folder()
         self._workers = [_Worker(parser_options, inspect) for _ in range(size)]
         self._work = work
         self._numbers = count()

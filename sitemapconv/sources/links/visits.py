@@ -1,7 +1,6 @@
 """What a crawl found at each URL. An audit has it kept on disk."""
 
 import pickle
-import sqlite3
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from ...model.entries import Record
 from ...model.errors import SitemapError
 from ...pages.verdict import Verdict, redirected
+from ...values.spool import TemporaryDatabase
 from ...values.urls import document_key
 from .area import Area
 
@@ -48,8 +48,7 @@ class CrawledSite:
         #: The error that says where a sitemap was looked for, if the site has none.
         self.missing_sitemap: SitemapError | None = None
         self._area, self._most_hops, self._ask = area, most_hops, ask
-        # An empty name makes a temporary database, which spills to disk and deletes itself.
-        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database = TemporaryDatabase()
         self._database.execute("CREATE TABLE visits (url UNIQUE, visit)")
 
     def add(self, visit: Visit) -> None:
