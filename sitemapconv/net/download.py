@@ -102,8 +102,6 @@ class Download:
         decode = False
         while len(response.hops) <= limits.redirects:
             asked = response.final_url
-            if permit := self._request.permit:
-                await permit(asked)
             if gate := self._request.gate:
                 await gate(response)
             if place := mirrors.place_in_folder(asked):

@@ -31,8 +31,6 @@ class Request(Record, frozen=True):
     until: Callable[["Response"], object] | None = None
     #: Pages are many and alike, so their answers show when a host is in trouble, and set its pace.
     is_page: bool = False
-    #: Is given the URL of each hop before it is asked for, and may raise a `SourceError`.
-    permit: Callable[[str], Awaitable[None]] | None = None
     #: Is given the response before each hop is asked for, and may raise a `SourceError`.
     gate: Callable[["Response"], Awaitable[None]] | None = None
     #: If not, a redirect ends the response, whose `final_url` has then not been asked for.
@@ -116,6 +114,15 @@ class Response:
             if not self.is_done:
                 self.end(fetch_error("unreachable", "the download was stopped"))
             self._file.close()
+
+    def copy_for(self, url: str) -> "Response":
+        """A copy of a finished response, as the answer for a URL that leads to the same place."""
+        copy = Response(Request(url))
+        copy.final_url, copy.status, copy.headers = self.final_url, self.status, self.headers
+        copy.begin()
+        copy.add(self.read())
+        copy.end(self.error)
+        return copy
 
     def _wake(self) -> None:
         for waiter in [w for w in self._waiting if self.is_done or w[0] <= self.size]:

@@ -47,7 +47,7 @@ class RobotsFile(Response):
 
 
 class RobotsCache:
-    """Keeps the files that were used last, and those that are still in use. Any thread may call it."""
+    """Keeps the files that were used last, and any that is still in use. It is thread-safe."""
 
     def __init__(self) -> None:
         self._files: dict[object, RobotsFile] = {}

@@ -1,7 +1,7 @@
 """Where a site's sitemaps may be, when robots.txt does not say."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from ..formats.webpage.challenge import has_challenge_words
 from ..formats.webpage.page import PAGE_BYTES, Link, read_page
@@ -63,6 +63,16 @@ class Announced(Record, frozen=True):
     refreshes_to: str | None
     #: The feeds that are announced only as JSON, as a site's search index or its API also is.
     plain_json: list[str]
+
+    def only(self, is_wanted: Callable[[str], bool]) -> "Announced":
+        """The same, without the URLs that are not wanted."""
+        target = self.refreshes_to
+        return Announced(
+            list(filter(is_wanted, self.links)),
+            list(filter(is_wanted, self.feeds)),
+            target if target and is_wanted(target) else None,
+            list(filter(is_wanted, self.plain_json)),
+        )
 
 
 def announced_by(body: bytes, url: str, headers: Mapping[str, list[str]]) -> Announced:

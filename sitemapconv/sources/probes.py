@@ -50,6 +50,11 @@ class Probes:
             self._responses[url] = self._session.send(Request(url))
         return self._responses[url]
 
+    def adopt(self, response: Response) -> None:
+        """Take a page that has been fetched already."""
+        self.has_served_a_file = True
+        self._responses[response.url] = response
+
     def start_once(self, url: str) -> Response:
         """Begin a download that is not tried again if it fails."""
         if url == self.origin + "/robots.txt":

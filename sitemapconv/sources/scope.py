@@ -14,6 +14,11 @@ def folder_of(url: str) -> str:
     return re.sub(r"[^/]*\.html?\Z", "", path).rstrip("/") + "/"
 
 
+def site_name(url: str) -> str:
+    """What stays the same when an address moves to https or to `www`."""
+    return split_origin(url)[0].partition("://")[2].removeprefix("www.")
+
+
 class Scope:
     """The folder that an address names. For a whole site, that is `/`."""
 

@@ -3,8 +3,6 @@
 from collections.abc import Container
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from ..formats import FORMATS
 from ..formats.webpage.page import PAGE_BYTES
 from ..model.errors import SitemapError, kind_of
@@ -24,7 +22,7 @@ from .discovery import (
     names_a_document,
 )
 from .probes import Probes
-from .scope import folder_of
+from .scope import folder_of, site_name
 
 
 class Search:
@@ -33,8 +31,15 @@ class Search:
     What it finds are downloads that have begun, which the crawl goes on to read.
     """
 
-    def __init__(self, session: Session, url: str, format: str | None = None) -> None:
-        """`format` is the one that the user has asked for."""
+    def __init__(
+        self, session: Session, url: str, format: str | None = None, is_for_a_crawl: bool = False
+    ) -> None:
+        """`format` is the one that the user has asked for.
+
+        A crawl fetches nothing that a page announces on another site, and needs no feed to stand
+        in for a sitemap.
+        """
+        self._is_for_a_crawl = is_for_a_crawl
         self.url = url
         self.probes = Probes(session, url)
         self._root = self.probes.origin + "/"
@@ -149,6 +154,8 @@ class Search:
             return found
         if page.refreshes_to and not page.links:
             page = self._announced(page.refreshes_to)
+        if self._is_for_a_crawl:
+            page = page.only(lambda link: link not in page.feeds)
         found = self._sitemaps_among(page.links, visited)
         if found and all(sniff(response.head(PAGE_BYTES)).is_feed for response in found):
             self.stand_in = found[0]
@@ -161,9 +168,10 @@ class Search:
         if is_challenge(html):
             probes.note_other_answer(response, html)
         page = announced_by(html, response.final_url, response.headers)
-        if no_feeds := list(filter(self._is_other_json, page.plain_json)):
-            links = [link for link in page.links if link not in no_feeds]
-            page = replace(page, links=links, feeds=[f for f in page.feeds if f not in no_feeds])
+        if self._is_for_a_crawl:
+            page = page.only(lambda link: site_name(link) == site_name(self.url))
+        no_feeds = list(filter(self._is_other_json, page.plain_json))
+        page = page.only(lambda link: link not in no_feeds)
         if is_html(html) and not is_challenge(html) and not page.links and url in probes.answers:
             probes.answers[url] = "an HTML page with no link to a sitemap or feed"
         return page

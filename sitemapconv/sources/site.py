@@ -39,10 +39,19 @@ class Site(Source):
     def name(self) -> str:
         return self._url
 
-    def events(self, crawl: Crawl, needs_entries: bool = False) -> Iterator[Event]:
-        """With `needs_entries`, no worker may put a partial result in place of the entries."""
+    def events(
+        self, crawl: Crawl, needs_entries: bool = False, page: Response | None = None
+    ) -> Iterator[Event]:
+        """With `needs_entries`, no worker may put a partial result in place of the entries.
+
+        `page` is the answer at the address, if that has been fetched already.
+        """
         try:
-            with closing(Search(crawl.session, self.name, self._format)) as search:
+            with closing(
+                Search(crawl.session, self.name, self._format, crawl.options["crawl"])
+            ) as search:
+                if page:
+                    search.probes.adopt(page)
                 reading = _SiteReading(crawl, search, self._format, self.scope, needs_entries)
                 yield from reading.events()
         except SitemapError as error:

@@ -66,9 +66,9 @@ def find_tag(data: bytes, name: bytes) -> int | None:
     return match.start(1) if match and match[1] else None
 
 
-def select_tags(data: bytes, names: bytes) -> Element:
-    """A tree of only the start tags with these names, as in b"a|link". It is quick to build."""
-    return parse_html(b"".join(_next_tag(names).findall(data)))
+def start_tags(data: bytes, names: bytes) -> list[bytes]:
+    """The start tags with these names, as in b"a|link". They are quicker to parse than the page."""
+    return list(filter(None, _next_tag(names).findall(data)))
 
 
 def ends_inside_markup(data: bytes) -> bool:

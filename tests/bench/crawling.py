@@ -3,6 +3,7 @@
 Run `python tests/bench/crawling.py [PAGES]`. It needs nginx and wget2.
 """
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -53,8 +54,8 @@ def main(count):
             found = folder / "found.csv"
             jobs = {"--crawl": [*OURS, site, "--crawl", "-o", found]}
             if is_timed:
-                spider = ["--recursive", "--level=0", "--spider", "--max-threads=8", "--no-proxy"]
-                jobs["wget2"] = ["wget2", "--quiet", *spider, site]
+                flags = ["--recursive", "--level=0", "--max-threads=8", "--no-proxy"]
+                jobs["wget2"] = ["wget2", "--quiet", *flags, "--output-document", os.devnull, site]
             rounds = range(ROUNDS if is_timed else 1)
             results = [[process(job, cwd=folder) for job in jobs.values()] for _ in rounds]
             assert len(found.read_text().splitlines()) == count + 2

@@ -9,7 +9,7 @@ from helpers import E, Read
 
 from sitemapconv import Alternate
 from sitemapconv.formats.webpage.page import read_page
-from sitemapconv.values.html import parse_html, select_tags
+from sitemapconv.values.html import parse_html, start_tags
 from sitemapconv.values.text import html_to_text
 
 ADDRESS = f"{E}/docs/page"
@@ -121,7 +121,7 @@ def test_selecting_tags_finds_the_links_that_parsing_finds():
     choose, tokens = random.Random(1), [part.replace("·", " ") for part in parts.split()]
     for _ in range(3000):
         data = "".join(choose.choices(tokens, k=12)).encode()
-        parsed, selected = parse_html(data), select_tags(data, b"a")
+        parsed, selected = parse_html(data), parse_html(b"".join(start_tags(data, b"a")))
         assert selected.xpath("//a/@href") == parsed.xpath("//a/@href"), data
 
 

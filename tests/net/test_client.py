@@ -101,8 +101,19 @@ def test_all_hosts_are_under_one_cap(sites, monkeypatch):
     for server in servers:
         server.default = stall
     with pytest.raises(sitemapconv.LimitError):
-        Read([server.url + "/s.xml" for server in servers], concurrency=1, max_time=0.3)
-    assert sum(len(server.requests) for server in servers) <= 3
+        Read([server.url + "/s.xml" for server in servers], concurrency=1, max_time=1)
+    times = [request[2] for server in servers for request in server.requests]
+    assert sum(time < min(times) + 0.5 for time in times) <= 2
+
+
+def test_a_robots_file_that_is_held_is_not_fetched_again(site, sites, monkeypatch):
+    monkeypatch.setattr("sitemapconv.net.robots._MOST_KEPT", 1)
+    other = sites()
+    with closing(Client(defaults(ReadOptions))) as client:
+        session = Session(client, [Address(site.url), Address(other.url)])
+        held = session.robots(site.url)
+        session.robots(other.url)
+        assert session.robots(site.url) is held
 
 
 def test_readers_share_a_thread_but_not_their_connections(site, sites):

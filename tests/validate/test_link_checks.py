@@ -91,6 +91,7 @@ def test_the_checks_of_pages_are_included_and_fetch_nothing_again(site):
         *((status, False) for status in (401, 403, 429, 503)),
         (redirect("/gone"), True),
         (redirect("/back"), True),
+        (redirect("/target"), True),
         (redirect("/"), False),
         (raw(b""), False),
     ],

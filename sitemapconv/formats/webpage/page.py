@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from ...model.entries import Alternate, Record
-from ...values.html import find_tag, parse_html, select_tags
+from ...values.html import find_tag, parse_html, start_tags
 from ...values.urls import is_encoded, resolve
 from ..xml.parsing import Element
 from . import directives
@@ -21,6 +21,7 @@ _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "last-m
 _JSON_DATE = r'"dateModified"\s*:\s*"([^"]{8,40})"'
 # Most bodies have no directive, and this finds that out faster than parsing them would.
 _DIRECTIVE = re.compile(rb"(?i)<meta\s[^<>]*?(?:robots|googlebot|refresh)")
+_MOST_KNOWN_ANCHORS = 20_000
 _SCRIPT = re.compile(rb"(?i)<script[\s>]")
 
 
@@ -37,6 +38,9 @@ class Link(Record, frozen=True):
     def nofollow(self) -> bool:
         """Whether crawlers are asked not to follow it."""
         return "nofollow" in self.rel
+
+
+_known_anchors: dict[bytes, Link] = {}
 
 
 class WebPage(Record, frozen=True):
@@ -144,11 +148,18 @@ class _PageReader:
                 if date:
                     self._metas.setdefault("datemodified", date[1])
         if self._with_links:
-            self._read_links(root)
+            self._links += _links_in(root, "a")
+            self._related += _links_in(root, "link")
 
     def read_body(self, body: bytes) -> None:
         """Google obeys a robots tag or a refresh in the body, but no canonical or hreflang link."""
-        root = select_tags(body, b"a|meta|link|base")
+        tags = start_tags(body, b"a|meta|link|base")
+        anchors = [tag for tag in tags if tag[1] in b"aA"]
+        if self._with_links:
+            self._links += _links_of(anchors)
+        if len(anchors) == len(tags):
+            return
+        root = parse_html(b"".join(tag for tag in tags if tag[1] not in b"aA"))
         if any(_meta_name(meta) == "refresh" for meta in root.iter("meta")):
             root = parse_html(body)  # Only the whole tree shows whether it is inside <noscript>.
         for element in root.iter("meta"):
@@ -156,7 +167,7 @@ class _PageReader:
         if self._with_links:
             for element in root.iter("base"):
                 self._base = self._base or element.get("href", "").strip()
-            self._read_links(root)
+            self._related += _links_in(root, "link")
 
     def page(self, has_body: bool, has_scripts: bool) -> WebPage:
         base = _absolute(self._base, self._address) or self._address
@@ -207,9 +218,22 @@ class _PageReader:
         elif href and "alternate" in rel and language and "html" in link.get("type", "html"):
             self._alternates.append(Alternate(href, language, media))
 
-    def _read_links(self, root: Element) -> None:
-        self._links += [link for link in map(_link, root.iter("a")) if link.href]
-        self._related += [link for link in map(_link, root.iter("link")) if link.href]
+
+def _links_in(root: Element, tag: str) -> list[Link]:
+    return [link for link in map(_link, root.iter(tag)) if link.href]
+
+
+def _links_of(anchors: list[bytes]) -> list[Link]:
+    """The links of <a> start tags. A site's pages share most of them, so each is parsed once."""
+    links = list(map(_known_anchors.get, anchors))
+    if new := [tag for tag, link in zip(anchors, links) if link is None]:
+        elements = parse_html(b"</a>".join(new)).iter("a")
+        parsed = dict(zip(new, map(_link, elements)))
+        links = [link or parsed.get(tag) for tag, link in zip(anchors, links)]
+        if len(_known_anchors) > _MOST_KNOWN_ANCHORS:
+            _known_anchors.clear()
+        _known_anchors.update((tag, link) for tag, link in parsed.items() if len(tag) < 300)
+    return [link for link in links if link and link.href]
 
 
 def _meta_name(meta: Element) -> str:

@@ -30,7 +30,8 @@ class Answer(Record, frozen=True):
     #: Where an HTTP redirect leads.
     location: str | None = None
     is_html: bool = False
-    #: The same for two pages that differ only in the tokens in their links.
+    #: The same for two pages that differ only in the tokens in their links. A page with faults is
+    #: not given, and must not keep out its copy that has none, so its checksum is negative.
     checksum: int = 0
     #: For a page that may be part of a trap: the same for two that differ only in their numbers.
     wording: int = 0
@@ -52,10 +53,11 @@ def read_answer(
     has_type = "content-type" in response.headers
     if not is_html_type(response.headers) or not (has_type or b"<" in body):
         return Answer(verdict)
+    checksum = _checksum(_QUERY.sub(_without_tokens, body))
     return Answer(
         verdict,
         is_html=True,
-        checksum=_checksum(_QUERY.sub(_without_tokens, body)),
+        checksum=-checksum if verdict.faults else checksum,
         wording=_checksum(_NOT_WORDS.sub(b"", body)) if may_be_endless(url) else 0,
         signature=signature and signature(url, body),
     )

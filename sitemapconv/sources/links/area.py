@@ -18,11 +18,6 @@ _INDEX_FILE = re.compile(r"/(?:index\.(?:s?html?|php))?\Z")
 _MOST_REMEMBERED = 50_000
 
 
-def site_name(url: str) -> str:
-    """What stays the same when an address moves to https or to `www`."""
-    return split_origin(url)[0].partition("://")[2].removeprefix("www.")
-
-
 def file_key(url: str) -> str:
     """What `/a`, `/a/`, `/a/index.html` and `/a?b` have in common."""
     return _INDEX_FILE.sub("", url.partition("?")[0]).removesuffix(".html")
@@ -46,8 +41,8 @@ class Area:
         self._aliases.add(self.origin.replace("https:", "http:", 1))
         # Most of a page's links are those of the site's menus, and need no second look.
         self._known_hrefs: set[str] = set()
-        #: How many links had a session id, and the first of them without it.
-        self.session_ids, self.session_id_example = 0, ""
+        #: The first URL that a session id was taken out of.
+        self.first_with_session_id: str | None = None
 
     def holds(self, url: str) -> bool:
         """Whether a normalised URL may be fetched."""
@@ -94,8 +89,7 @@ class Area:
         query = "&".join(each for each in without_session if not is_tracking(each))
         url = f"{plain_path}?{query}" if query else plain_path
         if plain_path != path or without_session != parameters:
-            self.session_ids += 1
-            self.session_id_example = self.session_id_example or url
+            self.first_with_session_id = self.first_with_session_id or url
         return url
 
 

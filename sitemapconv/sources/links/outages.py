@@ -46,7 +46,7 @@ class Outages:
             self._longest_run = max(self._longest_run, self._run)
         elif not verdict.is_definite and (is_listed or kind_of(answer.error) != "absent"):
             return next(iter(verdict.faults.values()))
-        elif answer.is_html:
+        elif answer.is_html and not target.hops:  # A maintenance page shows nothing about the rest.
             self._served += 1
             self._run, self._last_served = 0, target.url
         return None

@@ -8,23 +8,20 @@ from msgspec.structs import replace
 from ...formats import FORMATS
 from ...formats.webpage.entry import PAGE_FIELDS, page_entry
 from ...model.diagnostics.catalogue import Diagnostic
-from ...model.errors import SitemapError, fetch_error
-from ...model.wording import shown
+from ...model.errors import SitemapError
 from ...net.address import Address
 from ...net.robots_rules import Robots
 from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED
 from ...parse.events import Document, Entries, Event, Finished, Reported, Started
 from ...values.columns import in_batches
-from ...values.urls import document_key, resolve, split_origin
+from ...values.urls import resolve
 from ..crawl import Crawl
-from ..discovery import is_root, names_a_document
 from ..probes import NoSitemapError
-from ..scope import folder_of
 from ..site import Site
 from ..source import Source
 from .answers import Answer, Signature
-from .area import Area, site_name
+from .start import Start, find_start
 from .visits import CrawledSite
 from .walk import Pages, Walk
 
@@ -73,9 +70,10 @@ class LinkedSite(Source):
         fetcher = Fetcher(crawl.session.client, [[self.address]], self._robots)
         pages = Pages(self._open.enter_context(closing(fetcher)), self._signature)
         fetcher.begin_round(1)
-        first, area, sitemaps = self._start(pages, options["limits"].redirects)
+        start = find_start(pages, self.name, options["limits"].redirects)
+        first, area = start.chain, start.area
         walk = self._open.enter_context(closing(Walk(pages, area, options, self.name)))
-        missing = yield from self._read_sitemaps(sitemaps, crawl, walk, area)
+        missing = yield from self._read_sitemaps(start, crawl, walk)
         document = crawl.document(self.name, format=FORMATS["html"], columns=PAGE_FIELDS)
         if self._is_audited:
             crawled = CrawledSite(first[-1][0], area, options["limits"].redirects, pages.visit)
@@ -86,34 +84,18 @@ class LinkedSite(Source):
             yield from _entries(document, walk, first)
         crawl.usable += 1
 
-    def _start(self, pages: Pages, most_hops: int) -> tuple[list[tuple[str, Answer]], Area, Site]:
-        """The start's redirects and page, the area around it, and where its sitemaps are sought."""
-        url, sitemaps = document_key(self.name), self._site
-        first = _follow_start(pages, url, most_hops)
-        folder = folder_of(url)
-        if not first[-1][1].is_html and not is_root(url):  # The address is that of a sitemap.
-            first, folder = _follow_start(pages, resolve(url, "/"), most_hops), "/"
-        elif names_a_document(url):  # It is a page such as /shop/index.php.
-            has_suffix = "." in url.partition("?")[0].rpartition("/")[2]
-            folder = folder_of(resolve(url, "./")) if has_suffix else folder
-            root = self.address._replace(url=resolve(self.address.url, "/"))
-            sitemaps = Site(root, None)
-        start, live_address = first[-1][0], pages.fetcher.client.mirrors.live_address
-        area = Area(split_origin(start)[0] + folder, [url for url, _ in first], live_address)
-        if not area.holds(start):
-            reason = f"it redirects out of its folder, to {shown(start)}; crawl that address"
-            raise fetch_error("absent", reason)
-        return first, area, sitemaps
-
     def _read_sitemaps(
-        self, sitemaps: Site, crawl: Crawl, walk: Walk, area: Area
+        self, start: Start, crawl: Crawl, walk: Walk
     ) -> Generator[Event, None, SitemapError | None]:
         """Tell the walk what is listed, and give the error if the site has no sitemap.
 
         Only an audit has a use for the events, but a loss may cost the crawl pages too.
         """
+        site, area = self._site, start.area
+        if start.is_lone_page:
+            site = Site(self.address._replace(url=resolve(self.address.url, "/")), None)
         try:
-            for event in sitemaps.events(crawl, needs_entries=True):
+            for event in site.events(crawl, needs_entries=True, page=start.response):
                 if isinstance(event, Entries):
                     urls = (
                         area.place(entry.loc) for entry in event.entries if entry.kind == "page"
@@ -130,27 +112,6 @@ class LinkedSite(Source):
         except SitemapError as error:
             yield from crawl.lose(crawl.document(error.source), error)
         return None
-
-
-def _follow_start(pages: Pages, url: str, most_hops: int) -> list[tuple[str, Answer]]:
-    """Each URL from an address to its page, with its answer. Raises if no page is there."""
-    chain: list[tuple[str, Answer]] = []
-    while len(chain) <= most_hops:
-        answer = pages.answer(url)
-        chain.append((url, answer))
-        if not answer.location:
-            faults = answer.verdict.faults
-            if answer.error:
-                raise answer.error
-            if UNCHECKED in faults:
-                raise fetch_error("blocked", faults[UNCHECKED], answer.verdict.status)
-            return chain
-        target = document_key(answer.location)
-        if site_name(target) != site_name(url):
-            reason = f"it redirects to another site, {shown(target)}; crawl that address"
-            raise fetch_error("absent", reason)
-        url = target
-    raise fetch_error("server-error", "it redirects in a loop, or too many times")
 
 
 def _entries(document: Document, walk: Walk, first: list[tuple[str, Answer]]) -> Iterator[Event]:

@@ -24,8 +24,8 @@ _DATE = re.compile(
     r"|(?:calendar|agenda|kalender)\D{0,40}\d"
 )
 _PAGE_NUMBER = re.compile(r"(?i)[?&](?:page|paged|pg|start|offset)=-?\d")
-_REPEATING, _CALENDAR = "repeating paths", "a calendar"
-_FACETS, _PAGINATION = "combinations of facets", "endless pagination"
+_REPEATING, _CALENDAR = "whose path repeats itself", "of an endless calendar"
+_FACETS, _PAGINATION = "with more combinations of facets", "of endless pagination"
 
 
 class Series(NamedTuple):
@@ -85,8 +85,8 @@ class Traps:
     def sentences(self) -> Iterator[tuple[str, str]]:
         """For each kind of trap that was met, what was left out, and an example."""
         for kind, count in self._left_out.items():
-            example = self._examples[kind]
-            yield f"left out {counted(count, 'URL')} of {kind}, such as {shown(example)}", example
+            urls, example = counted(count, "URL"), self._examples[kind]
+            yield f"the crawl left out {urls} {kind}, such as {shown(example)}", example
 
     def _series_of(self, url: str) -> Series | None:
         path, parameters = split_query(url)

@@ -90,7 +90,7 @@ class CrawledSite:
     def _whole_chain(self, first: Visit, next_hop: Callable[[str], Visit | None]) -> Visit:
         end = first
         hops: list[tuple[int, str]] = []
-        while end.final_url != end.url and end.verdict.status:
+        while end.status // 100 == 3 and end.verdict.redirects_to:
             hops.append((end.status, end.url))
             if len(hops) > self._most_hops or any(url == end.final_url for _, url in hops):
                 failure = "it redirects in a loop, or too many times"

@@ -11,7 +11,8 @@ from itertools import chain
 from math import inf
 
 from ...model.diagnostics.catalogue import Diagnostic
-from ...model.wording import counted, option
+from ...model.wording import counted, option, shown
+from ...net.messages import Response
 from ...options import ReadOptions
 from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED
@@ -30,7 +31,7 @@ MOST_PAGES = 1_000_000
 _LARGEST_BATCH, _BATCHES_AT_ONCE = 64, 4
 # Servers refuse longer ones, and no sitemap may list them.
 _LONGEST_URL = 2048
-_COPIES = "copies of other pages"
+_COPIES = "with the same page as another"
 
 
 class Pages:
@@ -48,6 +49,14 @@ class Pages:
     def answer(self, url: str) -> Answer:
         """Fetch one URL."""
         return self.start([Target(url)]).result()[0]
+
+    def answer_and_copy(self, url: str, named: str) -> tuple[Answer, Response]:
+        """Fetch a URL that the address `named` has led to, and keep its response too."""
+
+        def read(target: Target, response: Response) -> tuple[Answer, Response]:
+            return self._read(target, response), response.copy_for(named)
+
+        return self.fetcher.start(read, [Target(url)], follows_redirects=False).result()[0]
 
     def visit(self, url: str) -> Visit:
         """Fetch one URL that is no part of the walk."""
@@ -103,13 +112,12 @@ class Walk:
             yield from self.take_diagnostics()
         for sentence, example in self._traps.sentences():
             self._note("crawl-trap", sentence, example)
-        if self._area.session_ids:
-            links = counted(self._area.session_ids, "link")
-            example = self._area.session_id_example
-            self._note("crawl-trap", f"took session ids out of {links}, as to {example}", example)
+        if example := self._area.first_with_session_id:
+            sentence = f"the crawl took session ids out of links, such as one to {shown(example)}"
+            self._note("crawl-trap", sentence, example)
         for name, count in self._beyond.items():
             self.is_complete = False
-            bound, left = f"{option(name)} {self._bounds[name]}", counted(count, "known URL")
+            bound, left = option(f"{name}={self._bounds[name]}"), counted(count, "known URL")
             self._note(
                 "crawl-cut-short", f"the crawl was cut short by {bound}, and did not fetch {left}"
             )
@@ -163,9 +171,7 @@ class Walk:
         """Whether the very same page has come under another spelling of its URL."""
         if _is_below_its_copy(target, answer):
             return True
-        # A page with faults is not given, so it must not keep out the spelling that has none.
-        key = f"{file_key(target.url)} {answer.checksum} {bool(answer.verdict.faults)}"
-        return bool(self._checksums.add_all([key]))
+        return bool(self._checksums.add_all([f"{file_key(target.url)} {answer.checksum}"]))
 
     def _follow_redirect(self, target: Target, url: str) -> None:
         hops = (*target.hops, target.url)
@@ -186,7 +192,7 @@ class Walk:
             if url in listed or url in followed:
                 self._add(Target(url, target.depth, series=followed.get(url)))
         depth = target.depth + 1
-        for url in links:
+        for url in sorted(links, key=lambda url: url not in listed):
             if url in followed:
                 # Where /a/ is listed and /a is linked, the listed spelling is to be the page.
                 for twin in frontier.unseen(list(filter(frontier.is_listed, _spellings(url)))):
@@ -197,7 +203,7 @@ class Walk:
     def _add(self, target: Target) -> None:
         most_pages, most_depth = self._bounds["max_pages"], self._bounds["crawl_depth"]
         if len(target.url) > _LONGEST_URL:
-            self._traps.leave_out(f"over {_LONGEST_URL:,} characters", target.url)
+            self._traps.leave_out(f"of over {_LONGEST_URL:,} characters", target.url)
         elif target.depth > most_depth:
             self._beyond["crawl_depth"] += 1
         elif self.frontier.added + 1 >= most_pages:
