@@ -52,7 +52,7 @@ class Progress:
         if not total:
             sitemaps = f"{max(begun - 1, 0):,} of {counted(max(known, 1), 'sitemap')} done"
             return f"{sitemaps}, {counted(entries, 'URL')}, {entries / seconds:,.0f} a second"
-        pages = f"{done:,} of {counted(total, 'page')} checked"
+        pages = f"{done:,} of {counted(total, 'page')} checked, {total - done:,} waiting"
         if not (rate := done / seconds):
             return pages
         left = timedelta(seconds=round((total - done) / rate))

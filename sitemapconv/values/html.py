@@ -6,6 +6,7 @@ standard defines them, so that it can be given a part of a page.
 
 import re
 from functools import cache
+from string import ascii_lowercase
 
 from lxml.etree import HTMLParser, fromstring
 from lxml.etree import _Element as Element
@@ -50,7 +51,12 @@ _MARKUP = rb"(?:%b)" % b"|".join(
 
 def _tokens_before(names: bytes, repeat: bytes = b"*") -> bytes:
     """The pattern for text and whole tokens, as far as a start tag with one of these names."""
-    return rb"[^<]*+(?><(?!(?:%b)%b)%b[^<]*+)%b+" % (names, _NAME_END, _MARKUP, repeat)
+    # Most tags are told by their first letter to be neither one of those nor raw text.
+    initials = bytes({name[0] for name in (*names.split(b"|"), *_RAW_TEXT)})
+    others = bytes(sorted(set(ascii_lowercase.encode()) - set(initials)))
+    plain_tag = rb"[/%b]\w++>|[%b]%b" % (others, others, _REST_OF_TAG)
+    token = rb"(?:%b|(?!(?:%b)%b)%b)" % (plain_tag, names, _NAME_END, _MARKUP)
+    return rb"[^<]*+(?><%b[^<]*+)%b+" % (token, repeat)
 
 
 @cache

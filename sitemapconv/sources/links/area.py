@@ -35,6 +35,8 @@ class Area:
         """
         self._live_address = live_address
         self.origin = split_origin(folder_url)[0]
+        # Most URLs are in their normal form already, and have no query.
+        self._plain_url = re.compile(re.escape(self.origin) + r"/[\w/.~-]*", re.ASCII)
         self._scope = Scope(folder_url)
         self._is_whole_site = self._scope.folder == "/"
         self._aliases = {split_origin(url)[0] for url in aliases}
@@ -52,6 +54,8 @@ class Area:
 
     def place(self, url: str) -> str | None:
         """The URL to fetch for one that a page or a sitemap names, or None if it is outside."""
+        if self._plain_url.fullmatch(url):
+            return url if self.holds(url) else None
         origin, path = split_origin(document_key(url))
         if origin != self.origin:
             origin, path = split_origin(self._live_address(origin + path))
@@ -68,9 +72,10 @@ class Area:
         if len(known) > _MOST_REMEMBERED:
             known.clear()
         has_own_base = page.base.startswith(root)
-        for link in page.links:
+        unknown = [link for link in page.links if not (has_own_base and link.href in known)]
+        for link in unknown:
             href = link.href
-            if (has_own_base and href in known) or link.nofollow or href[0] == "#":
+            if link.nofollow or href[0] == "#":
                 continue
             is_from_root = has_own_base and href[0] == "/" and href[1:2] != "/"
             if is_from_root or href.startswith(("https://", "http://")):

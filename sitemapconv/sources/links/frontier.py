@@ -56,7 +56,7 @@ class Frontier:
 
     def unseen(self, urls: list[str]) -> list[str]:
         """The URLs that have not been offered before. They now have."""
-        repeated = self._seen.add_all(urls)
+        repeated = self._seen.add_all(urls) if urls else []
         if len(repeated) == len(urls):
             return []
         old = set(repeated)

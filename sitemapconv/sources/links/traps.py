@@ -96,7 +96,7 @@ class Traps:
             for name, _, joined in (unquote(each).partition("=") for each in parameters)
             for value in re.split("[,|]", joined)
         ]
-        known = self._seen.add_all(values)
+        known = self._seen.add_all(values) if values else []
         if kind := may_be_endless(url):
             return Series(kind, re.sub(r"-?\d+", "0", path) if kind == _CALENDAR else path)
         is_only_a_combination = len(values) > 1 and len(known) == len(values)

@@ -185,6 +185,8 @@ class Walk:
         # A refresh or a canonical says where this very page is, so it leads no deeper.
         own = filter(None, (page.refresh, *page.canonicals))
         moved = frontier.unseen(list(filter(None, map(self._area.place, own))))
+        if not (links or moved or target.series):
+            return
         listed = set(filter(frontier.is_listed, chain(links, moved)))
         unlisted = [url for url in chain(moved, links) if url not in listed]
         followed = dict(self._traps.follow(unlisted, target.series, answer.wording))
