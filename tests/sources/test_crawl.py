@@ -235,6 +235,13 @@ def test_a_server_that_fails_halfway_is_an_outage(site, failure, served):
     assert not read.complete and "page-unchecked" in read.codes
 
 
+def test_a_listed_page_is_never_too_deep(site):
+    site.routes = {"/": html("/1"), "/1": html("/2"), "/2": html("/3"), "/3": html()}
+    site.routes["/sitemap.xml"] = listing(site, "/2")
+    read = crawl(site, crawl_depth=1)
+    assert (read.paths, read.complete) == (["/", "/1", "/2", "/3"], True)
+
+
 def test_a_page_that_is_excluded_may_fail(site):
     site.routes = {"/": html("/broken"), "/broken": 500}
     assert not crawl(site, retries=0).complete

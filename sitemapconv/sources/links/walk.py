@@ -39,8 +39,7 @@ class Pages:
 
     def __init__(self, fetcher: Fetcher, signature: Signature | None) -> None:
         self.fetcher = fetcher
-        live_address = fetcher.client.mirrors.live_address
-        self._read = lambda _, response: read_answer(response, live_address, signature)
+        self._signature = signature
 
     def start(self, targets: list[Target]) -> Future[list[Answer]]:
         """Begin to fetch some URLs."""
@@ -61,6 +60,9 @@ class Pages:
     def visit(self, url: str) -> Visit:
         """Fetch one URL that is no part of the walk."""
         return _visit(Target(url), self.answer(url))
+
+    def _read(self, _: Target, response: Response) -> Answer:
+        return read_answer(response, self.fetcher.client.mirrors.live_address, self._signature)
 
 
 class Walk:
@@ -112,9 +114,9 @@ class Walk:
             yield from self.take_diagnostics()
         for sentence, example in self._traps.sentences():
             self._note("crawl-trap", sentence, example)
-        if example := self._area.first_with_session_id:
-            sentence = f"the crawl took session ids out of links, such as one to {shown(example)}"
-            self._note("crawl-trap", sentence, example)
+        if first := self._area.first_with_session_id:
+            sentence = f"the crawl took session ids out of links, such as one to {shown(first)}"
+            self._note("crawl-trap", sentence, first)
         for name, count in self._beyond.items():
             self.is_complete = False
             bound, left = option(f"{name}={self._bounds[name]}"), counted(count, "known URL")
@@ -198,9 +200,10 @@ class Walk:
             if url in followed:
                 # Where /a/ is listed and /a is linked, the listed spelling is to be the page.
                 for twin in frontier.unseen(list(filter(frontier.is_listed, _spellings(url)))):
-                    self._add(Target(twin, depth))
-            if url in listed or url in followed:
-                self._add(Target(url, depth, target.url, answer.checksum, followed.get(url)))
+                    self._add(Target(twin))
+                self._add(Target(url, depth, target.url, answer.checksum, followed[url]))
+            elif url in listed:  # The crawl could have begun there, so it is never too deep.
+                self._add(Target(url, 0, target.url, answer.checksum))
 
     def _add(self, target: Target) -> None:
         most_pages, most_depth = self._bounds["max_pages"], self._bounds["crawl_depth"]
