@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import tarfile
+from datetime import date, timedelta
 from random import Random
 from urllib.parse import parse_qsl, urlencode
 
@@ -146,22 +147,31 @@ def calendar(path):
     return html(*near, *days, title=f"{'JFMAMJJASOND'[month - 1]} {year}")
 
 
+def next_day(path):
+    day = date.fromisoformat(path[-8:])
+    return html(f"/e?d={day + timedelta(days=1):%Y%m%d}", title=f"{day:%A %d %B}")
+
+
 def facets(path):
     chosen = dict(parse_qsl(path.partition("?")[2]))
     choices = [chosen | {name: value} for name in "abcdef" for value in "wxyz"]
     return html(*("/shop?" + urlencode(each) for each in choices), text=str(chosen))
 
 
-def pagination(path):
-    return html(f"/list?page={int(path.rpartition('=')[2]) + 1}", text=path)
+def next_number(path):
+    start, _, number = path.rpartition("=")
+    return html(f"{start}={int(number) + 1}", text=path)
 
 
 @pytest.mark.parametrize(
     ("entrance", "make", "name"),
     [
         ("/events/2026/5/", calendar, "calendar"),
+        ("/e?d=20260501", next_day, "calendar"),
+        ("/e?from=1780000000", next_number, "calendar"),
+        ("/e?y=2026", next_number, "calendar"),
         ("/shop", facets, "facets"),
-        ("/list?page=1", pagination, "pagination"),
+        ("/list?page=1", next_number, "pagination"),
         ("/a/", lambda path: html("a/", "b/", text=path), "repeats"),
         ("/a/", lambda _: html(*(f"{name}/" for name in "abcdefgh")), "same page"),
         ("/a", lambda _: html(f"/a?PHPSESSID={secrets.token_hex()}"), "session ids"),

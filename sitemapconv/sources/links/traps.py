@@ -20,7 +20,9 @@ _MOST_SERIES = 50_000
 
 _DATE = re.compile(
     r"(?i)(?<!\d)\d{4}[-/](?:0?[1-9]|1[0-2]|w\d\d?)(?!\d)"
+    r"|(?<!\d)(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?!\d)"
     r"|[?&][\w\[\]%-]*(?:year|month|week|day|date)[\w\[\]%-]*=-?\d"
+    r"|[?&](?:y|yr)=\d{4}(?!\d)|=1\d{9}(?:000)?(?!\d)"  # A year, or a Unix time.
     r"|(?:calendar|agenda|kalender)\D{0,40}\d"
 )
 _PAGE_NUMBER = re.compile(r"(?i)[?&](?:page|paged|pg|start|offset)=-?\d")

@@ -31,6 +31,7 @@ MOST_PAGES = 1_000_000
 _LARGEST_BATCH, _BATCHES_AT_ONCE = 64, 4
 # Servers refuse longer ones, and no sitemap may list them.
 _LONGEST_URL = 2048
+_BOUND_UNITS = {"max_pages": "page", "crawl_depth": "level"}
 _COPIES = "with the same page as another"
 
 
@@ -119,10 +120,9 @@ class Walk:
             self._note("crawl-trap", sentence, first)
         for name, count in self._beyond.items():
             self.is_complete = False
-            bound, left = option(f"{name}={self._bounds[name]}"), counted(count, "known URL")
-            self._note(
-                "crawl-cut-short", f"the crawl was cut short by {bound}, and did not fetch {left}"
-            )
+            bound = counted(int(self._bounds[name]), _BOUND_UNITS[name])
+            sentence = f"the crawl stopped at {bound}, with {counted(count, 'known URL')} left"
+            self._note("crawl-cut-short", f"{sentence}; {option(name)} allows more")
         yield from self.take_diagnostics()
 
     def close(self) -> None:
