@@ -16,7 +16,8 @@ from .traps import may_be_endless
 Signature = Callable[[str, bytes], object]
 
 _QUERY = re.compile(rb"""\?[^"'\s<>]*""")
-_TOKEN = re.compile(rb"(?i)(?:sid|sess\w{0,8})=[\w-]+|=(?=[a-z-]*\d)[a-z\d-]{8,}")
+# A token has both letters and digits. A number alone is more likely to name a page.
+_TOKEN = re.compile(rb"(?i)(?:sid|sess\w{0,8})=[\w-]+|=(?=[a-z-]*\d)(?=[\d-]*[a-z])[a-z\d-]{8,}")
 _NOT_WORDS = re.compile(rb"(?is)<script\b.*?(?:</script|\Z)|<[^>]*+>?|\d+")
 
 
