@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from datetime import datetime
-from functools import partial
 from itertools import chain
 from typing import Any, cast
 
@@ -18,8 +17,8 @@ from .model.entries import Entry, FeedInfo
 from .model.errors import SitemapError
 from .net.address import Address
 from .options import ReadOptions
-from .parse.events import Children, Document, Entries, Event, Reported, Started, Work, size_of
-from .parse.job import Job
+from .parse.events import Children, Document, Entries, Event, Reported, Started, size_of
+from .parse.job import DocumentWork, Job
 from .parse.parser import Inspect
 from .sources.scheduler import Scheduler
 from .sources.sequence import SourceSequence
@@ -152,10 +151,9 @@ class Run:
         """The events of the sources, before the filters."""
         return self._sequence.events(self.report.outcomes)
 
-    def _work(self) -> Work | None:
-        """What can be done with one document alone, and therefore early or in a worker."""
+    def _work(self) -> DocumentWork | None:
         if self._job and (filters := self.filters.for_one_document()):
-            return partial(_filtered_job, filters, self._job)
+            return DocumentWork(filters, self._job)
         return None
 
     def _recorded(self) -> Generator[Event, None, None]:
@@ -200,10 +198,6 @@ class Run:
     def sitemaps(self) -> list[Sitemap]:
         """The documents, as the library shows them."""
         return list(map(_as_sitemap, self.documents.values()))
-
-
-def _filtered_job(filters: Work, job: Work, events: Iterator[Event]) -> Iterator[Event]:
-    return job(filters(events))
 
 
 def _as_sitemap(document: Document) -> Sitemap:

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from .events import Document, Entries, Event, Failed, Finished, Listed, Partial
+from .events import Document, Entries, Event, Failed, Finished, Listed, OutsidePeriod, Partial, Work
 
 Result = TypeVar("Result")
 
@@ -23,6 +23,10 @@ class Job(ABC, Generic[Result]):
     def result_of(self, batch: Listed) -> Result:
         """What stands in for a batch."""
 
+    def result_outside_period(self, batch: Listed) -> Result | None:
+        """What stands in for entries that only their date keeps out. Most jobs need nothing."""
+        return None
+
     def last_result(self) -> Result | None:
         """What is known only once the document has ended."""
         return None
@@ -31,6 +35,10 @@ class Job(ABC, Generic[Result]):
         """The events, with a `Partial` in place of each batch of entries."""
         job, document = self, None
         for event in events:
+            if isinstance(event, OutsidePeriod):
+                if (result := self.result_outside_period(event)) is not None:
+                    yield Partial(event.document, 0, result)
+                continue
             is_batch = isinstance(event, Entries)
             if document and (
                 isinstance(event, Finished | Failed | Partial)
@@ -53,3 +61,15 @@ class Job(ABC, Generic[Result]):
     def _end(self, document: Document) -> Iterator[Event]:
         if (result := self.last_result()) is not None:
             yield Partial(document, 0, result)
+
+
+class DocumentWork(NamedTuple):
+    """What can be done with one document alone, and therefore early or in a worker."""
+
+    #: These never change, and may hold a large map, so a worker is given them once.
+    filters: Work
+    #: A worker is given this with each document, as it may have learnt from the earlier ones.
+    job: Job[Any]
+
+    def __call__(self, events: Iterator[Event]) -> Iterator[Event]:
+        return self.job(self.filters(events))

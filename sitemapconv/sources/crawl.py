@@ -159,7 +159,8 @@ class Crawl:
                     children += map(_shortened, listed.entries[: max(room, 0)])
                     if listed.entries:
                         yield listed
-                event = self.choice.pages_of(event)
+                if self.options["sitemaps"]:
+                    event = self.choice.pages_of(event)
                 if not (event.entries and reference.is_chosen):
                     continue
             if isinstance(event, Entries | Partial) and not has_pages:

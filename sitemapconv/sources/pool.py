@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ..formats.xml.parallel import cores
 from ..options import ReadOptions
-from ..parse.events import Event, Work
+from ..parse.events import Event
+from ..parse.job import DocumentWork
 from ..parse.parser import Inspect
 from .reference import Reference
 
@@ -26,7 +27,7 @@ _MOST_WORKERS = 8
 class WorkerPool:
     """The workers of one run, if it comes to have any. Only the consumer's thread may use it."""
 
-    def __init__(self, options: ReadOptions, inspect: Inspect | None, work: Work) -> None:
+    def __init__(self, options: ReadOptions, inspect: Inspect | None, work: DocumentWork) -> None:
         self._options = options
         self._inspect = inspect
         self._work = work

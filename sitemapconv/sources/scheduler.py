@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import Future
 from contextlib import contextmanager
 from threading import Lock, RLock, Semaphore, Thread
 from time import monotonic
@@ -11,12 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..net.address import Address
 from ..options import ReadOptions
 from ..parse.events import Event, Started
-from ..values.spool import Shelf
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from ..net.client import Client
     from ..net.hosts import Waits
     from ..net.session import Session
+    from ..values.spool import Shelf
 
 #: The most sources to read at once.
 SOURCES_AT_ONCE = 50
@@ -72,8 +73,10 @@ class Scheduler:
 
         return Session(self.client, named, keeps_cookies, seconds)
 
-    def submit(self, task: Callable[[], Result]) -> Future[Result]:
+    def submit(self, task: Callable[[], Result]) -> "Future[Result]":
         """Call a function on one of the threads. Tasks begin in the order in which they come."""
+        from concurrent.futures import Future
+
         future: Future[Result] = Future()
         with self._lock:
             self._may_parse = self._may_parse or Semaphore()
@@ -86,6 +89,8 @@ class Scheduler:
 
     def read_ahead(self, events: Generator[Event, None, None]) -> "ReadAhead":
         """Begin to take a source's events. They wait on disk until the consumer comes to them."""
+        from ..values.spool import Shelf
+
         with self._lock:
             self._shelf = self._shelf or Shelf()
         ahead = ReadAhead(events, self._shelf)
@@ -136,7 +141,7 @@ class Scheduler:
 class ReadAhead:
     """The events of one source. A thread takes them until the consumer takes over."""
 
-    def __init__(self, events: Generator[Event, None, None], shelf: Shelf) -> None:
+    def __init__(self, events: Generator[Event, None, None], shelf: "Shelf") -> None:
         self._events = events
         self._shelf = shelf
         self._places: list[int] = []

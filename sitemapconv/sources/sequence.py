@@ -9,7 +9,8 @@ from ..model.diagnostics.outcomes import Outcomes
 from ..model.errors import SitemapError
 from ..model.wording import counted, option, shown
 from ..options import ReadOptions
-from ..parse.events import Event, Work, size_of
+from ..parse.events import Event, size_of
+from ..parse.job import DocumentWork
 from ..parse.parser import Inspect
 from ..values.urls import without_credentials
 from .crawl import Crawl
@@ -31,7 +32,7 @@ class SourceSequence:
         sources: Sequence[Source],
         options: ReadOptions,
         scheduler: Scheduler,
-        work: Work | None = None,
+        work: DocumentWork | None = None,
         inspect: Inspect | None = None,
         enough: int | None = None,
     ) -> None:
@@ -72,11 +73,16 @@ class SourceSequence:
             self.start()
         pool = self._pool()
         try:
-            for number in range(len(self._sources)):
+            for number, source in enumerate(self._sources):
                 outcomes.reached = number + 1
                 if pool and len(self._sources) > 1:
                     self._offer_files(pool, number)
-                yield from self._in_turn(number, pool)
+                visited = self._visited[source.scope]
+                crawl, ahead = self._take_over(number, visited)
+                crawl.take_turn(visited, pool)
+                with closing(ahead or self._events_of(crawl)) as events:
+                    yield from events
+                self._end_turn(crawl)
         finally:
             if pool:
                 pool.close()
@@ -99,15 +105,6 @@ class SourceSequence:
             older = f"older entries may be at {shown(without_credentials(self._older_entries))}"
             notes.append(f"{older}; {option('archive=True')} reads them")
         return notes + self._notes
-
-    def _in_turn(self, number: int, pool: "WorkerPool | None") -> Iterator[Event]:
-        visited = self._visited[self._sources[number].scope]
-        crawl, ahead = self._take_over(number, visited)
-        crawl.take_turn(visited, pool)
-        with closing(ahead or self._events_of(crawl)) as events:
-            yield from events
-        crawl.visited.give_up_lost()
-        self._add_up(crawl)
 
     def _take_over(self, number: int, visited: set[str]) -> tuple[Crawl, ReadAhead | None]:
         """What was read ahead of a source, unless it has a document that has been given since."""
@@ -149,7 +146,8 @@ class SourceSequence:
                 if self._enough is not None and entries >= self._enough:
                     return
 
-    def _add_up(self, crawl: Crawl) -> None:
+    def _end_turn(self, crawl: Crawl) -> None:
+        crawl.visited.give_up_lost()
         self._usable += crawl.usable
         self._failures += crawl.failures
         self._first_failure = self._first_failure or crawl.first_failure

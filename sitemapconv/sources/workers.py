@@ -23,6 +23,7 @@ from msgspec.structs import replace
 from ..model.wording import names_flags, naming_flags
 from ..options import ParserOptions, ReadOptions, described
 from ..parse.events import Document, Event, Failed, Work
+from ..parse.job import DocumentWork
 from ..parse.parser import Inspect, parse
 from ..values.spool import temporary_folder
 from ..values.streams import file_chunks
@@ -69,10 +70,10 @@ def _undisturbed(method: str) -> Iterator[None]:
 class _Worker:
     """One process. It does its tasks in order, and says of each whether it succeeded."""
 
-    def __init__(self, options: dict[str, Any], inspect: Inspect | None) -> None:
+    def __init__(self, options: dict[str, Any], inspect: Inspect | None, filters: Work) -> None:
         context: Any = get_context(method := _start_method())
         self._pipe, theirs = context.Pipe()
-        arguments = theirs, options, inspect, names_flags()
+        arguments = theirs, options, inspect, filters, names_flags()
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         with _undisturbed(method):
             self._process.start()
@@ -105,15 +106,15 @@ class Workers:
     """Results wait in temporary files, so memory stays flat. It must be closed."""
 
     def __init__(
-        self, size: int, options: ReadOptions, inspect: Inspect | None, work: Work
+        self, size: int, options: ReadOptions, inspect: Inspect | None, work: DocumentWork
     ) -> None:
         if current_process().daemon:  # Such as a process of the caller's own pool.
             raise ChildProcessError("a daemonic process cannot start others")
         given: dict[str, Any] = {**options, "on_problem": bool(options["on_problem"])}
         parser_options = {name: given[name] for name in described(ParserOptions)}
         self._folder = temporary_folder()
-        self._workers = [_Worker(parser_options, inspect) for _ in range(size)]
-        self._work = work
+        self._workers = [_Worker(parser_options, inspect, work.filters) for _ in range(size)]
+        self._job = work.job
         self._numbers = count()
         self._tasks: dict[str | None, tuple[Document, _Worker, int, str]] = {}
 
@@ -132,7 +133,7 @@ class Workers:
         if reference.download:
             path = _saved(reference.download, result + ".body")
         document = _alone(reference.document)
-        turn = worker.send(document, path, result, self._work)
+        turn = worker.send(document, path, result, self._job)
         self._tasks[document.source] = document, worker, turn, result
 
     def events_of(self, document: Document) -> Iterator[Event] | None:
@@ -175,7 +176,9 @@ def _loaded(result: str, document: Document) -> Iterator[Event]:
             os.remove(path)
 
 
-def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool) -> None:
+def _serve(
+    pipe: Connection, options: Any, inspect: Inspect | None, filters: Work, flags: bool
+) -> None:
     """A worker's life. It ends when its parent does, or in silence at any error."""
     # The caller's handlers are kept alive, because freeing one could close a file that it holds.
     _handlers = [signal.signal(number, signal.SIG_DFL) for number in _handled_signals()]
@@ -188,11 +191,18 @@ def _serve(pipe: Connection, options: Any, inspect: Inspect | None, flags: bool)
     parent: Any = parent_process()
     with suppress(Exception), naming_flags() if flags else nullcontext():
         while parent.sentinel not in wait([pipe, parent.sentinel]):
-            pipe.send(_do(options, inspect, *pipe.recv()))
+            document, path, result, job = pipe.recv()
+            work = DocumentWork(filters, job)
+            pipe.send(_do(options, inspect, document, path, result, work))
 
 
 def _do(
-    options: Any, inspect: Inspect | None, document: Document, path: str, result: str, work: Work
+    options: Any,
+    inspect: Inspect | None,
+    document: Document,
+    path: str,
+    result: str,
+    work: DocumentWork,
 ) -> bool:
     """Save a document's events. False means that the crawl must read it itself."""
     # No event is used before the end, so gzip is read as if it were live, with no check first.

@@ -14,7 +14,7 @@ from msgspec import json
 from ...formats.table.json_text import encode_columns
 from ...formats.table.jsonl import stored_entries
 from ...model.entries import Entry, Record
-from ...parse.events import Document, Listed, OutsidePeriod, Partial
+from ...parse.events import Document, Listed, Partial
 from ...parse.job import Job
 from ...run import Run
 from ...values.columns import to_columns
@@ -117,6 +117,9 @@ class PackJob(Job[_Packed]):
     def result_of(self, batch: Listed) -> _Packed:
         return _packed(batch)
 
+    def result_outside_period(self, batch: Listed) -> _Packed:
+        return _packed(batch)
+
 
 class Snapshot:
     """A source, and its table."""
@@ -145,9 +148,7 @@ class Snapshot:
         """Read the source. A page outside the period is kept, as its other date may be inside."""
         for event in self.run.checked_events():
             if isinstance(event, Partial):
-                self._store(event.result, event.document, in_period=True)
-            elif isinstance(event, OutsidePeriod) and event.entries:
-                self._store(_packed(event), event.document, in_period=False)
+                self._store(event.result, event.document, in_period=event.count > 0)
         self._digests.flush()
         for number, dates in self._dates.items():
             self.stamps[number] = dates.stamp_of(self.listings[number].source) if dates else None
