@@ -18,6 +18,7 @@ __all__ = ["ANY_SITE", "Move", "UrlMap", "completed"]
 ANY_SITE = "https://-"
 # Of two rows for one URL, the higher rank wins. Two of the highest rank must agree.
 _RANKS = {"open": 0, "inferred": 1, "emptied": 2, "disabled": 2, "gone": 3, "written": 3}
+_FINAL_SLASH = re.compile(r"/(?=[?#]|\Z)")
 
 
 class UrlMap:
@@ -115,4 +116,6 @@ def _key(address: str) -> str:
 
 
 def _loosened(key: str) -> str:
-    return re.sub(r"/(?=[?#]|\Z)", "", re.sub(r"\A//www\.", "//", key), count=1)
+    if key.startswith("//www."):
+        key = "//" + key.removeprefix("//www.")
+    return _FINAL_SLASH.sub("", key, count=1)
