@@ -87,6 +87,7 @@ def test_columns_change_nothing(monkeypatch, tag, count, feeds):
         by_column.append(entries := read_uniform(*arguments))
         return entries
 
+    monkeypatch.setattr(dialect, "_FEWEST_FOR_COLUMNS", 10)
     choose = random.Random(count)
     for _ in range(feeds):
         data = feed(tag, count, choose)

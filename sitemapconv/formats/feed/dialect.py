@@ -39,8 +39,8 @@ _LINKS = {"self": "self_url", "alternate": "link", "next": "next_url", "prev-arc
 # Bounds on a feed's own authors and foreign elements, which stay in memory.
 _MOST_KEPT = 200
 _LONGEST_KEPT = 2**16
-# Fewer items are quicker to read one by one.
-_FEWEST_FOR_COLUMNS = 8
+# Fewer items are quicker to read one by one, unless their columns have been made already.
+_FEWEST_FOR_COLUMNS = 40
 
 
 def _holds_a_link(element: Element) -> bool:
@@ -78,7 +78,8 @@ class FeedDialect:
             self._update(language=language)
 
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
-        if self.reads_columns and records.size >= _FEWEST_FOR_COLUMNS:
+        has_columns = records.known_children is not None
+        if self.reads_columns and (has_columns or records.size >= _FEWEST_FOR_COLUMNS):
             if entries := read_uniform(records, self.name_of, batch):
                 return entries
             self.reads_columns = False

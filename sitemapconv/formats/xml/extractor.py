@@ -121,10 +121,13 @@ class Extractor:
             return
         if inspector:
             inspector.records(records, dialect.name_of, line - 1)
+        learn = learn and not top.is_selected
+        if learn and dialect.reads_columns:
+            records.children(dialect.name_of)  # However few they are, they show the shape.
         noted = len(batch.problems)
         try:
             entries = dialect.read(records, batch)
-            if learn and dialect.reads_columns and not top.is_selected:
+            if learn and dialect.reads_columns:
                 self.selector.learn(top)
         except UntidyError:
             batch.forget(noted)
