@@ -195,6 +195,11 @@ def csv(count):
     yield from (",".join(fields(n).values()) + "\r\n" for n in range(count))
 
 
+def llms(count):
+    yield "# Example\n\n## Pages\n\n"
+    yield from (f"- [Part {n}]({HOST}{path(n)}): On {WORDS[n % 13]}\n" for n in range(count))
+
+
 FORMATS = {
     "xml": sitemap,
     "index": index,
@@ -206,6 +211,7 @@ FORMATS = {
         json.dumps(fields(n) | {"priority": (n % 9 + 1) / 10}) + "\n" for n in range(count)
     ),
     "csv": csv,
+    "llms": llms,
 }
 
 
