@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ..formats.table.cells import cell_text, guard
+from ..formats.table.cells import Cell, cell_text, guard
 from ..formats.table.csv_writer import BOM, encode_table
 from ..formats.table.json_text import encode_lines
-from ..formats.table.workbook import Cell, Workbook
 from ..model.wording import printable
 from ..values.columns import in_batches
 from ..values.dates import format_w3c
@@ -42,6 +41,8 @@ class Layout(NamedTuple, Generic[Row]):
             yield encode_table(map(_csv_cell, cells) for cells in batch)
 
     def _as_workbook(self, rows: Iterable[Row]) -> Iterator[bytes]:
+        from ..formats.table.workbook import Workbook
+
         book = Workbook()
         book.add_sheet("Rows", self.columns)
         book.add_rows(map(self.cells, rows))

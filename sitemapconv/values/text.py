@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from lxml.etree import iterwalk, strip_elements
 
-from .html import parse_html
-
 # XML 1.0 has no way to carry these, even as references.
 FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 # XML allows the C1 controls, but a terminal obeys them, so they are not written either.
@@ -57,6 +55,8 @@ def without_cdata(text: str) -> str:
 
 def html_to_text(markup: str) -> str:
     """What a browser would show of an HTML fragment, on one line."""
+    from .html import parse_html
+
     root = parse_html(markup.encode(errors="replace"))
     strip_elements(root, "script", "style", with_tail=False)
     parts: list[str] = []

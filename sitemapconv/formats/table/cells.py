@@ -7,6 +7,7 @@ from msgspec import json
 from ...values.fields import fields_of
 from .json_text import encode_lines, with_days
 
+Cell = str | int | float | date | None
 # Every field, with the ones that analysts want first. The order is part of the stored format.
 COLUMNS = (
     *("loc", "lastmod", "changefreq", "priority", "source", "kind", "title", "published"),

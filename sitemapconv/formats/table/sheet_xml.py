@@ -10,8 +10,7 @@ from typing import Any
 from ...model.errors import WriteError
 from ...model.wording import shown
 from ...values.dates import is_date_only
-
-Cell = str | int | float | date | None
+from .cells import Cell
 
 # Excel counts in UTF-16, in which an emoji is two characters.
 LONGEST_CELL = 32_767

@@ -18,7 +18,7 @@ from ...model.errors import WriteError
 from ...values.columns import in_batches
 from ...values.spool import temporary_file, temporary_folder, writing_temporary_files
 from ...values.streams import CHUNK, chunks_of
-from .sheet_xml import Cell as Cell
+from .cells import Cell as Cell
 from .sheet_xml import column_letters, rows_xml
 
 # Excel's own limit, without the header.

@@ -4,16 +4,19 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from ...formats.table.plain import Table
 from ...model.diagnostics.catalogue import CATALOGUE, Diagnostic
 from ...model.errors import FormatError, SitemapError
 from ...model.wording import printable
 from ...values.streams import file_chunks
 from ...values.urls import is_absolute, normalise
 from .finding import Finding, Since, beside_its_url, severity_of
+
+if TYPE_CHECKING:
+    from ...formats.table.plain import Table
 
 # Every release has written these columns.
 _COLUMNS = {"severity", "code", "url", "message", "source"}
@@ -95,7 +98,7 @@ def _is_header(cells: list[str]) -> bool:
     return _COLUMNS.issubset(_headings(cells))
 
 
-def _rows_of(table: Table) -> Iterator[Finding]:
+def _rows_of(table: "Table") -> Iterator[Finding]:
     rows = iter(table.rows)
     headings = next(_headings(cells) for cells, _ in rows if _is_header(cells))
     for cells, line in rows:

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import asdict
 
-from ...formats.table.workbook import Cell
+from ...formats.table.cells import Cell
 from ...model.wording import counted, placed
 from ...output.rows import ROW_FORMATS, Layout
 from ...values.urls import is_absolute
