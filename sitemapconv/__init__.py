@@ -41,9 +41,10 @@ _MODULES = {
         "StrictError WriteError",
     "model.foreign_elements": "ForeignElement",
     "model.limits": "Limits",
-    "options": "ConvertOptions DateOrder Fetch Frame Mirror OnProgress Pages ParserOptions "
-        "ReadOptions Rewrites SortKey Source Sources SourcesOrEntries StoredPath Target "
-        "UrlMapSource WriteOptions",
+    "options": "ConvertOptions DateOrder DiffOptions DiscoverOptions Fetch Frame Mirror "
+        "OnProgress Pages ParserOptions ReadOptions RedirectsOptions Rewrites SortKey "
+        "Source Sources SourcesOrEntries StatsOptions StoredPath StreamOptions Target "
+        "UrlMapSource ValidateOptions VerifyOptions WatchOptions WriteOptions",
     "parse.parser": "Parser",
     "reader": "Reader",
     "run": "Sitemap",
@@ -52,17 +53,18 @@ _MODULES = {
 }
 __all__ = [
     "Alternate", "AsyncReader", "Author", "Burst", "Change", "ChangeFrequency", "ChangeKind",
-    "Comparison", "ConvertOptions", "DateOrder", "Diff", "Effect", "Enclosure", "Entry",
-    "EntryKind", "Extra", "FaultKind", "FeedInfo", "Fetch", "Finding", "ForeignElement",
-    "FormatError", "FormatName", "Frame", "Gap", "Image", "LimitError", "Limits", "Loss",
-    "LossKind", "Losses", "Match", "Mirror", "Moment", "News", "OnFinding", "OnProblem",
+    "Comparison", "ConvertOptions", "DateOrder", "Diff", "DiffOptions", "DiscoverOptions", "Effect",
+    "Enclosure", "Entry", "EntryKind", "Extra", "FaultKind", "FeedInfo", "Fetch", "Finding",
+    "ForeignElement", "FormatError", "FormatName", "Frame", "Gap", "Image", "LimitError", "Limits",
+    "Loss", "LossKind", "Losses", "Match", "Mirror", "Moment", "News", "OnFinding", "OnProblem",
     "OnProgress", "OptionError", "Overlap", "Page", "Pages", "Parser", "ParserOptions", "Patterns",
     "Price", "Problem", "Problems", "ReadOptions", "Reader", "Redirect", "RedirectFault",
-    "Redirects", "Report", "Rewrites", "Section", "SectionChange", "Segment", "ServerFile",
-    "ServerName", "Severity", "SiteChange", "SiteOutcome", "Sitemap", "SitemapError",
+    "Redirects", "RedirectsOptions", "Report", "Rewrites", "Section", "SectionChange", "Segment",
+    "ServerFile", "ServerName", "Severity", "SiteChange", "SiteOutcome", "Sitemap", "SitemapError",
     "SitemapWarning", "SortKey", "Source", "SourceError", "Sources", "SourcesOrEntries", "Stamped",
-    "Stats", "StoredPath", "StrictError", "Target", "Template", "Topic", "TrafficSource", "TvShow",
-    "UrlMapSource", "Validation", "Verification", "Video", "VideoId", "Watch", "WriteError",
+    "Stats", "StatsOptions", "StoredPath", "StreamOptions", "StrictError", "Target", "Template",
+    "Topic", "TrafficSource", "TvShow", "UrlMapSource", "ValidateOptions", "Validation",
+    "Verification", "VerifyOptions", "Video", "VideoId", "Watch", "WatchOptions", "WriteError",
     "WriteOptions", "__version__", "aread", "compare", "convert", "diff", "discover",
     "is_date_only", "iter_bytes", "read", "redirects", "stats", "validate", "verify_redirects",
     "watch", "write",
@@ -108,9 +110,10 @@ if TYPE_CHECKING:
     from .model.foreign_elements import ForeignElement
     from .model.limits import Limits
     from .options import (
-        ConvertOptions, DateOrder, Fetch, Frame, Mirror, OnProgress, Pages, ParserOptions,
-        ReadOptions, Rewrites, SortKey, Source, Sources, SourcesOrEntries, StoredPath, Target,
-        UrlMapSource, WriteOptions,
+        ConvertOptions, DateOrder, DiffOptions, DiscoverOptions, Fetch, Frame, Mirror, OnProgress,
+        Pages, ParserOptions, ReadOptions, RedirectsOptions, Rewrites, SortKey, Source, Sources,
+        SourcesOrEntries, StatsOptions, StoredPath, StreamOptions, Target, UrlMapSource,
+        ValidateOptions, VerifyOptions, WatchOptions, WriteOptions,
     )
     from .parse.parser import Parser
     from .reader import Reader

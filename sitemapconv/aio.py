@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar, Unpack
 
 from .formats import FormatName
 from .model.entries import Entry
-from .options import ReadOptions, Sources, with_options
+from .options import ReadOptions, Sources, settings_of, with_options
 from .reader import Outcome, batches_of, is_page
 from .run import Run
 from .sources.files import Stream
@@ -130,5 +130,6 @@ def aread(
     `on_problem` and `fetch` are called on other threads than the loop's.
     """
     chunks = Bridge(source) if isinstance(source, AsyncIterable) else None
-    sources = sources_of(Stream(chunks, format) if chunks else source, format, options)
-    return AsyncReader(Run(sources, options), chunks)
+    settings = settings_of(options)
+    sources = sources_of(Stream(chunks, format) if chunks else source, format, settings)
+    return AsyncReader(Run(sources, settings), chunks)

@@ -4,7 +4,7 @@ from collections import deque
 from typing import Unpack
 
 from .formats import FormatName
-from .options import ReadOptions, Sources, with_options
+from .options import DiscoverOptions, ReadOptions, Sources, settings_of, with_options
 from .reader import Reader
 from .run import Run, Sitemap
 from .sources.named import sources_of
@@ -20,12 +20,13 @@ def read(
     path or a URL, and are entries of the kind "sitemap" otherwise. An unusable source raises a
     `SitemapError`; lost entries raise a `SitemapWarning` unless `on_problem` is given.
     """
-    return Reader(Run(sources_of(source, format, options), options))
+    settings = settings_of(options)
+    return Reader(Run(sources_of(source, format, settings), settings))
 
 
 @with_options
 def discover(
-    site: str, *, format: FormatName | None = None, **options: Unpack[ReadOptions]
+    site: str, *, format: FormatName | None = None, **options: Unpack[DiscoverOptions]
 ) -> list[Sitemap]:
     """Find and read a site's sitemaps, and give each one's format, entry count, size and failure.
 

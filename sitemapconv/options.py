@@ -22,7 +22,9 @@ from typing import (
 
 from .model.diagnostics.problems import OnProblem
 from .model.entries import Entry, FeedInfo, Record
+from .model.errors import KeywordError
 from .model.limits import DEFAULT_LIMITS, Limits
+from .model.wording import option
 from .values.patterns import Moment, Patterns
 
 # A str is a path or an http(s) URL, and bytes are a document.
@@ -390,7 +392,8 @@ class DiffOptions(RedirectsOptions, CleanOptions, WorkerOptions, total=False):
 
 class WatchOptions(
     DecodeOptions,
-    FetchOptions,
+    NetworkOptions,
+    LimitOptions,
     SitemapsOptions,
     ChoiceOptions,
     SinceOptions,
@@ -401,6 +404,10 @@ class WatchOptions(
     total=False,
 ):
     """The keywords of `watch()`. The others would make a setting look like a change in a site."""
+
+
+class Settings(ConvertOptions, total=False):
+    """Every option, each with a value. This is what a call hands to the rest of the package."""
 
 
 #: The keywords that move URLs, each with the value that moves none.
@@ -436,11 +443,19 @@ def defaults(group: type) -> Any:
     return {name: help.default for name, (_, help) in described(group).items()}
 
 
+_DEFAULTS = defaults(Settings)
+
+
+def settings_of(given: Mapping[str, object]) -> Settings:
+    """The options that a call was given, and the defaults of all others."""
+    return cast(Settings, {**_DEFAULTS, **given})
+
+
 Call = TypeVar("Call", bound=Callable[..., Any])
 
 
 def with_options(function: Call) -> Call:
-    """For a call with `**options`: refuse unknown ones, fill in the defaults, and tell `help()`."""
+    """For a call with `**options`: refuse any others, fill in the defaults, and tell `help()`."""
     own = signature(function)
     *parameters, rest = own.parameters.values()
     (group,) = get_args(rest.annotation)
@@ -450,13 +465,17 @@ def with_options(function: Call) -> Call:
         parameters.append(keyword)
         lines.append(f"    {name}: {help.text}")
     known = {parameter.name for parameter in parameters}
+    title = function.__qualname__.removesuffix(".__init__")
 
     @wraps(function)
     def call(*arguments: Any, **given: Any) -> Any:
         if unknown := given.keys() - known:
-            raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+            name = min(unknown)
+            if name in _DEFAULTS:
+                raise KeywordError(f"{option(name)} does not apply to {title}()")
+            raise TypeError(f"unexpected keyword argument '{name}'")
         return function(*arguments, **(filled | given))
 
     call.__doc__ = "\n".join(lines)
-    vars(call)["__signature__"] = own.replace(parameters=parameters)
+    vars(call).update(__signature__=own.replace(parameters=parameters), options=group)
     return cast(Call, call)

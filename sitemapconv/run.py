@@ -16,7 +16,7 @@ from .model.diagnostics.report import Report
 from .model.entries import Entry, FeedInfo
 from .model.errors import SitemapError
 from .net.address import Address
-from .options import ReadOptions
+from .options import Settings
 from .parse.events import Children, Document, Entries, Event, Reported, Started, size_of
 from .parse.job import DocumentWork, Job
 from .parse.parser import Inspect
@@ -47,7 +47,7 @@ class Run:
     def __init__(
         self,
         sources: Sequence[Source],
-        options: ReadOptions,
+        options: Settings,
         job: Job[Any] | None = None,
         *,
         inspect: Inspect | None = None,
@@ -73,9 +73,9 @@ class Run:
         #: What ended the run, if it could not be done.
         self.error: SitemapError | None = None
         #: Whether `where` was given, which is an error unless some document is a table.
-        self.needs_a_table = bool(options.get("where"))
+        self.needs_a_table = bool(options["where"])
         self._first_feed: int | None = None
-        self._on_progress = options.get("on_progress")
+        self._on_progress = options["on_progress"]
         self._is_sorted = bool(options["sort"])
 
     @property

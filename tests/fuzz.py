@@ -5,7 +5,8 @@ python tests/fuzz.py SECONDS --atheris  coverage-guided, where atheris is instal
 python tests/fuzz.py SECONDS READER     one reader, from its own seeds; failing inputs are saved
 python tests/fuzz.py FILE READER        try a saved input again
 
-A reader is a format's name, `map` for a table of redirects, or `site` for a page of a built site.
+A reader is a format's name, `map` for a table of redirects, `site` for a page of a built site, or
+`page` for one that is crawled.
 """
 
 import faulthandler
@@ -27,8 +28,10 @@ from lxml import etree
 
 import sitemapconv
 from sitemapconv.formats import FORMATS, WRITABLE
+from sitemapconv.formats.webpage.entry import page_entry
+from sitemapconv.formats.webpage.page import read_page
 from sitemapconv.parse.parser import sniff
-from sitemapconv.values.urls import is_absolute
+from sitemapconv.values.urls import is_absolute, resolve
 
 SEEDS = [
     path.read_bytes()
@@ -139,10 +142,19 @@ def check_site(data):
     return len(entries) > 1
 
 
+def check_page(data):
+    """What the crawl takes from any page can be used: its links resolve, and its entry is valid."""
+    page = read_page(data, f"{E}/a", {"content-type": ["text/html"]}, with_links=True)
+    assert all(isinstance(resolve(page.base or E, link.href), str) for link in page.links)
+    entry, _ = page_entry(page, f"{E}/a", E, f"{E}/a")
+    assert [again.loc for again in parse([written([entry], "xml")[0]])[0]] == [entry.loc]
+    return bool(page.links)
+
+
 CHECKS = {
     name: partial(check, source_format="html" if name == "html" else None) for name in FORMATS
 }
-CHECKS |= {"map": check_map, "site": check_site}
+CHECKS |= {"map": check_map, "site": check_site, "page": check_page}
 MOVES = [
     ("Old URL", "New URL", "match"),
     ("/a", f"{E}/one", "sure"),
@@ -173,7 +185,7 @@ def workbook(rows):
 @cache
 def seeds_for(reader):
     """The samples in a reader's format, and other samples converted to it."""
-    if reader == "site":
+    if reader in ("site", "page"):
         return [PAGE]
     if reader == "map":
         tables = ("\n".join(map(delimiter.join, MOVES)).encode() for delimiter in ",;\t")

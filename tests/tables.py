@@ -5,6 +5,7 @@ import re
 import click
 from helpers import ROOT
 
+import sitemapconv
 from sitemapconv.cli.app import COMMANDS, command_named
 from sitemapconv.formats import FORMATS, WRITABLE
 from sitemapconv.model.diagnostics.catalogue import CATALOGUE
@@ -12,6 +13,7 @@ from sitemapconv.model.diagnostics.problems import EFFECTS
 from sitemapconv.model.entries import CONTENT_FIELDS
 from sitemapconv.model.limits import DEFAULT_LIMITS, UNITS
 from sitemapconv.model.wording import long_flag, naming_flags, option
+from sitemapconv.options import described, headings
 
 
 def table(header, rows):
@@ -65,8 +67,26 @@ def message(code):
 
 
 def problems():
-    rows = [(f"`{n}`", c.effect, message(c)) for n, c in CATALOGUE.items() if c.effect in EFFECTS]
-    return table(("Code", "Effect", "Message"), rows)
+    rows = [
+        (f"`{name}`", code.effect, code.severity, message(code))
+        for name, code in CATALOGUE.items()
+        if code.effect in EFFECTS
+    ]
+    return table(("Code", "Effect", "In `validate`", "Message"), rows)
+
+
+def keywords():
+    public = {name: getattr(sitemapconv, name) for name in sitemapconv.__all__}
+    public["Parser"] = sitemapconv.Parser.__init__
+    calls = {n: described(call.options) for n, call in public.items() if hasattr(call, "options")}
+    takers = {}
+    for keyword in headings():
+        having = [name for name, options in calls.items() if keyword in options]
+        lacking = [name for name in calls if name not in having]
+        text = ", ".join(having) if len(having) <= len(lacking) else "all but " + ", ".join(lacking)
+        takers.setdefault(text.removesuffix(" but "), []).append(f"`{keyword}`")
+    rows = [(", ".join(names), text) for text, names in takers.items()]
+    return table(("Keywords", "Calls"), rows)
 
 
 def rules():

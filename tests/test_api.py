@@ -190,6 +190,23 @@ def test_messages_name_keywords_in_the_library_and_flags_in_the_command():
     assert "give --base-url" in run(input=data).err
 
 
+@pytest.mark.parametrize(
+    ("call", "keyword"),
+    [
+        (lambda **given: sitemapconv.read(b"", **given), "jobs"),
+        (lambda **given: sitemapconv.discover("x", **given), "include"),
+        (lambda **given: sitemapconv.validate(b"", **given), "unique"),
+        (lambda **given: sitemapconv.diff(b"", b"", **given), "skip_old_sitemaps"),
+        (lambda **given: sitemapconv.redirects(b"", b"", **given), "unique"),
+        (lambda **given: sitemapconv.iter_bytes([], **given), "allow_incomplete"),
+        (lambda **given: sitemapconv.watch("x.test", state="x", **given), "limit"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused_by_name(call, keyword):
+    with pytest.raises(sitemapconv.OptionError, match=f"{keyword}= does not apply to"):
+        call(**{keyword: 1})
+
+
 SET = SAMPLES / "sitemap-index.xml"
 
 

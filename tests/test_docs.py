@@ -158,7 +158,7 @@ def test_the_readme_links_to_every_page():
 
 def test_every_generated_table_has_a_place_and_is_current():
     names = re.findall(r"generated: (\w+)", "".join(TEXT.values()))
-    assert sorted(names) == ["formats", "limits", "options", "problems", "rules"]
+    assert sorted(names) == ["formats", "keywords", "limits", "options", "problems", "rules"]
     stale = [page for page, text in TEXT.items() if tables.refreshed(text) != text]
     assert not stale, "run python tests/tables.py"
 

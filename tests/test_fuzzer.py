@@ -7,7 +7,7 @@ import pytest
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("reader", "jsonfeed opml llms html xlsx parquet map site".split())
+@pytest.mark.parametrize("reader", "jsonfeed opml llms html xlsx parquet map site page".split())
 def test_mutated_seeds_reach_their_reader(reader):
     check, choose = fuzz.CHECKS[reader], random.Random(1)
     assert all(map(check, fuzz.seeds_for(reader)))

@@ -11,7 +11,7 @@ import click
 
 from ..formats import FORMATS
 from ..model.version import VERSION
-from ..options import ConvertOptions, ReadOptions, described
+from ..options import ConvertOptions, described
 from ..output.files import check_writable, is_device
 from ..output.names import format_of_file
 from .console import STDOUT, Console
@@ -107,10 +107,9 @@ def _shared_options(takes: type) -> Iterator[Option]:
 
 def command(
     *own: click.Parameter,
-    takes: type = ReadOptions,
+    takes: type,
     common: str = "",
     without: str = "",
-    unlisted: str = "",
     is_conversion: bool = False,
 ) -> Callable[[Callable[..., int]], click.Command]:
     """Make a command that has its `own` parameters, and a flag for each keyword that it `takes`.
@@ -119,7 +118,7 @@ def command(
     values are in its second argument, as keywords for the library. `--help` lists the `common`
     options. Shared options that are replaced by its own, or are named in `without`, are left out.
     """
-    left_out = {*without.split(), *unlisted.split(), *(parameter.name for parameter in own)}
+    left_out = {*without.split(), *(parameter.name for parameter in own)}
     shared = [flag for flag in _shared_options(takes) if flag.name not in left_out]
     # Unlike the library, the command may start workers without being asked.
     workers = {"jobs": 0} if "jobs" in described(takes) else {}

@@ -2,17 +2,16 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ..api import read
 from ..model.errors import OptionError
 from ..net.address import Address
 from ..output.names import format_of_file
 from ..parse.decoding import as_utf8
 from ..sources.files import check_file
+from ..values.streams import file_chunks
 from ..values.urls import split_origin
 from .sources import as_source
 
@@ -44,9 +43,12 @@ def read_site_list(path: str) -> dict[str, dict[str, str]]:
     """Each site in a file, with its headers. On a line of text, one may follow the address."""
     check_file(path)
     if os.path.isfile(path) and format_of_file(path).is_index:
+        from ..api import read
+
         return {entry.loc: {} for entry in read(path, follow=False)}
     sites: dict[str, dict[str, str]] = {}
-    for number, line in enumerate(as_utf8(Path(path).read_bytes()).decode().splitlines(), 1):
+    text = as_utf8(b"".join(file_chunks(path))).decode()
+    for number, line in enumerate(text.splitlines(), 1):
         words = line.split(None, 1)
         if not words or words[0].startswith("#"):
             continue

@@ -78,7 +78,9 @@ def watch(
 
     with ExitStack() as stack:
         with console.progress() as progress:
-            run = watcher.watch(named, state=state, **options, **progress)
+            run = watcher.watch(
+                named, state=state, **options, on_progress=progress.get("on_progress")
+            )
             list(run.check(file := stack.enter_context(run.open())))
         rows = run.sites(file)
         changes = counting(change for site in rows for change in run.changes(file, site))

@@ -72,28 +72,8 @@ class ReadContext:
 
     __slots__ = ("facts", "log", "settings", "values")
 
-    def __init__(self, *args: Any, settings: ReadSettings | None = None, **kwargs: Any) -> None:
-        settings = settings or ReadSettings(*args, **kwargs)
+    def __init__(self, settings: ReadSettings) -> None:
         self.settings = settings
         self.log = ProblemLog(settings.source, settings.limits)
         self.values = ValueReader(self.log, ValueContext(settings.base_url, settings.date_order))
         self.facts = DocumentFacts()
-
-    # Deprecated: the rest forwards flat names, for the callers that do not use the parts yet.
-    source: Any = property(lambda self: self.settings.source)
-    limits: Any = property(lambda self: self.settings.limits)
-    format: Any = property(lambda self: self.facts.format)
-    feed: Any = property(lambda self: self.facts.feed)
-    value: Any = property(lambda self: self.values.read)
-    problem: Any = property(lambda self: self.log.problem)
-    once: Any = property(lambda self: self.log.once)
-    lose: Any = property(lambda self: self.log.lose)
-    first_loss: Any = property(lambda self: self.log.first_loss)
-    take_diagnostics: Any = property(lambda self: self.log.take_diagnostics)
-    diagnostics: Any = property(
-        lambda self: self.log.diagnostics,
-        lambda self, value: setattr(self.log, "diagnostics", value),
-    )
-    consecutive_skips: Any = property(
-        None, lambda self, value: setattr(self.log, "consecutive_skips", value)
-    )

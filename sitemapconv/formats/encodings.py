@@ -34,6 +34,12 @@ def codec_of_start(data: bytes) -> str | None:
     return _CODEC_OF_ZEROS.get(data[:4].translate(_ALL_BUT_ZERO_TO_ONE))
 
 
+def charset_in(content_type: str) -> str | None:
+    """The label in a `Content-Type` header."""
+    match = re.search(r"""(?i)charset\s*+=\s*+["']?([\w.:-]+)""", content_type)
+    return match[1] if match else None
+
+
 def declared_label(head: bytes, is_html: bool = False) -> str | None:
     """The label in the XML declaration or the `<meta>` element of a document's start.
 

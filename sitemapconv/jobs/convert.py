@@ -4,14 +4,23 @@ from collections import deque
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import Unpack, cast
+from typing import Unpack
 
 from msgspec.structs import replace
 
 from ..formats import Format, FormatName, format_named
 from ..model.diagnostics.report import Report
 from ..model.entries import FeedInfo
-from ..options import ConvertOptions, Pages, SourcesOrEntries, Target, WriteOptions, with_options
+from ..options import (
+    ConvertOptions,
+    Pages,
+    Settings,
+    SourcesOrEntries,
+    Target,
+    WriteOptions,
+    settings_of,
+    with_options,
+)
 from ..output.pieces import WriteJob
 from ..output.publisher import Batches, Publisher
 from ..run import Run
@@ -39,7 +48,7 @@ def write(
     passes the protocol's limits becomes a set of parts with an index. Relative URLs resolve against
     `base_url`.
     """
-    return _publish([UserEntries(entries, base_url)], target, format, cast(ConvertOptions, options))
+    return _publish([UserEntries(entries, base_url)], target, format, settings_of(options))
 
 
 @with_options
@@ -49,16 +58,17 @@ def convert(
     format: FormatName | None = None,
     *,
     source_format: FormatName | None = None,
-    **options: Unpack[ConvertOptions],
+    **given: Unpack[ConvertOptions],
 ) -> Report:
     """Read any source and write it as `format`, in flat memory: `read()` and `write()` in one."""
+    options = settings_of(given)
     if format and format_named(format).is_index and options["follow"] is None:
         options["follow"] = False
     return _publish(sources_or_entries(source, source_format, options), target, format, options)
 
 
 def _publish(
-    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
+    sources: list[Source], target: Target, format: str | None, options: Settings
 ) -> Report:
     report, steps = publishing(sources, target, format, options)
     deque(steps, maxlen=0)
@@ -66,12 +76,12 @@ def _publish(
 
 
 def publishing(
-    sources: list[Source], target: Target, format: str | None, options: ConvertOptions
+    sources: list[Source], target: Target, format: str | None, options: Settings
 ) -> tuple[Report, Generator[None, None, None]]:
     """Check the options of a write. Each of the steps then writes one piece of it."""
     publisher, scheduler = Publisher(target, format, options), Scheduler(options)
     reading, job = options.copy(), None
-    if options.get("live"):
+    if options["live"]:
         if (options["limit"] or 0) > 0:
             reading["limit"] = None  # It counts the pages that pass.
     elif publisher.format.is_stateless and not options["sort"]:  # Sorting leaves tiny batches.
@@ -85,7 +95,7 @@ def publishing(
             events = stack.enter_context(closing(run.events()))
             stack.callback(scheduler.close)
             batches: Batches = job.results(events) if job else run.batches(events)
-            if options.get("live"):
+            if options["live"]:
                 from ..filters.live import only_live
                 from ..pages.fetching import Fetcher
 

@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import chain
-from typing import Any, Unpack, cast, overload
+from typing import Any, Unpack, overload
 
 from ..formats import FormatName
 from ..model.entries import Entry
-from ..options import ConvertOptions, Pages, WriteOptions, with_options
+from ..options import Pages, StreamOptions, settings_of, with_options
 from ..sources.entries import UserEntries
 from ..values.streams import Sink
 from .convert import publishing
@@ -21,7 +21,7 @@ def iter_bytes(
     format: FormatName = "xml",
     *,
     base_url: str | None = None,
-    **options: Unpack[WriteOptions],
+    **options: Unpack[StreamOptions],
 ) -> Iterator[bytes]: ...
 @overload
 def iter_bytes(
@@ -29,7 +29,7 @@ def iter_bytes(
     format: FormatName = "xml",
     *,
     base_url: str | None = None,
-    **options: Unpack[WriteOptions],
+    **options: Unpack[StreamOptions],
 ) -> AsyncIterator[bytes]: ...
 @with_options
 def iter_bytes(
@@ -37,7 +37,7 @@ def iter_bytes(
     format: FormatName = "xml",
     *,
     base_url: str | None = None,
-    **options: Unpack[WriteOptions],
+    **options: Unpack[StreamOptions],
 ) -> Iterator[bytes] | AsyncIterator[bytes]:
     """Yield the document that `write()` would write, while the entries are still being made.
 
@@ -54,10 +54,10 @@ def iter_bytes(
 
 
 def _chunks(
-    entries: Pages, format: str, base_url: str | None, options: WriteOptions
+    entries: Pages, format: str, base_url: str | None, options: StreamOptions
 ) -> Generator[bytes, None, None]:
     sink, source = Sink(), UserEntries(entries, base_url)
-    _, steps = publishing([source], sink, format, cast(ConvertOptions, options))
+    _, steps = publishing([source], sink, format, settings_of(options))
 
     def chunks() -> Generator[bytes, None, None]:
         with closing(steps):

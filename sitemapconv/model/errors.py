@@ -46,6 +46,10 @@ class OptionError(SitemapError, ValueError):
     """An option has a value that cannot work, or one that is needed is missing."""
 
 
+class KeywordError(OptionError, TypeError):
+    """A call was given an option that acts only on other calls."""
+
+
 class StrictError(SitemapError):
     """Strict mode met a problem or a loss. `report` is the `Report` so far."""
 

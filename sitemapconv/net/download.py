@@ -149,6 +149,10 @@ class Download:
         except SilenceError:
             host.timed_out()
             raise
+        except LimitError:
+            if monotonic() - sent_at >= self._options["limits"].download_seconds:
+                host.took_too_long()
+            raise
         seconds = monotonic() - sent_at
         _log.debug("%d for %s after %.3f s", response.status, _loggable(url), seconds)
         if self._request.is_page:

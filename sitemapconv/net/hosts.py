@@ -40,6 +40,8 @@ class Host:
         # The least time between two requests, as the user asks and as the site does.
         self._delay, self.crawl_delay = delay, 0.0
         self._asked = self._retry_at = 0.0
+        #: Whether it has asked for a longer wait than we would keep. That ends this run for it.
+        self.is_resting = False
         self._last_refusal: SourceError | None = None
         self._slots, self._overall = asyncio.Semaphore(concurrency), overall
         self._waiting: list[tuple[tuple[int, int], asyncio.Future[None]]] = []
@@ -58,6 +60,7 @@ class Host:
         """Go on from where an earlier run left off."""
         self.crawl_delay, self._retry_at = waits.crawl_delay, waits.retry_at
         self._asked = min(waits.asked, time())
+        self.is_resting = waits.retry_at > time() + LONGEST_RETRY_AFTER
         self.rest(max(self._retry_at, self._asked + self.crawl_delay) - time())
 
     @property
@@ -69,11 +72,6 @@ class Host:
     def is_slowed_down(self) -> bool:
         """Whether it has asked us to wait, and has not answered since."""
         return self._refusals > 0 or self._retry_at > time()
-
-    @property
-    def is_resting(self) -> bool:
-        """Whether it has asked for a longer wait than we would keep."""
-        return self._retry_at > time() + LONGEST_RETRY_AFTER
 
     @property
     def refuses_all(self) -> bool:
@@ -159,10 +157,15 @@ class Host:
         """A request got no answer in time."""
         self._timeouts += 1
 
+    def took_too_long(self) -> None:
+        """A download used up all the time that one may take. Two in a row are enough."""
+        self._timeouts += _MOST_TIMEOUTS // 2
+
     def slow_down(self, sent_at: float, refusal: SourceError) -> None:
         """The host refused a request for now. Those that were sent together count once."""
         wait = min(refusal.retry_after or 0, _WEEK)
         self._last_refusal = refusal
+        self.is_resting |= wait > LONGEST_RETRY_AFTER
         self._retry_at = max(self._retry_at, time() + wait)
         if sent_at > self._slowed_at:
             self._slowed_at, self._refusals, self._answers = monotonic(), self._refusals + 1, 0

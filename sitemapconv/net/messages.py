@@ -2,13 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
-from email.message import Message
 from io import BytesIO
 from math import inf
 from threading import RLock
 from typing import IO
 from weakref import finalize
 
+from ..formats.encodings import charset_in
 from ..model.entries import Record
 from ..model.errors import SitemapError, fetch_error
 from ..values.spool import temporary_file
@@ -75,9 +75,7 @@ class Response:
     @property
     def charset(self) -> str | None:
         """The encoding that Content-Type names."""
-        label = Message()
-        label["Content-Type"] = self.body_headers.get("content-type", [""])[0]
-        return label.get_content_charset()
+        return charset_in(self.body_headers.get("content-type", [""])[0])
 
     def begin(self) -> None:
         """A body is about to come, in place of any earlier one."""

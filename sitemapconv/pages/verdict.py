@@ -88,7 +88,10 @@ def judge(
     faults = _faults_of(page, response.url, now, live_address)
     target = live_address(page.refresh) if page.refresh and "page-redirect" in faults else None
     page = _on_the_live_site(page, live_address)
-    return Verdict(faults, page=page, status=status, redirects_to=target)
+    temporary = target if page.refresh_is_delayed else None
+    return Verdict(
+        faults, temporary_target=temporary, page=page, status=status, redirects_to=target
+    )
 
 
 def _on_the_live_site(page: WebPage, live_address: Callable[[str], str]) -> WebPage:

@@ -1,7 +1,7 @@
 """Which child sitemaps the options `sitemaps` and `skip_old_sitemaps` choose."""
 
 from ..model.entries import Entry
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.events import Document, Entries
 from ..values.patterns import matcher, moment, precedes
 
@@ -9,7 +9,7 @@ from ..values.patterns import matcher, moment, precedes
 class SitemapChoice:
     """Chooses sitemaps, and counts those that it passes over."""
 
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: Settings) -> None:
         self._matches = matcher(options["sitemaps"])
         since = options["since"] if options["skip_old_sitemaps"] else None
         self._since = None if since is None else moment(since, "since")

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from math import inf
@@ -15,7 +15,7 @@ from ..model.entries import Entry
 from ..model.errors import SitemapError, SourceError, fetch_error
 from ..model.wording import option, shown
 from ..net.address import Address
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.events import (
     Children,
     Document,
@@ -37,6 +37,8 @@ from .scheduler import Scheduler
 from .visited import Visited, url_key
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from ..net.messages import Response
     from ..net.session import Session
     from .pool import WorkerPool
@@ -65,7 +67,7 @@ class Crawl:
     def __init__(
         self,
         scheduler: Scheduler,
-        options: ReadOptions,
+        options: Settings,
         address: Address | None = None,
         number: int = 0,
         inspect: Inspect | None = None,
@@ -86,6 +88,8 @@ class Crawl:
         self.visited = Visited()
         self._listed = 0
         self._has_turn = False
+        #: For a source that is read ahead: done once the consumer waits to take it over.
+        self.is_awaited: Future[None] | None = None
         self._pool: WorkerPool | None = None
         #: How many documents gave pages, or were whole and empty.
         self.usable = 0
@@ -142,7 +146,7 @@ class Crawl:
         self._listed += 1
         return self._listed < self.options["limits"].documents
 
-    def read(self, reference: Reference) -> Iterator[Event]:
+    def read(self, reference: Reference) -> Generator[Event, None, None]:
         """A document's events, then its children's. A named one that gives nothing raises."""
         events = self._download(reference) if reference.download else self._parse(reference)
         children: list[Entry] = []
@@ -210,12 +214,16 @@ class Crawl:
 
     def _download(self, reference: Reference) -> Iterator[Event]:
         """The events of a fetched document. A child that redirects to a known one has none."""
+        from concurrent.futures import FIRST_COMPLETED, wait
+
         from .remote import as_fetched, parse_download
 
         document, download = reference.document, reference.download
         assert download
         # A cache compares whole bodies. It also has a record of each URL, wherever that leads.
         download.ready(inf if self._cache else 1).result()
+        if self.is_awaited:
+            wait([download.ready(), self.is_awaited], return_when=FIRST_COMPLETED)
         asked, final = url_key(download.url), url_key(download.body_url)
         error = download.error if self._cache or not download.size else None
         if not error and final != asked and self.visited.is_above(final, document):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..model.diagnostics.catalogue import Diagnostic
 from ..model.errors import SourceError
 from ..model.wording import option
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.events import Entries, Event, Finished, Reported
 from ..values.streams import chunks_of
 from .crawl import Crawl
@@ -23,7 +23,7 @@ class File(Source):
     """A file that the user named. Its children are looked for in its folder."""
 
     def __init__(
-        self, path: str, format: str | None, options: ReadOptions, children: LocalChildren
+        self, path: str, format: str | None, options: Settings, children: LocalChildren
     ) -> None:
         """All the files of a run share one `children`."""
         self.path = path

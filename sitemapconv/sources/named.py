@@ -10,7 +10,7 @@ from ..model.errors import OptionError
 from ..model.wording import option
 from ..net.address import Address
 from ..net.checks import check_fetch_options, check_headers
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.parser import check_parse_options
 from ..values.urls import with_encoded_login
 from .entries import HasUpstream, UserEntries, holds_rows
@@ -29,7 +29,7 @@ def is_url(source: object) -> bool:
     return isinstance(source, str) and source[:8].lower().startswith(("http://", "https://"))
 
 
-def sources_of(given: Any, format: str | None, options: ReadOptions) -> list[Source]:
+def sources_of(given: Any, format: str | None, options: Settings) -> list[Source]:
     """One source, or an iterable of them. This checks the options, and that the files exist.
 
     An iterable of bytes is one document in pieces.
@@ -47,7 +47,7 @@ def sources_of(given: Any, format: str | None, options: ReadOptions) -> list[Sou
     return [_source(one, format, options, children) for one in _each(given)]
 
 
-def sources_or_entries(given: Any, format: str | None, options: ReadOptions) -> list[Source]:
+def sources_or_entries(given: Any, format: str | None, options: Settings) -> list[Source]:
     """The same, but a frame or an iterable of entries or dictionaries is one source too.
 
     The first item shows which it is.
@@ -87,7 +87,7 @@ def _each(given: Any) -> Iterable[Any]:
     return [whole] if isinstance(first, _BYTES) else whole
 
 
-def _source(one: Any, format: str | None, options: ReadOptions, children: LocalChildren) -> Source:
+def _source(one: Any, format: str | None, options: Settings, children: LocalChildren) -> Source:
     if isinstance(one, Source):
         return one
     refuse_frame(one)
@@ -106,7 +106,7 @@ def _source(one: Any, format: str | None, options: ReadOptions, children: LocalC
     return Stream(one, format)
 
 
-def _site(address: Address, format: str | None, options: ReadOptions) -> Source:
+def _site(address: Address, format: str | None, options: Settings) -> Source:
     if options["crawl"]:
         from .links.source import LinkedSite
 

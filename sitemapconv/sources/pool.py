@@ -7,7 +7,7 @@ from itertools import compress, islice
 from typing import TYPE_CHECKING
 
 from ..formats.xml.parallel import cores
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.events import Event
 from ..parse.job import DocumentWork
 from ..parse.parser import Inspect
@@ -27,7 +27,7 @@ _MOST_WORKERS = 8
 class WorkerPool:
     """The workers of one run, if it comes to have any. Only the consumer's thread may use it."""
 
-    def __init__(self, options: ReadOptions, inspect: Inspect | None, work: DocumentWork) -> None:
+    def __init__(self, options: Settings, inspect: Inspect | None, work: DocumentWork) -> None:
         self._options = options
         self._inspect = inspect
         self._work = work

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..net.address import Address
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.events import Event, Started
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Scheduler:
     Any thread may use it. It must be closed.
     """
 
-    def __init__(self, options: ReadOptions, waits: "Mapping[str, Waits] | None" = None) -> None:
+    def __init__(self, options: Settings, waits: "Mapping[str, Waits] | None" = None) -> None:
         """`waits` are those that an earlier run was asked to keep."""
         self._options = options
         self._waits = waits
@@ -38,6 +38,10 @@ class Scheduler:
         self._lock = RLock()
         self._queue: deque[tuple[Future[Any], Callable[[], object]]] = deque()
         self._threads = 0
+        # Each source must be sure of a turn to fetch, and the caller's own client has few turns.
+        # One is left for the source that the consumer reads.
+        few = max(min(options["concurrency"] - 1, SOURCES_AT_ONCE), 1)
+        self._most_threads = few if options["fetch"] else SOURCES_AT_ONCE
         self._may_parse: Semaphore | None = None
         self._shelf: Shelf | None = None
         self.is_closed = False
@@ -81,19 +85,21 @@ class Scheduler:
         with self._lock:
             self._may_parse = self._may_parse or Semaphore()
             self._queue.append((future, task))
-            if self._threads < SOURCES_AT_ONCE:
+            if self._threads < self._most_threads:
                 self._threads += 1
                 # Unlike an executor's thread, this one cannot hold up the exit.
                 Thread(target=self._work, name="sitemapconv-source", daemon=True).start()
         return future
 
-    def read_ahead(self, events: Generator[Event, None, None]) -> "ReadAhead":
+    def read_ahead(
+        self, events: Generator[Event, None, None], is_awaited: "Future[None]"
+    ) -> "ReadAhead":
         """Begin to take a source's events. They wait on disk until the consumer comes to them."""
         from ..values.spool import Shelf
 
         with self._lock:
             self._shelf = self._shelf or Shelf()
-        ahead = ReadAhead(events, self._shelf)
+        ahead = ReadAhead(events, self._shelf, is_awaited)
         self.submit(ahead.fill)
         return ahead
 
@@ -141,23 +147,25 @@ class Scheduler:
 class ReadAhead:
     """The events of one source. A thread takes them until the consumer takes over."""
 
-    def __init__(self, events: Generator[Event, None, None], shelf: "Shelf") -> None:
+    def __init__(
+        self, events: Generator[Event, None, None], shelf: "Shelf", is_awaited: "Future[None]"
+    ) -> None:
         self._events = events
         self._shelf = shelf
         self._places: list[int] = []
         self._error: Exception | None = None
-        self._is_wanted = False
+        self._is_awaited = is_awaited
         self._in_use = Lock()
 
     def fill(self) -> None:
         """Put the events on the shelf, up to the next document once the consumer wants them."""
         with self._in_use:
-            if self._is_wanted:
+            if self._is_awaited.done():
                 return
             try:
                 for event in self._events:
                     self._places.append(self._shelf.put(event))
-                    if self._is_wanted and isinstance(event, Started):
+                    if self._is_awaited.done() and isinstance(event, Started):
                         return
             except Exception as error:
                 self._error = error
@@ -165,7 +173,7 @@ class ReadAhead:
 
     def take_over(self) -> None:
         """Wait until the thread has let go of the source."""
-        self._is_wanted = True
+        self._is_awaited.set_result(None)
         with self._in_use:
             pass
 

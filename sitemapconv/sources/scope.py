@@ -1,11 +1,11 @@
 """An address that names a folder of a site stands for the pages in that folder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
 from ..parse.events import Document, Entries, Event
-from ..values.urls import document_key, split_origin
+from ..values.urls import split_origin
 
 
 def folder_of(url: str) -> str:
@@ -23,7 +23,7 @@ class Scope:
     """The folder that an address names. For a whole site, that is `/`."""
 
     def __init__(self, url: str) -> None:
-        self._origin = split_origin(document_key(url))[0]
+        self._site = site_name(url)
         self.folder = folder_of(url)
         self._decoded = unquote(self.folder)
         #: How many pages `filter` has left out.
@@ -33,26 +33,32 @@ class Scope:
         """Whether a URL's path is in the folder. A sitemap may spell the host in another way."""
         return (_path(url) + "/").startswith(self._decoded)
 
-    def applies_to(self, document: Document) -> bool:
-        """Whether a document lists pages of the whole site, and not those of the folder alone.
+    def test_for(self, document: Document) -> Callable[[str], bool] | None:
+        """Which of a document's pages are wanted. It is None if all are.
 
-        Such a document is at the site's root, or is led to by one that is. A feed that the folder's
-        page announces is the folder's own, wherever it is.
+        They are if the document is the folder's own: it is in the folder or is led to from there,
+        or it is the feed or the other host's sitemap that the folder's page leads to.
         """
         if self.folder == "/":
-            return False
-        *_, root = lineage = (document, *document.indexes)
-        if root.format.is_feed or any(self.holds(each.source or "") for each in lineage):
-            return False
-        origin = split_origin(document_key(root.source or ""))[0]
-        return origin == self._origin and _path(root.source or "").count("/") == 1
+            return None
+        lineage = (document, *document.indexes)
+        root, addresses = lineage[-1], [each.address or each.source or "" for each in lineage]
+        if root.is_named or root.format.is_feed or any(map(self.holds, addresses)):
+            return None
+        if self._site not in (site_name(root.source or ""), site_name(addresses[-1])):
+            return None
+        # The folder may have moved to the one that its sitemap is in.
+        beside = _path(addresses[-1]).rpartition("/")[0] + "/"
+        if self._decoded.startswith(beside):
+            return self.holds
+        return lambda url: (_path(url) + "/").startswith((self._decoded, beside))
 
     def filter(self, events: Iterator[Event]) -> Iterator[Event]:
         """The events, without the pages that the whole site's sitemaps list outside the folder."""
         for event in events:
-            if isinstance(event, Entries) and self.applies_to(event.document):
+            if isinstance(event, Entries) and (is_wanted := self.test_for(event.document)):
                 size = len(event.entries)
-                event = event.only(e.kind != "page" or self.holds(e.loc) for e in event.entries)
+                event = event.only(e.kind != "page" or is_wanted(e.loc) for e in event.entries)
                 self.left_out += size - len(event.entries)
                 if not event.entries:
                     continue

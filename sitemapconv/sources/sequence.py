@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..model.diagnostics.outcomes import Outcomes
 from ..model.errors import SitemapError
 from ..model.wording import counted, option, shown
-from ..options import ReadOptions
+from ..options import Settings
 from ..parse.events import Event, size_of
 from ..parse.job import DocumentWork
 from ..parse.parser import Inspect
@@ -30,7 +30,7 @@ class SourceSequence:
     def __init__(
         self,
         sources: Sequence[Source],
-        options: ReadOptions,
+        options: Settings,
         scheduler: Scheduler,
         work: DocumentWork | None = None,
         inspect: Inspect | None = None,
@@ -63,9 +63,14 @@ class SourceSequence:
         self._has_started = True
         for number, source in enumerate(self._sources):
             if source.address:
-                crawl = self._crawl_for(number)
-                events = self._early_events_of(crawl)
-                self._ahead[number] = crawl, self._scheduler.read_ahead(events)
+                self._read_ahead(self._crawl_for(number))
+
+    def _read_ahead(self, crawl: Crawl) -> None:
+        from concurrent.futures import Future
+
+        crawl.is_awaited = Future()
+        ahead = self._scheduler.read_ahead(self._early_events_of(crawl), crawl.is_awaited)
+        self._ahead[crawl.number] = crawl, ahead
 
     def events(self, outcomes: Outcomes) -> Iterator[Event]:
         """Every source's events. Raises only if nothing in any of them is usable."""
@@ -96,7 +101,7 @@ class SourceSequence:
         notes = []
         if self._passed_over:
             notes.append(f"the filters passed over {counted(self._passed_over, 'sitemap')}")
-        if self._options.get("sitemaps") and not self._has_chosen:
+        if self._options["sitemaps"] and not self._has_chosen:
             notes.append(f"{option('sitemaps')} matched no sitemap")
         if self._scheduler.has_fetched and self._options["insecure"]:
             unchecked = "the certificates of the hosts that you named were not checked"
@@ -124,7 +129,7 @@ class SourceSequence:
         """One source's events. Its failure ends the run only if there is nothing else to give."""
         try:
             events = self._sources[crawl.number].events(crawl)
-            if self._options.get("archive"):
+            if self._options["archive"]:
                 from .archive import with_older_pages
 
                 events = with_older_pages(events, crawl)
@@ -133,6 +138,13 @@ class SourceSequence:
             if len(self._sources) == 1 and not crawl.usable:
                 raise
             yield from crawl.lose(crawl.document(error.source), error)
+        except Exception as fault:
+            # A site may have hit on a fault of ours, and that too must cost no other site.
+            source = self._sources[crawl.number]
+            if len(self._sources) == 1 or not source.address:
+                raise
+            failure = SitemapError(f"it could not be read, because of {fault!r}")
+            yield from crawl.lose(crawl.document(source.name), failure)
         finally:
             crawl.close()
 
@@ -153,13 +165,13 @@ class SourceSequence:
         self._first_failure = self._first_failure or crawl.first_failure
         self._older_entries = self._older_entries or crawl.older_entries
         self._notes += crawl.notes
-        if self._options.get("sitemaps") or self._options.get("skip_old_sitemaps"):
+        if self._options["sitemaps"] or self._options["skip_old_sitemaps"]:
             self._passed_over += crawl.choice.passed_over
             self._has_chosen |= crawl.choice.has_matched
 
     def _pool(self) -> "WorkerPool | None":
         options = self._options
-        if not self._work or options.get("jobs") in (None, 1):
+        if not self._work or options["jobs"] in (None, 1):
             return None
         if options["archive"] or options["sitemaps"]:  # The crawl itself needs their entries.
             return None

@@ -35,7 +35,12 @@ class Visited:
         return any(key in self._keys_for(index) for index in document.indexes)
 
     def mark_lost(self, document: Document) -> None:
-        """Note that a document was not read in full, and so neither were the indexes above it."""
+        """Note that a document was not read in full, and so neither were the indexes above it.
+
+        One that has given pages does not count, as reading it again would give them twice.
+        """
+        if document.entries and not document.lists_sitemaps:
+            return
         for lost in (document, *document.indexes):
             self._lost.update(self._keys_of.get(lost.number, ()))
 

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from ..model.wording import names_flags, naming_flags
-from ..options import ParserOptions, ReadOptions, described
+from ..options import ParserOptions, Settings, described
 from ..parse.events import Document, Event, Failed, Work
 from ..parse.job import DocumentWork
 from ..parse.parser import Inspect, parse
@@ -106,7 +106,7 @@ class Workers:
     """Results wait in temporary files, so memory stays flat. It must be closed."""
 
     def __init__(
-        self, size: int, options: ReadOptions, inspect: Inspect | None, work: DocumentWork
+        self, size: int, options: Settings, inspect: Inspect | None, work: DocumentWork
     ) -> None:
         if current_process().daemon:  # Such as a process of the caller's own pool.
             raise ChildProcessError("a daemonic process cannot start others")

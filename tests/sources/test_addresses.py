@@ -129,3 +129,26 @@ def test_sitemaps_are_chosen_by_a_function_or_get_a_note(site):
     assert Read(site.url + "/i.xml", sitemaps=lambda url: "/b" in url).paths == ["b"]
     notes = Read(site.url + "/i.xml", sitemaps="/c").reader.report.notes
     assert "sitemaps= matched no sitemap" in notes
+
+
+@pytest.mark.parametrize(
+    "routes",
+    [
+        {"/docs/sitemap.xml": redirect("/all.xml"), "/all.xml": ALL},
+        {"/docs/": b'<html><link rel="sitemap" href="/maps/all.xml">', "/maps/all.xml": ALL},
+    ],
+)
+def test_the_whole_sites_sitemap_is_known_however_the_folder_leads_to_it(site, routes):
+    site.routes = routes
+    assert Read(site.url + "/docs/").paths == ["docs", "docs/a"]
+
+
+def test_a_folder_that_has_moved_gives_its_pages(site):
+    site.routes = {"/docs/": redirect("/manual/"), "/manual/": HTML}
+    site.routes["/manual/sitemap.xml"] = pages("manual/a", "blog/b")
+    assert Read(site.url + "/docs/").paths == ["manual/a"]
+
+
+def test_a_sitemap_that_was_named_is_read_whole_wherever_it_redirects(site):
+    site.routes = {"/docs/list": redirect("/all.xml"), "/all.xml": ALL}
+    assert len(Read(site.url + "/docs/list").paths) == 5

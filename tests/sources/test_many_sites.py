@@ -4,17 +4,19 @@ import json
 import logging
 import os
 import threading
+import time
+from urllib.request import urlopen
 
 import httpx
 import pytest
 import requests
 from helpers import E, Read, converted, index, pages, run
-from server import drip, redirect, reply, stall, with_children
-from watch.watched import Run
+from server import HTML, drip, redirect, reply, stall, with_children
+from watch.watched import Run, sql
 
 import sitemapconv
-from sitemapconv.net import curl
-from sitemapconv.sources import scheduler
+from sitemapconv.net import curl, messages
+from sitemapconv.sources import remote, scheduler
 
 
 def healthy(site, count):
@@ -222,3 +224,119 @@ def test_a_reader_raises_in_a_forked_child(site):
             finally:
                 os._exit(1)
         assert os.waitpid(child, 0)[1] == 0
+
+
+def test_an_odd_header_or_a_fault_of_ours_costs_no_other_site(sites, monkeypatch):
+    odd, fatal, sound = sites(), sites(), sites()
+    odd.routes["/s.xml"] = reply(pages("odd"), Content_Type="a; charset*0*=a'b'c; charset*=x")
+    fatal.routes["/s.xml"] = reply(pages("lost"), Content_Type="fatal")
+    monkeypatch.setattr(messages, "charset_in", lambda label: {"fatal": 1}.get(label) and 1 / 0)
+    read = Read([odd.url + "/s.xml", fatal.url + "/s.xml", *healthy(sound, 1)])
+    assert read.paths == ["odd", "0/a", "0/b"]
+    assert "ZeroDivisionError" in read.reader.sites[1].error
+    monkeypatch.undo()
+    assert Read(odd.url + "/s.xml").paths == ["odd"]
+
+
+@pytest.mark.timeout(20)
+def test_a_site_that_is_read_ahead_streams_once_its_turn_has_come(sites):
+    first, second = sites(), sites()
+    first.latency = 0.3
+    second.routes["/s.xml"] = drip(pages("x", "y", "z")[:-10])
+    assert Read([*healthy(first, 1), second.url + "/s.xml"], limit=3).paths == ["0/a", "0/b", "x"]
+
+
+def test_a_cut_off_sitemap_that_two_sources_list_gives_its_pages_once(site):
+    site.routes = {"/1.xml": index("/cut"), "/2.xml": index("/cut"), "/cut": pages("a", "b")[:-25]}
+    assert Read([site.url + "/1.xml", site.url + "/2.xml"]).paths == ["a"]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(30)
+def test_a_wait_just_too_long_is_not_kept_later_on(site, monkeypatch):
+    monkeypatch.setattr("sitemapconv.net.hosts.LONGEST_RETRY_AFTER", 40)
+    children = {str(n): reply(status=429, Retry_After=40.2) for n in range(30)}
+    read = Read(
+        with_children(site, slow=lambda h: (time.sleep(0.6), h.reply(pages("a"))), **children)
+    )
+    assert (read.paths, len(read.reader.report.unread)) == (["a"], 30)
+
+
+@pytest.mark.slow
+def test_a_site_whose_downloads_all_run_out_of_time_is_given_up(site):
+    source = with_children(site, a=pages("a"), **{str(n): drip(b"<urlset>") for n in range(20)})
+    read = Read(source, concurrency=1, limits=sitemapconv.Limits(download_seconds=1))
+    assert (len(read.reader.report.unread), len(site.requests)) == (20, 4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("uses_hook", [False, True])
+def test_sites_that_hang_leave_connections_for_the_others(sites, monkeypatch, uses_hook):
+    monkeypatch.setattr("sitemapconv.net.client.MOST_AT_ONCE", 12)
+    hanging, sound = [sites() for _ in range(8)], sites()
+    sources = [with_children(s, **{str(n): stall for n in range(8)}) for s in hanging]
+    sound.latency = 0.3
+    fetch = (lambda url: urlopen(url).read()) if uses_hook else None
+    read = Read([*sources, with_children(sound, a=pages("a"))], max_time=2, fetch=fetch)
+    assert read.paths == ["a"]
+
+
+def test_a_robots_txt_that_was_fetched_with_a_token_is_given_to_no_other_source(site):
+    site.routes["/robots.txt"] = lambda handler: handler.reply(
+        b"Sitemap: /secret.xml" if handler.headers["Authorization"] else b"Sitemap: /open.xml"
+    )
+    site.routes |= {"/secret.xml": pages("secret"), "/open.xml": pages("open")}
+    assert Read([site.url.replace("//", "//me:hush@"), site.url]).paths == ["secret", "open"]
+
+
+def test_an_endless_robots_txt_is_cut_off(site, monkeypatch):
+    monkeypatch.setattr("sitemapconv.net.robots.LARGEST_FILE", 2**10)
+    site.routes = {"/robots.txt": b"Sitemap: /s.xml\n" + b"# more\n" * 2**16, "/s.xml": pages("a")}
+    read = Read(site.url)
+    assert (
+        read.paths == ["a"] and "larger than" in read.reader.report.unread[site.url + "/robots.txt"]
+    )
+
+
+@pytest.mark.slow
+def test_sites_are_parsed_one_at_a_time_and_that_time_is_not_theirs(sites, monkeypatch):
+    parse, under_way, most = remote.parse_download, [], []
+
+    def slowly(*arguments):
+        if threading.current_thread() is not threading.main_thread():
+            under_way.append(1)
+            time.sleep(0.3)
+            most.append(len(under_way))
+            under_way.pop()
+        return parse(*arguments)
+
+    monkeypatch.setattr(remote, "parse_download", slowly)
+    first, *others = (sites() for _ in range(7))
+    first.default = stall
+    sources = [with_children(site, a=pages("a")) for site in others]
+    read = Read([first.url + "/s.xml", *sources], max_time=1.2)
+    assert (read.paths, max(most)) == (["a"] * 6, 1)
+
+
+def test_a_watch_that_is_stopped_stores_no_failure_of_the_site(sites, folder):
+    quick, slow = sites(), sites()
+    quick.routes["/s.xml"], slow.routes["/s.xml"] = (
+        [pages("a"), pages("a", "b")],
+        [pages("c"), stall],
+    )
+    sources = [quick.url + "/s.xml", slow.url + "/s.xml"]
+    Run(*sources)
+    for _ in sitemapconv.watch(sources, state="state.db"):
+        while len(slow.requests) < 2:
+            time.sleep(0.01)
+        break
+    assert sql("SELECT error FROM sites") == [(None,), (None,)]
+
+
+@pytest.mark.parametrize(("delay", "complete"), [(5, False), (0, True)])
+def test_a_delayed_refresh_to_one_page_is_an_outage(site, delay, complete):
+    away = f'<html><meta http-equiv="refresh" content="{delay};url=/m"></html>'.encode()
+    site.routes = {"/a": HTML, "/b": away, "/c": away}
+    site.routes["/s.xml"] = pages(*(f"{site.url}/{path}" for path in "abc"))
+    report = converted(site.url + "/s.xml", "txt", live=True)[1]
+    assert (report.entries, report.complete) == (1, complete)

@@ -1,11 +1,14 @@
 """Turns the bytes of a web page into UTF-8."""
 
 import codecs
-import re
 
-from ..encodings import BYTE_ORDER_MARKS, DECLARED_WITHIN, codec_of_start, labelled_codec
-
-_CHARSET = r"""(?i)charset\s*+=\s*+["']?([\w.:-]+)"""
+from ..encodings import (
+    BYTE_ORDER_MARKS,
+    DECLARED_WITHIN,
+    charset_in,
+    codec_of_start,
+    labelled_codec,
+)
 
 
 class PageBytes:
@@ -33,8 +36,7 @@ class PageBytes:
         return part
 
     def _by_label(self, data: bytes) -> bytes:
-        in_header = re.search(_CHARSET, self._content_type)
-        charset = in_header[1] if in_header else None
+        charset = charset_in(self._content_type)
         codec = (
             codec_of_start(data) or labelled_codec(charset, self._start, is_html=True) or "cp1252"
         )

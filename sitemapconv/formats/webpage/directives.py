@@ -49,6 +49,11 @@ def refresh_target(content: str) -> str:
     return "".join(match.groups("")).strip() if match else ""
 
 
+def is_delayed(refresh: str) -> bool:
+    """Whether a refresh waits. Google then takes it for a temporary redirect."""
+    return bool(re.match(r"\s*+0*+[1-9]", refresh))
+
+
 def header_links(header_values: Iterable[str]) -> Iterator[dict[str, str]]:
     """Each link of the `Link` headers, as the attributes that a <link> would have."""
     for target, parameters in re.findall(_LINK, ",".join(header_values)):

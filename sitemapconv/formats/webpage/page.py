@@ -56,6 +56,7 @@ class WebPage(Record, frozen=True):
     unavailable_after: datetime | None = None
     #: Where a meta refresh or a `Refresh` header sends every visitor.
     refresh: str | None = None
+    refresh_is_delayed: bool = False
     #: Where a meta refresh inside <noscript> sends the visitors who run no JavaScript.
     noscript_refresh: str | None = None
     alternates: tuple[Alternate, ...] = ()
@@ -107,6 +108,7 @@ class _PageReader:
     def __init__(self, address: str | None, with_links: bool) -> None:
         self._address, self._with_links = address, with_links
         self._title = self._base = self._refresh = self._noscript_refresh = ""
+        self._refresh_is_delayed = False
         self._metas: dict[str, str] = {}
         self._robots: list[str] = []
         self._canonicals: list[str] = []
@@ -120,6 +122,7 @@ class _PageReader:
         if "refresh" in headers:
             target = directives.header_url(directives.refresh_target(headers["refresh"][0]))
             self._refresh = _absolute(target, self._address)
+            self._refresh_is_delayed = directives.is_delayed(headers["refresh"][0])
         if "link" in headers:
             for link in directives.header_links(headers["link"]):
                 link["href"] = _absolute(link["href"], self._address)
@@ -185,6 +188,7 @@ class _PageReader:
             nofollow=directives.has_directive(robots, "nofollow"),
             unavailable_after=directives.unavailable_after(robots) if ":" in robots else None,
             refresh=_absolute(self._refresh, base) or None,
+            refresh_is_delayed=self._refresh_is_delayed,
             noscript_refresh=_absolute(self._noscript_refresh, base) or None,
             alternates=tuple(alternates),
             image=_absolute(self._metas.get("og:image", ""), base) or None,
@@ -201,6 +205,8 @@ class _PageReader:
         elif name == "refresh":
             target = directives.refresh_target(meta.get("content", ""))
             if next(meta.iterancestors("noscript"), None) is None:
+                if not self._refresh:
+                    self._refresh_is_delayed = directives.is_delayed(meta.get("content", ""))
                 self._refresh = self._refresh or target
             else:
                 self._noscript_refresh = self._noscript_refresh or target

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, starmap
-from typing import Unpack, cast
+from typing import Unpack
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from ...filters.where import one_table_among
 from ...formats import FormatName
 from ...model.changes import KINDS, Change, ChangeKind
 from ...model.entries import CONTENT_FIELDS, Entry, Record
-from ...options import NO_REWRITING, ReadOptions, SourcesOrEntries, with_options
+from ...options import NO_REWRITING, DiffOptions, SourcesOrEntries, settings_of, with_options
 from ...run import Run
 from ...sources.named import sources_or_entries
 from ...values.columns import in_batches
@@ -270,18 +270,17 @@ def diff(
     new: SourcesOrEntries,
     *,
     format: FormatName | None = None,
-    **options: Unpack[ReadOptions],
+    **given: Unpack[DiffOptions],
 ) -> Diff:
     """Compare two sources, or iterables of entries, on the fields that both can hold.
 
     Order, percent-encoding and the spelling of an instant are no change. `rewrite` applies to
     `old` alone, so that a moved site can be compared with what it was.
     """
+    options = settings_of(given)
     if options["limit"] is None:
         options["sort"] = None  # Order is no change.
-    options["unique"] = False  # The entries for each URL are merged in any case.
-    options["skip_old_sitemaps"] = False  # A changed page would seem to be new.
-    unmoved = cast(ReadOptions, {**options, **NO_REWRITING})
+    unmoved = settings_of({**options, **NO_REWRITING})
     old_run = Run(sources_or_entries(old, format, options), options, PackJob())
     new_run = Run(sources_or_entries(new, format, unmoved), unmoved, PackJob())
     with one_table_among(old_run, new_run):

@@ -10,7 +10,14 @@ from typing import Unpack
 from ...filters.where import require_a_table
 from ...formats import FormatName
 from ...model.errors import FormatError, LimitError, OptionError, SitemapError, SourceError
-from ...options import OnProgress, ReadOptions, SourcesOrEntries, with_options
+from ...options import (
+    OnProgress,
+    Settings,
+    SourcesOrEntries,
+    StatsOptions,
+    settings_of,
+    with_options,
+)
 from ...parse.events import Document
 from ...sources.named import refuse_frame
 from ...sources.scheduler import Scheduler
@@ -37,7 +44,7 @@ class _Progress:
 
 
 def _begun(
-    site: SourcesOrEntries, format: FormatName | None, options: ReadOptions, scheduler: Scheduler
+    site: SourcesOrEntries, format: FormatName | None, options: Settings, scheduler: Scheduler
 ) -> SiteCount | SitemapError:
     try:
         count = SiteCount(site, format, options, scheduler)
@@ -54,7 +61,7 @@ def compare(
     *,
     format: FormatName | None = None,
     ignore_topics: Collection[str] = (),
-    **options: Unpack[ReadOptions],
+    **given: Unpack[StatsOptions],
 ) -> Comparison:
     """Count several sites side by side, and find the topics that the first one lacks.
 
@@ -65,6 +72,7 @@ def compare(
     refuse_frame(sites)
     if isinstance(sites, str | bytes | PathLike) or not (sites := list(sites)):
         raise OptionError("compare() takes a list of sites, with the client first")
+    options = settings_of(given)
     progress = _Progress(options["on_progress"])
     with closing(Scheduler(options)) as scheduler:
         options["on_progress"] = progress.show

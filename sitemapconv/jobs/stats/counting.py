@@ -9,7 +9,7 @@ from typing import Self, Unpack
 
 from ...formats import FormatName
 from ...model.entries import Entry
-from ...options import ReadOptions, SourcesOrEntries, with_options
+from ...options import Settings, SourcesOrEntries, StatsOptions, settings_of, with_options
 from ...parse.events import Listed
 from ...parse.job import Job
 from ...run import Run, Sitemap
@@ -68,7 +68,7 @@ class SiteCount:
         self,
         source: SourcesOrEntries,
         format: FormatName | None,
-        options: ReadOptions,
+        options: Settings,
         scheduler: Scheduler | None = None,
     ) -> None:
         if options["limit"] is None:
@@ -206,11 +206,11 @@ def stats(
     *,
     format: FormatName | None = None,
     ignore_topics: Collection[str] = (),
-    **options: Unpack[ReadOptions],
+    **options: Unpack[StatsOptions],
 ) -> Stats:
     """Count the URLs of a source, or an iterable of entries, by section, topic, date and language.
 
     A list of sources is one site. `compare` takes several sites. No topic is listed that has one
     of the words or phrases of `ignore_topics` in it.
     """
-    return SiteCount(source, format, options).stats(ignore_topics)
+    return SiteCount(source, format, settings_of(options)).stats(ignore_topics)

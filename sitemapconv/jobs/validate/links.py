@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.wording import shown
-from ...options import ReadOptions
+from ...options import Settings
 from ...sources.links.visits import CrawledSite, Visit
 from ...values.patterns import matcher
 from .audit import Overlap
@@ -22,7 +22,7 @@ class LinkRules:
     """They run once every site has been crawled."""
 
     def __init__(
-        self, sites: Sequence[CrawledSite], pages: PageRules, shared: SetRules, options: ReadOptions
+        self, sites: Sequence[CrawledSite], pages: PageRules, shared: SetRules, options: Settings
     ) -> None:
         self._sites = sites
         self._pages = pages
@@ -124,7 +124,7 @@ def _is_broken(visit: Visit) -> bool:
     return visit.verdict.is_dead and not visit.is_private and visit.status not in _OUTAGE_STATUSES
 
 
-def _wanted_by(options: ReadOptions) -> Callable[[str], bool]:
+def _wanted_by(options: Settings) -> Callable[[str], bool]:
     """`include` and `exclude` choose among the linked pages as among the listed ones."""
     is_included, is_excluded = matcher(options["include"]), matcher(options["exclude"])
 

@@ -16,7 +16,7 @@ from ...model.diagnostics.catalogue import INCOMPLETE_CODES, Diagnostic
 from ...model.errors import FormatError, OptionError, kind_of
 from ...model.wording import counted, option
 from ...net.robots_rules import Robots
-from ...options import ReadOptions, SourcesOrEntries, with_options
+from ...options import SourcesOrEntries, ValidateOptions, settings_of, with_options
 from ...parse.events import Children, Entries, Event, Failed, Finished, Listed, Partial, Reported
 from ...parse.job import Job
 from ...run import Run
@@ -157,7 +157,7 @@ def validate(
     sample: int | None = None,
     min_urls: int = 0,
     baseline: str | os.PathLike[str] | None = None,
-    **options: Unpack[ReadOptions],
+    **keywords: Unpack[ValidateOptions],
 ) -> Validation:
     """Check a document, a set, a whole site or an iterable of entries as a search engine would.
 
@@ -171,6 +171,7 @@ def validate(
 
     `baseline` is a file of an earlier run's findings. Only those that it lacks fail this run.
     """
+    options = settings_of(keywords)
     if (sample is not None and sample < 1) or min_urls < 0:
         raise OptionError(f"{option('sample')} and {option('min_urls')} must be positive")
     if options["crawl"] and (sample or options["limit"] is not None):
@@ -178,8 +179,7 @@ def validate(
         raise OptionError(f"a crawl is bounded by {option('max_pages')}, and not by {bound}")
     earlier = None if baseline is None else Baseline(baseline)
     result = Validation(ignore, on_finding, options["strict"], earlier)
-    # These would hide faults that the documents have.
-    options |= {"strict": False, "unique": False, "sort": None, "drop": ()}
+    options["strict"] = False  # The findings decide, once all are known.
     sources = sources_or_entries(source, format, options)
     files = [one.path for one in sources if isinstance(one, File)]
     given, scheduler = given_rules(robots, files), Scheduler(options)

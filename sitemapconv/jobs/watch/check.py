@@ -16,7 +16,7 @@ from ...model.errors import FormatError, LimitError, SitemapError, SourceError, 
 from ...net.address import Address
 from ...net.messages import Response
 from ...net.robots import RobotsFile
-from ...options import ReadOptions
+from ...options import Settings
 from ...parse.events import Document, Entries, Event, Failed, Finished, Reported, Started, Unchanged
 from ...sources.crawl import Crawl
 from ...sources.discovery import is_html
@@ -45,7 +45,7 @@ class SiteCheck:
         address: Address,
         state: State,
         scheduler: Scheduler,
-        options: ReadOptions,
+        options: Settings,
         report: Report,
     ) -> None:
         self._url = site.url
@@ -179,8 +179,8 @@ class SiteCheck:
             deque(rest, maxlen=0)
             return fetch_error("absent", "the answer is an HTML page")
         if not isinstance(first, Unchanged):
-            if self._scope.applies_to(first.document):
-                self._record.forget_pages_outside(row, self._scope.holds)
+            if is_wanted := self._scope.test_for(first.document):
+                self._record.forget_pages_outside(row, is_wanted)
             events = self._scope.filter(chain([first], rest))
             if self._crawl.options["where"]:
                 events = _failing_unless_a_table(events)

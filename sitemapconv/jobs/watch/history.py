@@ -13,7 +13,7 @@ from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...model.errors import OptionError
 from ...model.wording import option
-from ...options import FilterOptions, ReadOptions, defaults
+from ...options import FilterOptions, Settings, defaults
 from ...output.changes import CHANGE_LAYOUT
 from ...output.rows import Layout
 from ...parse.events import Document, Entries
@@ -47,7 +47,7 @@ SITE_CHANGE_LAYOUT = Layout[SiteChange](
 class History:
     """The state holds every page and every change, so other filters never look like a change."""
 
-    def __init__(self, options: ReadOptions, only: str | Sequence[str]) -> None:
+    def __init__(self, options: Settings, only: str | Sequence[str]) -> None:
         self.kinds = comma_separated(only) or frozenset(KINDS)
         if not self.kinds <= set(KINDS):
             raise OptionError(f"{option('only')} takes {', '.join(KINDS)}")

@@ -19,7 +19,7 @@ from ...model.wording import option, shown
 from ...net.address import Address
 from ...net.checks import check_fetch_options, check_headers
 from ...net.guard import origin_of
-from ...options import ReadOptions, defaults, with_options
+from ...options import Settings, WatchOptions, settings_of, with_options
 from ...parse.parser import check_parse_options
 from ...sources.named import refuse_frame
 from ...sources.scheduler import Scheduler
@@ -33,11 +33,6 @@ from .waits import load_waits, save_waits
 
 Sites = str | Iterable[str] | Mapping[str, Mapping[str, str]]
 
-#: These would lose changes, or make other settings look like a change in the site.
-UNSUITED = (
-    "base_url follow skip_old_sitemaps archive feeds rewrite rewrite_regex map unique sort limit "
-    "strict"
-)
 _FEED_ENTRIES = 200
 
 
@@ -45,11 +40,8 @@ class Watch:
     """The result of `watch()`. Iterating it checks the sites, and gives their changes."""
 
     def __init__(
-        self, sites: Sites, path: str, only: str | Sequence[str], history: bool, options: Any
+        self, sites: Sites, path: str, only: str | Sequence[str], history: bool, options: Settings
     ) -> None:
-        for name in UNSUITED.split():
-            if options[name] != defaults(ReadOptions)[name]:
-                raise OptionError(f"{option(name)} cannot be used to watch sites")
         check_parse_options(None, options)
         self._path, self._is_history, self._options = path, history, options
         self._addresses = _addresses([sites] if isinstance(sites, str) else sites, options)
@@ -171,7 +163,7 @@ class Watch:
         return map(as_feed_entry, chain(new, latest))
 
 
-def _addresses(sites: Any, options: ReadOptions) -> dict[str, Address]:
+def _addresses(sites: Any, options: Settings) -> dict[str, Address]:
     """Each site's address, by the name under which it is stored."""
     refuse_frame(sites)
     check_fetch_options(options)
@@ -215,7 +207,7 @@ def watch(
     state: str | os.PathLike[str],
     only: str | Sequence[str] = (),
     history: bool = False,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[WatchOptions],
 ) -> Watch:
     """What was added, removed or changed on some sites since the last run with the file `state`.
 
@@ -223,4 +215,4 @@ def watch(
     them were taken. `sites` may map each address to its own headers, and `max_time` is for each
     site. With `history`, nothing is fetched, and the changes are those seen from `since` on.
     """
-    return Watch(sites, os.fspath(state), only, history, options)
+    return Watch(sites, os.fspath(state), only, history, settings_of(options))

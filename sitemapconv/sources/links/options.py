@@ -2,10 +2,10 @@
 
 from ...model.errors import OptionError
 from ...model.wording import option
-from ...options import ReadOptions
+from ...options import Settings
 
 
-def check_link_options(options: ReadOptions) -> None:
+def check_link_options(options: Settings) -> None:
     """Raise an `OptionError` for a bound that is out of range, or that has no crawl to bound."""
     pages, depth = options["max_pages"], options["crawl_depth"]
     if not options["crawl"] and (pages is not None or depth is not None):

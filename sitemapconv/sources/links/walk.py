@@ -13,7 +13,7 @@ from math import inf
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.wording import counted, option, shown
 from ...net.messages import Response
-from ...options import ReadOptions
+from ...options import Settings
 from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED
 from ...values.patterns import matcher
@@ -69,7 +69,7 @@ class Pages:
 class Walk:
     """One crawl of one site. It must be closed."""
 
-    def __init__(self, pages: Pages, area: Area, options: ReadOptions, name: str) -> None:
+    def __init__(self, pages: Pages, area: Area, options: Settings, name: str) -> None:
         """`name` is what its diagnostics call the site."""
         self.frontier = Frontier()
         self._pages, self._area, self._options, self._name = pages, area, options, name
