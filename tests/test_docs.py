@@ -34,6 +34,14 @@ def home_page(*paths):
     return HTML.replace(b"</html>", "".join(f'<a href="{p}">Link</a>' for p in paths).encode())
 
 
+RELEASE = "2c247bd"
+RELEASED_PAGES = """
+    README.md docs/analysis.md docs/competitors.md docs/converting.md docs/library.md
+    docs/migration.md docs/validation.md docs/watch.md docs/reference/command-line.md
+    docs/reference/fetching.md docs/reference/formats.md docs/reference/redirects.md
+"""
+
+
 def sound_site(site):
     at = site.url
     posts = url(f"{at}/blog/a", "<lastmod>2024-05-01</lastmod>"), url(f"{at}/blog/b")
@@ -73,6 +81,7 @@ def hosts(sites):
 def files(folder, hosts):
     """The working directory, with the files that the examples take for the reader's own."""
     shutil.copytree(SAMPLES, "samples")
+    shutil.copy(SAMPLES / "feed.rss", "feed.rss")
     episodes = (item("show", f"<guid isPermaLink='false'>{n}</guid>") for n in (1, 2))
     Path("podcast.rss").write_bytes(rss(*episodes))
     crawl = openpyxl.Workbook()
@@ -94,6 +103,22 @@ def files(folder, hosts):
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 @pytest.mark.slow
 def test_the_examples_run(page, files, hosts, sites):
+    run_examples(TEXT[page], hosts, sites)
+
+
+@pytest.mark.parametrize("page", RELEASED_PAGES.split())
+@pytest.mark.slow
+def test_the_examples_of_the_last_release_still_run(page, files, hosts, sites):
+    git = shutil.which("git")
+    shown = git and subprocess.run(
+        [git, "show", f"{RELEASE}:{page}"], cwd=ROOT, capture_output=True
+    )
+    if not shown or shown.returncode:
+        pytest.skip("needs the history of the repository")
+    run_examples(shown.stdout.decode(), hosts, sites)
+
+
+def run_examples(text, hosts, sites):
     # An example that names any other host gets no further than this proxy, which refuses it.
     proxy = sites().url
     env = os.environ | {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "127.0.0.1"}
@@ -106,7 +131,7 @@ def test_the_examples_run(page, files, hosts, sites):
         )
         return done.returncode, done.stdout
 
-    for kind, block in BLOCK.findall(TEXT[page]):
+    for kind, block in BLOCK.findall(text):
         block = host.sub(lambda match: hosts[match[1]].url, textwrap.dedent(block))
         if kind == "python":
             Path("example.py").write_text(block, "utf-8")
@@ -115,7 +140,11 @@ def test_the_examples_run(page, files, hosts, sites):
             assert "scrapy" not in block or Path("pages.jsonl").read_text().count("\n") == 3
         elif kind == "console":
             command, _, shown = block.partition("\n")
-            assert execute("sh", "-c", command.removeprefix("$ ")) == (0, shown)
+            status, output = execute("sh", "-c", command.removeprefix("$ "))
+            pattern = ".*".join(
+                map(re.escape, shown.split("..."))
+            )  # Three dots stand for any text.
+            assert status == 0 and re.fullmatch(pattern, output, re.DOTALL), output
         elif "venv" not in block:  # CI runs the two commands that set the project up.
             for line in block.splitlines():
                 status, output = execute("sh", "-c", line)

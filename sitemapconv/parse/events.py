@@ -29,7 +29,7 @@ class Document(Struct, frozen=True):
     #: Whether the user named it. If not, a search of a site, an index or a link led to it.
     is_named: bool = False
     #: Whether its bytes are still being made, as in a pipe, so that nothing waits for their end.
-    is_live: bool = False
+    is_streaming: bool = False
     #: The index that lists it, and the date that the index gives it.
     parent: "Document | None" = None
     lastmod: datetime | None = None

@@ -267,7 +267,7 @@ def parse(
     yield Started(document)
     parser = DocumentParser(document, format, options, inspect)
     try:
-        for chunk in chunks if document.is_live else checked_first(chunks, options["limits"]):
+        for chunk in chunks if document.is_streaming else checked_first(chunks, options["limits"]):
             for event in parser.feed(chunk):
                 yield event
                 if isinstance(event, Failed):

@@ -93,7 +93,9 @@ class Stream(Source):
         content, options = self._content, crawl.options
         is_whole = isinstance(content, Sized) or getattr(content, "seekable", bool)()
         name = self.name if self._is_stdin else base_address(options) or _file_name(content)
-        document = root_document(name, crawl.number, options, is_named=True, is_live=not is_whole)
+        document = root_document(
+            name, crawl.number, options, is_named=True, is_streaming=not is_whole
+        )
         follows = self._is_stdin or bool(options["follow"])
         chunks = chunks_of(content)
         return crawl.read(Reference(document, chunks=chunks, format=self._format, follows=follows))

@@ -170,7 +170,7 @@ def _loaded(result: str, document: Document) -> Iterator[Event]:
         while file.peek(1):
             event = pickle.load(file)
             own = replace(event.document, parent=document.parent, number=document.number)
-            yield replace(event, document=replace(own, is_live=False))
+            yield replace(event, document=replace(own, is_streaming=False))
     for path in (result, result + ".body"):
         with suppress(FileNotFoundError):
             os.remove(path)
@@ -205,8 +205,8 @@ def _do(
     work: DocumentWork,
 ) -> bool:
     """Save a document's events. False means that the crawl must read it itself."""
-    # No event is used before the end, so gzip is read as if it were live, with no check first.
-    events = parse(replace(document, is_live=True), file_chunks(path), None, options, inspect)
+    # No event is used before the end, so gzip is read as a stream is, with no check first.
+    events = parse(replace(document, is_streaming=True), file_chunks(path), None, options, inspect)
     with open(result, "wb") as file:
         for event in work(events):
             if isinstance(event, Failed) or event.document.lists_sitemaps:

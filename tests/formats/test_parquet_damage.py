@@ -13,6 +13,7 @@ from pyarrow import parquet
 
 import sitemapconv
 from sitemapconv import Entry, Limits
+from sitemapconv.formats.table.parquet_pages import row_groups
 
 ENTRIES = [Entry(f"{E}/{n}", lastmod=datetime(2024, 5, 1, 8, n, tzinfo=UTC)) for n in range(50)]
 
@@ -144,3 +145,9 @@ def test_damage_to_a_footer_without_our_checksum_never_aborts_the_process():
         except sitemapconv.SitemapError:
             refused += 1
     assert refused > 100
+
+
+def test_a_field_of_the_wrong_type_is_damage():
+    footer = b"\x41\x00"  # The row groups, which are field 4, are given as a boolean.
+    with pytest.raises(ValueError, match="wrong type"):
+        row_groups(io.BytesIO(footer + bytes(8)), len(footer))

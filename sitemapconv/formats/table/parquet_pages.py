@@ -46,12 +46,16 @@ class RowGroup(NamedTuple):
 
 
 def row_groups(file: IO[bytes], footer_length: int) -> list[RowGroup]:
-    """Measure a whole file. Raises `ValueError` or `KeyError` if its metadata is damaged."""
+    """Measure a whole file. Raises `ValueError` if its metadata is damaged."""
     file.seek(-8 - footer_length, os.SEEK_END)  # The footer's length and "PAR1" follow it.
     groups = []
-    for group in read_struct(file)[_ROW_GROUPS]:
-        chunks = [_measure(file, column[_COLUMN_METADATA]) for column in group[_COLUMNS]]
-        groups.append(RowGroup(max(group[_ROW_COUNT], 0), chunks))
+    try:
+        for group in read_struct(file)[_ROW_GROUPS]:
+            chunks = [_measure(file, column[_COLUMN_METADATA]) for column in group[_COLUMNS]]
+            groups.append(RowGroup(max(group[_ROW_COUNT], 0), chunks))
+    except (KeyError, TypeError, AttributeError):
+        # Thrift gives each field the type that its bytes say.
+        raise ValueError("a field of its metadata is missing or has the wrong type") from None
     return groups
 
 
