@@ -21,7 +21,7 @@ from .sources import as_source
 from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, EXIT_INCOMPLETE
 
 _MOST_NAMED = 10
-_SAVED = ("counts", "traffic", "rules", "collisions", "chains", "loops", "missing")
+_SAVED = ("counts", "traffic", "rules", "collisions", "chains", "loops", "dead_ends", "missing")
 # The summary has the other matches only if a row does.
 _ALWAYS_COUNTED = ("same", "given", "sure", "likely", "none")
 _FORMATS = (*ROW_FORMATS, *SERVERS)
@@ -149,6 +149,8 @@ def _sum_up(console: Console, result: library.Redirects) -> None:
     _list(console, "note", "collisions, where several old URLs go to one page", collisions)
     _list(console, "note", "chains, each now a single redirect", _arrows(result.chains))
     _list(console, "warning", "loops", _arrows(result.loops))
+    dead_ends = _arrows(result.dead_ends)
+    _list(console, "warning", "redirects to a page that is gone, each now a 410", dead_ends)
     _list(console, "warning", "given targets that were not found on the new site", missing)
     counts = {match: result.counts[match] for match in get_args(Match)}
     parts = [f"{n:,} {match}" for match, n in counts.items() if n or match in _ALWAYS_COUNTED]

@@ -31,8 +31,11 @@ def traffic_of(source):
         + "".join(f'{path},7,"{count:,}"\n' for path, count in ROWS),
         "Seite;Klicks\n/about;100\n/Our_Team.html;1.500\n/qqq;50\n/zzz;300\n/zzz;50\n",
         "".join(f"{count:7} {path}\n" for path, count in ROWS),
+        "URL,Position,Impressions,Klicks\n" + "".join(f"{p},2,9000,{n}\n" for p, n in ROWS),
+        "Page,Engaged sessions,Sessions\n" + "".join(f"{p},2,{n}\n" for p, n in ROWS),
+        "Seite,Aufrufe\n" + "".join(f"{p},{n}\n" for p, n in ROWS),
     ],
-    ids=["Search Console", "Analytics", "German", "uniq -c"],
+    ids=["Search Console", "Analytics", "German", "uniq -c", "last", "engaged", "only"],
 )
 def test_rows_to_review_come_first_and_the_busiest_first(folder, text):
     Path("traffic.csv").write_text(text)
@@ -54,7 +57,13 @@ def test_search_consoles_archive_and_workbook(folder):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(QUERIES, "no column of URLs"), ("URL,Hits\n/a,1\n/b,many\n", "csv:3: 'many' is no number")],
+    [
+        (QUERIES, "no column of URLs"),
+        ("URL,Hits\n/a,1\n/b,many\n", "csv:3: 'many' is no number"),
+        ("URL,Position,Aufrufe\n/a,2,1200\n", "'Position', 'Aufrufe' could each be the traffic"),
+        ("URL,May clicks,June clicks,Rank\n/a,2,9,1\n", "'May clicks', 'June clicks' could each"),
+        ("/a,200,17\n/b,404,3\n", "columns 2, 3 could each"),
+    ],
 )
 def test_a_table_without_traffic_is_an_error(folder, text, message):
     Path("traffic.csv").write_text(text)

@@ -216,6 +216,13 @@ def test_a_rule_never_fires_on_what_the_server_itself_looks_up(serve, site):
         assert {path: ask(path) for path in pages} == pages
 
 
+def test_no_rule_drops_the_slash_that_the_server_adds_to_a_folder(serve):
+    moves = {"/about/": OLD + "/about", "/team/": OLD + "/team"}
+    with serve(moves, settings=("", "")) as ask:
+        assert ask("/about").endswith("/about/")
+        assert (ask("/about/"), ask("/team/")) == ("about/index.html", OLD + "/team")
+
+
 def test_each_status_and_the_sites_own_page_for_a_410(serve):
     statuses = {f"/{status}": status for status in (302, 307, 308, 410)}
     settings = "error_page 410 /gone.html;", ""

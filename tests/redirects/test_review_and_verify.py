@@ -140,6 +140,22 @@ def test_only_the_hosts_of_the_first_column_count_as_named(sites):
     assert not any(headers["X-Key"] for _, headers, *_ in new.requests)
 
 
+def test_a_file_may_list_new_pages_on_the_private_host_of_the_old_urls(folder, sites):
+    site, other = sites(), sites()
+    site.routes = dict.fromkeys(("/a.html", "/a.html" + ADDED, "/b"), moved("/a")) | {"/a": HTML}
+    (folder / "new.txt").write_text(f"{site.url}/a\n{site.url}/b\n{other.url}/c\n")
+    result = sitemapconv.verify_redirects({f"{site.url}/a.html": "/a"}, "new.txt")
+    faults = {fault.old: fault.fault for fault in result}
+    assert faults == {f"{site.url}/b": "caught", f"{other.url}/c": "unchecked"}
+    assert not other.requests
+
+
+def test_a_folder_may_keep_its_final_slash(site):
+    site.routes = {"/a/": HTML, "/a/" + ADDED: HTML}
+    result = sitemapconv.verify_redirects({"/a/": "/a", "/b/": "/b"}, base_url=site.url)
+    assert [(fault.old, fault.fault) for fault in result] == [(f"{site.url}/b/", "missing")]
+
+
 def test_paths_need_a_site():
     with pytest.raises(sitemapconv.OptionError, match="base_url"):
         sitemapconv.verify_redirects({"/a": "/b"})

@@ -108,6 +108,54 @@ def test_a_written_row_beats_an_inferred_one_and_two_written_ones_must_agree(sou
         redirects(*sources, map=[extra, "b.csv"])
 
 
+@pytest.mark.parametrize(
+    "typed", ["/Our_Team.html", "/Our_Team.html/", "www.example.com/Our_Team.html"]
+)
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("/contact,", ["/Our_Team.html /contact 301"]),
+        (",410", ["/Our_Team.html /404.html 410"]),
+        ("/contact,disabled", []),
+    ],
+)
+def test_a_typed_row_beats_an_inferred_one_however_it_is_spelled(sources, typed, cells, expected):
+    Path("mine.csv").write_text(f"old,new,status\n{typed},{cells}\n")
+    for maps in (["map.csv", "mine.csv"], ["mine.csv", "map.csv"]):
+        assert rules(redirects(*sources, map=maps)) == expected
+    moved = Read(OLD, map=["map.csv", "mine.csv"]).paths[1]
+    assert moved == ("contact" if cells == "/contact," else "Our_Team.html")
+
+
+def test_a_typed_path_and_a_written_url_must_agree(sources):
+    edit("map.csv", {"/Our_Team.html": {"match": "given"}})
+    agreeing = redirects(*sources, map=["map.csv", {"/Our_Team.html": "/our-team"}])
+    assert rules(agreeing) == ["/Our_Team.html /our-team 301"]
+    with pytest.raises(FormatError, match=r"goes to /contact here, and to .* of map\.csv"):
+        redirects(*sources, map=["map.csv", {"/Our_Team.html": "/contact"}])
+
+
+@pytest.mark.parametrize("base_url", [None, E, NEW_SITE])
+def test_typed_paths_join_the_site_of_the_map_and_a_chain_ends_at_a_gone_page(sources, base_url):
+    extra = "".join(f"/off-{number},,\n" for number in range(9))
+    rows = "/a,/b,\n/b,/contact,\n/g,,410\n/h,/g,\n/i,/h,\n"
+    Path("mine.csv").write_text("old,new,status\n" + rows + extra)
+    result = redirects(*sources, map=["map.csv", "mine.csv"], base_url=base_url)
+    gone = [f"/{name} /404.html 410" for name in "ghi"]
+    assert rules(result)[1:] == ["/a /contact 301", "/b /contact 301", *gone]
+    assert result.dead_ends == [(f"{E}/h", f"{E}/g"), (f"{E}/i", f"{E}/h", f"{E}/g")]
+    Path("map.csv").write_bytes(result.for_review("csv"))
+    assert rules(redirects(*sources, map="map.csv")) == rules(result)
+    assert rules(redirects(*sources, map=["map.csv", "mine.csv"])) == rules(result)
+
+
+def test_a_path_that_may_be_a_target_too_needs_the_old_site():
+    rows = {"/a": f"{E}/b", "/b": f"{E}/c", "/c2": f"{E}/c2"}
+    unwritten = redirects(map=rows).for_server("nginx").unwritten
+    assert list(unwritten) == ["/b"] and "name the old site with base_url" in unwritten["/b"]
+    assert rules(redirects(map=rows, base_url=E)) == ["/a /c 301", "/b /c 301"]
+
+
 def test_a_map_written_over_itself_keeps_the_users_targets_and_columns(folder):
     Path("old.xml").write_bytes(OLD)
     Path("new.xml").write_bytes(NEW)

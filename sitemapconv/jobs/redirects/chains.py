@@ -4,12 +4,11 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
+from ...filters.url_map import LONGEST_CHAIN
 from ...values.urls import document_key
 from .rows import Redirect
 from .site_pages import SitePages
 
-#: Browsers give up after this many redirects.
-LONGEST_CHAIN = 20
 _TEMPORARY = (302, 307)
 
 
@@ -19,9 +18,16 @@ class Chains:
     def __init__(self) -> None:
         self.shortened: list[tuple[str, ...]] = []
         self.loops: list[tuple[str, ...]] = []
+        #: The chains that end at a page which the map says is gone. They are gone too.
+        self.to_gone: list[tuple[str, ...]] = []
 
     def shorten(
-        self, rows: list[Redirect], old: SitePages, missing: dict[str, str], implied: Container[str]
+        self,
+        rows: list[Redirect],
+        old: SitePages,
+        new: SitePages,
+        missing: dict[str, str],
+        implied: Container[str],
     ) -> None:
         """Change the rows. A target that is `missing` from the new site may be an old URL too."""
         targets = {}
@@ -40,7 +46,10 @@ class Chains:
             is_loop = step in targets
             while not is_loop and passed and not rows[passed[-1]].is_redirected:
                 passed.pop()
-            if len(passed) < 2:
+            end = following[passed[-1]] if passed else None
+            is_gone = end is not None and rows[end].match == "gone"
+            is_gone = is_gone and new.find(document_key(targets[passed[-1]])) is None
+            if len(passed) < 2 and not is_gone:
                 continue
             urls = rows[first].old, *(targets[number] for number in passed)
             if is_loop:
@@ -48,6 +57,10 @@ class Chains:
                 changed[first] = replace(
                     rows[first], match="likely", reason="its redirects never end"
                 )
+            elif is_gone:
+                self.to_gone.append(urls)
+                reason = f"it leads to {urls[-1]}, which is gone"
+                changed[first] = replace(rows[first], match="gone", reason=reason, status=410)
             else:
                 self.shortened.append(urls)
                 changed[first] = _joined([rows[number] for number in passed], urls[1])

@@ -63,17 +63,18 @@ class OldRun(Run):
                 keys.add(key)
                 urls.append(url)
         if self.map:
+            self.map.check_paths_on(origin)
             found = set(map(self.map.find, keys))
             urls += [completed(move.old, origin) for move in self.map if move not in found]
         return urls
 
     def _origin_of_paths(self, listed: list[str]) -> str:
-        """A path is on the site that has most of the old URLs."""
-        if not listed and self._base_url:
-            return split_origin(self._base_url)[0]
+        """A path is on the site that has most of the old URLs, or else on that of `base_url`."""
+        fallback = split_origin(self._base_url)[0] if self._base_url else ANY_SITE
         urls = listed or [completed(move.old, ANY_SITE) for move in self.map or ()]
         origins = Counter(split_origin(url)[0] for url in urls)
-        return origins.most_common(1)[0][0] if origins else ANY_SITE
+        del origins[ANY_SITE]
+        return origins.most_common(1)[0][0] if origins else fallback
 
 
 def _implied_pages(urls: list[str]) -> list[str]:

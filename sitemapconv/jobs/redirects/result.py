@@ -41,6 +41,8 @@ class Redirects:
         self.chains = [tuple(map(_as_written, urls)) for urls in targets.chains.shortened]
         #: The URLs of each redirect that never ended, up to the first that came again.
         self.loops = [tuple(map(_as_written, urls)) for urls in targets.chains.loops]
+        #: The URLs of each redirect that led to a page which is gone. Its row is `gone` too.
+        self.dead_ends = [tuple(map(_as_written, urls)) for urls in targets.chains.to_gone]
         self._new_urls = targets.new.urls
         self._rows: list[Redirect] = []
         # The old URLs whose target we inferred, in this run or in the one that wrote the map.
@@ -115,7 +117,9 @@ def _as_written(url: str) -> str:
 
 def _completed_row(row: Redirect, move: Move | None, traffic: int | None) -> Redirect:
     old, new = _as_written(row.old), row.new and _as_written(row.new)
-    return replace(row, old=old, new=new, traffic=traffic, columns=move.columns if move else ())
+    reason = row.reason.replace(ANY_SITE + "/", "/")
+    columns = move.columns if move else ()
+    return replace(row, old=old, new=new, reason=reason, traffic=traffic, columns=columns)
 
 
 def _shared_rules(targets: Targets, has_new_site: bool) -> Counter[str]:

@@ -10,6 +10,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...filters.url_map import ANY_SITE, completed
+from ...model.wording import option
 from ...values.queries import is_tracking, split_query
 from ...values.urls import encode_url, normalise, split_origin
 from .rows import Redirect
@@ -68,6 +69,11 @@ class Rule(NamedTuple):
     neighbours: list[Address]
 
     @property
+    def only_drops_slash(self) -> bool:
+        """Whether it leads from `/a/` to `/a`. A server that has a folder there leads back."""
+        return bool(self.target) and drops_only_slash(self.olds[0], self.target)
+
+    @property
     def passes_query(self) -> bool:
         """Whether the visitor's query is added to the target."""
         return bool(self.target) and not (self.address.parameters or re.search("[?#]", self.target))
@@ -90,6 +96,7 @@ class Rules:
         served = [row for row in rows if row.is_served]
         targets = (row.new for row in served if row.new and row.is_redirected)
         self._new_pages = {Address.of(url) for url in (*new_urls, *targets)}
+        self._new_paths = {(page.path, page.parameters) for page in self._new_pages}
         self._answers: dict[Address, _Answer] = {}
         self._olds: dict[Address, list[str]] = defaultdict(list)
         self._positions = {row.old: position for position, row in enumerate(served)}
@@ -122,10 +129,22 @@ class Rules:
             raise CannotExpress("no server receives this URL as it is written")
         if address in self._new_pages:
             raise CannotExpress("the rule would also match a page of the new site")
+        if not address.site and self._may_be_on_new_site(address, target):
+            advice = f"name the old site with {option('base_url')}"
+            raise CannotExpress(
+                f"another row leads to this path, perhaps on another host; {advice}"
+            )
         if not self._has_answer(address, answer, or_none=True):
             raise CannotExpress("the rule would also match another old URL")
         self._answers.setdefault(address, answer)
         self._olds[address].append(row.old)
+
+    def _may_be_on_new_site(self, address: Address, target: str) -> bool:
+        """Whether a bare path is that of a new page, and its own row shows no change of host."""
+        place = address.path, address.parameters
+        if place not in self._new_paths:
+            return False
+        return not target or Address.of(target)._replace(site="") != address
 
     def _has_answer(self, address: Address, answer: _Answer, or_none: bool = False) -> bool:
         if (earlier := self._answers.get(address)) is None:
@@ -196,6 +215,13 @@ class _Survey:
         """The pages that have these parameters and more, and no rule of their own."""
         lists = [self._without_rule.get(key, []) for key in ("", *parameters)]
         return [address for address in min(lists, key=len) if address.parameters > parameters]
+
+
+def drops_only_slash(old: str, new: str) -> bool:
+    """Whether a target is the old URL without its final slash, and on the same host."""
+    before, after = Address.of(old), Address.of(new)
+    is_on_same_host = not (before.host and after.host) or before.host == after.host
+    return is_on_same_host and before.path == after.path + "/"
 
 
 def _name(parameter: str) -> str:

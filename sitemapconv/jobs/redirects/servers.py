@@ -25,6 +25,12 @@ _OFTEN_ENCODED = "!$'()*,:@~"
 _DELIMITERS = "/?#&=+;%"
 # A run of bytes outside ASCII, another escape, or one character.
 _URL_PIECE = re.compile(r"(?:%[89A-F][0-9A-F])+|%..|.")
+_UNLESS_FOLDER = "$sitemapconv_unless_folder"
+_NGINX_FOLDER_TEST = f"""\
+# nginx adds the final slash of a folder, so a rule that drops it there would loop.
+set {_UNLESS_FOLDER} "";
+if ($uri ~ "/$") {{ set {_UNLESS_FOLDER} $sitemapconv_url; }}
+if (-d $request_filename) {{ set {_UNLESS_FOLDER} ""; }}"""
 
 
 def _literal(text: str) -> str:
@@ -88,7 +94,8 @@ def _nginx(rule: Rule) -> str:
         return f"if ($sitemapconv_url ~ {test}) {{ return 410; }}"
     # nginx has no escape for the $ of a variable, and %24 means the same in a URL.
     target = rule.target.replace("$", "%24") + ("$is_args$args" if rule.passes_query else "")
-    return f'if ($sitemapconv_url ~ {test}) {{ return {rule.status} "{_within_limit(target)}"; }}'
+    variable = _UNLESS_FOLDER if rule.only_drops_slash else "$sitemapconv_url"
+    return f'if ({variable} ~ {test}) {{ return {rule.status} "{_within_limit(target)}"; }}'
 
 
 def _apache(rule: Rule) -> str:
@@ -99,6 +106,8 @@ def _apache(rule: Rule) -> str:
         conditions.append(f'%{{HTTP_HOST}} "^{_hosts_pattern([rule.address.host])}(?::|$)" [NC]')
     elif rule.spared_hosts:
         conditions.append(f'%{{HTTP_HOST}} "!^{_hosts_pattern(rule.spared_hosts)}(?::|$)" [NC]')
+    if rule.only_drops_slash:
+        conditions += ['%{REQUEST_URI} "/$"', '"%{DOCUMENT_ROOT}%{REQUEST_URI}" !-d']
     if rule.status == 410:
         # Without this, the rule would also refuse the site's own ErrorDocument.
         conditions.append('%{ENV:REDIRECT_STATUS} "^$"')
@@ -151,6 +160,8 @@ def _netlify_parameters(parameters: Iterable[str]) -> list[str]:
 class _Server(NamedTuple):
     head: str
     write: Callable[[Rule], str]
+    #: What follows the head if a rule only drops a final slash.
+    folder_test: str = ""
 
 
 SERVERS = {
@@ -160,6 +171,7 @@ SERVERS = {
         "# The site's own error_page for a 410 must not be refused in its turn.\n"
         'if ($status = 410) { set $sitemapconv_url ""; }',
         _nginx,
+        _NGINX_FOLDER_TEST,
     ),
     "apache": _Server(
         "# Include this in the old site's virtual host, or at the top of its .htaccess.\n"
@@ -188,11 +200,14 @@ class ServerFile(NamedTuple):
         """The rules for the rows that are served. None may hide a page of the new site."""
         if not (server := SERVERS.get(name)):
             raise OptionError(f"'{name}' is no server; choose one of {', '.join(SERVERS)}")
-        rules = Rules(rows, new_urls, inferred)
-        texts, unwritten = [], dict(rules.unwritten)
+        planned = Rules(rows, new_urls, inferred)
+        rules, head = list(planned), [server.head]
+        if server.folder_test and any(rule.only_drops_slash for rule in rules):
+            head.append(server.folder_test)
+        texts, unwritten = [], dict(planned.unwritten)
         for rule in rules:
             try:
                 texts.append(server.write(rule))
             except CannotExpress as error:
                 unwritten |= dict.fromkeys(rule.olds, str(error))
-        return cls("\n".join([server.head, *texts]) + "\n", len(texts), unwritten)
+        return cls("\n".join([*head, *texts]) + "\n", len(texts), unwritten)

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import cast
 
-from ...filters.url_map import Move, completed
+from ...filters.url_map import LONGEST_CHAIN, Move, completed
 from ...run import Run
 from ...values.urls import document_key, normalise, split_origin
-from .chains import LONGEST_CHAIN, Chains
+from .chains import Chains
 from .following import follow_pages
 from .matching import Matcher
 from .old_side import OldRun
@@ -45,7 +45,7 @@ class Targets:
         for row in self.rows:
             if row.follows or row.old in old_run.implied:
                 self.missing.pop(row.old, None)
-        self.chains.shorten(self.rows, old, self.missing, old_run.implied)
+        self.chains.shorten(self.rows, old, new, self.missing, old_run.implied)
 
     def _main_new_origin(self) -> str | None:
         """The site of most new pages. A map that `redirects` wrote shows it too."""

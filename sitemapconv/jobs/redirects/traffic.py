@@ -12,9 +12,13 @@ from ...model.errors import FormatError, SitemapError
 from ...model.wording import shown
 
 TrafficSource = str | os.PathLike[str] | Mapping[str, int]
+#: The cells of each row, and its line.
+_Rows = list[tuple[list[str], int]]
 
 # The words that head a count of visits, the preferred ones first.
-_COUNTS = "clicks sessions visits entrances hits pageviews views requests traffic users".split()
+# Search Console translates its heading.
+_COUNTS = """clicks klicks klick klikken clics clic cliques kliknięcia
+    sessions visits entrances hits pageviews views requests traffic users""".split()
 # A whole number whose thousands are set apart as in any language, or a number with a fraction.
 _GROUPED = re.compile(r"\d{1,3}(?:[\s,.'’]\d{2,3})*[\s,.'’]\d{3}")
 _PLAIN = re.compile(r"\d{1,18}(?:[.,]\d+)?")
@@ -39,25 +43,33 @@ def read_traffic(sources: TrafficSource | Sequence[TrafficSource]) -> Counter[st
 def _rows_of_file(path: str) -> list[tuple[str, int]]:
     """An export also has tables of queries, countries and filters, so the best one is chosen."""
     try:
-        tables = [list(_rows(table)) for table in tables_in(path, _fits, urls_in_a_row=1)]
-        if not any(tables):
+        tables = [_without_comments(table) for table in tables_in(path, _fits, urls_in_a_row=1)]
+        rows = max(tables, key=lambda rows: len(_fitting(rows)), default=[])
+        if not _fitting(rows):
             raise FormatError("it has no column of URLs with clicks, sessions or hits beside it")
+        return list(_visits(rows))
     except SitemapError as error:
         error.source = path
         raise
-    return max(tables, key=len)
 
 
 def _fits(cells: list[str]) -> bool:
     return any(map(is_address, cells)) and any(_number(cell) is not None for cell in cells)
 
 
-def _rows(table: Table) -> Iterator[tuple[str, int]]:
-    rows = [(cells, line) for cells, line in table.rows if not cells[0].startswith("#")]
+def _without_comments(table: Table) -> _Rows:
+    return [(cells, line) for cells, line in table.rows if not cells[0].startswith("#")]
+
+
+def _fitting(rows: _Rows) -> list[list[str]]:
+    """The rows with an address and a number, if most rows are such."""
     fitting = [cells for cells, _ in rows if _fits(cells)]
     # People also search for domain names, so a table of queries has a few addresses too.
-    if not fitting or 2 * len(fitting) < sum(len(cells) > 1 for cells, _ in rows) - 3:
-        return
+    return fitting if 2 * len(fitting) >= sum(len(cells) > 1 for cells, _ in rows) - 3 else []
+
+
+def _visits(rows: _Rows) -> Iterator[tuple[str, int]]:
+    fitting = _fitting(rows)
     url_column = _url_column(fitting)
     first = next(number for number, (cells, _) in enumerate(rows) if cells is fitting[0])
     count_column = _count_column([cells for cells, _ in rows[:first]], fitting)
@@ -81,14 +93,24 @@ def _url_column(rows: list[list[str]]) -> int:
 
 
 def _count_column(rows_above: list[list[str]], rows: list[list[str]]) -> int:
-    """The column that a heading names, or else the first one of numbers."""
+    """The only column of numbers, or else the one that a heading names."""
     numeric = sorted({i for row in rows for i, cell in enumerate(row) if _number(cell) is not None})
+    labels = [(i, cells[i]) for cells in rows_above for i in numeric if i < len(cells)]
+    candidates = numeric
     for word in _COUNTS:
-        for cells in rows_above:
-            for index in numeric:
-                if index < len(cells) and word in heading(cells[index]).split():
-                    return index
-    return numeric[0]
+        # `Sessions` beats `Engaged sessions`.
+        whole = {index for index, label in labels if heading(label) == word}
+        partly = {index for index, label in labels if word in heading(label).split()}
+        if partly:
+            candidates = sorted(whole or partly)
+            break
+    if len(candidates) > 1:
+        # A row of totals may stand between the headings and the first URL.
+        names = {i: f"'{shown(text)}'" for i, text in labels if text and _number(text) is None}
+        listed = ", ".join(names.get(index, str(index + 1)) for index in candidates)
+        advice = "give the right one, and no other, the heading 'clicks'"
+        raise FormatError(f"columns {listed} could each be the traffic; {advice}")
+    return candidates[0]
 
 
 def _number(cell: str) -> int | None:

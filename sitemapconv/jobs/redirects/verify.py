@@ -35,6 +35,7 @@ from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
 from ...values.urls import document_key, is_absolute, split_origin, without_credentials
 from .result import redirects
+from .rules import drops_only_slash
 from .variants import without_tracking
 
 FaultKind = Literal[
@@ -155,8 +156,9 @@ def verify_redirects(
     checks += _new_pages(new_run, checked)
 
     with closing(Scheduler(options)) as scheduler:
-        # The old URLs are meant to lead to the new site, so they may reach it.
-        fetcher = Fetcher(scheduler.client, [*new_run.named_by_source, named + new_run.addresses])
+        # The old URLs are meant to lead to the new site, which may well be on their own host.
+        trusted = [[*own, *named] for own in new_run.named_by_source]
+        fetcher = Fetcher(scheduler.client, [*trusted, named + new_run.addresses])
         faults = _faults(fetcher, checks)
     new_pages = len(checks) - requested
     return Verification(faults, requested, len(rows) - requested, new_pages, new_run.report)
@@ -212,7 +214,9 @@ def _fault(check: _Check, response: Response) -> _Fault | None:
         return "dead", f"{'the target' if hops else 'it'} gives no answer: {answer}"
     if not check.new:
         return None if response.status == 410 else ("status", f"it gives {answer}, not 410")
-    if not (hops or stays):
+    # The rule that drops a final slash does not fire where the server has a folder.
+    is_folder = response.status == 200 and drops_only_slash(check.old, check.new)
+    if not (hops or stays or is_folder):
         return "missing", f"it does not redirect: {answer}"
     if stays and response.status == 410:
         return "caught", "this page of the new site gives 410"
