@@ -17,7 +17,7 @@ _FEED = "  "
 _ENTRY = "    "
 
 
-def _type(field: str, entry: Entry) -> str:
+def _type_attribute(field: str, entry: Entry) -> str:
     return ' type="html"' if field in entry.html and getattr(entry, field) else ""
 
 
@@ -39,7 +39,7 @@ class AtomWriter(FeedWriter):
             f"  <entry>\n{_ENTRY}<id>",
             [id or link for id, link in zip(ids, links)] or links,
             f"</id>\n{_ENTRY}<title",
-            each(partial(_type, "title"), has("html") and entries),
+            each(partial(_type_attribute, "title"), has("html") and entries),
             ">",
             self.texts("title", self.titles(entries, columns)),
             f"</title>\n{_ENTRY}<updated>",
@@ -62,7 +62,7 @@ class AtomWriter(FeedWriter):
         ]
 
     def _category(self, name: str) -> str:
-        term = self.text("categories", name, True)
+        term = self.text("categories", name, attribute=True)
         return term and f'{_ENTRY}<category term="{term}"/>\n'
 
     def _id(self, guid: str, field: str) -> str:
@@ -73,7 +73,9 @@ class AtomWriter(FeedWriter):
     def _text(self, field: str, entry: Entry) -> str:
         if not (text := getattr(entry, field)):
             return ""
-        return f"{_ENTRY}<{field}{_type(field, entry)}>{self.text(field, text)}</{field}>\n"
+        return (
+            f"{_ENTRY}<{field}{_type_attribute(field, entry)}>{self.text(field, text)}</{field}>\n"
+        )
 
     def _author(self, author: Author, field: str, indent: str) -> str:
         if not author.name:
@@ -102,9 +104,9 @@ class AtomWriter(FeedWriter):
         if not authors and not (self.all_have_authors and self.report.entries):
             self.made_up("feed.authors", f"from the title; set {option('feed.authors')}")
             authors = (Author(feed.title),)
-        identifier = (
-            feed.id or feed.self_url or self.site(feed) or f"urn:x-feed:{wrap_id(feed.title or '')}"
-        )
+        identifier = feed.id or feed.self_url or self.site(feed)
+        if not identifier:
+            identifier = f"urn:x-feed:{wrap_id(feed.title or '')}"
         updated = format_w3c(self.updated(feed), with_time=True)
         language = feed.language and LANGUAGE_TAG.write(
             feed.language, self.complain("feed.language")

@@ -1,4 +1,4 @@
-"""The dialect of RSS and Atom. Its own work is what a feed says about itself."""
+"""The XML dialect of RSS and Atom. It reads a feed's metadata, and hands items to their readers."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -39,7 +39,7 @@ _LINKS = {"self": "self_url", "alternate": "link", "next": "next_url", "prev-arc
 # Bounds on a feed's own authors and foreign elements, which stay in memory.
 _MOST_KEPT = 200
 _LONGEST_KEPT = 2**16
-# Fewer items are quicker to read one by one, unless their columns have been made already.
+# A batch with fewer items is quicker to read item by item, unless it is already split into columns.
 _FEWEST_FOR_COLUMNS = 40
 
 
@@ -107,12 +107,14 @@ class FeedDialect:
                 text = mend_title(text, element, batch) or ""
             self._set(field, plain((text, is_html)), element, batch)
         elif name in _DATES:
-            dates = (batch.value(_DATES[name], element, element.text or ""), self._known("updated"))
-            self._update(updated=max(filter(None, dates), default=None))
+            date = batch.value(_DATES[name], element, element.text or "")
+            newest = max(filter(None, (date, self._known("updated"))), default=None)
+            self._update(updated=newest)
         elif name == "link" and element.get("href") is None:
             self._link("link", element, element.text, batch)
         elif name in ("atom:link", "link"):
-            if field := _LINKS.get(rel := relation(element)):
+            rel = relation(element)
+            if field := _LINKS.get(rel):
                 self._link(field, element, element.get("href"), batch)
             else:
                 batch.losses.append((f"<link rel={rel}>", 1))
@@ -130,11 +132,11 @@ class FeedDialect:
         elif name not in ("textinput", "atom:source") and _holds_a_link(element):
             detail = f"<{written_name(element)}> is not an entry's tag"
             batch.problem(element, "entry-unreadable", detail)
-        elif name != "items":  # RSS 1.0's table of contents says nothing of its own.
+        elif name != "items":  # RSS 1.0's table of contents only repeats the items.
             batch.unknown([element])
 
     def _note_move(self, element: Element, batch: Batch) -> None:
-        """Podcasts keep naming their new address after the move, when it is no news."""
+        """Report itunes:new-feed-url, unless it names this very feed, as it does after the move."""
         new = (element.text or "").strip()
         current = self._context.values.base or ""
         if new and document_key(new) != document_key(current):
@@ -143,7 +145,8 @@ class FeedDialect:
     def _next_wordpress_page(self) -> str | None:
         """WordPress has older pages at `?paged=2` and so on, but does not link to them."""
         address = self._context.values.base if self._context.settings.is_from_a_site else None
-        if not (address := address or self._known("self_url")):
+        address = address or self._known("self_url")
+        if not address:
             return None
         if page := re.search(WORDPRESS_PAGE, address):
             return f"{address[: page.start(1)]}{int(page[1]) + 1}{address[page.end(1) :]}"

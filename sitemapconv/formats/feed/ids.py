@@ -1,4 +1,7 @@
-"""An RSS guid is any text, and an Atom id is an IRI. One is wrapped so that it can be the other."""
+"""Converts between RSS guids and Atom ids.
+
+A guid may be any text, but an id must be an IRI. Other text is wrapped in a URN, reversibly.
+"""
 
 import re
 from urllib.parse import quote, unquote

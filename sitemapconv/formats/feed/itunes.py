@@ -35,7 +35,7 @@ def field_of(tag: object) -> str | None:
 
 
 def _value(field: str, text: str, href: str | None, context: ValueContext) -> Any:
-    """What an element with this text and href gives its field, or None."""
+    """The value of `field` according to an element with this text and href, or None."""
     if field == "images":
         url = LINK.read(href or text, context)[0]
         return url and (Image(url),)
@@ -61,7 +61,7 @@ def with_itunes_fields(entry: Entry, elements: Iterable[Element], context: Value
 
 
 def without_itunes_fields(entry: Entry) -> Entry:
-    """An entry without the fields that its iTunes elements gave it, and that are unchanged."""
+    """Clear each field that still equals the iTunes element that it was taken from."""
     for extra in entry.extra:
         field = extra.fills or ""
         if field not in _FIELDS.values() or extra.family != "feed":

@@ -19,8 +19,9 @@ from ..whole import WholeReader
 from .writer import FeedLikeWriter, times
 
 _VERSION = "https://jsonfeed.org/version/1.1"
-# The fields of `FeedInfo` that have their own names as keys, and then the keys of its links.
+# The fields of `FeedInfo` whose JSON key is the field's own name.
 _TEXTS = ("title", "description", "language")
+# The JSON key of each field of `FeedInfo` that holds a URL.
 _LINKS = {"link": "home_page_url", "self_url": "feed_url", "logo": "icon"}
 _IMAGE_KEYS = ("image", "banner_image")
 # About how much memory an empty list or object takes.
@@ -58,7 +59,7 @@ class JsonFeedReader(WholeReader):
             return _decode_parts(data)
         except msgspec.DecodeError as error:
             fault = str(error)
-        # The standard library allows control characters and half an emoji in a string. Unlike
+        # The standard library allows control characters and lone surrogates in a string. Unlike
         # msgspec it builds the whole document, so its lists and objects count against the limit.
         limits = self.context.settings.limits
         if (data.count(b"[") + data.count(b"{")) * _CONTAINER_BYTES > limits.whole_bytes:
@@ -82,7 +83,9 @@ class JsonFeedReader(WholeReader):
             return None
 
     def _take(self, holder: Object, key: str, kind: Kind = TEXT) -> Any:
-        if (value := holder.pop(key, None)) is None or value == "":
+        """Remove a key from `holder` and read its value. The keys that remain count as lost."""
+        value = holder.pop(key, None)
+        if value is None or value == "":
             return None
         if isinstance(value, str | int | float):
             return self.context.values.read(kind, key, str(value), self._number)
@@ -100,8 +103,9 @@ class JsonFeedReader(WholeReader):
                 self.context.log.problem("value-invalid", self._number, keys[0])
 
     def _lose(self, holder: Object, prefix: str = "") -> None:
-        for key in (key for key, value in holder.items() if value not in (None, "", [], {})):
-            self.context.log.lose("minor", f"<{prefix}{key}>")
+        for key, value in holder.items():
+            if value not in (None, "", [], {}):
+                self.context.log.lose("minor", f"<{prefix}{key}>")
 
     def _authors(self, holder: Object) -> tuple[Author, ...]:
         authors = []
@@ -123,12 +127,15 @@ class JsonFeedReader(WholeReader):
         self._lose(feed)
 
     def _entry(self, raw: msgspec.Raw, number: int) -> Entry | None:
-        self._number, take = number, self._take
-        if not isinstance(item := self._decoded(raw), dict):
+        self._number = number
+        take = self._take
+        item = self._decoded(raw)
+        if not isinstance(item, dict):
             code = "entry-too-large" if isinstance(item, Exception) else "entry-unreadable"
             self.context.log.problem(code, number, getattr(item, "reason", "it is not an object"))
             return None
-        id, enclosures = take(item, "id"), []
+        id = take(item, "id")
+        enclosures = []
         for file in self._objects(item, "attachments"):
             if url := take(file, "url", LINK):
                 size = take(file, "size_in_bytes", COUNT)
@@ -230,12 +237,16 @@ class JsonFeedWriter(FeedLikeWriter):
             "content_html": [e.content or "" if "content" in e.html else None for e in entries],
             "content_text": [None if "content" in e.html else e.content or "" for e in entries],
         }
-        for field in (field for field in ("title", "summary") if field in columns):
-            items[field] = [self.plain(entry, field) or None for entry in entries]
-        return items | dict(zip(_IMAGE_KEYS, zip(*map(self._images, columns.get("images", ())))))
+        for field in ("title", "summary"):
+            if field in columns:
+                items[field] = [self.plain(entry, field) or None for entry in entries]
+        image_columns = zip(*map(self._images, columns.get("images", ())))
+        items.update(zip(_IMAGE_KEYS, image_columns))
+        return items
 
     def _images(self, images: tuple[Image, ...]) -> list[str | None]:
-        urls = [*dict.fromkeys(image.loc for image in images)][: len(_IMAGE_KEYS)]
+        """The URL for each of `_IMAGE_KEYS`, padded with None."""
+        urls = list(dict.fromkeys(image.loc for image in images))[: len(_IMAGE_KEYS)]
         if tuple(map(Image, urls)) != images:
             self.complain("images")("only the addresses of the first two are kept")
         return [*(self.link("images", url) or None for url in urls), None, None]

@@ -14,14 +14,17 @@ from ..xml.columns import Namer
 from ..xml.parsing import Element, text_of, written_name
 from .names import RDF_ABOUT, is_permalink, relation
 
-# The page's URL is None while no link has been met, and this if the link was not usable.
+# Marks an item whose link was unusable. None, in contrast, means that no link has been found.
 _UNUSABLE = ""
 
 
 def read_links(
     item: Element, lists: dict[str, list[Any]], name_of: Namer, batch: Batch
 ) -> str | None:
-    """The URL of an item's page. Its links leave `lists`, and alternates and enclosures join."""
+    """Choose the URL of an item's page.
+
+    The link elements are removed from `lists`, and their alternates and enclosures are added to it.
+    """
     url = None
     if "original_links" in lists:
         url = _original_url(lists.pop("original_links"), batch)
@@ -56,13 +59,13 @@ def _target(element: Element, attribute: str, batch: Batch) -> str:
 
 
 def _url_text(element: Element) -> str:
-    """Markup inside a URL cannot be taken out with certainty, so it marks the URL as damaged."""
+    """An element's text. If it has child elements, U+FFFD is added to mark the URL as damaged."""
     text = element.text or ""
     return text + "\ufffd" if len(element) else text
 
 
 def _original_url(elements: list[Element], batch: Batch) -> str | None:
-    """A service that puts its own redirector into each link keeps the page's URL beside it."""
+    """The URL in <origLink>, where services such as FeedBurner keep a link that they replaced."""
     first = None
     for element in elements:
         url = batch.url(LINK, element, _url_text(element))
@@ -87,7 +90,7 @@ def _rss_url(links: list[Element], batch: Batch) -> str | None:
 def _report_repeated_links(
     item: Element, links: list[Element], name_of: Namer, batch: Batch
 ) -> None:
-    """An item with two links and two titles is two items, less the tags between them."""
+    """Report extra links. With several titles too, a missing </item><item> has merged two items."""
     titles = sum(name_of(str(child.tag)) == "title" for child in item)
     for earlier, link in pairwise(links):
         if titles > 1 and (link.text or "").strip() != (earlier.text or "").strip():
@@ -97,7 +100,7 @@ def _report_repeated_links(
 
 
 def _page_link(item: Element, links: list[Element]) -> Element | None:
-    """The alternate link that is the page itself: HTML, and in no other language."""
+    """The alternate link most likely to be the page: preferably HTML, and not a translation."""
     best = None
     for link in links:
         if relation(link) != "alternate":
@@ -154,7 +157,7 @@ def _url_without_link(
 def _substitutes_for_a_link(
     item: Element, enclosures: list[Enclosure], name_of: Namer
 ) -> Iterator[tuple[str, str]]:
-    """The name and the text of all that may be the page's URL, best first."""
+    """The candidates for the URL of an item without a link, best first, as (name, text)."""
 
     def children(name: str) -> Iterator[tuple[Element, str]]:
         for child in item:

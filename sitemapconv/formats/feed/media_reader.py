@@ -35,7 +35,11 @@ def _medium(content: Element) -> str | None:
 
 
 class _Details:
-    """The elements that describe a piece of media. The deepest of each name wins."""
+    """The elements that describe an image or a video, by name.
+
+    `levels` goes from media:content out to the item. As Media RSS says, an inner element overrides
+    an outer one of the same name. Each element that is read is added to `used`.
+    """
 
     def __init__(self, levels: list[list[Element]], batch: Batch, used: set[Element]) -> None:
         self.batch = batch

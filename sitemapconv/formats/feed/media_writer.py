@@ -31,7 +31,7 @@ class MediaWriter:
         self._writer.report.losses.add("field", name)
 
     def _tag(self, name: str, field: str, text: str | None = None, **attributes: object) -> str:
-        """An element, or "" if it would say nothing."""
+        """An element, or "" if `text` is empty, or if there is neither text nor an attribute."""
         escape = self._writer.text
         written = "".join(
             f' {k}="{escape(field, str(v), True)}"' for k, v in attributes.items() if v is not None
@@ -41,7 +41,8 @@ class MediaWriter:
         return f"<{name}{written}/>" if written and text is None else ""
 
     def _link(self, name: str, field: str, url: str | None, attribute: str = "url") -> str:
-        return f'<{name} {attribute}="{url}"/>' if (url := self._writer.url(field, url)) else ""
+        escaped = self._writer.url(field, url)
+        return f'<{name} {attribute}="{escaped}"/>' if escaped else ""
 
     @staticmethod
     def _content(attributes: str, children: list[str], indent: str) -> str:
@@ -82,12 +83,14 @@ class MediaWriter:
         tag = self._tag
         dates = (("start", video.publication_date), ("end", video.expiration_date))
         valid = "".join(f"{key}={format_w3c(date)}; " for key, date in dates if date)
-        figures = tag("media:starRating", "videos", average=video.rating) + tag(
-            "media:statistics", "videos", views=video.view_count
-        )
+        stars = tag("media:starRating", "videos", average=video.rating)
+        views = tag("media:statistics", "videos", views=video.view_count)
+        figures = stars + views
         audience = {True: "nonadult", False: "adult", None: ""}[video.family_friendly]
         scope = {"type": "country", "relationship": video.restriction_relationship}
-        restricted = video.restriction or video.restriction_relationship
+        restriction = ""
+        if video.restriction or video.restriction_relationship:
+            restriction = tag("media:restriction", "videos.restriction", video.restriction, **scope)
         prices = [{"price": p.amount, "currency": p.currency, "type": p.type} for p in video.prices]
         children = [
             player,
@@ -98,9 +101,7 @@ class MediaWriter:
             tag("media:category", "videos.category", video.category),
             tag("media:credit", "videos.uploader", video.uploader or "", role="uploader"),
             tag("media:rating", "videos", audience, scheme="urn:simple"),
-            tag("media:restriction", "videos.restriction", video.restriction, **scope)
-            if restricted
-            else "",
+            restriction,
             *(tag("media:price", "videos.prices", None, **price) for price in prices),
             figures and f"<media:community>{figures}</media:community>",
             tag("dcterms:valid", "videos", valid and valid + "scheme=W3C-DTF"),

@@ -1,4 +1,4 @@
-"""The names by which the elements of RSS and Atom are known. Each borrows the other's."""
+"""Canonical names for the elements of RSS and Atom. Real feeds mix the elements of both."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from ..xml.parsing import Element, split_tag
 RFC822_DATE = Date(rfc822=True)
 RDF_ABOUT = f"{{{OFFICIAL['rdf']}}}about"
 
-# Spellings of one thing share a name.
+# Elements that mean the same share one name.
 _NAMES = {
     **dict.fromkeys(("author", "dc:creator", "atom:author"), "author"),
     **dict.fromkeys(("category", "dc:subject", "atom:category"), "category"),
@@ -37,7 +37,9 @@ def name_of(own_prefix: str, record: str, own: str, tag: str) -> str:
     name = name if prefix == "rss" else f"{prefix}:{name}"
     if prefix == "media":
         return "media"
-    return _NAMES.get(name) or (name if prefix in ("rss", "atom") or name in _MODULES else FOREIGN)
+    if name in _NAMES:
+        return _NAMES[name]
+    return name if prefix in ("rss", "atom") or name in _MODULES else FOREIGN
 
 
 def relation(link: Element) -> str:

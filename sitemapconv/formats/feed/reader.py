@@ -1,4 +1,4 @@
-"""Reads RSS items and Atom entries. Each borrows the other's elements, so one reader serves both.
+"""Reads RSS items and Atom entries. Feeds mix the elements of both, so one reader serves both.
 
 `RULES` says which field each child of an item gives. The page's URL depends on several children,
 and so do images and videos, so those children are collected for `links` and `media_reader`.
@@ -17,9 +17,11 @@ from .names import RDF_ABOUT
 from .rules import MISPLACED, RULES, UNKNOWN, Rule, count_as_lost
 from .text import TEXT_FIELDS, has_relative_link
 
-# An item's fields that have one value, the child that gave each, and the fields that have many.
+# The value of each single-valued field of an item.
 _Values = dict[str, Any]
+# The child element that each of those values came from.
 _Sources = dict[str, Element]
+# The values of each field that can have several.
 _Lists = dict[str, list[Any]]
 
 _MOST_REMEMBERED_TAGS = 1000
@@ -70,7 +72,8 @@ class ItemReader:
             known = rule.attributes
             if known is not None and (names := child.keys()) and not known.issuperset(names):
                 batch.unknown_attributes_of(child, known)
-            field, read = rule.field, rule.read
+            field = rule.field
+            read = rule.read
             value = read(child, batch) if read else child
             if rule.rank:
                 if field not in values or self._replaces(
@@ -101,7 +104,7 @@ class ItemReader:
     def _read_attributes(
         self, item: Element, values: _Values, sources: _Sources, batch: Batch
     ) -> None:
-        """An RSS 1.0 item has its id in an attribute, to which only a guid is preferred."""
+        """Take the id of an RSS 1.0 item from rdf:about, unless the item has a guid."""
         batch.unknown_attributes_of(item, (RDF_ABOUT,))
         has_guid = values.get("id") and self._name_of(str(sources["id"].tag)) == "guid"
         if (about := item.get(RDF_ABOUT)) and not has_guid:
@@ -121,7 +124,8 @@ class ItemReader:
         self, child: Element, value: Any, earlier: Element, earlier_value: Any, batch: Batch
     ) -> bool:
         """Choose between two children that give one field, and report the one that is left out."""
-        rank, earlier_rank = (self._rule_for(each).rank or 0 for each in (child, earlier))
+        rank = self._rule_for(child).rank or 0
+        earlier_rank = self._rule_for(earlier).rank or 0
         if rank == earlier_rank:
             batch.problem(child, "element-repeated", written_name(child))
         if value is None or earlier_value is None:
@@ -134,7 +138,7 @@ class ItemReader:
 def _unpack_texts(
     values: _Values, sources: _Sources, is_rebased: bool, batch: Batch
 ) -> tuple[str, ...]:
-    """Leave only the string of each `Text` in `values`, and name the fields that are HTML."""
+    """Replace each `Text` in `values` by its string. Return the names of the HTML fields."""
     html: tuple[str, ...] = ()
     for field in TEXT_FIELDS:
         if not (text := values.get(field)):

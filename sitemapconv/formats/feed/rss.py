@@ -46,7 +46,8 @@ class RssWriter(FeedWriter):
         ]
 
     def _titles(self, entries: list[Entry], columns: Columns) -> list[str]:
-        # A summary can stand in for the title, unless readers would take that of some media.
+        # RSS needs no title beside a summary, so none is made up for such an item. The exception is
+        # an item with media, because feed readers would show the media's title as the item's.
         titled = [
             e if not e.summary or e.title or e.news or e.images or e.videos else None
             for e in entries
@@ -62,16 +63,17 @@ class RssWriter(FeedWriter):
         return [title and f"{_ITEM}<title>{title}</title>\n" for title in titles]
 
     def _guid(self, entry: Entry, link: str) -> str:
-        """The end of the start tag, and the text."""
+        """What follows `<guid`: any attribute, the closing bracket and the text."""
         if entry.id is None:
             return ">" + link
         # A guid is compared as a string, so the source's own is never percent-encoded.
-        return (">" if entry.id == entry.loc else ' isPermaLink="false">') + self.text(
-            "id", entry.id
-        )
+        end_of_tag = ">" if entry.id == entry.loc else ' isPermaLink="false">'
+        return end_of_tag + self.text("id", entry.id)
 
     def _dates(self, entries: list[Entry], columns: Columns) -> tuple[list[str], list[str]]:
-        self.note_midnights(dates := dates_of(entries, columns), columns)
+        """Each item's <pubDate>, and an <atom:updated> where that does not give lastmod exactly."""
+        dates = dates_of(entries, columns)
+        self.note_midnights(dates, columns)
         if published := columns.get("published"):
             dates = [own or date for own, date in zip(published, dates)]
             for entry in entries:
@@ -102,9 +104,8 @@ class RssWriter(FeedWriter):
             self.report.losses.add("minor", f"{field}.uri")
         if not author.email:
             return self.element("dc:creator", field, author.name, indent)
-        return self.element(
-            tag, field, f"{author.email} ({author.name})" if author.name else author.email, indent
-        )
+        text = f"{author.email} ({author.name})" if author.name else author.email
+        return self.element(tag, field, text, indent)
 
     def _enclosure(self, enclosure: Enclosure) -> str:
         if not (url := self.url("enclosures", enclosure.url)):
@@ -122,9 +123,8 @@ class RssWriter(FeedWriter):
             self.made_up("feed.description", f"from the title; set {option('feed.description')}")
         if feed.id and feed.id not in (feed.link, feed.self_url):
             self.report.losses.add("minor", "feed.id")
-        link = (
-            f"<link>{self.url('feed.link', self.site(feed)) or 'https://example.invalid/'}</link>"
-        )
+        site = self.url("feed.link", self.site(feed)) or "https://example.invalid/"
+        link = f"<link>{site}</link>"
         updated = format_rfc822_all([feed.updated])[0] if feed.updated else ""
         title = self.element("title", "feed.title", protect_title(feed.title or ""), _CHANNEL)
         self_url = self.url("feed.self_url", feed.self_url)

@@ -31,7 +31,7 @@ class Rule(Record, frozen=True):
 
 
 def _date_reader(parse_usual: Callable[[str], datetime | None], kind: Kind) -> _Read:
-    """Most dates have the usual spelling, which needs none of the general reading."""
+    """Make a reader that tries the fast `parse_usual` first, and then the lenient `kind`."""
 
     def read(element: Element, batch: Batch) -> Any:
         text = text_of(element) if len(element) else element.text or ""
@@ -106,7 +106,8 @@ RULES = {
     "media": Rule("media", None, None),
     RECORD: Rule("", _report_inner_item, None),
 }
-# The other format's elements, without its namespace. They give only what an entry would lack.
+# RSS elements in an Atom entry, or Atom elements in an RSS item, written without their namespace.
+# They are used only for fields that would otherwise be empty.
 MISPLACED = {
     "atom:description": Rule("summary", read_html, _TEXT),
     "atom:pubdate": Rule("published", read_rfc822_date),

@@ -1,4 +1,4 @@
-"""The text and the people of feeds, which RSS and Atom each spell in several ways."""
+"""Reads the texts and the authors of feeds, which RSS and Atom each write in several ways."""
 
 import re
 
@@ -41,7 +41,7 @@ def _unwrapped(text: str, element: Element, batch: Batch) -> str | None:
 
 
 def read_text(element: Element, batch: Batch, is_html: bool = False) -> Text | None:
-    """An element's text, and whether it is HTML. `is_html` is what holds if it does not say."""
+    """An element's text, and whether it is HTML. `is_html` is the default, if it has no type."""
     text = element.text or ""
     if names := element.keys():
         kind = element.get("type", "").strip().lower()
@@ -56,7 +56,8 @@ def read_text(element: Element, batch: Batch, is_html: bool = False) -> Text | N
         elif "xhtml" in kind and "<" not in text and mode != "escaped":
             is_html = False
     if len(element):
-        text, is_html = _inner_html(element), True
+        text = _inner_html(element)
+        is_html = True
     text = text.strip()
     if not (value := _unwrapped(text, element, batch) if "]" in text else text):
         return None
@@ -64,7 +65,7 @@ def read_text(element: Element, batch: Batch, is_html: bool = False) -> Text | N
 
 
 def has_markup(html: str) -> bool:
-    """HTML without a tag or a reference reads the same as plain text."""
+    """Whether HTML may hold a tag or a character reference. If not, it is plain text as well."""
     return "<" in html or "&" in html
 
 
@@ -122,13 +123,13 @@ def without_references(title: str) -> str:
 
 
 def protect_title(title: str) -> str:
-    """A title that readers would take for escaped HTML is escaped as HTML, so that it survives."""
+    """Escape a title as HTML if feed readers would otherwise change it by unescaping it."""
     is_safe = without_references(without_cdata(title)) == title
     return title if is_safe else title.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def mend_title(title: str | None, element: Element, batch: Batch) -> str | None:
-    """`without_references`, with a report unless the title had to be escaped."""
+    """Unescape a title that was escaped twice. Report it, unless `protect_title` does the same."""
     if not title or (mended := without_references(title)) == title:
         return title
     if protect_title(mended) != title:

@@ -1,6 +1,7 @@
-"""Reads many plain items a column at a time, which takes two thirds of the time of reading each.
+"""The fast path for feeds: reads a batch of plain items by column, in two thirds of the time.
 
-It chooses, mends and reports nothing. Items that need any of that are left to `ItemReader`.
+It never chooses between elements, repairs a value or reports a problem. A batch that needs any of
+that is left to `ItemReader`.
 """
 
 from collections.abc import Sequence
@@ -67,7 +68,7 @@ def read_uniform(items: Column, name_of: Namer, batch: Batch) -> Sequence[Entry 
 
 
 def _is_promising(item: Element, name_of: Namer) -> bool:
-    """Most feeds show in their first item that they are not plain, which spares a walk."""
+    """Whether the first item is plain. This rules out most other batches before they are split."""
     names = [name_of(str(child.tag)) for child in item]
     others = [name for name in names if name not in _LINKS]
     has_one_link = len(others) == len(names) - 1
@@ -84,7 +85,7 @@ def _is_plain(rule: Rule, column: Column) -> bool:
 
 
 def _urls(name: str, links: Column) -> Sequence[str] | None:
-    """The URLs, if each item has one link, and that is plainly to its page."""
+    """The URLs, if each item has one link, and that link is clearly to its page."""
     attributes = links.attributes()
     if links.each != 1 or links.nested():
         return None

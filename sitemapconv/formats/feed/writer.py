@@ -1,4 +1,7 @@
-"""What feeds and lists of links share: they require titles and dates that a source may lack."""
+"""Base classes for writing feeds and lists of links.
+
+These formats require titles and dates that a source may lack, so the writers make them up.
+"""
 
 import os
 import re
@@ -41,7 +44,7 @@ _BODY_IN_MEMORY = 2**22
 
 
 def words_of(slugs: Iterable[str]) -> list[str]:
-    """Segments of URLs' paths as titles."""
+    """Turn slugs such as cold-brew into titles. They are joined into one text for speed."""
     text = "\n".join(slugs)
     if "%" in text:
         text = re.sub(r"[\0-\t\v-\x1f]", " ", unquote(re.sub("%0[aA]", " ", text)))
@@ -63,8 +66,14 @@ def _titles_from(urls: Sequence[str]) -> list[str]:
     paths, queries = paths_and_queries(urls)
     titles = words_of([slug for _, slug in map(split_slug, paths)])
     if not all(titles):
-        titles = [t or split_origin(url)[0].partition("//")[2] for t, url in zip(titles, urls)]
-    return [f"{t} ({q})" if q else t for t, q in zip(titles, queries)] if any(queries) else titles
+        titles = [title or _host(url) for title, url in zip(titles, urls)]
+    if any(queries):
+        titles = [f"{title} ({query})" if query else title for title, query in zip(titles, queries)]
+    return titles
+
+
+def _host(url: str) -> str:
+    return split_origin(url)[0].partition("//")[2]
 
 
 def times(dates: Sequence[datetime | None]) -> Sequence[Any]:
@@ -78,7 +87,7 @@ def each(write: Callable[[Any], str], column: Sequence[Any] | None) -> list[str]
 
 
 def each_item(write: Callable[[Any], str], column: Sequence[Any] | None) -> list[str]:
-    """The same, for a column of tuples."""
+    """For each tuple in a column, the joined results of `write` on its items."""
     return ["".join(map(write, items)) for items in column or ()]
 
 
@@ -95,7 +104,7 @@ def _media_types() -> Any:
 
 
 class FeedLikeWriter(Writer):
-    """Makes up what such a format requires, and counts it."""
+    """Makes up the required values that a source lacks, and counts them in the report."""
 
     first_url: str | None = None
 
@@ -112,7 +121,7 @@ class FeedLikeWriter(Writer):
 
     def site_name(self, feed: FeedInfo) -> str:
         """The site's host."""
-        return split_origin(self.site(feed) or "")[0].partition("//")[2] or "Untitled"
+        return _host(self.site(feed) or "") or "Untitled"
 
     def titles(self, entries: list[Entry], columns: Columns) -> list[str]:
         """Each entry's title, or that of its article or video, or one made from its URL."""
@@ -132,7 +141,10 @@ class FeedLikeWriter(Writer):
         return title
 
     def note_midnights(self, dates: Sequence[datetime | None], columns: Columns) -> None:
-        """Feeds cannot give a day without a time. `dates` are written beside those published."""
+        """Count the days that are written as midnight, because a feed's dates must have a time.
+
+        Both `dates` and the dates of publication count, but only once where they are equal.
+        """
         published = [p for p, date in zip(columns.get("published", ()), dates) if p != date]
         days = sum(map(is_date_only, filter(None, chain(dates, published))))
         self.made_up("time of day", "midnight UTC", days)
@@ -172,7 +184,10 @@ class _WrittenBatch(NamedTuple):
 
 
 class FeedWriter(FeedLikeWriter):
-    """The head of RSS and Atom depends on all the entries, so these wait, on disk if many."""
+    """The base of the RSS and Atom writers.
+
+    A feed's head depends on all its entries, so these are spooled and written after it at the end.
+    """
 
     needs_a_date = False
     all_have_authors = True
@@ -185,9 +200,10 @@ class FeedWriter(FeedLikeWriter):
     def parts(
         self, entries: list[Entry], columns: Columns, links: Sequence[str]
     ) -> list[Sequence[str]]:
-        """The parts of the entries in order: a text for all, or a text for each.
+        """The fragments of XML that make up an entry, in order.
 
-        An empty part is left out. `links` are the escaped URLs.
+        Each fragment is either one string for all entries, or a sequence with a string for each.
+        An empty fragment is left out. `links` are the escaped URLs.
         """
         raise NotImplementedError
 

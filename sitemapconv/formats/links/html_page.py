@@ -36,15 +36,15 @@ _OTHER_SCHEME = r"(?i)(?!https?:|ftp:)[a-z][\w+.-]*:"
 
 
 def _where_cut_off(data: bytes) -> str | None:
-    """How a page that is not whole ends. It is None for one that may be whole."""
+    """Describe the sign that a page is truncated, or return None if there is no such sign."""
     if ends_inside_markup(data):
         return "it ends inside a tag, a comment or a script"
     if re.search(rb"(?i)</(?:body|html)\s*>", data):
         return None
-    # A page that closes its head is not one of those that leave out optional end tags.
+    # </head>, </body> and </html> are optional, but a page that has the first should have the rest.
     if re.search(rb"(?i)</head\s*>", data):
         return "it has no </body> or </html>"
-    # One more element lands inside those that are still open.
+    # Find the elements that are still open: an appended <wbr> is parsed as their descendant.
     for element in reversed(last_elements(parse_html(data + b"<wbr>"))):
         if element.tag in _ALWAYS_CLOSED:
             return f"it ends inside <{element.tag!s}>"
@@ -67,7 +67,8 @@ class HtmlReader(WholeReader):
         return super().close(cut_off)
 
     def read(self, data: bytearray) -> Iterator[Found]:
-        context, text = self.context, bytes(data)
+        context = self.context
+        text = bytes(data)
         page = read_page(text, context.values.base, with_links=True)
         context.values.context = ValueContext(page.base or next(iter(page.canonicals), None))
         context.facts.feed = FeedInfo(page.title)

@@ -34,7 +34,7 @@ def _plain(spans: list[Span]) -> str:
 
 
 class LlmsReader(LineReader):
-    """A link's section becomes its category. Links in running text are no entries."""
+    """A link's section becomes its category. Links in running text are not entries."""
 
     def __init__(self, context: ReadContext) -> None:
         super().__init__(context)
@@ -56,7 +56,8 @@ class LlmsReader(LineReader):
         yield self._found(self._markdown.close())
 
     def _found(self, blocks: Iterable[Block]) -> Found:
-        entries, numbers = [], []
+        entries = []
+        numbers = []
         for block in blocks:
             if block.kind == "item":
                 for entry in self._entries(block):
@@ -117,7 +118,10 @@ class LlmsReader(LineReader):
             self.context.log.lose("minor", "<link in code or a comment>", links)
 
     def _report_unclosed_fence(self, block: Block) -> None:
-        """The fence that lacks its end may be an earlier one, which then took a list for code."""
+        """Report an unclosed fence, and any links that were skipped as code before it.
+
+        If the missing end belongs to an earlier fence, those links were really part of a list.
+        """
         self.context.log.problem("markup-malformed", block.line, "a code fence is not closed")
         if self._links_in_code:
             self.context.log.problem("fence-unclosed", block.line, self._links_in_code)
@@ -144,7 +148,8 @@ class LlmsWriter(SectionWriter):
         url = url.replace("(", "%28").replace(")", "%29")
         if ";" in url:  # Markdown would read &copy; as a character.
             url = re.sub(r"&(?=\w+;|#)", r"\\&", url)
-        return f"- [{_escaped(title)}]({url}){note and ': ' + _escaped(note)}\n"
+        suffix = f": {_escaped(note)}" if note else ""
+        return f"- [{_escaped(title)}]({url}){suffix}\n"
 
     def around_section(self, name: str) -> tuple[str, str]:
         return f"\n## {_escaped(name)}\n\n", ""

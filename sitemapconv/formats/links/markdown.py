@@ -27,7 +27,7 @@ _MOST_MARKED_UP = 10_000
 _CAN_INTERRUPT = ["paragraph", "reference", "list"]
 # What is left of a link that Markdown did not take for one.
 _BROKEN_LINK = re.compile(r"\]\(|\A\[[^\]]*+(?:\]\[|\Z)|<a\s[^<>]*href")
-# The library takes 50 µs for an item, so the two patterns below spare it the usual ones.
+# The library takes 50 µs for an item, so the two patterns below are a fast path for usual items.
 # An item that starts with a link, and that ends with its line because the next item follows.
 _ONE_LINE_ITEM = re.compile(r"[-*+] (\[.*)\n\n?[-*+] ")
 # A link and the text after it, with no character that Markdown could take for markup.
@@ -122,7 +122,7 @@ def _start(token: Token) -> int:
 
 
 def _kind(parents: list[Token]) -> BlockKind:
-    """What a text is, by the tokens that it stands in, from the outermost to its own."""
+    """The kind of block that a text is in, given its enclosing tokens, outermost first."""
     *containers, own = parents
     # An item's own text starts on the line of its bullet, or on the next.
     if containers and containers[-1].type == "list_item_open":
@@ -187,7 +187,7 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Of all blocks of HTML, only a closed comment is one."""
+    """Replaces the rule for HTML blocks, so that only a closed comment counts as one."""
     is_closed = state.env["last_comment_end"] > state.bMarks[start]
     text = _text_of(state, start)
     # A comment with text after it on the same line is left to the inline rules.
@@ -207,7 +207,7 @@ def _quoted_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _one_line_item(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Such an item of an outermost list is a block by itself."""
+    """Make a single token of an item that matches `_ONE_LINE_ITEM` in an outermost list."""
     match = _ONE_LINE_ITEM.match(state.src, state.bMarks[start])
     if not match or silent:
         return bool(match)
@@ -215,7 +215,8 @@ def _one_line_item(state: StateBlock, start: int, end: int, silent: bool) -> boo
         return False
     state.line = start + 1
     token = state.push("one_line_item", "", 0)
-    token.map, token.content = [start, state.line], match[1].rstrip(" \t")
+    token.map = [start, state.line]
+    token.content = match[1].rstrip(" \t")
     return True
 
 
@@ -244,7 +245,7 @@ def _bare_url(state: StateInline, silent: bool) -> bool:
 
 
 def _without_punctuation(url: str, before: str) -> str:
-    """Leave off what ends a sentence, and what closes a bracket or a mark that stands before."""
+    """Strip trailing punctuation, unmatched closing brackets, and the * _ or ' in `before`."""
     closing = ".,:;!?" + (before if before in "*_'" else "")
     unopened = {right: url.count(right) - url.count(left) for left, right in ("()", "[]")}
     while url[-1] in closing or unopened.get(url[-1], 0) > 0:

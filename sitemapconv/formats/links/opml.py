@@ -53,7 +53,7 @@ class OpmlDialect:
     def read(self, records: Column, batch: Batch) -> Sequence[Entry | None]:
         entries = []
         for body in records.elements():
-            # A comment takes in all the outlines below it.
+            # isComment="true" also comments out the outline's descendants.
             commented: set[Element] = set()
             for outline in body.iter():
                 attributes = {name.lower(): value for name, value in outline.items()}

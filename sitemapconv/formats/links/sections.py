@@ -22,12 +22,15 @@ _CONTROLS = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
 
 @lru_cache(maxsize=1024)
 def _heading_of(section: str) -> str:
-    """Cold brew for /cold-brew/."""
+    """The heading for a folder: /cold-brew/ becomes Cold brew."""
     return words_of([quote(section.strip("/"), errors="replace")])[0]
 
 
 class SectionWriter(FeedLikeWriter):
-    """A page's section is its category, or else its first folder. Lines wait on disk."""
+    """Groups pages by their category, or else by their first folder.
+
+    Entries come in any order, so their lines are kept in a temporary database until the end.
+    """
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)
