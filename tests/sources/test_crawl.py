@@ -72,6 +72,14 @@ def test_each_indexable_page_comes_once_and_is_fetched_once(site, sites):
     assert other.requests == []
 
 
+@pytest.mark.parametrize("links", [("/a", "/b/"), ("/a/", "/b/"), ("/a", "/a/", "/b/")])
+def test_a_page_whose_canonical_redirects_back_to_it_is_listed(site, links):
+    site.routes = {"/": html(*links), "/a": reply(status=301, Location="/a/")}
+    site.routes["/a/"] = html(head='<link rel="canonical" href="/a">')
+    site.routes["/b"] = site.routes["/b/"] = html(head='<link rel="canonical" href="/b">')
+    assert crawl(site).paths == ["/", "/b", "/a/"]
+
+
 def test_entries_have_what_a_built_folder_gives(tmp_path):
     head = (
         '<meta property="article:modified_time" content="2024-05-01">'

@@ -10,7 +10,6 @@ from ...model.entries import Record
 from ...model.errors import SitemapError
 from ...net.messages import Response
 from ...pages.verdict import Verdict, judge, last_failure, page_body, page_in
-from .traps import may_be_endless
 
 #: Is given a page's URL and bytes, and makes something by which to compare pages.
 Signature = Callable[[str, bytes], object]
@@ -18,7 +17,8 @@ Signature = Callable[[str, bytes], object]
 _QUERY = re.compile(rb"""\?[^"'\s<>]*""")
 # A token has both letters and digits. A number alone is more likely to name a page.
 _TOKEN = re.compile(rb"(?i)(?:sid|sess\w{0,8})=[\w-]+|=(?=[a-z-]*\d)(?=[\d-]*[a-z])[a-z\d-]{8,}")
-_NOT_WORDS = re.compile(rb"(?is)<script\b.*?(?:</script|\Z)|<[^>]*+>?|\d+")
+_MARKUP = re.compile(rb"(?is)<(?:script\b.*?(?:</script|\Z)|[^>]*+>?)")
+_MOST_TEXT = 2**17
 
 
 class Answer(Record, frozen=True):
@@ -34,13 +34,16 @@ class Answer(Record, frozen=True):
     #: The same for two pages that differ only in the tokens in their links. A page with faults is
     #: not given, and must not keep out its copy that has none, so its checksum is negative.
     checksum: int = 0
-    #: For a page that may be part of a trap: the same for two that differ only in their numbers.
-    wording: int = 0
+    #: The text without its markup, for a page that may be part of a trap.
+    text: bytes = b""
     signature: object = None
 
 
 def read_answer(
-    response: Response, live_address: Callable[[str], str], signature: Signature | None
+    response: Response,
+    live_address: Callable[[str], str],
+    signature: Signature | None,
+    with_text: bool,
 ) -> Answer:
     """Judge a finished response, and read its links."""
     url, now = response.url, datetime.now(UTC)
@@ -59,7 +62,7 @@ def read_answer(
         verdict,
         is_html=True,
         checksum=-checksum if verdict.faults else checksum,
-        wording=_checksum(_NOT_WORDS.sub(b"", body)) if may_be_endless(url) else 0,
+        text=b" ".join(_MARKUP.sub(b" ", body).split())[:_MOST_TEXT] if with_text else b"",
         signature=signature and signature(url, body),
     )
 

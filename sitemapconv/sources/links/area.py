@@ -64,6 +64,10 @@ class Area:
             return None
         return self._without_visitor(url) if "?" in url or ";" in url or "(" in url else url
 
+    def links(self, page: WebPage) -> Iterator[str]:
+        """The URLs in the area that all of a page's links lead to."""
+        return filter(None, (self.place(_resolved(page.base or "", a.href)) for a in page.links))
+
     def new_links(self, page: WebPage) -> Iterator[str]:
         """The URLs in the area that a page's links lead to. Some that came before are left out."""
         if page.nofollow or not page.base:

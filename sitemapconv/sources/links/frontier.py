@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...values.seen import Seen
 from ...values.spool import Shelf, Spool
-from .traps import Series
+from .traps import Suspect
 
 _SHELVED_TOGETHER = 1000
 
@@ -21,7 +21,7 @@ class Target(NamedTuple):
     #: A page with a link to it, and that page's checksum.
     linked_from: str | None = None
     checksum: int = 0
-    series: Series | None = None
+    suspect: Suspect | None = None
     #: The URLs that redirected to it.
     hops: tuple[str, ...] = ()
     #: The crawl has a fetcher of its own, which knows only one source.
@@ -53,6 +53,10 @@ class Frontier:
     def listed(self) -> Iterator[str]:
         """The URLs that sitemaps list, in their order."""
         return chain.from_iterable(self._listed)
+
+    def has_seen(self, url: str) -> bool:
+        """Whether a URL has been offered."""
+        return url in self._seen
 
     def unseen(self, urls: list[str]) -> list[str]:
         """The URLs that have not been offered before. They now have."""

@@ -1,126 +1,177 @@
 """Crawler traps: links that lead on for ever, and to nothing new.
 
-A URL's form alone does not make a trap, since blogs have dates and forums have long queries. So a
-series of such URLs is followed for as long as its pages bring something new.
+A URL's form alone does not make a trap, since blogs have dates and shops have numbers. A page is
+*barren* if it has no new words, and leads to no new page outside its family. A family is a trap
+once many of its pages in a row have been barren, if it also shows that it has no end.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
+from zlib import crc32
 
 from ...model.wording import counted, shown
-from ...values.queries import split_query
 from ...values.seen import Seen
-
-#: So many links are followed from the pages of one series, after the last that brought anything.
-PATIENCE = 50
-_MOST_SERIES = 50_000
-
-_DATE = re.compile(
-    r"(?i)(?<!\d)\d{4}[-/](?:0?[1-9]|1[0-2]|w\d\d?)(?!\d)"
-    r"|(?<!\d)(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?!\d)"
-    r"|[?&][\w\[\]%-]*(?:year|month|week|day|date)[\w\[\]%-]*=-?\d"
-    r"|[?&](?:y|yr)=\d{4}(?!\d)|=1\d{9}(?:000)?(?!\d)"  # A year, or a Unix time.
-    r"|(?:calendar|agenda|kalender)\D{0,40}\d"
+from .families import (
+    CALENDAR,
+    FACETS,
+    FEWEST_FACETS,
+    Families,
+    Family,
+    MadeUp,
+    Member,
+    are_related,
+    has_page_number,
+    is_view_of,
+    repeats_itself,
 )
-_PAGE_NUMBER = re.compile(r"(?i)[?&](?:page|paged|pg|start|offset)=-?\d")
-_REPEATING, _CALENDAR = "whose path repeats itself", "of an endless calendar"
-_FACETS, _PAGINATION = "with more combinations of facets", "of endless pagination"
+
+#: So many barren pages in a row make a family suspect.
+PATIENCE = 50
+_MOST_FAMILIES = 50_000
+_REPEATING = "whose path repeats itself"
+_WORD = re.compile(r"\b[^\W\d]+\b")
 
 
-class Series(NamedTuple):
-    """URLs of one form, which may be a trap of this kind."""
+class Suspect(NamedTuple):
+    """The place of a URL in a family."""
 
-    kind: str
-    pattern: str
+    family: Family
+    #: Whether the family itself led to it. Only such a page can be barren.
+    is_inner: bool = False
+    #: Whether it need not be fetched once its family has turned out to be a trap.
+    is_spare: bool = False
 
 
-def may_be_endless(url: str) -> str | None:
-    """The kind of trap that a URL with a date or a page number may belong to."""
-    path = url[url.find("/", 8) :]
-    if _DATE.search(path):
-        return _CALENDAR
-    return _PAGINATION if "?" in path and _PAGE_NUMBER.search(path) else None
+class Judgement(NamedTuple):
+    """What is to be done with one page."""
+
+    #: The new links to follow.
+    followed: dict[str, Suspect | None]
+    is_barren: bool
 
 
 class Traps:
     """Decides which new links are followed. It must be told of the pages in a fixed order."""
 
-    def __init__(self) -> None:
-        self._seen = Seen()
-        #: For each series, the links that were followed since a page last brought something new.
-        self._followed: dict[Series, int] = {}
+    def __init__(self, links_at: Callable[[str], Iterable[str]]) -> None:
+        """`links_at` fetches a URL, and gives those of its links that the crawl has not met."""
+        self._links_at = links_at
+        self._families, self._seen = Families(), Seen()
+        self._barren_in_a_row: Counter[Family] = Counter()
+        #: The facets that all of a family's URLs have, such as `view=list`. They are no choice.
+        self._fixed_facets: dict[Family, frozenset[str]] = {}
+        self._has_end: dict[Family, bool] = {}
+        self._traps: set[Family] = set()
         self._left_out: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
 
-    def follow(
-        self, links: list[str], series: Series | None, wording: int
-    ) -> Iterator[tuple[str, Series | None]]:
-        """Those of a page's new links that are followed, each with its series.
+    def needs_text(self, suspect: Suspect | None) -> bool:
+        """Whether a page may be barren. Once false, it stays so, and any thread may ask."""
+        return bool(suspect and suspect.is_inner and not self._has_end.get(suspect.family))
 
-        `series` and `wording` are the page's own.
-        """
-        found = []
-        for url in links:
-            if _repeats_itself(url):
-                self.leave_out(_REPEATING, url)
+    def judge(
+        self, url: str, suspect: Suspect | None, text: bytes, links: list[str], has_listed: bool
+    ) -> Judgement:
+        """`links` are a page's new, unlisted links. `has_listed` says if it has other new ones."""
+        family = suspect.family if suspect else None
+        members: dict[str, Member | None] = {}
+        for link in links:
+            if repeats_itself(link):
+                self.leave_out(_REPEATING, link)
             else:
-                found.append((url, self._series_of(url)))
-        is_limited = series and not self._brings_news(series, wording, [s for _, s in found])
-        if len(self._followed) > _MOST_SERIES:
-            self._followed = {each: count for each, count in self._followed.items() if count > 1}
-        for url, its_series in found:
-            if its_series and is_limited:
-                if (count := self._followed.get(its_series, 0)) >= PATIENCE:
-                    self.leave_out(its_series.kind, url)
-                    continue
-                self._followed[its_series] = count + 1
-            yield url, its_series
+                members[link] = self._place(link, url, family)
+        # Each link is looked at, so that the families of all are known from now on.
+        ways_out = [self._leads_out(family, *each) for each in members.items()]
+        leads_out = has_listed or any(ways_out)
+        is_barren = False
+        if family and self.needs_text(suspect):
+            is_barren = not (self._has_new_words(family, text) or leads_out)
+            self._count(family, is_barren)
+        is_fruitful = not is_barren and (leads_out or self.needs_text(suspect))
+
+        followed: dict[str, Suspect | None] = {}
+        for link, member in members.items():
+            if not member:
+                followed[link] = None
+                continue
+            is_facet = member.family.kind == FACETS
+            is_inner = is_facet or bool(family and are_related(family, member.family, link))
+            if is_barren and is_inner and self._is_exhausted(member.family, url, link):
+                self._traps.add(member.family)
+                self.leave_out(member.family.kind, link)
+            else:
+                is_spare = is_facet and not is_fruitful and not has_page_number(link)
+                followed[link] = Suspect(member.family, is_inner, is_spare)
+        return Judgement(followed, is_barren)
+
+    def is_trap(self, family: Family) -> bool:
+        """Whether a family has been cut off. Once true, it stays so."""
+        return family in self._traps
 
     def leave_out(self, kind: str, url: str) -> None:
         """Count a URL that is no page of its own."""
         self._left_out[kind] += 1
-        self._examples.setdefault(kind, url)
+        self._examples[kind] = min(self._examples.get(kind, url), url)
 
     def sentences(self) -> Iterator[tuple[str, str]]:
         """For each kind of trap that was met, what was left out, and an example."""
-        for kind, count in self._left_out.items():
+        for kind, count in sorted(self._left_out.items()):
             urls, example = counted(count, "URL"), self._examples[kind]
             yield f"the crawl left out {urls} {kind}, such as {shown(example)}", example
 
-    def _series_of(self, url: str) -> Series | None:
-        path, parameters = split_query(url)
-        # A facet may have several values, as in color=red,blue.
-        values = [
-            f"value {path} {name}={value}"
-            for name, _, joined in (unquote(each).partition("=") for each in parameters)
-            for value in re.split("[,|]", joined)
-        ]
-        known = self._seen.add_all(values) if values else []
-        if kind := may_be_endless(url):
-            return Series(kind, re.sub(r"-?\d+", "0", path) if kind == _CALENDAR else path)
-        is_only_a_combination = len(values) > 1 and len(known) == len(values)
-        return Series(_FACETS, path) if is_only_a_combination else None
+    def _place(self, link: str, page: str, family_of_page: Family | None) -> Member | None:
+        """Find a link's family, and note it if that combines facets without end."""
+        member = self._families.place(link)
+        if member and family_of_page and is_view_of(page, family_of_page, link, member.family):
+            return Member(family_of_page)
+        if member and member.facets:
+            family, facets = member
+            if len(self._fixed_facets) > _MOST_FAMILIES:
+                self._fixed_facets.clear()
+            fixed = self._fixed_facets[family] = self._fixed_facets.get(family, facets) & facets
+            if len(facets - fixed) >= FEWEST_FACETS:
+                self._has_end[family] = False
+        return member
 
-    def _brings_news(self, series: Series, wording: int, links: list[Series | None]) -> bool:
-        """Whether a page leads out of the known series, or says what none of its series has said.
+    def _leads_out(self, family: Family | None, link: str, member: Member | None) -> bool:
+        """Whether a new link leads out of its page's family, and of those related to it."""
+        if not member:
+            return True
+        if member.family == family or member.family.kind == FACETS:
+            return False
+        if not self._seen.add_all([f"family {member.family}"]):
+            return True
+        return not (family and are_related(family, member.family, link))
 
-        The wording of facets does not count, since each combination shows other products.
-        """
-        news = [f"series {each}" for each in links if each]
-        if series.kind != _FACETS:
-            news.append(f"wording {series} {wording}")
-        has_news = len(self._seen.add_all(news)) < len(news) or None in links
-        if has_news:
-            self._followed.pop(series, None)
-        return has_news
+    def _has_new_words(self, family: Family, text: bytes) -> bool:
+        """Lists show known things in ever new orders, so only a new word counts on them."""
+        if family.kind == CALENDAR:
+            words = {str(crc32(text.translate(None, b"0123456789")))}
+        else:
+            words = set(_WORD.findall(text.decode(errors="replace")))
+        prefix = f"word {family} "
+        return len(self._seen.add_all([prefix + word for word in words])) < len(words)
 
+    def _count(self, family: Family, is_barren: bool) -> None:
+        counts = self._barren_in_a_row
+        if len(counts) > _MOST_FAMILIES:
+            self._barren_in_a_row = counts = Counter(dict(counts.most_common(_MOST_FAMILIES // 2)))
+        if is_barren:
+            counts[family] += 1
+        else:
+            del counts[family]
 
-def _repeats_itself(url: str) -> bool:
-    """Whether a path has one name three times. A number needs more, as in /2011/11/11/11."""
-    names = url.partition("?")[0].split("/")[3:]
-    if len(set(names)) > len(names) - 2:
-        return False
-    return any(count >= (6 if name.isdecimal() else 3) for name, count in Counter(names).items())
+    def _is_exhausted(self, family: Family, page: str, link: str) -> bool:
+        """Whether a family has long been barren, and has no end that would be worth waiting for."""
+        if self._barren_in_a_row[family] < PATIENCE:
+            return False
+        if family.kind == CALENDAR:
+            return True
+        if family not in self._has_end and family.kind != FACETS:
+            # As for a soft 404, ask for a page that cannot exist.
+            made_up = MadeUp.beyond(page, link)
+            links = self._links_at(made_up.url)
+            self._has_end[family] = not any(map(made_up.is_continued_by, links))
+        return not self._has_end.get(family, True)

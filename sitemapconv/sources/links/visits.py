@@ -36,6 +36,11 @@ class Visit(Record, frozen=True):
     is_private: bool = False
     signature: object = None
 
+    def without_links(self) -> "Visit":
+        """The visit as it is stored."""
+        page = replace(self.verdict.page, links=(), related=())
+        return replace(self, verdict=replace(self.verdict, page=page))
+
 
 class CrawledSite:
     """The visits of one crawl. A redirect is stored as one hop, and given as its whole chain."""
@@ -53,8 +58,7 @@ class CrawledSite:
 
     def add(self, visit: Visit) -> None:
         """Store a visit, without its page's links."""
-        page = replace(visit.verdict.page, links=(), related=())
-        stored = pickle.dumps(replace(visit, verdict=replace(visit.verdict, page=page)))
+        stored = pickle.dumps(visit.without_links())
         self._database.execute("INSERT OR IGNORE INTO visits VALUES (?, ?)", (visit.url, stored))
 
     def holds(self, url: str) -> bool:

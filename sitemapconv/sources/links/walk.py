@@ -5,7 +5,7 @@ decision is therefore the same on each run of an unchanged site.
 """
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from itertools import chain
 from math import inf
@@ -16,6 +16,7 @@ from ...net.messages import Response
 from ...options import Settings
 from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED
+from ...values.columns import in_batches
 from ...values.patterns import matcher
 from ...values.seen import Seen
 from ...values.urls import document_key
@@ -23,7 +24,8 @@ from .answers import Answer, Signature, read_answer
 from .area import Area, file_key
 from .frontier import Frontier, Target
 from .outages import Outages, is_private
-from .traps import Traps
+from .traps import Suspect, Traps
+from .undecided import Undecided, is_respelled
 from .visits import Visit
 
 #: Unless `max_pages` is given, this ends a trap of a kind that is not recognised.
@@ -42,9 +44,15 @@ class Pages:
         self.fetcher = fetcher
         self._signature = signature
 
-    def start(self, targets: list[Target]) -> Future[list[Answer]]:
+    def start(
+        self, targets: list[Target], needs_text: Callable[[Suspect | None], bool] = bool
+    ) -> Future[list[Answer]]:
         """Begin to fetch some URLs."""
-        return self.fetcher.start(self._read, targets, follows_redirects=False)
+
+        def read(target: Target, response: Response) -> Answer:
+            return self._read(response, needs_text(target.suspect))
+
+        return self.fetcher.start(read, targets, follows_redirects=False)
 
     def answer(self, url: str) -> Answer:
         """Fetch one URL."""
@@ -53,8 +61,8 @@ class Pages:
     def answer_and_copy(self, url: str, named: str) -> tuple[Answer, Response]:
         """Fetch a URL that the address `named` has led to, and keep its response too."""
 
-        def read(target: Target, response: Response) -> tuple[Answer, Response]:
-            return self._read(target, response), response.copy_for(named)
+        def read(_: Target, response: Response) -> tuple[Answer, Response]:
+            return self._read(response), response.copy_for(named)
 
         return self.fetcher.start(read, [Target(url)], follows_redirects=False).result()[0]
 
@@ -62,8 +70,9 @@ class Pages:
         """Fetch one URL that is no part of the walk."""
         return _visit(Target(url), self.answer(url))
 
-    def _read(self, _: Target, response: Response) -> Answer:
-        return read_answer(response, self.fetcher.client.mirrors.live_address, self._signature)
+    def _read(self, response: Response, with_text: bool = False) -> Answer:
+        live_address = self.fetcher.client.mirrors.live_address
+        return read_answer(response, live_address, self._signature, with_text)
 
 
 class Walk:
@@ -73,13 +82,19 @@ class Walk:
         """`name` is what its diagnostics call the site."""
         self.frontier = Frontier()
         self._pages, self._area, self._options, self._name = pages, area, options, name
-        self._traps, self._outages, self._checksums = Traps(), Outages(), Seen()
+        self._traps, self._outages, self._checksums = Traps(self._new_links_at), Outages(), Seen()
+        self._undecided = Undecided(self._traps)
+        #: How many of the frontier's URLs were not needed after all.
+        self._skipped = 0
+        self._most_pages = options["max_pages"] or MOST_PAGES
+        #: How many more URLs `max_pages` allows.
+        self._room = self._most_pages - 1
         # The patterns are for URLs as they are after any rewriting.
         is_rewritten = options["rewrite"] or options["rewrite_regex"] or options["map"]
         self._is_excluded = None if is_rewritten else matcher(options["exclude"])
         self._is_linked = True
         self._bounds = {
-            "max_pages": options["max_pages"] or MOST_PAGES,
+            "max_pages": self._most_pages,
             "crawl_depth": inf if options["crawl_depth"] is None else options["crawl_depth"],
         }
         #: How many URLs each bound has kept out.
@@ -93,7 +108,7 @@ class Walk:
         self.frontier.unseen([url for url, _ in first])
         *redirects, (start, answer) = first
         visits = [self._as_visit(Target(url), hop) for url, hop in redirects]
-        yield [*visits, self._take(Target(start), answer)]
+        yield [*visits, *self._take(Target(start), answer)]
         if answer.verdict.page.has_scripts and not (self.frontier.added or self._beyond):
             self._note("crawl-no-links", start, start)
         yield from self._drain()
@@ -102,6 +117,7 @@ class Walk:
             if self.frontier.unseen([url]):
                 self._add(Target(url))
         yield from self._drain()
+        yield from in_batches(self._undecided.decided(), _LARGEST_BATCH)
 
     def take_diagnostics(self) -> list[Diagnostic]:
         """The problems since the last call."""
@@ -129,24 +145,54 @@ class Walk:
         """Remove the temporary files."""
         self.frontier.close()
         self._outages.close()
+        self._undecided.close()
 
     def _drain(self) -> Iterator[list[Visit]]:
-        """Fetch until the frontier is empty."""
+        """Fetch until the frontier is empty. What `max_pages` has no room for is counted."""
         fetcher = self._pages.fetcher
         under_way: deque[tuple[list[Target], Future[list[Answer]]]] = deque()
         while True:
-            fetcher.total = self.frontier.added + 1
+            fetcher.total = min(self.frontier.added + 1 - self._skipped, self._most_pages)
             # The batches grow, so that a caller who wants only a few pages costs the site little.
             size = max(min(fetcher.done // 4, _LARGEST_BATCH), self._options["concurrency"] // 2, 1)
-            while len(under_way) < _BATCHES_AT_ONCE and (targets := self.frontier.take(size)):
-                under_way.append((targets, self._pages.start(targets)))
+            while len(under_way) < _BATCHES_AT_ONCE and (targets := self._next_targets(size)):
+                under_way.append((targets, self._pages.start(targets, self._traps.needs_text)))
             if not under_way:
-                return
+                break
             targets, answers = under_way.popleft()
-            yield list(map(self._take, targets, answers.result()))
+            yield list(chain.from_iterable(map(self._take, targets, answers.result())))
+        while targets := self.frontier.take(_LARGEST_BATCH):
+            self._beyond.update("max_pages" for each in targets if not self._leaves_out(each))
 
-    def _take(self, target: Target, answer: Answer) -> Visit:
-        """Judge an answer, and add what it leads to to the frontier."""
+    def _next_targets(self, most: int) -> list[Target]:
+        """Take URLs that are still wanted from the frontier, as far as `max_pages` allows."""
+        while targets := self.frontier.take(min(most, self._room)):
+            wanted = [target for target in targets if not self._leaves_out(target)]
+            self._skipped += len(targets) - len(wanted)
+            self._room -= len(wanted)
+            if wanted:
+                return wanted
+        return []
+
+    def _leaves_out(self, target: Target) -> bool:
+        """Leave out a URL that has turned out to be part of a trap while it waited."""
+        suspect = target.suspect
+        if suspect and suspect.is_spare and self._traps.is_trap(suspect.family):
+            self._traps.leave_out(suspect.family.kind, target.url)
+            return True
+        return False
+
+    def _new_links_at(self, url: str) -> list[str]:
+        if not self._area.holds(url):
+            return []
+        links = self._area.links(self._pages.answer(url).verdict.page)
+        return [link for link in links if not self.frontier.has_seen(link)]
+
+    def _take(self, target: Target, answer: Answer) -> list[Visit]:
+        """Judge an answer, and add its links to the frontier. Give its visit, if that is final."""
+        if self._leaves_out(target):
+            self._room += 1  # How many such URLs were under way is a matter of chance.
+            return []
         url, verdict = target.url, answer.verdict
         is_listed = self.frontier.is_listed(url)
         if cause := self._outages.cause(target, answer, is_listed):
@@ -158,11 +204,17 @@ class Walk:
             self._traps.leave_out(_COPIES, url)
         # Relative links lead elsewhere from /a than from /a/, so such a copy is still followed.
         is_dead_end = is_copy and ("?" in url or _is_below_its_copy(target, answer))
-        if answer.is_html and not is_dead_end:
-            self._follow_links(target, answer)
+        is_barren = answer.is_html and not is_dead_end and self._follow_links(target, answer)
         # A file such as a PDF is a page only if the site lists it.
         is_page = not (verdict.faults or is_copy) and (answer.is_html or is_listed)
-        return self._as_visit(target, answer, is_listed, is_page)
+        visit = self._as_visit(target, answer, is_listed, is_page)
+        if is_page and is_barren and target.suspect and not is_listed:
+            self._undecided.add_barren(visit, target.suspect.family)
+        elif verdict.faults and is_respelled(visit):
+            self._undecided.add_respelled(visit)
+        else:
+            return [visit]
+        return []
 
     def _as_visit(
         self, target: Target, answer: Answer, is_listed: bool = False, is_page: bool = False
@@ -176,25 +228,29 @@ class Walk:
         return bool(self._checksums.add_all([f"{file_key(target.url)} {answer.checksum}"]))
 
     def _follow_redirect(self, target: Target, url: str) -> None:
+        self._undecided.note_redirect(target.url, url)
         hops = (*target.hops, target.url)
         if self._area.holds(url) and len(hops) <= self._options["limits"].redirects:
             for new in self.frontier.unseen([self._area.place(url) or url]):
-                self._add(Target(new, target.depth, series=target.series, hops=hops))
+                self._add(Target(new, target.depth, suspect=target.suspect, hops=hops))
 
-    def _follow_links(self, target: Target, answer: Answer) -> None:
+    def _follow_links(self, target: Target, answer: Answer) -> bool:
+        """Add a page's new links to the frontier, and say whether the page is barren."""
         page, frontier = answer.verdict.page, self.frontier
         links = frontier.unseen(list(self._area.new_links(page)))
         # A refresh or a canonical says where this very page is, so it leads no deeper.
         own = filter(None, (page.refresh, *page.canonicals))
         moved = frontier.unseen(list(filter(None, map(self._area.place, own))))
-        if not (links or moved or target.series):
-            return
+        if not (links or moved or self._traps.needs_text(target.suspect)):
+            return False
         listed = set(filter(frontier.is_listed, chain(links, moved)))
         unlisted = [url for url in chain(moved, links) if url not in listed]
-        followed = dict(self._traps.follow(unlisted, target.series, answer.wording))
+        followed, is_barren = self._traps.judge(
+            target.url, target.suspect, answer.text, unlisted, bool(listed)
+        )
         for url in moved:
             if url in listed or url in followed:
-                self._add(Target(url, target.depth, series=followed.get(url)))
+                self._add(Target(url, target.depth, suspect=followed.get(url)))
         depth = target.depth + 1
         for url in sorted(links, key=lambda url: url not in listed):
             if url in followed:
@@ -204,14 +260,14 @@ class Walk:
                 self._add(Target(url, depth, target.url, answer.checksum, followed[url]))
             elif url in listed:  # The crawl could have begun there, so it is never too deep.
                 self._add(Target(url, 0, target.url, answer.checksum))
+        return is_barren
 
     def _add(self, target: Target) -> None:
-        most_pages, most_depth = self._bounds["max_pages"], self._bounds["crawl_depth"]
         if len(target.url) > _LONGEST_URL:
             self._traps.leave_out(f"of over {_LONGEST_URL:,} characters", target.url)
-        elif target.depth > most_depth:
+        elif target.depth > self._bounds["crawl_depth"]:
             self._beyond["crawl_depth"] += 1
-        elif self.frontier.added + 1 >= most_pages:
+        elif self.frontier.added >= max(self._most_pages, MOST_PAGES):  # This bounds the disk.
             self._beyond["max_pages"] += 1
         else:
             self.frontier.add(target)
