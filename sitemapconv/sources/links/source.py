@@ -39,6 +39,8 @@ class LinkedSite(Source):
         self._open = ExitStack()
         #: For an audit: what the crawl found, once the events have ended.
         self.crawled: CrawledSite | None = None
+        #: For an audit: the URLs that its baseline gives as broken.
+        self.known_broken: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -73,6 +75,7 @@ class LinkedSite(Source):
         start = find_start(pages, self.name, options["limits"].redirects)
         first, area = start.chain, start.area
         walk = self._open.enter_context(closing(Walk(pages, area, options, self.name)))
+        walk.known_broken = self.known_broken
         missing = yield from self._read_sitemaps(start, crawl, walk)
         document = crawl.document(self.name, format=FORMATS["html"], columns=PAGE_FIELDS)
         if self._is_audited:

@@ -102,6 +102,8 @@ class Walk:
         self._diagnostics: list[Diagnostic] = []
         #: False once it has been cut short, or has met an outage.
         self.is_complete = True
+        #: The URLs that were broken in an earlier audit. A 500 from one of them is no outage.
+        self.known_broken: frozenset[str] = frozenset()
 
     def visits(self, first: list[tuple[str, Answer]]) -> Iterator[list[Visit]]:
         """Crawl the site. `first` has the start's redirects, and then its page."""
@@ -195,7 +197,8 @@ class Walk:
             return []
         url, verdict = target.url, answer.verdict
         is_listed = self.frontier.is_listed(url)
-        if cause := self._outages.cause(target, answer, is_listed):
+        is_still_broken = verdict.status == 500 and url in self.known_broken
+        if not is_still_broken and (cause := self._outages.cause(target, answer, is_listed)):
             self._lose(url, cause)
         if answer.location:
             self._follow_redirect(target, document_key(answer.location))
