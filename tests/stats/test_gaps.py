@@ -6,7 +6,7 @@ import pytest
 from helpers import REAL, needs_shared, run
 from python_calamine import CalamineWorkbook
 
-from sitemapconv import Comparison, Entry, compare, stats
+from sitemapconv import Comparison, Entry, compare, iter_bytes, stats
 
 SHARED = ["espresso", "arabica", "cappuccino"]
 
@@ -76,6 +76,30 @@ def test_the_widest_gap_need_not_rank_first():
     result = compare([site("a.example"), site("b.example", *many("table", 12), *many("matcha"))])
     assert [gap.name for gap in result.gaps] == ["matcha", "table"]
     assert result.findings[1].startswith("The widest gap is “table”: 12 pages")
+
+
+def test_the_widest_gap_counts_no_page_of_an_unrelated_competitor():
+    paths = [*many("kafka", 40), *many("matcha", 5)]
+    stranger = [Entry(f"https://c.example/{path}") for path in paths]
+    result = compare([site("a.example"), site("b.example", *many("matcha")), stranger])
+    assert result.findings[1].startswith("The widest gap is “matcha”: 10 pages at b.example,")
+    assert "shares hardly any subject with c.example" in result.findings[2]
+
+
+def test_a_client_that_was_cut_off_is_not_said_to_lack_a_topic():
+    urls = [entry.loc for entry in site("a.example")] + ["https://a.example/matcha-1"]
+    whole = b"".join(iter_bytes(urls, "xml"))
+    rival = site("b.example", *many("matcha"))
+    result = compare([whole[: whole.index(b"matcha")], rival], on_problem=lambda _: None)
+    assert result.findings[0].startswith("No gap is certain")
+    assert "matcha" not in " ".join(result.findings) and "Possible gaps" in result.html()
+
+
+def test_a_competitor_that_failed_is_named(sites):
+    down = sites()
+    rivals = [down.url.replace("//", "//user:secret@") + "/sitemap.xml", "folder/gone.xml"]
+    last = compare([site("a.example"), *rivals], retries=0).findings[-1]
+    assert last == f"This leaves out {down.url[7:]} and gone.xml, which could not be read."
 
 
 def test_sites_without_a_shared_subject_get_no_headline():

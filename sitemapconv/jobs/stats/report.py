@@ -6,16 +6,20 @@ from datetime import date
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+from msgspec.structs import replace
+
 from ...html.charts import periods_for, totals_in
-from ...html.names import listed
+from ...html.names import listed, source_name
 from ...model.errors import SitemapError
 from ...model.wording import counted, share, shown
+from ...values.urls import split_origin, without_credentials
 from .figures import Figures, Gap
 from .gaps import MOST_GAPS, pages_behind, site_names, unrelated
 from .topics import distinct
 from .words import phrase_of
 
-_TOPICS_ON_PAGE, _TOPICS_IN_WORKBOOK = 60, 500
+_TOPICS_ON_PAGE = 60
+_TOPICS_IN_WORKBOOK = 500
 # Each sheet's list among the figures, and the fields of its items.
 _SHEETS = {
     "Sites": (
@@ -39,7 +43,10 @@ def findings(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> 
     """What matters most, in a few sentences."""
     names = site_names(sites)
     has_client = 0 not in failures
-    said = list(_compared(sites, names, has_client) if sites[1:] else _alone(sites[0], names[0]))
+    if len(sites) == 1:
+        said = list(_alone(sites[0], names[0]))
+    else:
+        said = list(_compared(sites, names, has_client))
     if rising := [(site, name) for site, name in zip(sites, names) if site.rising]:
         site, name = max(rising, key=lambda pair: pair[0].rising[0].recent)
         said.append(f"In the last 90 days, {name} has turned to {_quoted(site.rising)}.")
@@ -47,9 +54,18 @@ def findings(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> 
         said.append(f"Parts of {listed(partial)} could not be read, so pages may be missing.")
     if not has_client:
         said.append("The first site could not be read, so its gaps are not known.")
-    if others := len(failures.keys() - {0}):
-        said.append(f"This leaves out {counted(others, 'competitor')} that could not be read.")
+    if others := [_failed_name(n, error) for n, error in failures.items() if n != 0]:
+        said.append(f"This leaves out {listed(others)}, which could not be read.")
     return said
+
+
+def _failed_name(position: int, error: SitemapError) -> str:
+    """The host or the file at which a competitor failed."""
+    if not error.source:
+        return f"competitor {position}"
+    origin, _ = split_origin(without_credentials(error.source))
+    host = origin.partition("://")[2].removeprefix("www.")
+    return shown(host) or source_name(error.source)
 
 
 def _alone(site: Figures, name: str) -> Iterator[str]:
@@ -73,30 +89,46 @@ def _alone(site: Figures, name: str) -> Iterator[str]:
 
 
 def _on_gaps(sites: Sequence[Figures], names: list[str]) -> Iterator[str]:
-    gaps, strangers = sites[0].gaps, unrelated(sites)
-    if len(strangers) == len(sites) - 1:
-        yield (
-            f"{names[0]} shares hardly any subject with {listed(strangers)}, to judge by their "
-            "sitemaps. The gaps show how the sites differ, and may be no advice on what to write."
-            if gaps
-            else f"The sitemaps show hardly any subject that {names[0]} shares with the others."
-        )
+    client = names[0]
+    gaps = sites[0].gaps
+    strangers = unrelated(sites)
+    if gaps and sites[0].report.unread:
+        yield f"No gap is certain, because {client} may cover it in a part that could not be read."
         return
-    if telling := [gap for gap in gaps if gap.competitors.keys() - strangers]:
-        topics = _quoted(telling)
-        yield f"{names[0]} has little or nothing on {topics}, which its competitors cover."
-        widest = max(gaps, key=lambda gap: gap.urls - gap.own_urls)
+    if len(strangers) == len(sites) - 1:
+        if gaps:
+            yield (
+                f"{client} shares hardly any subject with {listed(strangers)}, to judge by their "
+                "sitemaps. The gaps show how the sites differ, and may be no advice on what to "
+                "write."
+            )
+        else:
+            yield f"The sitemaps show hardly any subject that {client} shares with the others."
+        return
+    if related := _without(strangers, gaps):
+        yield f"{client} has little or nothing on {_quoted(related)}, which its competitors cover."
+        widest = max(related, key=lambda gap: gap.urls - gap.own_urls)
         yield (
             f"The widest gap is {_quoted([widest])}: {counted(widest.urls, 'page')} at "
-            f"{listed(widest.competitors)}, against {widest.own_urls or 'none'} at {names[0]}."
+            f"{listed(widest.competitors)}, against {widest.own_urls or 'none'} at {client}."
         )
     elif not gaps:
-        yield f"No topic was found that its competitors cover and {names[0]} lacks."
+        yield f"No topic was found that its competitors cover and {client} lacks."
     if strangers:
         yield (
-            f"{names[0]} shares hardly any subject with {listed(strangers)}, "
+            f"{client} shares hardly any subject with {listed(strangers)}, "
             "whose topics therefore count for less."
         )
+
+
+def _without(strangers: Sequence[str], gaps: Sequence[Gap]) -> list[Gap]:
+    """The gaps that related competitors cover, with only the pages of those."""
+    related = []
+    for gap in gaps:
+        pages = {name: count for name, count in gap.competitors.items() if name not in strangers}
+        if pages:
+            related.append(replace(gap, competitors=pages, urls=sum(pages.values())))
+    return related
 
 
 def _compared(sites: Sequence[Figures], names: list[str], has_client: bool) -> Iterator[str]:
@@ -145,7 +177,8 @@ def page(sites: Sequence[Figures], failures: Mapping[int, SitemapError]) -> str:
     """The HTML report."""
     from ...html.pages import render
 
-    names, bursts = site_names(sites), [Counter[str]() for _ in sites]
+    names = site_names(sites)
+    bursts = [Counter[str]() for _ in sites]
     for site, months in zip(sites, bursts):
         for burst in site.bursts:
             months[burst.date[:7]] += burst.urls
@@ -183,7 +216,8 @@ def workbook(sites: Sequence[Figures]) -> bytes:
     """The tables, with a sheet for each."""
     from ...formats.table.workbook import MOST_ROWS, Workbook
 
-    book, names = Workbook(), site_names(sites)
+    book = Workbook()
+    names = site_names(sites)
 
     def sheet(title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         book.add_sheet(title, columns)
