@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ..html.names import decoded
 from ..jobs.diff import result as library
 from ..model.changes import KINDS
 from ..model.wording import counted, printable, shown
@@ -19,6 +20,8 @@ from .sources import old_and_new
 from .terminal import EXIT_CHECK_FAILED, EXIT_DONE
 
 _ON_A_TERMINAL = 15
+_MOST_SECTIONS = 10
+_MOST_COLLISIONS = 10
 _FAIL_ON = "Exit with 1 only for this kind of change. Repeatable."
 
 
@@ -68,13 +71,26 @@ def _show_some(result: library.Diff) -> None:
             click.echo(f"  and {more:,} more {kind}; -v or a pipe lists them all")
 
 
+def _section_lines(result: library.Diff) -> list[str]:
+    """A table of the sections that have changed the most."""
+    from rich.console import Console as RichConsole
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    title = "section (approximate)" if result.approximate else "section"
+    counts = (Column(kind, justify="right") for kind in KINDS)
+    table = Table(title, *counts, box=None, pad_edge=False)
+    for section in result.sections[:_MOST_SECTIONS]:
+        name = Text(shown(decoded(section.name), 40))  # rich takes nothing in a Text for markup.
+        table.add_row(name, *(f"{getattr(section, kind):,}" for kind in KINDS))
+    lines = RichConsole(width=120, legacy_windows=False).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line) for line in lines]
+
+
 def _sum_up(console: Console, result: library.Diff) -> None:
-    if sections := result.sections[:10]:
-        names = [shown(section.name, 40) for section in sections]
-        width, about = max(*map(len, names), 7), " (approximate)" if result.approximate else ""
-        console.say(f"{'section':{width}} {'added':>9} {'removed':>9} {'changed':>9}{about}")
-        for name, s in zip(names, sections):
-            console.say(f"{name:{width}} {s.added:9,} {s.removed:9,} {s.changed:9,}")
+    if result.sections and not console.quiet:
+        for line in _section_lines(result):
+            console.say(line)
     fields = ", ".join(f"{name} {count:,}" for name, count in result.fields.most_common())
     counts = f"{result.added:,} added, {result.removed:,} removed, {result.changed:,} changed"
     if not result:
@@ -90,9 +106,11 @@ def _sum_up(console: Console, result: library.Diff) -> None:
     if result.dates_moved_in_bulk:
         cause = "most dates moved, as when a site stamps every page"
         console.say(f"{cause}; --drop lastmod ignores them", "note")
-    for change in islice((c for c in result if c.collides_with) if result.collisions else (), 10):
-        both = f"{change.collides_with} and {change.loc} are rewritten to one URL"
-        console.say(f"{both}, so one of them is lost", "warning")
+    if result.collisions:
+        colliding = (change for change in result if change.collides_with)
+        for change in islice(colliding, _MOST_COLLISIONS):
+            both = f"{change.collides_with} and {change.loc} are rewritten to one URL"
+            console.say(f"{both}, so one of them is lost", "warning")
     if result.unknown:
         cause = "as the other side has skipped entries or unread sitemaps"
         console.say(f"{counted(result.unknown, 'URL')} could not be compared, {cause}", "warning")

@@ -38,10 +38,10 @@ def _environment() -> Environment:
     }
     # The page's policy lets this one script run, by its hash.
     script = environment.get_template("tables.js").render()
-    digest = b64encode(sha256(script.encode()).digest()).decode()
+    script_hash = b64encode(sha256(script.encode()).digest()).decode()
     environment.globals |= {
         "script": script,
-        "script_hash": digest,
+        "script_hash": script_hash,
         "zip": zip,
         "MOST_ROWS": MOST_ROWS,
     }
