@@ -17,12 +17,13 @@ from ..model.diagnostics.problems import EFFECTS, LOSING
 from ..model.entries import Entry, FeedInfo
 from ..model.errors import WriteError
 from ..model.wording import counted
+from ..net.address import Address
 from ..options import WatchOptions
 from ..output.rows import ROW_FORMATS
 from .command import command
 from .console import Console
 from .options import HTML, SITES, Option, file_option, rows_options
-from .site_list import read_site_list, site_address
+from .site_list import MalformedLine, read_site_list, site_address
 from .terminal import EXIT_DONE, EXIT_INCOMPLETE, prepare_stdout, print_message
 
 _FORMATS = (*ROW_FORMATS, *(name for name, format in FORMATS.items() if format.is_feed))
@@ -68,7 +69,8 @@ def watch(
         raise click.UsageError("name the file that remembers the sites, as in --state sites.db")
     format = console.choose_format(_FORMATS)
     named: dict[str, dict[str, str]] = {site_address(site): {} for site in sites}
-    named |= read_site_list(site_list) if site_list else {}
+    listed = read_site_list(site_list) if site_list else []
+    named |= {site.url: dict(site.headers) for site in listed if isinstance(site, Address)}
     counts: Counter[str] = Counter()
 
     def counting(changes: Iterable[SiteChange]) -> Iterator[SiteChange]:
@@ -81,7 +83,11 @@ def watch(
             run = watcher.watch(
                 named, state=state, **options, on_progress=progress.get("on_progress")
             )
-            list(run.check(file := stack.enter_context(run.open())))
+            for line in listed:
+                if isinstance(line, MalformedLine):
+                    run.refuse(line.name, line.reason)
+            file = stack.enter_context(run.open())
+            list(run.check(file))
         rows = run.sites(file)
         changes = counting(change for site in rows for change in run.changes(file, site))
         console.write_html(lambda: run.digest(file))
@@ -97,14 +103,15 @@ def watch(
 
 
 def _as_feed(entries: Iterator[Entry], format: Any, sites: list[SiteRow]) -> Iterator[bytes]:
-    link = sites[0].url if sites else None
-    name = link.partition("://")[2] if link and len(sites) == 1 else counted(len(sites), "site")
+    urls = [site.url for site in sites if site.is_stored]
+    link = urls[0] if urls else None
+    name = urls[0].partition("://")[2] if len(urls) == 1 else counted(len(urls), "site")
     feed = FeedInfo(f"New pages on {name}", link, f"The pages that have appeared on {name}.")
     return iter_bytes(entries, format, feed=feed, on_problem=lambda _: None)
 
 
 def _deliver(console: Console, chunks: Iterable[bytes]) -> None:
-    """Raises unless all of it was written. A site that failed does not keep an old file."""
+    """Write the output whole, or raise. It replaces an old file even if a site has failed."""
     prepare_stdout(outlive_reader=False)
     try:
         console.write(chunks)
@@ -118,7 +125,8 @@ def _sum_up(console: Console, run: watcher.Watch, counts: Counter[str], sites: i
     for site, error in run.results.items():
         if error:
             print_message(f"{site}: {error}", "error")
-    effects = (EFFECTS if console.verbose else LOSING)[1:]
+    wanted = EFFECTS if console.verbose else LOSING
+    effects = tuple(effect for effect in wanted if effect != "unread")  # Those are printed above.
     for line in run.report.problems.sentences(effects, console.verbose):
         console.say(line, "warning")
     if run.baselines:

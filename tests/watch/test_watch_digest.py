@@ -47,14 +47,31 @@ def test_a_site_that_failed_is_counted_and_never_reads_no_changes(sites):
     sound, down = sites(), sites()
     publish(sound, one="a")
     publish(down, one="a")
-    assert all("First run" in text for text in headers(digest(sound, down)))
+    page = digest(sound, down)
+    assert "First run" in headers(page)[0]
+    assert [row[0].endswith(" first run") for row in rows(page, "Sites")] == [True, True]
     publish(down, one=500)
-    head, first, second = headers(digest(sound, down))
-    assert "1 site could not be read in full" in head and "No changes" in first
-    assert "No changes" not in head + second + digest(down).text_content()
+    head, failed = headers(digest(sound, down))
+    assert "1 site could not be read in full" in head and "Nothing is new on the rest" in head
+    assert "No changes" not in head + failed + digest(down).text_content()
     publish(sound, one="a b")
     head = headers(digest(sound, down))[0]
     assert "1 added" in head and "1 site could not be read in full" in head
+
+
+def test_changed_sites_come_first_and_a_quiet_site_has_only_its_row(sites):
+    quiet, down, busy = sites(), sites(), sites()
+    for site in (quiet, down, busy):
+        publish(site, one="a")
+    Run(quiet, down, busy)
+    publish(down, one=500)
+    publish(busy, one="a b")
+    page = digest(quiet, down, busy)
+    names = [site.url.removeprefix("http://") for site in (busy, down, quiet)]
+    assert [row[0].split()[0] for row in rows(page, "Sites")] == names
+    assert page.xpath("//header/h2/text()") == names[:2]
+    assert page.xpath("//td/a[starts-with(@href, '#')]/@href") == ["#site-1", "#site-2"]
+    assert page.xpath("//header/@id") == ["site-1", "site-2"]
 
 
 def test_a_change_shows_its_old_and_new_value(site):

@@ -52,6 +52,10 @@ def digest(
         | _chart(state, site, history)
         for site in sites
     ]
+    for part in parts:
+        part["has_details"] = bool(part["counts"] or part["site"].error or part["lanes"])
+    # The sites with the most changes come first, then those that failed, and then the quiet ones.
+    parts.sort(key=lambda part: (-part["counts"].total(), not part["site"].error))
     return render(
         "watch.html",
         parts=parts,

@@ -88,6 +88,11 @@ class SiteRow(Struct):
     error: str | None = None
     delivered: int = 0
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether the file has this site."""
+        return self.id != 0
+
 
 class SitemapRow(Struct):
     """A row of `sitemaps`."""
@@ -98,6 +103,7 @@ class SitemapRow(Struct):
     address: str = ""
     etag: str = ""
     modified: str = ""
+    #: The SHA-256 hash of the body that was last read whole.
     digest: str = ""
     format: str = ""
     children: str = ""
@@ -127,7 +133,8 @@ class State:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
-        self.lock, self.writer = RLock(), ThreadPoolExecutor(1, "sitemapconv-state")
+        self.lock = RLock()
+        self.writer = ThreadPoolExecutor(1, "sitemapconv-state")
         #: The ids for new rows of `sitemaps`, whose pages are staged before the row is saved.
         self.sitemap_ids = count((self.rows("SELECT max(id) FROM sitemaps")[0][0] or 0) + 1)
 
@@ -144,8 +151,16 @@ class State:
             yield self.database
 
     def write(self, work: Callable[[], Result]) -> Result:
-        """Do heavy work in a transaction, on one thread: each thread keeps memory that it used."""
-        return self.writer.submit(self.transaction()(work)).result()
+        """Do heavy work in a transaction, and always on the same thread.
+
+        The allocator keeps the memory that each thread has used, so more threads would take more.
+        """
+
+        def in_a_transaction() -> Result:
+            with self.transaction():
+                return work()
+
+        return self.writer.submit(in_a_transaction).result()
 
     def site(self, url: str) -> SiteRow:
         """A site's row, which is not saved yet if the site is new."""
@@ -204,10 +219,12 @@ def opened(path: str, may_create: bool) -> Iterator[State]:
                     _execute_all(database, _MIGRATIONS[step])
             database.execute("PRAGMA locking_mode = EXCLUSIVE")  # The lock outlasts each commit.
             database.executescript(f"PRAGMA cache_size = -16384; {_TEMPORARY_TABLES}")
-            with (state := State(database)).writer:
+            state = State(database)
+            with state.writer:
                 yield state
     except sqlite3.DatabaseError as error:
-        if (code := getattr(error, "sqlite_errorname", None)) == "SQLITE_NOTADB":
+        code = getattr(error, "sqlite_errorname", None)
+        if code == "SQLITE_NOTADB":
             raise foreign from None
         if code == "SQLITE_BUSY":
             raise WriteError("another run is using this state file; try later", path) from None

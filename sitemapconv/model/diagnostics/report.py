@@ -13,6 +13,9 @@ from .outcomes import Outcomes, SiteOutcome
 from .problems import LOSING, OnProblem, Problem, Problems
 from .skipped import Skipped
 
+# A survey of many sites may have hundreds of problems, and a warning is one line.
+_MOST_IN_A_WARNING = 10
+
 
 class Report:
     """What a run did. `write()` and `convert()` return one, and a `Reader` has one."""
@@ -105,7 +108,11 @@ class Report:
         if self._on_problem:
             for sentence in lost:
                 self._on_problem(Problem("field-lost", sentence, "dropped"))
-        elif found := (self.problems.sentences(LOSING) if self.problems else []) + lost:
+            return
+        problems = self.problems.sentences(LOSING)
+        if len(problems) > _MOST_IN_A_WARNING:
+            problems[_MOST_IN_A_WARNING:] = ["the report has the other problems"]
+        if found := problems + lost:
             warnings.warn("; ".join(found), SitemapWarning, stacklevel=_caller_level())
 
     def as_dict(self) -> dict[str, Any]:
