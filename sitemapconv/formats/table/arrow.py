@@ -24,10 +24,10 @@ except ImportError:
         "folder, run pip install '.[parquet]' (or pip install pyarrow)"
     ) from None
 
-#: Arrow's times are all in UTC, so in a snapshot a column with this ending is beside each. It holds
-#: the offset that the document gave, such as +02:00, or nothing for a day without a time.
+#: Arrow stores times in UTC, so a snapshot has a second column for each date, with this suffix. It
+#: holds the offset that the document gave, such as +02:00, or "" for a day without a time.
 OFFSET = "_offset"
-# So much JSON makes one record batch.
+# A record batch is made each time that this many bytes of JSON have been collected.
 _BATCH_BYTES = 2**21
 
 _encode = msgspec.json.Encoder().encode_lines
@@ -62,12 +62,14 @@ def _with_times(names: list[str], arrays: list[Any], offsets: bool) -> dict[str,
         if name not in (*DATE_FIELDS, "date"):
             columns[name] = _nested(array, offsets)
             continue
-        has_time, end = compute.match_substring(array, "T"), compute.utf8_slice_codeunits
+        has_time = compute.match_substring(array, "T")
         midnight = compute.binary_replace_slice(array, 10, 99, "T00:00:00Z")
         columns[name] = compute.if_else(has_time, array, midnight).cast(_TIME)
         if offsets and name != "date":
-            zone = compute.if_else(compute.ends_with(array, "Z"), end(array, -1), end(array, -6))
-            columns[name + OFFSET] = compute.if_else(has_time, zone, end(array, 0, 0))
+            substring = compute.utf8_slice_codeunits
+            is_utc = compute.ends_with(array, "Z")
+            zone = compute.if_else(is_utc, substring(array, -1), substring(array, -6))
+            columns[name + OFFSET] = compute.if_else(has_time, zone, substring(array, 0, 0))
     return columns
 
 
@@ -82,7 +84,10 @@ def _nested(array: Any, offsets: bool) -> Any:
 
 
 def _parsed(lines: bytes | bytearray, names: Container[str], is_snapshot: bool) -> dict[str, Any]:
-    """Going through JSON keeps the loops in C, and spares pyarrow its import of pandas."""
+    """Parse JSON Lines into Arrow arrays.
+
+    Converting by way of JSON keeps the loops in C. It also keeps pyarrow from importing pandas.
+    """
     whole = json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
     typed = json.ParseOptions(pa.schema(field for field in _FIELDS if field.name in names))
     try:
@@ -100,8 +105,9 @@ def schema(is_snapshot: bool) -> Any:
 
 
 def _batch(lines: bytearray, names: Container[str], is_snapshot: bool) -> Any:
-    """Rows of JSON, which have values only for `names`, with every column of the schema."""
-    found, wanted = _parsed(lines, names, is_snapshot), schema(is_snapshot)
+    """A record batch with the whole schema, from rows of JSON that have only the keys `names`."""
+    found = _parsed(lines, names, is_snapshot)
+    wanted = schema(is_snapshot)
     page = _parsed(b'{"kind": "page"}', ["kind"], False)["kind"][0]
     found["kind"] = compute.coalesce(found["kind"], page)
     found["date"] = compute.coalesce(found["date"], found["lastmod"])
@@ -111,15 +117,17 @@ def _batch(lines: bytearray, names: Container[str], is_snapshot: bool) -> Any:
 
 
 class Batcher:
-    """Gathers rows into large record batches, as each call of pyarrow costs.
+    """Gathers rows into large record batches, because each call of pyarrow has a fixed cost.
 
-    pyarrow needs no interpreter, so a thread makes one batch and calls `use` on it while the next
+    pyarrow releases the GIL, so a thread makes one batch and calls `use` on it while the next
     is being read. The methods return the results of `use` that have become ready.
     """
 
     def __init__(self, is_snapshot: bool, use: Callable[[Any], Any] = lambda batch: batch) -> None:
-        self._work = lambda lines, names: [use(_batch(lines, names, is_snapshot))] if lines else []
-        self._lines, self._names = bytearray(), set[str]()
+        self._is_snapshot = is_snapshot
+        self._use = use
+        self._lines = bytearray()
+        self._names: set[str] = set()
         self._thread = ThreadPoolExecutor(1)
         self._working: Future[list[Any]] = self._thread.submit(list)
 
@@ -141,10 +149,15 @@ class Batcher:
             return self._begin_batch() + self._working.result()
 
     def _begin_batch(self) -> list[Any]:
-        ready, names = self._working.result(), {"kind", "lastmod", "date", *self._names}
-        self._working = self._thread.submit(self._work, self._lines, names)
-        self._lines, self._names = bytearray(), set()
+        ready = self._working.result()
+        names = {"kind", "lastmod", "date", *self._names}
+        self._working = self._thread.submit(self._convert, self._lines, names)
+        self._lines = bytearray()
+        self._names = set()
         return ready
+
+    def _convert(self, lines: bytearray, names: set[str]) -> list[Any]:
+        return [self._use(_batch(lines, names, self._is_snapshot))] if lines else []
 
 
 def stream(batches: Iterator[list[Entry]]) -> Any:

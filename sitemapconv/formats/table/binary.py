@@ -10,7 +10,7 @@ from ...values.spool import temporary_file
 from ..context import Found, ReadContext
 from ..detect import Decode
 
-#: Raises `LimitError` if a file may not expand to so many bytes.
+#: Raises `LimitError` if a file is not allowed to expand to the given number of bytes.
 CheckSize = Callable[[int], None]
 
 
@@ -21,7 +21,7 @@ def errors_as_damage(noun: str) -> Iterator[None]:
         yield
     except (SitemapError, GeneratorExit, KeyboardInterrupt, SystemExit):
         raise
-    except BaseException as error:  # The libraries raise many kinds, and Rust's panics.
+    except BaseException as error:  # A panic in a Rust library is not an `Exception`.
         raise FormatError(f"the {noun} is damaged: {shown(error, 200)}") from error
 
 
@@ -49,7 +49,7 @@ class BinaryReader:
         return 1
 
     def check_size(self, expanded: int) -> None:
-        """Refuse a file that expands to more than its own size can justify."""
+        """Refuse a decompression bomb, by the ratio and, for a file from a site, by the size."""
         limits = self.context.settings.limits
         what = f"the content of the {self.noun}"
         limits.check_ratio(expanded, self._size, what)

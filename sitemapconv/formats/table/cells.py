@@ -1,4 +1,4 @@
-"""How entries lie in the cells of a table."""
+"""The columns of our tables, and the conversions between values and the text of cells."""
 
 from datetime import date
 
@@ -19,7 +19,8 @@ EXACT_DATES = {"lastmod": "lastmod_exact", "published": "published_exact"}
 # Lists and records, which a cell holds as JSON.
 JSON_FIELDS = {name for name, field in fields_of().items() if field.record or field.default == ()}
 
-# A spreadsheet runs a cell that starts with one of these, even after white space.
+# CSV injection: a spreadsheet runs a cell as a formula if it starts with one of these, even after
+# white space.
 _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 

@@ -7,12 +7,13 @@ from ..context import ReadSettings
 from .formulas import NO_VALUE
 from .header import HeaderSearch, is_url_like
 
-# Once the rows with a URL lead the other rows by so many, the rest need not be looked at.
+# The lead goes up by one for each row with a URL, and down by one for each other row, but never
+# below zero. Once it reaches this value, the table lists URLs and the search can stop.
 _SURE_LEAD = 10
 # At the end of a table, a smaller lead is enough. Notes often end with a link or two.
 _FINAL_LEAD = 3
-# Under a heading for URLs, even an address such as example.com/a shows that it is the header.
-_POOR_ADDRESS = re.compile(r"\s*[\w-]+(?:\.[\w-]+)*(?:/|\.[a-z]{2,}\b)\S*\s*")
+# A loosely written address, such as example.com/a. One below a URL heading confirms that heading.
+_LOOSE_ADDRESS = re.compile(r"\s*[\w-]+(?:\.[\w-]+)*(?:/|\.[a-z]{2,}\b)\S*\s*")
 
 
 def lists_urls(rows: Iterable[list[str]], settings: ReadSettings) -> bool:
@@ -46,4 +47,4 @@ def _may_be_url(cell: str) -> bool:
 
 
 def _is_address(cell: str) -> bool:
-    return is_url_like(cell) or NO_VALUE in cell or bool(_POOR_ADDRESS.fullmatch(cell))
+    return is_url_like(cell) or NO_VALUE in cell or bool(_LOOSE_ADDRESS.fullmatch(cell))

@@ -12,11 +12,11 @@ from .shape import DELIMITERS
 
 
 def split(record: str, delimiter: str) -> list[str]:
-    """The cells of a record. Spaces after a delimiter are no part of them."""
+    """The cells of a record. Spaces after a delimiter are dropped."""
     if '"' not in record and delimiter != " ":
         cells = record.split(delimiter)
         return [cell.lstrip(" ") for cell in cells] if " " in record else cells
-    # The limit is the process's own, and is only ever raised. Ours has bounded the record.
+    # This limit is global to the process, so it is never lowered. `Limits` has bounded the record.
     csv.field_size_limit(max(csv.field_size_limit(), len(record)))
     try:
         return next(csv.reader([record], delimiter=delimiter, skipinitialspace=True))
@@ -41,13 +41,16 @@ class Records:
         #: Until it is known, any of the delimiters may end a cell.
         self.delimiter = ""
         self._unfinished: list[str] = []
-        self._size = self._starts_on = 0
+        self._size = 0
+        self._starts_on = 0
 
     def columns(self, lines: list[str]) -> list[list[str]] | None:
         """The cells by column, if each line is a record, all are as wide, and none is padded."""
-        if self._unfinished or not (delimiter := self.delimiter):
+        delimiter = self.delimiter
+        if self._unfinished or not delimiter:
             return None
-        if '"' in (text := delimiter.join(lines)):
+        text = delimiter.join(lines)
+        if '"' in text:
             try:
                 rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
             except csv.Error:
@@ -84,7 +87,8 @@ class Records:
         lines = self._unfinished
         start = self._starts_on
         if re.match(rf'(?:[^"]++|"")*+"(?!") *+[^{DELIMITERS}]', line):
-            # This quote ends no cell, so the first one opened none, and the lines are rows.
+            # A closing quote would be followed by a delimiter. So the opening quote was a stray
+            # one, and the lines after it are rows of their own.
             self._unfinished = []
             self._log.problem("entry-unreadable", start, "a quote is never closed")
             yield from self.feed(lines[1:], start + 1)

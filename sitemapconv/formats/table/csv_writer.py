@@ -63,7 +63,8 @@ class CsvWriter(Writer):
             cells = list(map(clean.get, values, repeat("")))
         if max(map(len, cells)) > _EXCEL_CELL:
             limit = f"the {_EXCEL_CELL:,} characters that Excel shows"
-            if (note := f"some {name} cells are longer than {limit}") not in self.report.notes:
+            note = f"some {name} cells are longer than {limit}"
+            if note not in self.report.notes:
                 self.report.notes.append(note)
         return cells
 

@@ -21,8 +21,10 @@ def years_come_first(cells: Sequence[str]) -> bool:
 
 
 class DateOrder:
-    """Any row may show the order, or contradict it. So from the first date such as 03/04/2024 on,
-    rows wait for the end of the table, in a temporary file if they are many.
+    """Holds back rows with ambiguous dates until the order of day and month is known.
+
+    Any later row may reveal the order or contradict it. So from the first date such as 03/04/2024
+    on, all rows wait for the end of the table, in a temporary file if there are many.
     """
 
     def __init__(self, context: ReadContext, columns: list[int]) -> None:
@@ -33,7 +35,7 @@ class DateOrder:
         self._held: IO[bytes] | None = None
 
     def lets_pass(self, columns: Sequence[Sequence[str]]) -> bool:
-        """A quick test that the rows of these columns neither wait nor show an order."""
+        """Whether a batch can bypass this class: no rows are held, and its dates are all ISO."""
         return not self._held and all(years_come_first(columns[index]) for index in self._columns)
 
     def passed(self, rows: list[NumberedRow]) -> list[NumberedRow]:
@@ -52,6 +54,7 @@ class DateOrder:
         return rows[:ready]
 
     def _needs_the_order(self, date: re.Match[str], line: int) -> bool:
+        """Whether a date is ambiguous. If it reveals the order instead, that is recorded."""
         first = int(date[1])
         second = int(date[2])
         is_short = len(date[3]) == 2

@@ -53,7 +53,7 @@ class DelimiterSearch:
 
 
 def _likeliest(delimiters: list[str], above: str, records: list[str]) -> str:
-    """A delimiter that the record above has too wins, and then the one that splits most records."""
+    """Prefer a delimiter that is also in the record above, then the one that splits the most."""
 
     def rank(delimiter: str) -> tuple[bool, int]:
         return delimiter in above, sum(len(split(record, delimiter)) > 1 for record in records)

@@ -16,7 +16,7 @@ from .header import map_columns
 from .json_text import BAD_JSON
 from .rows import report_unread
 
-# So many rows are searched for the column of URLs, if no key is "loc".
+# The most rows to search for the column of URLs, if no key is "loc".
 _SAMPLE = 20
 # Our own frames have a column `date`, which repeats one of these.
 _DATED_FIELDS = frozenset(["lastmod", "published", "news", "videos"])
@@ -80,7 +80,9 @@ class Dictionaries:
 
 
 def _is_unread(row: Mapping[Any, Any]) -> bool:
-    return isinstance(kind := row.get("kind"), str) and kind == "unread"
+    kind = row.get("kind")
+    # pandas' NA raises when the result of comparing it is used, so the type is checked first.
+    return isinstance(kind, str) and kind == "unread"
 
 
 def _is_blank(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""What the exports of crawlers have beside URLs: columns to choose rows by, and hreflang."""
+"""The extra columns in the exports of crawlers: those that rows are filtered by, and hreflang."""
 
 import re
 from collections.abc import Callable
@@ -10,21 +10,21 @@ from ..context import ReadContext
 from .header import NumberedRow, find_column, is_url_like
 from .shape import heading
 
-# For the columns that show which rows are no pages, the condition that keeps the pages.
+# For each column that crawlers export, the `where` condition that keeps only indexable pages.
 _PAGES = {"status code": "=200", "content type": "~html", "indexability": "=Indexable"}
-# These are far more often words than Indonesian and Tongan.
+# As headings, these are far more often English words than the codes for Indonesian and Tongan.
 _WORDS = ("id", "to")
 
 
 def row_filter(labels: list[str], context: ReadContext) -> Callable[[list[str]], bool] | None:
-    """The test for the rows that the user wants. With none, a crawler's export gets advice."""
+    """The test that `where` asks for, or None. For an unfiltered crawl, a filter is suggested."""
     if not context.settings.where:
         known = [label + _PAGES[heading(label)] for label in labels if heading(label) in _PAGES]
         if known:
             context.log.problem("table-unfiltered", None, option("where", *known))
         return None
     tests = [(find_column(c.column, labels), c.holds) for c in context.settings.where]
-    # A snapshot's rows for what was unread always count.
+    # A snapshot's "unread" rows pass every filter, so that its gaps are still reported.
     kind = labels.index("kind") if "kind" in labels else len(labels)
 
     def keeps(cells: list[str]) -> bool:
@@ -56,9 +56,13 @@ class Languages:
         links = {}
         for index, language in self._columns.items():
             if index < len(cells) and cells[index].strip():
-                code = language if isinstance(language, str) else "".join(cells[language:][:1])
+                if isinstance(language, str):
+                    code = language
+                else:
+                    code = cells[language] if language < len(cells) else ""
+                code = code.strip()
                 href = context.values.read(LINK, "hreflang", cells[index], line)
-                if href and (code := code.strip()):
+                if href and code:
                     links[href, code] = {"href": href, "hreflang": code}
                 elif href:
                     context.log.problem("value-invalid", line, "hreflang without a language")

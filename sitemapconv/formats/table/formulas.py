@@ -1,4 +1,4 @@
-"""Shows the formulas that matter to the library that reads workbooks, which gives only values.
+"""Makes formulas visible to calamine, the library that reads workbooks, which gives only values.
 
 A formula that has no value would look like an empty cell, and `=HYPERLINK(url, text)` like its
 text. So the library is given a copy of the workbook in which such cells hold marked text.
@@ -12,7 +12,7 @@ from typing import IO
 from .workbook_size import pieces_of
 
 #: A cell with a link holds its text, this mark and its target. One without a value holds `NO_VALUE`
-#: and its formula. Unicode keeps these code points for a program's own use.
+#: and its formula. The marks are Unicode noncharacters, which are reserved for such internal use.
 LINK = "\ufdd0link\ufdd1"
 NO_VALUE = "\ufdd0=\ufdd1"
 WITHOUT_VALUE = "a formula without a value (open the workbook in Excel, and save it again)"
@@ -30,9 +30,9 @@ _HYPERLINK = re.compile(
 
 
 def with_formulas_marked(archive: zipfile.ZipFile) -> IO[bytes] | None:
-    """The copy, or None if no cell needs a mark."""
+    """A copy of the workbook with those cells marked, or None if it has no such cell."""
     parts = list(map(archive.getinfo, dict.fromkeys(archive.namelist())))
-    # Programs that cannot calculate ask Excel to, and some of them save 0 as every value.
+    # Programs that cannot evaluate formulas set fullCalcOnLoad, and some save 0 as each result.
     books = (archive.read(part) for part in parts if part.filename.endswith("workbook.xml"))
     zero_is_no_value = any(re.search(rb"""fullCalcOnLoad=["'](?:1|true)""", xml) for xml in books)
 
@@ -43,7 +43,8 @@ def with_formulas_marked(archive: zipfile.ZipFile) -> IO[bytes] | None:
 
     if all(marked(xml) == xml for part in parts for xml in pieces_of(archive, part)):
         return None
-    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
         for part in parts:
             with copy.open(part.filename, "w", force_zip64=True) as content:
                 content.writelines(map(marked, pieces_of(archive, part)))
@@ -65,5 +66,5 @@ def _marked_cell(cell: re.Match[bytes], zero_is_no_value: bool) -> bytes:
         return cell[0]
     else:
         text = NO_VALUE.encode() + formula
-    # The library takes no notice of prefixes.
+    # calamine ignores namespace prefixes, so the new cell needs none.
     return b'<c%b t="inlineStr"><is><t>%b</t></is></c>' % (re.sub(_TYPE, b"", attributes), text)

@@ -20,8 +20,8 @@ _SYNONYMS = {"change frequency": "changefreq", "change freq": "changefreq", "tit
 # The columns for `loc` and `lastmod` are chosen by rules of their own.
 _OUR_FIELDS = {*Entry.__struct_fields__, "error"} - {"loc", "lastmod"}
 _DATE = re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d\d")
-_POOR_URL = r"\s*(?:\Z|\S*/|www\.)"
-# So many rows may stand above the header, and so many of them may hold a URL.
+_EMPTY_OR_LOOSE_URL = r"\s*(?:\Z|\S*/|www\.)"
+# The most title rows that may stand above the header, and the most of them that may hold a URL.
 _MOST_TITLE_ROWS = 10_000
 _MOST_TITLE_URLS = 2
 # Those rows wait in memory, so their cells and characters are bounded too.
@@ -48,16 +48,20 @@ def _filled(cells: list[str]) -> int:
 
 
 class HeaderSearch:
-    """Gathers the first rows. A title row may name the site, so even the first URLs wait."""
+    """Collects the first rows until the header is known.
+
+    The first row with a URL does not end the search, because a title row may name the site.
+    """
 
     def __init__(self, settings: ReadSettings) -> None:
         self._settings = settings
         self._headings = (heading(settings.url_column),) if settings.url_column else URL_HEADINGS
         #: The rows so far that are not empty.
         self.rows: list[NumberedRow] = []
-        #: Which of them has a heading that names the column of URLs.
+        #: The index in `rows` of the row that has a heading for the column of URLs.
         self.named: int | None = None
-        self._with_urls = self._size = 0
+        self._with_urls = 0
+        self._size = 0
 
     def is_url_heading(self, cell: str) -> bool:
         """Whether a cell is a heading for the column of URLs."""
@@ -158,18 +162,18 @@ def map_columns(
         headed(["loc"])[:1]
         or [i for i in named if i in with_urls]
         # A column called "Page" may hold titles. An empty or relative URL does not disqualify it.
-        or [i for i in named if i >= len(first) or re.match(_POOR_URL, first[i])]
+        or [i for i in named if i >= len(first) or re.match(_EMPTY_OR_LOOSE_URL, first[i])]
         or [i for i in holding(is_url_like) if i not in taken]
         or named
     )
-    dates = (headed(["lastmod"])[:1] or headed(_DATE_HEADINGS)) if header else holding(_DATE.match)
+    named_dates = headed(["lastmod"])[:1] or headed(_DATE_HEADINGS)
+    dates = named_dates if header else holding(_DATE.match)
 
     url = _choose("url_column", context.settings.url_column, urls, labels, line)
     if url is None and not taken:
         raise _no_column(labels)
-    if (
-        date := _choose("date_column", context.settings.date_column, dates, labels, line)
-    ) is not None:
+    date = _choose("date_column", context.settings.date_column, dates, labels, line)
+    if date is not None:
         fields[date] = "lastmod"
     if url is not None:
         fields[url] = "loc"
@@ -180,7 +184,8 @@ def find_column(chosen: str, labels: list[str]) -> int:
     """The index of the column that a user named, by its heading or its number."""
     if chosen.isdecimal() and 0 < int(chosen) <= len(labels):
         return int(chosen) - 1
-    if heading(chosen) not in (headings := list(map(heading, labels))):
+    headings = list(map(heading, labels))
+    if heading(chosen) not in headings:
         there_are = shown(", ".join(labels), 300)
         raise FormatError(f"no column is called '{chosen}'; there are: {there_are}")
     return headings.index(heading(chosen))

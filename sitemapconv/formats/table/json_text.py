@@ -39,7 +39,7 @@ def for_json(entry: Entry | None) -> Any:
 
 
 def _own_kind(kind: str) -> str:
-    """msgspec leaves a default out only if it is the very same object, and no unpickled copy."""
+    """Intern "page". msgspec omits a default by identity, which an unpickled string lacks."""
     return "page" if kind == "page" else kind
 
 
@@ -53,7 +53,11 @@ def encode_lines(values: list[Any]) -> bytes:
 
 
 def _all_with_days(values: Sequence[Any]) -> list[Any]:
-    """The pages of one day share one object. Equality would not tell it from midnight in UTC."""
+    """`with_days` for a column, computed once for each distinct object.
+
+    Pages of the same day share one object. The cache is keyed by identity, because a day without
+    a time compares equal to midnight in UTC.
+    """
     ids = list(map(id, values))
     table = {key: with_days(value) for key, value in dict(zip(ids, values)).items()}
     return list(map(table.__getitem__, ids))

@@ -39,6 +39,7 @@ class JsonLinesReader(LineReader):
     def read(self, lines: list[str], first: int) -> Iterator[Found]:
         numbers: range | list[int] = range(first, first + len(lines))
         try:
+            # A long line may have too many elements, so it takes the slow path, which counts them.
             if max(map(len, lines)) > self.context.settings.limits.entry_elements:
                 raise msgspec.DecodeError
             rows = list(map(_decode, lines))
@@ -60,7 +61,8 @@ class JsonLinesReader(LineReader):
                 self.context.log.problem("truncated", self.line_reached(), "it ends inside a row")
                 cut_off = True
         yield from super().close(cut_off)
-        if self._rows == 1 and not {"loc", "kind"}.intersection(keys := self._first_keys or ()):
+        keys = self._first_keys or ()
+        if self._rows == 1 and "loc" not in keys and "kind" not in keys:
             raise FormatError(f"not a sitemap: it is JSON with the keys {shown(', '.join(keys))}")
 
     def _row(self, line: str, number: int) -> dict[str, Any] | None:

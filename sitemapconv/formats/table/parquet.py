@@ -25,7 +25,7 @@ from .rows import entries_from_columns, unread_rows
 from .table_reader import TableReader
 
 # isort: split
-# `arrow` has by now explained a missing pyarrow.
+# `arrow` is imported first, because it raises a helpful error if pyarrow is not installed.
 import pyarrow as pa
 from pyarrow import compute, parquet
 
@@ -37,7 +37,7 @@ def _as_text(batch: Any) -> Iterator[list[str]]:
 
 
 def _plain_type(type: Any) -> Any:
-    """The same type with text for times and for shared texts, which Python gets far sooner."""
+    """The type with times as strings and dictionaries decoded, on which `to_pylist` is faster."""
     if pa.types.is_struct(type):
         return pa.struct([(field.name, _plain_type(field.type)) for field in type])
     if pa.types.is_list(type) or pa.types.is_large_list(type):

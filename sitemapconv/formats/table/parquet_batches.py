@@ -17,12 +17,12 @@ from .parquet_checksum import verify_checksum
 from .parquet_pages import RowGroup, row_groups
 
 _ROWS_READ = 4096
-# What a row counts for even if it is empty, and what Arrow needs to decode one item of a list.
+# The memory charged for each row, even an empty one, and for decoding each item of a list.
 _ROW_BYTES = 8
 _ITEM_BYTES = 32
-# The bytes of a page are copied so many times on their way to a Python string.
+# How many times the bytes of a page are copied on their way to a Python string.
 _COPIES = 4
-# What the texts that Arrow cannot hold as a dictionary may take in one batch.
+# The most memory, in one batch, for strings that are not dictionary-encoded.
 _EXPANDED_BYTES = 2**25
 
 #: Record batches, each with the numbers of its rows.
@@ -49,14 +49,16 @@ class ParquetSource:
 
     def batches(self) -> Batches:
         """All the rows. Raises `FormatError` at the end if some are missing."""
-        size = rows = 0
+        size = 0
+        rows = 0
         for number, batch_size in enumerate(self._batch_sizes):
             for batch in self._file.iter_batches(batch_size, [number], use_threads=False):
                 size += sum(map(_expanded_size, batch.columns))
                 self._check_size(size)
                 yield from self._in_parts(batch, rows + 1)
                 rows += len(batch)
-        if rows != (promised := self._file.metadata.num_rows):
+        promised = self._file.metadata.num_rows
+        if rows != promised:
             raise FormatError(f"the Parquet file is damaged: it has {rows:,} of {promised:,} rows")
 
     def _measure(self, group: RowGroup) -> int:

@@ -1,4 +1,4 @@
-"""A checksum of a whole Parquet file. The format's own cover neither page headers nor the footer.
+"""A checksum of a whole Parquet file. Parquet's own checksums omit page headers and the footer.
 
 It stands between the last page and the footer. Other readers go by the offsets in the footer, so
 they never look there, and a program that saves the table again does not copy it.

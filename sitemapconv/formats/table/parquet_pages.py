@@ -12,7 +12,8 @@ from .thrift import Fields, read_struct
 
 # FileMetaData, RowGroup and ColumnChunk.
 _ROW_GROUPS = 4
-_COLUMNS, _ROW_COUNT = 1, 3
+_COLUMNS = 1
+_ROW_COUNT = 3
 _COLUMN_METADATA = 3
 # ColumnMetaData.
 _ENCODINGS = 2
@@ -21,7 +22,8 @@ _CHUNK_BYTES = 7
 _DATA_OFFSET = 9
 _DICTIONARY_OFFSET = 11
 # PageHeader. The last three are structs, whose first field counts the values.
-_UNCOMPRESSED_SIZE, _COMPRESSED_SIZE = 2, 3
+_UNCOMPRESSED_SIZE = 2
+_COMPRESSED_SIZE = 3
 _DATA_PAGE = 5
 _DICTIONARY_PAGE = 7
 _DATA_PAGE_V2 = 8
@@ -54,7 +56,7 @@ def row_groups(file: IO[bytes], footer_length: int) -> list[RowGroup]:
             chunks = [_measure(file, column[_COLUMN_METADATA]) for column in group[_COLUMNS]]
             groups.append(RowGroup(max(group[_ROW_COUNT], 0), chunks))
     except (KeyError, TypeError, AttributeError):
-        # Thrift gives each field the type that its bytes say.
+        # Thrift data declares its own types, so in a damaged file a field can have any type.
         raise ValueError("a field of its metadata is missing or has the wrong type") from None
     return groups
 

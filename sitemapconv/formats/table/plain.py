@@ -24,7 +24,7 @@ from .json_text import BAD_JSON
 from .shape import DELIMITERS
 from .sheets import rows_of, sheets_of
 
-# The caller's test of a row is tried on so many of the first lines.
+# How many of the first lines the caller's `RowTest` is tried on, to choose the delimiter.
 _TESTED_LINES = 1000
 
 #: Says whether a row has the cells that the caller expects, such as two URLs.
@@ -74,7 +74,8 @@ class PlainReader:
         return [_json_table(text) if text.startswith("{") else self._csv(text)]
 
     def _zipped(self, data: bytes, check_size: CheckSize) -> Iterator[Table]:
-        with zipped.opened(file := io.BytesIO(data)) as archive:
+        file = io.BytesIO(data)
+        with zipped.opened(file) as archive:
             if zipped.is_workbook(archive):
                 for sheet in sheets_of(file, check_size):
                     rows = rows_of(sheet, self._settings, self._log, self._urls_in_a_row)

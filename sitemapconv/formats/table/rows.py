@@ -21,7 +21,7 @@ Row = dict[str, Any]
 
 
 def unread_rows(report: Report) -> list[Row]:
-    """The rows by which a snapshot remembers the documents of which something is missing."""
+    """The "unread" rows of a snapshot: one for each document that was not read in full."""
     return [{"kind": "unread", "source": s, "error": error} for s, error in report.gaps.items()]
 
 
@@ -41,9 +41,12 @@ def entries_from(rows: list[Row], lines: Sequence[int], reader: ValueReader) -> 
 
 def entries_from_columns(given: Columns, lines: Sequence[int], reader: ValueReader) -> Found:
     """The same for columns, in which None stands for an absent value."""
-    if "unread" in (kinds := given.get("kind", ())):
-        for index in (index for index, kind in enumerate(kinds) if kind == "unread"):
-            report_unread({name: given[name][index] for name in given}, lines[index], reader.log)
+    kinds = given.get("kind", ())
+    if "unread" in kinds:
+        for index, kind in enumerate(kinds):
+            if kind == "unread":
+                row = {name: given[name][index] for name in given}
+                report_unread(row, lines[index], reader.log)
         kept = [kind != "unread" for kind in kinds]
         given = {name: list(compress(values, kept)) for name, values in given.items()}
         lines = list(compress(lines, kept))
@@ -53,7 +56,8 @@ def entries_from_columns(given: Columns, lines: Sequence[int], reader: ValueRead
     for name in sorted({"loc", "source", *given}):
         values = given.get(name) or [None] * len(lines)
         if name in fields_of():
-            columns[name] = (_from_text if name in KINDS else _typed)(name, values, lines, reader)
+            convert = _from_text if name in KINDS else _typed
+            columns[name] = convert(name, values, lines, reader)
         elif count := len(values) - values.count(None):
             reader.log.lose("minor", f"<{name}>", count)
     entries = from_columns(Entry, columns, len(lines))
@@ -70,7 +74,10 @@ def entries_from_columns(given: Columns, lines: Sequence[int], reader: ValueRead
 def _from_text(
     name: str, values: Sequence[Any], lines: Sequence[int], reader: ValueReader
 ) -> Sequence[Any]:
-    kind, absent = KINDS[name], "" if name == "loc" else None
+    """Read a column whose values are parsed from text, such as URLs and dates."""
+    kind = KINDS[name]
+    # A missing URL is read as "", so that it is reported.
+    absent = "" if name == "loc" else None
     texts = values
     if set(map(type, values)) != {str}:
         texts = [v if type(v) is str else absent if v is None else str(v) for v in values]
@@ -83,6 +90,7 @@ def _from_text(
 def _typed(
     name: str, values: Sequence[Any], lines: Sequence[int], reader: ValueReader
 ) -> list[Any]:
+    """Check a column against its field's type: all at once, or one by one if that fails."""
     field = fields_of()[name]
     default = reader.log.source if name == "source" else field.default
     if values.count(None) == len(values):

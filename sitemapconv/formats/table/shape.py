@@ -1,4 +1,7 @@
-"""Tells the header and the rows of a table from the lines of a list."""
+"""Format detection for CSV: tells a table from a plain list of URLs by its first lines.
+
+The tests here return None when they need more lines to decide.
+"""
 
 import re
 from collections.abc import Container
@@ -10,7 +13,8 @@ from ..detect import URL_START, Candidate
 DELIMITERS = "\t;,|"
 URL_HEADINGS = ("loc", "url", "address", "link", "page", "urls", "pages", "page url", "top pages")
 
-# A comma or semicolon is legal in a URL, so it ends a cell only before what no URL goes on with.
+# A line that looks like a row. A comma or a semicolon is legal in a URL, so it counts as a
+# delimiter only before something unlikely in one: a space, a quote, a URL, a date or a status code.
 _ROW = (
     rb"""[^\t]*\t\s*\S|"[^"]*"[,;]|[^?#]*?[,;](?:[ ",;]|\Z)|.*[,;|] ?"?%b"""
     rb"""|.*[,;|] ?\d{1,4}[-/.]\d\d?[-/.]\d{2}"""
@@ -42,7 +46,7 @@ def is_header(line: str) -> bool:
 
 
 def recognises(first: Candidate) -> bool | None:
-    """Whether a line is a table's. One that could be a URL is a row only if the next are too."""
+    """Whether a document is a table. If its first line could be a URL, the next lines decide."""
     line = first.line
     if first.settings.url_column:
         return True
@@ -61,7 +65,8 @@ def recognises(first: Candidate) -> bool | None:
 
 def _heads_rows(first: Candidate) -> bool | None:
     """Whether the lines below have URLs, and as many cells as this line, whatever it calls them."""
-    if not (delimiters := [d for d in DELIMITERS.encode() if d in first.line]):
+    delimiters = [d for d in DELIMITERS.encode() if d in first.line]
+    if not delimiters:
         return False
     if b"://" in first.line:
         return False
@@ -77,7 +82,7 @@ def _heads_rows(first: Candidate) -> bool | None:
 
 
 def _has_cells(first: Candidate) -> bool | None:
-    """A file with a table's name is one, unless only some lines of a single column hold commas."""
+    """For a file named .csv or .tsv: whether its lines share a delimiter, or any is like a row."""
     lines, more_may_come = first.lines(3)
     if more_may_come:
         return None

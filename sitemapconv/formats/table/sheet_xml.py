@@ -21,8 +21,8 @@ _DAY_SECONDS = 86_400
 # The numbers of the workbook's formats for a day and for a time. The header's is 1.
 _DAY_STYLE = 2
 _TIME_STYLE = 3
-# Excel reads _x000B_ as a character. That is how it holds those that XML cannot, and an underscore
-# that would begin such an escape is escaped itself.
+# Excel writes a character that XML forbids as an escape such as _x000B_. A literal underscore that
+# would start such an escape must be escaped too.
 _NEEDS_ESCAPE = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[\da-fA-F]{4})"
 )
@@ -93,7 +93,7 @@ def _text(text: str, heading: str) -> str:
 
 
 def _date(value: date) -> str:
-    """A time is shown as its own clock gave it, without its zone."""
+    """A date's cell. Excel has no time zones, so a time is written as local time."""
     days = value.toordinal() - _EPOCH
     if isinstance(value, datetime) and not is_date_only(value):
         if value.year < _FIRST_YEAR:

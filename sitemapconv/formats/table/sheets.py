@@ -42,7 +42,7 @@ def sheets_of(file: IO[bytes], check_size: CheckSize) -> Iterator[Sheet]:
 def rows_of(
     sheet: Sheet, settings: ReadSettings, log: ProblemLog, urls_wanted: int = 1
 ) -> Iterator[list[str]]:
-    """The rows of a sheet as text. Where a row shows too few URLs, links stand for their targets.
+    """The rows of a sheet as text. In a row with too few URLs, hyperlinks give their targets.
 
     If headings name the columns of URLs, only those count, so that a linked title stays a title.
     """
@@ -79,7 +79,7 @@ def _cells_and_links(sheet: Any) -> Iterator[tuple[list[str], dict[int, str]]]:
     """The text of each row's cells, and for the columns that link to a URL, that URL."""
     targets: dict[int, dict[int, str]] = {}
     for link in filter(lambda link: link.target, sheet.hyperlinks):
-        (row, column) = link.range[0]
+        row, column = link.range[0]
         fragment = f"#{link.location}" if link.location else ""
         targets.setdefault(row, {})[column - sheet.start[1]] = link.target + fragment
     for number, values in enumerate(sheet.iter_rows(preserve_errors=True)):

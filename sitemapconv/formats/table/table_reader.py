@@ -19,8 +19,9 @@ from .json_text import BAD_JSON
 from .rows import entries_from_columns
 
 _SERIAL_DATE = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
-# A formula's error, such as #REF! or #N/A, and a route, such as #/about or #!/about.
-_NO_COMMENT = re.compile(r"#(?:[A-ZÄÖÜ/0_¡¿]+[!?]|N/[AD]|NV)\s*\Z|#!?/")
+# Cells that start with # but are not comments: a formula's error, such as #REF! or #N/A, and a
+# route, such as #/about or #!/about.
+_NOT_A_COMMENT = re.compile(r"#(?:[A-ZÄÖÜ/0_¡¿]+[!?]|N/[AD]|NV)\s*\Z|#!?/")
 
 
 class TableReader:
@@ -47,7 +48,11 @@ class TableReader:
             yield from self.feed([*self._begin(), *rows])
 
     def feed_columns(self, table: list[list[str]], lines: Sequence[int]) -> Iterator[Found]:
-        """The same for a batch of several columns. If no row stands out, they stay columns."""
+        """As `feed`, for a batch given as columns.
+
+        The fast path reads the columns as they are. It applies if no row can be a repeated header,
+        a blank or a comment, or need a filter, hreflang or the order of dates.
+        """
         if (
             len(table) == len(self._fields)
             and not (self._keeps or self._languages.used)
@@ -88,9 +93,8 @@ class TableReader:
         table, lines = zip(*rows)
         columns = self._columns(zip_longest(*table, fillvalue=""))
         if self._languages.used:
-            links = columns["alternates"] = [
-                self._languages.alternates(*row, self._context) for row in rows
-            ]
+            links = [self._languages.alternates(*row, self._context) for row in rows]
+            columns["alternates"] = links
             if "loc" not in self._fields:
                 columns, lines = _page_for_each_link(columns, links, lines)
         return entries_from_columns(columns, lines, self._context.values)
@@ -98,16 +102,16 @@ class TableReader:
     def _is_wanted(self, cells: list[str], line: int) -> bool:
         if cells == self._header:  # Exports that were joined end to end.
             return False
-        fields, context = self._fields, self._context
+        fields = self._fields
+        context = self._context
         if cells and cells[0].startswith("#") and self._is_comment(cells):
             comment = ", ".join(filter(None, cells))
             if not context.log.notice_failure(comment, line):
                 context.log.problem("line-ignored", line, comment)
             return False
         if len(cells) != len(fields) or len(cells) == 1:
-            if not any(map(is_address, cells)) and context.log.notice_failure(
-                " ".join(cells), line
-            ):
+            has_url = any(map(is_address, cells))
+            if not has_url and context.log.notice_failure(" ".join(cells), line):
                 return False
             if any(cell.strip() for cell in cells[len(fields) :]):
                 # An unquoted comma in the URL has split it, and its first half is another URL.
@@ -121,7 +125,7 @@ class TableReader:
 
     def _is_comment(self, cells: list[str]) -> bool:
         """Whether a row that starts with "#" is a comment. A cell such as "#12" may be a value."""
-        if _NO_COMMENT.match(cells[0]):
+        if _NOT_A_COMMENT.match(cells[0]):
             return False
         if self._fields[0] == "loc":
             return True
@@ -159,15 +163,20 @@ class TableReader:
 def _page_for_each_link(
     columns: Columns, links: list[list[dict[str, str]]], lines: Sequence[int]
 ) -> tuple[Columns, tuple[int, ...]]:
-    """In a table of nothing but languages, each URL is a page."""
-    urls = (dict.fromkeys(link["href"] for link in own) or [""] for own in links)
-    rows, locs = zip(*((row, url) for row, own in enumerate(urls) for url in own))
+    """Make a page of each URL, for a table that has a column for each language but no `loc`."""
+    rows = []
+    locs = []
+    for row, row_links in enumerate(links):
+        # A row without a URL gets an empty one, so that it is reported.
+        for url in dict.fromkeys(link["href"] for link in row_links) or [""]:
+            rows.append(row)
+            locs.append(url)
     repeated: Columns = {name: [values[row] for row in rows] for name, values in columns.items()}
     return repeated | {"loc": locs}, tuple(lines[row] for row in rows)
 
 
 def _serial_date(cell: str) -> str:
-    """A spreadsheet's count of days, which a date becomes when its cell loses its format."""
+    """Convert an Excel serial date, the count of days that an unformatted date cell shows."""
     days = float(cell.replace(",", "."))
     moment = datetime(1899, 12, 30) + timedelta(seconds=round(days * 86400))
     return moment.date().isoformat() if cell.isdigit() else moment.isoformat()

@@ -71,7 +71,7 @@ class Workbook:
         self._folder = temporary_folder()
         self._without_rows = io.BytesIO()
         self._book = xlsxwriter.Workbook(self._without_rows, {"in_memory": True})
-        # The same rows always give the same bytes.
+        # A fixed date makes the output reproducible.
         self._book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         self._bold = self._book.add_format({"bold": True})
         self._day = self._book.add_format({"num_format": "yyyy-mm-dd"})

@@ -23,8 +23,13 @@ _LINK_ID = rb""":id\s*=\s*["'](?:(\w+)["'])?"""
 
 def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
     """The estimate after each piece that is unpacked, so that the caller can stop early."""
-    size, lengths = 0, [0]
-    link_bytes = most_uses = 0
+    size = 0
+    # The size of each shared string, after that of the XML before the first one.
+    lengths = [0]
+    # Hyperlinks are bounded by the size of all their targets, times the uses of the most used one.
+    link_bytes = 0
+    most_uses = 0
+    # The shared strings come first, so that their sizes are known when the sheets use them.
     for part in sorted(archive.infolist(), key=lambda part: not _holds_texts(part)):
         width = height = 0
         link_uses = Counter[bytes]()
@@ -36,9 +41,13 @@ def growing_size(archive: zipfile.ZipFile) -> Iterator[int]:
                 lengths += others
             uses = map(int, re.findall(_SHARED_TEXT, xml))
             size += sum(lengths[min(number + 1, len(lengths) - 1)] for number in uses)
-            width, height = map(max, (width, height), _extent(xml))
-            link_bytes += len(xml) if part.filename.lower().endswith(".rels") else 0
-            link_uses.update(ids := re.findall(_LINK_ID, xml))
+            last_column, last_row = _extent(xml)
+            width = max(width, last_column)
+            height = max(height, last_row)
+            if part.filename.lower().endswith(".rels"):
+                link_bytes += len(xml)
+            ids = re.findall(_LINK_ID, xml)
+            link_uses.update(ids)
             most_uses = max([most_uses, *map(link_uses.__getitem__, ids)])
             yield size + width * height * _CELL_BYTES + link_bytes * most_uses
 
@@ -49,13 +58,15 @@ def _holds_texts(part: zipfile.ZipInfo) -> bool:
 
 def pieces_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
     """All that a part really holds, whatever size it claims, in pieces that end between cells."""
-    part, rest = copy(part), b""
-    part.file_size = 2**62
+    part = copy(part)
+    part.file_size = 2**62  # zipfile would stop at the declared size, which may be a lie.
+    rest = b""
     with archive.open(part) as content:
         for chunk in chunks_of(content):
             whole, end, rest = (rest + chunk).rpartition(b"c>")
             if not end and len(rest) > 2**20:
-                whole, rest = rest, b""
+                whole = rest
+                rest = b""
             yield whole + end
     yield rest
 

@@ -40,14 +40,16 @@ class XlsxReader(BinaryReader):
                 yield from self._read_files(archive)
 
     def _read_sheets(self, file: IO[bytes]) -> Iterator[Found]:
-        context, has_read = self.context, False
+        context = self.context
+        has_read = False
         for sheet in sheets_of(file, self.check_size):
             if not self._sheet_lists_urls(sheet):
                 context.log.lose("minor", f"sheet '{shown(sheet.name)}'")
                 continue
             if sheet.is_hidden:
                 context.log.problem("sheet-hidden", None, sheet.name)
-            table, has_read = TableReader(context), True
+            has_read = True
+            table = TableReader(context)
             rows = _with_exact_dates(rows_of(sheet, context.settings, context.log))
             for batch in in_batches(map(self._with_values, rows, count(1))):
                 yield from table.feed(batch)
@@ -124,7 +126,7 @@ def _with_exact_dates(rows: Iterable[list[str]]) -> Iterator[list[str]]:
 
 
 def _is_same_clock(date: str, exact: str) -> bool:
-    """If not, a person has changed the date, and theirs counts."""
+    """Whether a date cell still agrees with its exact text. If not, it was edited, and it wins."""
     try:
         first, second = map(datetime.fromisoformat, (date, exact))
     except ValueError:
