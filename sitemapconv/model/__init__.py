@@ -1,1 +1,1 @@
-"""What every other part speaks of: entries, errors, limits and diagnostics."""
+"""The types that all other parts share: entries, errors, limits and diagnostics."""

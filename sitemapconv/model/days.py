@@ -2,7 +2,8 @@
 
 from datetime import datetime, time, timedelta, timezone
 
-# A date without a time is midnight in this zone. It is known by its name, which survives pickling.
+# A date without a time is midnight in this zone. The zone is recognised by its name,
+# because its identity does not survive pickling.
 DATE_ONLY = timezone(timedelta(0), "date")
 
 

@@ -142,7 +142,7 @@ class Extra(Record, frozen=True):
     name: str
     xml: str
     family: Literal["sitemap", "feed"]
-    #: The field of the entry that was taken from this element, for want of any other.
+    #: The field of the entry that was taken from this element, because no standard one gave it.
     fills: str | None = None
 
 
@@ -157,7 +157,8 @@ def _find(name: str, extras: tuple[Extra, ...]) -> "Iterator[ForeignElement]":
 def _plain(value: Any) -> Any:
     """A value as JSON holds it. A record leaves out the fields that have their defaults."""
     if isinstance(value, Record):
-        fields, defaults = structs.asdict(value), value.__struct_defaults__
+        fields = structs.asdict(value)
+        defaults = value.__struct_defaults__
         for name, default in zip(reversed(value.__struct_fields__), reversed(defaults)):
             if type(fields[name]) is type(default) and fields[name] == default:
                 del fields[name]

@@ -63,7 +63,8 @@ class SitemapWarning(UserWarning):
 def fetch_error(kind: FailureKind, reason: str, status: int | None = None) -> SourceError:
     """The error for a URL that could not be fetched."""
     error = SourceError(reason)
-    error.kind, error.status = kind, status
+    error.kind = kind
+    error.status = status
     return error
 
 

@@ -28,7 +28,7 @@ class ForeignElement(Struct, frozen=True):
 
 
 def local_name(name: str) -> str:
-    """A name without its prefix or namespace. Documents are careless about case, so it is lower."""
+    """A name without its prefix or namespace, in lower case, because documents vary in case."""
     return name.rpartition("}")[2].rpartition(":")[2].lower()
 
 

@@ -12,7 +12,7 @@ MAX_NEWS = 1_000
 MIN_URL_LENGTH = 12
 MAX_URL_LENGTH = 2_047
 
-# Small files compress without bound and harmlessly, so the ratio applies only past this size.
+# A small file can have any compression ratio and do no harm, so it is checked only past this size.
 GZIP_RATIO_FROM = 64 * 2**20
 
 
@@ -43,7 +43,7 @@ class Limits(Record, frozen=True):
         return LimitError(self.passed(name, what), line=line)
 
     def check_ratio(self, plain: int, compressed: int, what: str = "the decompressed size") -> None:
-        """Refuse data that has expanded to more bytes than its compressed size can justify."""
+        """Refuse a decompression bomb: data that has expanded by more than `gzip_ratio`."""
         if plain > max(GZIP_RATIO_FROM, compressed * self.gzip_ratio):
             raise self.refusal("gzip_ratio", what)
 

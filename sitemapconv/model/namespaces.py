@@ -26,7 +26,7 @@ ATOM_03 = "http://purl.org/atom/ns#"
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
-# The first of these that a URI contains says what it was meant as.
+# Parts of namespace URIs, each with its usual prefix. The first that a URI contains decides.
 _MARKS = (
     *((f"/sitemap-{name}", name) for name in ("image", "video", "news", "mobile", "pagemap")),
     ("sitemaps.org", "sitemap"),

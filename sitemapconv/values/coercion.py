@@ -1,4 +1,4 @@
-"""Gives the values in a caller's entries the model's types, or says which field is wrong."""
+"""Converts the values in a caller's entries to the model's types, or says which field is wrong."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime, timezone
@@ -15,7 +15,7 @@ from .dates import aware
 from .fields import KINDS, URL_FIELDS, fields_of, map_fields
 from .kinds import DATE, LINK, URL, Kind
 
-# Converts a text and reports its problem: the kind, the field's name and the text.
+# Takes a kind, a field's name and a text. Returns the value, and reports any problem with it.
 Read = Callable[[Kind, str, str], Any]
 
 #: The fields of an entry whose records hold URLs.
@@ -28,7 +28,7 @@ _TYPE_NAMES = {str: "text", datetime: "a date", float: "a number", int: "a whole
 
 @cache
 def item_type(hint: Any) -> Any:
-    """The type inside `X | None` or `tuple[X, ...]`. A choice of words counts as text."""
+    """The type inside `X | None` or `tuple[X, ...]`. A `Literal` counts as `str`."""
     if get_origin(hint) is Literal:
         return str
     return item_type(get_args(hint)[0]) if get_args(hint) else hint
@@ -36,7 +36,8 @@ def item_type(hint: Any) -> Any:
 
 def needs_nothing(records: Sequence[Any]) -> bool:
     """A quick test that records of one kind have the right types and valid values already."""
-    fields = fields_of(record := cast(Any, type(records[0])))
+    record = cast(Any, type(records[0]))
+    fields = fields_of(record)
     try:
         columns = to_columns(records)
     except (TypeError, ValueError):  # NumPy's and pandas' values refuse to be compared.
@@ -46,12 +47,14 @@ def needs_nothing(records: Sequence[Any]) -> bool:
             if getattr(records[0], name) != field.default:
                 return False
             continue
-        types, wanted = set(map(type, column)), item_type(field.type)
+        types = set(map(type, column))
+        wanted = item_type(field.type)
         if field.default == ():
             column = list(chain.from_iterable(column)) if types == {tuple} else [()]
             types = set(map(type, column))
         elif field.default is None and type(None) in types:
-            column, types = [value for value in column if value is not None], types - {type(None)}
+            column = [value for value in column if value is not None]
+            types.remove(type(None))
         if types != {wanted} or not _are_valid(column, wanted, name, record is Entry):
             return False
     return True
@@ -63,13 +66,18 @@ def _are_valid(values: Sequence[Any], wanted: Any, name: str, of_an_entry: bool)
     if issubclass(wanted, Record):
         return needs_nothing(values)
     if wanted is float:
-        return all(0 <= value <= (1 if of_an_entry else 5) for value in set(values))
+        most = (
+            1 if of_an_entry else 5
+        )  # The only floats are a page's priority and a video's rating.
+        return all(0 <= value <= most for value in set(values))
     if not of_an_entry:
         return True
     if name == "kind":
         return set(values) <= {"page", "sitemap"}
-    distinct = list(values if name == "loc" else set(values)) if name in KINDS else None
-    return distinct is None or KINDS[name].read_clean(distinct) == distinct
+    if name not in KINDS:
+        return True
+    distinct = list(values if name == "loc" else set(values))
+    return KINDS[name].read_clean(distinct) == distinct
 
 
 def coerced(record: Any, read: Read, path: str = "") -> Any:
@@ -78,20 +86,21 @@ def coerced(record: Any, read: Read, path: str = "") -> Any:
     for name, field in fields_of(cast(Any, type(record))).items():
         if (value := getattr(record, name)) is field.default:
             continue
-        wanted, label = item_type(field.type), path + name
+        wanted = item_type(field.type)
+        label = path + name
         if is_absent(value):
             value = field.default if field.default in (None, (), "page") else ""
         elif field.default == ():
             items = [value] if wanted is Image and isinstance(value, str) else value
             if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
-                raise _wrong(label, "a list", value)
-            value = tuple(_one(v, wanted, label, read) for v in items if not is_absent(v))
+                raise _type_error(label, "a list", value)
+            value = tuple(_coerced_value(v, wanted, label, read) for v in items if not is_absent(v))
         else:
-            value = _one(value, wanted, label, read)
+            value = _coerced_value(value, wanted, label, read)
         if label in KINDS and isinstance(value, str | float):
             value = read(KINDS[name], name, str(value))
         elif label == "kind" and value not in ("page", "sitemap"):
-            raise _wrong(label, "'page' or 'sitemap'", value)
+            raise _type_error(label, "'page' or 'sitemap'", value)
         values[name] = value
     return type(record)(**values)
 
@@ -111,12 +120,12 @@ def with_links_resolved(entry: Entry, read: Read) -> Entry:
 
 
 def is_absent(value: Any) -> bool:
-    """None, and what data frames have in its place."""
+    """Whether a value is None, or a data frame's mark of a missing value: NaN, NaT or NA."""
     is_nan = isinstance(value, float | date) and value != value
     return value is None or is_nan or type(value).__name__ == "NAType"
 
 
-def _one(value: Any, wanted: Any, label: str, read: Read) -> Any:
+def _coerced_value(value: Any, wanted: Any, label: str, read: Read) -> Any:
     text = _as_text(value)
     if isinstance(value, Record) and type(value) is wanted:
         return coerced(value, read, label + ".")
@@ -133,7 +142,7 @@ def _one(value: Any, wanted: Any, label: str, read: Read) -> Any:
         return number if wanted is float else round(number)
     if label == "priority" and text is not None:
         return text
-    raise _wrong(label, _TYPE_NAMES.get(wanted, f"of the type {wanted.__name__}"), value)
+    raise _type_error(label, _TYPE_NAMES.get(wanted, f"of the type {wanted.__name__}"), value)
 
 
 def _as_text(value: Any) -> str | None:
@@ -141,9 +150,11 @@ def _as_text(value: Any) -> str | None:
     if hasattr(value, "geturl"):
         return str(value.geturl())
     is_other_data = isinstance(value, bytes | bytearray | Number | date)
-    return None if is_other_data or cast(Any, type(value)).__str__ is object.__str__ else str(value)
+    if is_other_data or cast(Any, type(value)).__str__ is object.__str__:
+        return None
+    return str(value)
 
 
-def _wrong(label: str, expected: str, value: object) -> TypeError:
+def _type_error(label: str, expected: str, value: object) -> TypeError:
     advice = "; give every field after loc by its name" if label == "kind" else ""
     return TypeError(f"an entry's {label} must be {expected}, not {shown(repr(value), 60)}{advice}")

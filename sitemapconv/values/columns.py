@@ -36,8 +36,11 @@ class _Built(list[R]):
 
 @cache
 def _defaults(record: type[Record]) -> dict[str, Any]:
-    names, defaults = record.__struct_fields__, record.__struct_defaults__
-    return dict(zip(names, (None,) * (len(names) - len(defaults)) + defaults))
+    """The default of each field, with None for those that are required."""
+    names = record.__struct_fields__
+    defaults = record.__struct_defaults__
+    required = len(names) - len(defaults)
+    return dict(zip(names, (None,) * required + defaults))
 
 
 @cache
@@ -58,16 +61,17 @@ def from_columns(record: type[R], columns: Columns, size: int) -> list[R]:
 
 def to_columns(records: Sequence[Record]) -> Columns:
     """One column for each field that at least one of the records has a value for."""
-    if not (size := len(records)):
+    size = len(records)
+    if not size:
         return {}
     defaults = _defaults(type(records[0]))
     if isinstance(records, _Built):
-        given = {
-            name: [value] * size for name, value in defaults.items() if value
-        } | records.columns
+        given = {name: [value] * size for name, value in defaults.items() if value}
+        given |= records.columns
     else:  # Slicing one flat list is quicker than zipping a tuple for each record.
         flat: list[Any] = reduce(iadd, map(structs.astuple, records), [])
         given = {name: flat[index :: len(defaults)] for index, name in enumerate(defaults)}
+    # The forms that an empty column can take. Comparing with each whole keeps the loop in C.
     absent = [None] * size, [()] * size, (None,) * size, ((),) * size
     return {
         name: tuple(given[name]) for name in defaults if given.get(name, absent[0]) not in absent
@@ -101,7 +105,8 @@ def convert_present(
     if all(column) or None not in column:
         return convert(column)
     present = [value for value in column if value is not None]
-    if (converted := convert(present) if present else ()) is None:
+    converted = convert(present) if present else ()
+    if converted is None:
         return None
     rest = iter(converted)
     return [absent if value is None else next(rest) for value in column]

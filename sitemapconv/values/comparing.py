@@ -10,7 +10,8 @@ from .text import html_to_text
 from .urls import normalise
 
 _TEXTS = ("title", "summary", "content")
-# Between a sitemap and a feed, only what identifies a record is sure to be held by both.
+# Sitemaps and feeds hold different details of these records. So when one is compared with the
+# other, only the fields that identify a record count.
 _IDENTITY = {
     "images": ("loc",),
     "videos": ("content_loc", "player_loc"),
@@ -26,7 +27,7 @@ def _one_spelling(name: str, value: Any) -> object:
 
 
 def _comparable(entry: Entry, name: str, across: bool) -> object:
-    """A field without its order, its percent-encoding or its spacing."""
+    """A field's value, normalised so that order, percent-encoding and spacing do not count."""
     value = getattr(entry, name)
     if name == "id":
         return own_id(entry)
@@ -56,11 +57,15 @@ def changed_fields(old: Entry, new: Entry, fields: Iterable[str], across: bool) 
 def paired(
     olds: list[Entry], news: list[Entry], compares_ids: bool
 ) -> Iterator[tuple[Entry | None, Entry | None]]:
-    """The old and the new entries for one URL, merged, and in pairs of the same entry."""
+    """Match the old entries for one URL with the new ones, as (old, new) pairs.
+
+    Episodes that share a URL are paired by id. Otherwise each side is merged into one entry.
+    """
     # One entry whose id alone has changed is still the same entry.
     is_renamed = len(olds) == len(news) == 1 and olds[0].enclosures == news[0].enclosures
     if not is_renamed and (compares_ids or not (olds and news)) and are_episodes(olds + news):
-        before, after = ({id: merged(g) for id, g in by_id(side).items()} for side in (olds, news))
+        before = {id: merged(group) for id, group in by_id(olds).items()}
+        after = {id: merged(group) for id, group in by_id(news).items()}
         yield from ((before.get(id), after.get(id)) for id in before | after)
         return
     # An article leaves its news sitemap after two days, which is no change in the page.

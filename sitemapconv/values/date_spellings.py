@@ -1,4 +1,4 @@
-"""The other ways in which generators and people spell dates. What is ambiguous is not guessed."""
+"""Parses the non-standard dates that generators and people write. It never guesses if in doubt."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
@@ -51,6 +51,9 @@ _ZONES: dict[str, float] = {
     "art": -3,
 }
 
+# The named groups of a date: y, m and d are the year, month and day; a and b are a day and a month
+# in unknown order; H, M, S and f are the time and its fraction; half is am or pm; name is a zone's
+# name; and sign, zh and zm are its offset.
 _TIME = (
     r"(?:(?:t|,? (?:at |- )?)(?P<H>\d\d?):(?P<M>\d\d?)(?::(?P<S>\d\d?)(?:[.,](?P<f>\d+))?)?"
     r" ?(?P<half>[ap]\.?m\b\.?)?)?"
@@ -119,7 +122,7 @@ def is_rfc822(text: str) -> bool:
 
 
 def parse_spelling(text: str, order: str | None = None) -> tuple[datetime | None, str]:
-    """The date, if there is one, and the problem code that its spelling earns.
+    """The date, if there is one, and the problem code to report for its spelling.
 
     `order` is "dmy" or "mdy", and settles dates such as 03/04/2024.
     """
@@ -158,18 +161,22 @@ def _assemble(parts: dict[str, str], order: str | None) -> tuple[datetime | None
     if len(parts["y"]) == 2:  # RFC 5322, section 4.3.
         year += 2000 if year < 50 else 1900
     if "a" in parts:
-        a, b = int(parts["a"]), int(parts["b"])
+        a = int(parts["a"])
+        b = int(parts["b"])
         # With a short year, the year could also be the first number.
         if order is None and ((a != b and max(a, b) <= 12) or len(parts["y"]) == 2):
             return None, "date-ambiguous"
-        day, month = (a, b) if order == "dmy" or (order is None and a > 12) else (b, a)
+        is_day_first = order == "dmy" or (order is None and a > 12)
+        day = a if is_day_first else b
+        month = b if is_day_first else a
     else:
         name = parts.get("m", "1")
         month = int(name) if name.isdigit() else month_number(name, parts.get("weekday"))
         day = int(parts.get("d", 1))
     date = datetime(year, month, day, tzinfo=DATE_ONLY)
     if "H" not in parts:
-        if (zone := parts.get("name", "z")) not in _ZONES and zone not in _iana_names():
+        zone = parts.get("name", "z")
+        if zone not in _ZONES and zone not in _iana_names():
             raise ValueError
         return date, "date-form"
 
@@ -202,7 +209,7 @@ def _iana_names() -> dict[str, str]:
 
 
 def _iana_offset(name: str, clock: datetime) -> timedelta | None:
-    """A zone's offset at a local time. In the hour when its clocks change, it has no single one."""
+    """An IANA zone's offset at a local time, or None if a change of clocks makes it ambiguous."""
     if "/" not in name or name not in _iana_names():
         return None
     from zoneinfo import ZoneInfo

@@ -26,7 +26,7 @@ _RFC822 = re.compile(
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _WIDEST_OFFSET = timedelta(hours=14)
 _MIDNIGHT = "T00:00:00Z"
-# W3C Datetime has no such hour, but Python takes it from 3.14 on.
+# W3C Datetime does not allow the hour 24, but `fromisoformat` accepts it from Python 3.14 on.
 _END_OF_DAY = "T24"
 
 
@@ -92,12 +92,19 @@ def parse_rfc822(text: str) -> datetime | None:
 
 
 def parse_near_miss(text: str) -> tuple[datetime, str] | None:
-    """The commonest wrong forms, with their problem code: the other standard's, and SQL's."""
-    value, code = None, "date-form"
+    """Parse the commonest wrong forms, and give the problem code too.
+
+    These are RFC 822 in place of W3C or the reverse, a space for the T, and a time without a zone.
+    """
+    code = "date-form"
     if text[:1].isalpha():
         value = parse_rfc822(text)
-    elif not (value := parse_w3c(iso := text.replace(" ", "T"))) and len(text) > 10:
-        value, code = parse_w3c(iso + "Z"), "date-no-zone"
+    else:
+        iso = text.replace(" ", "T")
+        value = parse_w3c(iso)
+        if not value and len(text) > 10:
+            value = parse_w3c(iso + "Z")
+            code = "date-no-zone"
     return (value, code) if value and value.year > 1 else None
 
 
@@ -128,6 +135,7 @@ def format_w3c_all(values: Sequence[datetime], with_time: bool = False) -> list[
     exact = set(map(type, values)) == {datetime}
     if not (exact and all(map(_writable_zone, set(map(attrgetter("tzinfo"), values))))):
         values = list(map(_writable, values))
+    # msgspec formats the whole column in one call, as a JSON array that is then split.
     encoded = json.encode(values).decode()
     texts = encoded[2:-2].replace("Z", "+00:00").split('","')
     if with_time or _MIDNIGHT not in encoded:
@@ -139,7 +147,8 @@ class DateColumn(tuple[datetime | None, ...]):
     """Dates that are pickled as one text, which is ten times as fast as one by one."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        text, zones = json.encode(tuple(self)), set(map(attrgetter("tzinfo"), filter(None, self)))
+        text = json.encode(tuple(self))
+        zones = set(map(attrgetter("tzinfo"), filter(None, self)))
         # JSON has no way to mark a day without a time, or an offset with seconds.
         if _MIDNIGHT.encode() in text or not all(map(_writable_zone, zones)):
             return tuple, (list(self),)

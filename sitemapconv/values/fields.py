@@ -18,7 +18,7 @@ KINDS: dict[str, Kind] = {
     "priority": PRIORITY,
 }
 
-# These name fields of any record. An id is a name and no address, even when it looks like one.
+# These name fields of any record. An id is not among them, even though it may look like a URL.
 URL_FIELDS = frozenset(
     "loc href url license thumbnail_loc content_loc player_loc gallery_loc uploader_info "
     "link self_url logo next_url".split()
@@ -77,7 +77,8 @@ def map_fields(
         return structs.replace(value, **changes) if changes else value
     if not (record and isinstance(value, dict)):
         return value
-    fields, copy = fields_of(record), dict(value)
+    fields = fields_of(record)
+    copy = dict(value)
     for name, inner in value.items():
         if name not in fields:
             convert(f"{path}.{name}", inner)

@@ -58,7 +58,8 @@ class Kind:
 
     def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
         """Convert one text."""
-        value = without_cdata(text := text.strip())
+        text = text.strip()
+        value = without_cdata(text)
         return value or None, None if value == text else "cdata-escaped"
 
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
@@ -73,7 +74,7 @@ class Kind:
         return not self.longest or len(text) <= self.longest
 
     def all_conform(self, texts: list[str]) -> bool:
-        """A quick test that each text conforms, and is not blank. False proves nothing."""
+        """A quick test that all texts conform and none is blank. It may miss a valid column."""
         return all(text.strip() and self.conforms(text) for text in set(texts))
 
     def write(self, value: Any, complain: Complain) -> str:
@@ -189,7 +190,9 @@ class Date(Kind):
         from .date_spellings import is_rfc822, parse_spelling
 
         value, code = parse_spelling(text, context.date_order)
-        return value, None if self.rfc822 and code == "date-form" and is_rfc822(text) else code
+        if self.rfc822 and code == "date-form" and is_rfc822(text):
+            return value, None  # It is valid RFC 822, though not the usual spelling.
+        return value, code
 
     def read_clean(self, texts: list[str]) -> Sequence[Any] | None:
         if self.rfc822:
@@ -236,9 +239,8 @@ class Decimal(Repetitive):
 
     def conforms(self, text: str) -> bool:
         text = text.strip(_XML_SPACE)
-        return (
-            len(text) <= 50 and bool(re.fullmatch(_DECIMAL, text)) and 0 <= float(text) <= self.most
-        )
+        is_decimal = len(text) <= 50 and bool(re.fullmatch(_DECIMAL, text))
+        return is_decimal and 0 <= float(text) <= self.most
 
     def write(self, value: float, complain: Complain) -> str:
         if not 0 <= value <= self.most:
@@ -256,7 +258,9 @@ class Whole(Repetitive):
     """A whole number. Seconds may also be given as 4:12 or PT4M12S."""
 
     def __init__(self, least: int = 0, most: int = 10**18, *, seconds: bool = False) -> None:
-        self.least, self.most, self.seconds = least, most, seconds
+        self.least = least
+        self.most = most
+        self.seconds = seconds
         self.expected = f"a whole number from {least}" + (f" to {most:,}" if seconds else "")
 
     def read(self, text: str, context: ValueContext = _NO_CONTEXT) -> Reading:
@@ -341,7 +345,9 @@ class Pattern(Repetitive):
     """Text that the schema holds to a pattern. `mend` gives the nearest text that may match."""
 
     def __init__(self, pattern: str, expected: str, mend: Callable[[str], str]) -> None:
-        self.pattern, self.expected, self.mend = pattern, expected, mend
+        self.pattern = pattern
+        self.expected = expected
+        self.mend = mend
 
     def conforms(self, text: str) -> bool:
         return bool(re.fullmatch(self.pattern, text))

@@ -47,9 +47,9 @@ def is_language(code: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_locale(folder: str) -> bool:
-    """Whether sites name a language's folder like this: de, pt_BR or zh-Hant, but not no-cook.
+    """Whether a folder's name is a usual locale, such as de, pt_BR or zh-Hant, but not no-cook.
 
-    This is stricter than `is_language`, by which hi-fi is Hindi as it is spoken in Finland.
+    This is stricter than `is_language`, which would accept hi-fi as the Hindi of Finland.
     """
     code = folder.lower().replace("_", "-")
     if not is_language(code):

@@ -28,15 +28,17 @@ def by_id(entries: Sequence[Entry]) -> dict[str | None, list[Entry]]:
 
 
 def merged(entries: Sequence[Entry]) -> Entry:
-    """One entry with all that the entries say. Where they disagree, the newest is believed."""
+    """Merge entries. Lists are combined, and each other field gets its newest value."""
     if len(entries) == 1:
         return entries[0]
     ranked = sorted(entries, key=lambda entry: -entry.date.timestamp() if entry.date else 1e99)
     fields: dict[str, Any] = {"html": ()}
     for name in CONTENT_FIELDS:
-        if not (having := [entry for entry in ranked if getattr(entry, name) not in (None, ())]):
+        having = [entry for entry in ranked if getattr(entry, name) not in (None, ())]
+        if not having:
             continue
-        value = fields[name] = getattr(having[0], name)
+        value = getattr(having[0], name)
+        fields[name] = value
         if isinstance(value, tuple):
             fields[name] = tuple(dict.fromkeys(item for e in having for item in getattr(e, name)))
         elif name in having[0].html:

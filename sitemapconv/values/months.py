@@ -11,7 +11,7 @@ _ENGLISH = (
     "january february march april may june july august september october november december"
 ).split()
 # Loading all of CLDR takes seconds, so these are the languages with the most sites. Thai and
-# Persian are left out, because their dates count the years from another start.
+# Persian are left out, because their dates use other calendars.
 _LANGUAGES = (
     "af ar ar_SY az be bg bn bs ca cs cy da de de_AT el es es_PE et eu fi fr ga gl he hi hr hu hy "
     "id is it ja ka kk ko lt lv mk ms nb nl pl pt ro ru sk sl sq sr sr_Latn sv sw ta tr uk ur uz"
@@ -27,7 +27,7 @@ class _Language(Record, frozen=True):
 
 
 def without_accents(text: str) -> str:
-    """The text with plain letters, as people type it when they lack the right keys."""
+    """The text without its diacritics, as people type it on a keyboard that lacks them."""
     letters = re.sub(r"[\u0300-\u036f]", "", normalize("NFKD", text))
     return normalize("NFC", letters).replace("ı", "i")
 

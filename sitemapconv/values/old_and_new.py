@@ -9,8 +9,10 @@ from ..model.entries import Entry
 from .dates import format_w3c
 from .text import html_to_text
 
-#: The longest value that is shown, and how much of it may come before the first difference.
-_LONGEST, _CONTEXT = 200, 60
+# The longest value that is shown.
+_LONGEST = 200
+# How much of a shortened value is shown before the first difference.
+_CONTEXT = 60
 
 
 def old_and_new(change: Change) -> list[tuple[str, str, str]]:
@@ -19,7 +21,8 @@ def old_and_new(change: Change) -> list[tuple[str, str, str]]:
         return []
     values = []
     for name in change.fields:
-        old, new = _field(change.old, name), _field(change.new, name)
+        old = _field(change.old, name)
+        new = _field(change.new, name)
         start = 0
         if max(len(old), len(new)) > _LONGEST:
             differences = (n for n, (a, b) in enumerate(zip(old, new)) if a != b)

@@ -4,5 +4,5 @@ import sys
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
-    """`isinstance` for a class by its name. Nothing is of a class whose module is not loaded."""
+    """`isinstance` for a class given by name. It is False if the module has not been imported."""
     return isinstance(value, getattr(sys.modules.get(module), name, ()))

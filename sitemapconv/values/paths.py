@@ -33,7 +33,8 @@ _WORD_ENDING = re.compile(r"(?<=...)(?:ing|ed|e|ation|ion|ate|ie|y)?s?\Z")
 
 def paths_of(urls: Sequence[str]) -> Sequence[str]:
     """Normalised URLs without their query, their fragment and their last slash."""
-    if "?" in (joined := "\n".join(urls)) or "#" in joined:
+    joined = "\n".join(urls)
+    if "?" in joined or "#" in joined:
         urls = re.sub(r"[?#].*", "", joined).split("\n")
     return list(map(str.rstrip, urls, repeat("/")))
 
@@ -104,7 +105,7 @@ def locate(place: str, languages: Mapping[str, str] | None = None) -> tuple[str,
 
 
 def top_level(section: str) -> str:
-    """/blog/ for /blog/tips/."""
+    """The first folder of a section: /blog/ for /blog/tips/."""
     return section[: section.find("/", 1) + 1] or "/"
 
 
@@ -134,7 +135,7 @@ def split_slug(path: str) -> tuple[str, str]:
 
 
 def singular(word: str) -> str:
-    """One spelling for a word in lower case and its English plural. It need not be a word."""
+    """A key that a lower-case English word shares with its plural. It need not be a real word."""
     if len(word) > 3 and word[-1] == "s" and not word.endswith(("ss", "us", "is", "news")):
         has_long_ending = word.endswith(("sses", "shes", "xes"))
         word = word[:-2] if has_long_ending else word[:-1]

@@ -106,7 +106,7 @@ def moment(value: Moment, keyword: str) -> datetime:
 
 
 def precedes(first: datetime, second: datetime) -> bool:
-    """Whether `first` is wholly before `second`. A day is compared with the other's own day."""
+    """Whether `first` is wholly before `second`. If either is a day, only the days count."""
     if is_date_only(first) or is_date_only(second):
         return first.date() < second.date()
     return first < second
@@ -122,9 +122,11 @@ class Condition(NamedTuple):
     def holds(self, cell: str) -> bool:
         """Whether a cell passes."""
         text = cell.strip().casefold()
-        return (
-            self.value in text if self.sign == "~" else (text == self.value) == (self.sign == "=")
-        )
+        if self.sign == "~":
+            return self.value in text
+        if self.sign == "=":
+            return text == self.value
+        return text != self.value
 
 
 def conditions(given: str | Sequence[str]) -> list[Condition]:

@@ -12,7 +12,7 @@ _pack = Struct("q").pack
 class Seen:
     """A set that keeps 81 bits of two keyed hashes, and not the strings.
 
-    Among five million strings, two are taken for one less than once in 10**10 runs.
+    Among five million strings, the chance of a false positive is below one in 10**10.
     """
 
     def __init__(self) -> None:
@@ -24,14 +24,17 @@ class Seen:
         """Add the strings, and give the positions of those that were there already."""
         if texts and not self._buckets:
             self._buckets = [b""] * _BUCKETS
-        buckets, repeated = self._buckets, []
-        homes = map(and_, map(hash, texts), repeat(_BUCKETS - 1))
+        buckets = self._buckets
+        repeated = []
+        # For each text, `hash(text)` gives its bucket and `hash(text + "\0")` gives its key.
+        # They are computed with `map` so that the loops run in C.
+        bucket_numbers = map(and_, map(hash, texts), repeat(_BUCKETS - 1))
         keys = map(_pack, map(hash, map(add, texts, repeat("\0"))))
-        for index, home, key in zip(count(), homes, keys):
-            if buckets[home].find(key) >= 0:  # Twice as fast as `in`, which first tries a number.
+        for index, number, key in zip(count(), bucket_numbers, keys):
+            if buckets[number].find(key) >= 0:  # Twice as fast as `in`, which first tries a number.
                 repeated.append(index)
             else:
-                buckets[home] += key
+                buckets[number] += key
         self.count += len(texts) - len(repeated)
         return repeated
 

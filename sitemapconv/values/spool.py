@@ -1,4 +1,4 @@
-"""Lets data wait on disk, so that memory stays flat.
+"""Spools data to disk, so that the use of memory does not grow with the input.
 
 Every temporary file, folder and database is made here, so a full disk always gives the same error.
 """
@@ -113,7 +113,7 @@ class TemporaryDatabase:
 
 
 class Spool(Generic[Batch]):
-    """Gives back what it was given, once. Past `in_memory` items, batches wait in a file."""
+    """A queue of batches that is read once. Past `in_memory` items, they are pickled to a file."""
 
     def __init__(self, in_memory: int = 0) -> None:
         self._room = in_memory
@@ -153,22 +153,22 @@ class Shelf:
         self._is_closed = False
 
     def put(self, item: object) -> int:
-        """Store an item, and give its place."""
+        """Store an item, and return the offset by which `get` finds it."""
         data = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
         with self._lock:
             if self._is_closed:
                 raise WriteError("the run has ended")
             self._file = self._file or temporary_file()
-            place = self._file.seek(self._end)
+            offset = self._file.seek(self._end)
             self._end += self._file.write(data)
             self._file.flush()
-        return place
+        return offset
 
-    def get(self, place: int) -> Any:
-        """The item that was stored at a place."""
+    def get(self, offset: int) -> Any:
+        """The item for which `put` returned this offset."""
         with self._lock:
             assert self._file
-            self._file.seek(place)
+            self._file.seek(offset)
             return pickle.load(self._file)
 
     def close(self) -> None:

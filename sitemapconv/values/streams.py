@@ -11,7 +11,7 @@ CHUNK = 2**20
 
 
 def chunks_of(content: Any) -> Iterable[bytes]:
-    """The pieces of bytes, of a binary file, or of an iterable of bytes."""
+    """The content in chunks, whether it is bytes, a binary file or an iterable of bytes."""
     if isinstance(content, bytes | bytearray | memoryview):
         return (content,)  # type: ignore[return-value]
     # read1 gives what a pipe has now, and does not wait for more.
@@ -22,7 +22,7 @@ def chunks_of(content: Any) -> Iterable[bytes]:
 
 
 class Sink(io.BytesIO):
-    """A binary file whose bytes are taken away as they come."""
+    """An in-memory file for a library to write to, which `take` drains."""
 
     def take(self) -> bytes:
         """What has been written since the last call."""

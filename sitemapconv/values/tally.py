@@ -18,7 +18,7 @@ class Tally:
     def add(
         self, counts: Iterable[str] | Mapping[str, int], newest: Mapping[str, int] | None = None
     ) -> None:
-        """Count keys. A time is any number that grows with it."""
+        """Count keys. `newest` gives their times, as positive numbers in any one unit."""
         self.counts.update(counts)
         self.note_times((newest or {}).items())
         if len(self.counts) > MOST_KEYS:
@@ -27,7 +27,8 @@ class Tally:
 
     def note_times(self, times: Iterable[tuple[str, int]]) -> None:
         """Remember the newest time of each key."""
-        newest, known = self.newest, self.newest.get
+        newest = self.newest
+        known = newest.get
         for key, time in times:
             if time > known(key, 0):
                 newest[key] = time

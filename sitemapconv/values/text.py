@@ -12,12 +12,13 @@ _UNWRITABLE = FORBIDDEN[:-1] + r"\x80-\x9f]"
 CONTROLS_REMOVED = "control characters, or others that XML forbids, were removed"
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
+# The bytes of UTF-8 that never need escaping. C2, ED and EF start the unwritable characters.
 _HARMLESS = bytes(set(range(0x20, 0x100)) - set(b"&<>\xc2\xed\xef")) + b"\t\n"
 _BLOCKS = "p br div li tr td th h1 h2 h3 h4 h5 h6".split()
 
 
 def is_inert(text: str) -> bool:
-    """Whether text can stand in an element as it is. False only means that it may not."""
+    """A quick test that text needs no escaping in an element. It may reject some safe text."""
     return not text.encode(errors="surrogatepass").translate(None, _HARMLESS)
 
 

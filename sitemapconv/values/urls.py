@@ -37,7 +37,8 @@ _NOT_RELATIVE = (
     r"(?i)[^/?#]*(?::|//)|www\.|[\w.-]+\.(?:com|org|net|io)(?:/"
     r"|\Z)|(?:none|null|undefined|false|#)\Z|.*\s"
 )
-# A template that expects a path puts a slash before a whole URL. Resolving that makes up a page.
+# A template that expects a path may put a slash before an absolute URL, as in /https://a.example/.
+# Resolving that as a relative URL would invent a page.
 _BEFORE_WHOLE_URL = r"(?:\.{0,2}/)++(?=(?i:https?|ftp):/)"
 # Browsers read a backslash before the query as a slash. Two at the start name a Windows share.
 _WITH_BACKSLASH = r"(?:(?i:https?|ftp):|(?!\\\\|[^/?#]*:))[^?#\\]*+\\[^?#]*"
@@ -52,11 +53,12 @@ def all_plain(texts: Sequence[str]) -> bool:
             return False
     elif any(odd in joined for odd in " <\\\ufffd") or not joined.isprintable():
         return False
-    # Whatever sorts between two URLs of one origin has that origin too.
-    least, most = min(texts), max(texts)
-    origin = _ORIGIN.match(least)
-    if origin and least.startswith(root := origin[0] + "/") and most.startswith(root):
-        return True
+    # If the first and the last URL in sorted order share an origin, all the others have it too.
+    least = min(texts)
+    if origin := _ORIGIN.match(least):
+        root = origin[0] + "/"
+        if least.startswith(root) and max(texts).startswith(root):
+            return True
     return all(map(_ORIGIN.match, texts))
 
 
@@ -75,11 +77,13 @@ def clean_url(
     if is_encoded(url):
         return url, code
     if (inner := without_cdata(url)) != url:
-        url, code = inner, "cdata-escaped"
+        url = inner
+        code = "cdata-escaped"
     if not url:
         return None, "url-missing"
     if "\\" in url and (path := re.match(_WITH_BACKSLASH, url)):
-        url, code = path[0].replace("\\", "/") + url[path.end() :], "url-backslash"
+        url = path[0].replace("\\", "/") + url[path.end() :]
+        code = "url-backslash"
     if re.search(_DAMAGE, url):
         return None, "url-damaged"
     if prefix := re.match(_BEFORE_WHOLE_URL, url):
@@ -87,9 +91,8 @@ def clean_url(
         return (url, "url-prefixed") if _ORIGIN.match(url) else (None, "url-invalid")
     if _ORIGIN.match(url) or (any_scheme and re.match(_OTHER_SCHEME, url)):
         return url, code
-    if not url.startswith(("/", "./", "../")) and (
-        not any_relative or re.match(_NOT_RELATIVE, url)
-    ):
+    is_clearly_relative = url.startswith(("/", "./", "../"))
+    if not is_clearly_relative and (not any_relative or re.match(_NOT_RELATIVE, url)):
         return None, "url-invalid"
     if base is None:
         return None, "url-unresolved"
@@ -127,7 +130,8 @@ def split_origin(url: str) -> tuple[str, str]:
 def _normal_origin(origin: str) -> str:
     match = _ORIGIN.match(origin)
     assert match
-    scheme, port = match[1].lower(), (match[4] or "").lstrip("0")
+    scheme = match[1].lower()
+    port = (match[4] or "").lstrip("0")
     shown_port = "" if port in ("", _DEFAULT_PORTS[scheme]) else f":{port}"
     return f"{scheme}://{_encode_host(match[3]).lower()}{shown_port}"
 
@@ -153,7 +157,7 @@ def _encode_host(host: str) -> str:
     # idna.encode would refuse the underscores that real hosts have, so only its mapping is used.
     try:
         labels = idna.uts46_remap(host, std3_rules=False).split(".")
-    except idna.IDNAError:  # No such host can exist, so none may be named in its place.
+    except idna.IDNAError:  # The name is invalid. Escaping it cannot yield another host.
         return _escape(host)
     ascii_labels = (x if x.isascii() else "xn--" + x.encode("punycode").decode() for x in labels)
     return quote(".".join(ascii_labels), safe="")
@@ -197,7 +201,7 @@ def _normal_escape(match: re.Match[str]) -> str:
 
 
 def normalise(url: str) -> str:
-    """One spelling for all the spellings of a URL. Two URLs are the same if these are equal."""
+    """The normal form of a URL. Two URLs count as the same if their normal forms are equal."""
     origin, rest = split_origin(encode_url(url))
     if "%" in rest:
         rest = re.sub(r"%[0-9A-Fa-f]{2}", _normal_escape, rest)
@@ -213,7 +217,9 @@ def normalise_all(urls: Sequence[str]) -> Sequence[str]:
     """`normalise` for a column."""
     if not urls:
         return urls
-    least, most = min(urls), max(urls)
+    # The fast path: all the URLs share one normal origin, and none has a character to encode.
+    least = min(urls)
+    most = max(urls)
     root = split_origin(least)[0] + "/"
     if least.startswith(root) and most.startswith(root):
         joined = "".join(urls)

@@ -137,7 +137,8 @@ class SitemapDialect:
 
     @staticmethod
     def _check_tags(part: Part, column: Column, batch: Batch) -> None:
-        if column.tags != [official := official_tag(part)]:
+        official = official_tag(part)
+        if column.tags != [official]:
             element = next(e for e in column.elements() if e.tag != official)
             batch.problem(element, "namespace-wrong", part.name)
 
@@ -148,14 +149,15 @@ class SitemapDialect:
             locs = [child for child in record if self.name_of(str(child.tag)) == "loc"]
             if not locs and "://" in (record.text or ""):
                 loc = record.makeelement(official_tag(PAGE.children["loc"]))
-                loc.text, loc.sourceline = record.text, record.sourceline  # type: ignore[misc]
+                loc.text = record.text
+                loc.sourceline = record.sourceline  # type: ignore[misc]
                 record.insert(0, loc)
                 batch.problem(record, "markup-malformed", "a URL is not inside <loc>")
             elif len(locs) > 1:
                 _split(record, locs, batch)
 
     def _complete_images(self, record: Element, batch: Batch) -> None:
-        """An image needs two elements around its URL, and some sites write only one."""
+        """Repair an image that has only one of <image:image> and <image:loc> around its URL."""
         for child in record:
             name = self.name_of(str(child.tag))
             if (
@@ -164,8 +166,10 @@ class SitemapDialect:
                 and "/" in (child.text or "")
             ):
                 batch.problem(child, "markup-malformed", "an image lacks one of its two tags")
-                child.append(loc := child.makeelement(official_tag(_IMAGE_LOC)))
-                loc.text, loc.sourceline = child.text, child.sourceline  # type: ignore[misc]
+                loc = child.makeelement(official_tag(_IMAGE_LOC))
+                child.append(loc)
+                loc.text = child.text
+                loc.sourceline = child.sourceline  # type: ignore[misc]
                 child.tag = official_tag(_IMAGE)
                 child.text = None
 
@@ -174,7 +178,8 @@ class SitemapDialect:
         child = next(iter(parent), None)
         while child is not None:
             name = self.name_of(str(child.tag))
-            if (inner := part.children.get(name)) is None and (inner := child_meant(part, name)):
+            inner = part.children.get(name)
+            if inner is None and (inner := child_meant(part, name)):
                 batch.problem(child, "namespace-wrong", inner.name)
                 child.tag = official_tag(inner)
             if inner and inner.kind and len(child):
@@ -184,8 +189,13 @@ class SitemapDialect:
             child = child.getnext()
 
     def _flatten(self, part: Part, leaf: Part, element: Element, batch: Batch) -> None:
-        siblings = all(self.name_of(str(inner.tag)) in part.children for inner in element)
-        if siblings and not any((inner.tail or "").strip() for inner in element):
+        """Remove the child elements of an element that should hold only text.
+
+        If they are all fields of its parent, they become its siblings. Otherwise only their text
+        is kept, and a URL is marked as damaged with U+FFFD.
+        """
+        are_siblings = all(self.name_of(str(inner.tag)) in part.children for inner in element)
+        if are_siblings and not any((inner.tail or "").strip() for inner in element):
             for inner in reversed(element):
                 batch.problem(inner, "element-misplaced", written_name(inner))
                 element.addnext(inner)
@@ -202,9 +212,9 @@ class SitemapDialect:
 
 def child_meant(part: Part, name: str) -> Part | None:
     """The child that an element without its extension's prefix was meant as."""
-    return (
-        None if ":" in name else next((p for p in part.children.values() if p.local == name), None)
-    )
+    if ":" in name:
+        return None
+    return next((child for child in part.children.values() if child.local == name), None)
 
 
 def _split(record: Element, locs: list[Element], batch: Batch) -> None:
@@ -216,7 +226,9 @@ def _split(record: Element, locs: list[Element], batch: Batch) -> None:
         if child in starts and (text := (child.text or "").strip()) not in ("", url):
             if url:
                 batch.problem(child, "element-misplaced", "loc")
-                current.addnext(current := record.makeelement(record.tag))
+                following = record.makeelement(record.tag)
+                current.addnext(following)
+                current = following
                 current.sourceline = child.sourceline  # type: ignore[misc]
             url = text
         if current is not record:
@@ -232,6 +244,7 @@ def _records(part: Part, fields: Columns, column: Column, batch: Batch) -> Seque
     record = part.record
     assert record
     built: list[Any] = list(from_columns(record, fields, column.size))
+    # A record with a required field, which is its first, needs that. Any other must not be empty.
     key = record.__struct_fields__[0]
     if len(record.__struct_defaults__) < len(record.__struct_fields__):
         usable = fields.get(key) or [None] * column.size

@@ -67,7 +67,7 @@ class Part:
 
 
 def _only(allowed: str, separator: str) -> Callable[[str], str]:
-    """A mender that keeps the allowed words of a list, in their official spelling."""
+    """Make a function that keeps only the allowed words of a list, in their official spelling."""
     words = {word.lower(): word for word in allowed.split("|")}
     return lambda text: separator.join(
         words[w] for w in re.findall(r"\w+", text.lower()) if w in words
@@ -283,7 +283,8 @@ NEWS = Part(
 )
 
 _LOC = Part("loc", KINDS["loc"], required=True)
-_LASTMOD, *_HINTS = (Part(name, KINDS[name]) for name in ("lastmod", "changefreq", "priority"))
+_LASTMOD = Part("lastmod", KINDS["lastmod"])
+_HINTS = (Part("changefreq", KINDS["changefreq"]), Part("priority", KINDS["priority"]))
 
 PAGE = Part("url", record=Entry, children=(_LOC, _LASTMOD, *_HINTS, ALTERNATE, IMAGE, VIDEO, NEWS))
 CHILD_SITEMAP = Part("sitemap", record=Entry, children=(_LOC, _LASTMOD))

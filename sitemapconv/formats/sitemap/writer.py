@@ -25,9 +25,8 @@ class _SitemapWriter(ListWriter):
     def records(self, entries: list[Entry], columns: Columns) -> Sequence[str]:
         columns = dict(columns)
         if (published := columns.get("published")) and "lastmod" not in self.report.losses.dropped:
-            columns["lastmod"] = [
-                u or p for u, p in zip(columns.get("lastmod", published), published)
-            ]
+            modified = columns.get("lastmod", published)
+            columns["lastmod"] = [own or other for own, other in zip(modified, published)]
         locs = self._locs(entries, columns["loc"])
         pieces = [[f"    <loc>{loc}</loc>\n" for loc in locs]]
         for child in list(self.part.children.values())[1:]:
@@ -39,9 +38,9 @@ class _SitemapWriter(ListWriter):
         records = list(
             map("".join, zip(repeat(f"  <{name}>\n"), *pieces, repeat(f"  </{name}>\n")))
         )
-        return (
-            records if all(locs) else [record if loc else "" for record, loc in zip(records, locs)]
-        )
+        if all(locs):
+            return records
+        return [record if loc else "" for record, loc in zip(records, locs)]
 
     def _locs(self, entries: list[Entry], locs: Sequence[str]) -> Sequence[str]:
         locs = encode_urls(locs)
@@ -81,6 +80,7 @@ class _SitemapWriter(ListWriter):
         )
         if texts is None:
             return None
+        # Join the elements of each row again: `"".join(texts[start:end])`, with the loop in C.
         ends = list(accumulate(map(len, groups)))
         return list(map("".join, map(texts.__getitem__, map(slice, (0, *ends), ends))))
 
@@ -122,8 +122,12 @@ class _SitemapWriter(ListWriter):
         else:
             elements = self._with_text(part, fields, joined, texts or [""] * size, indent, path)
 
-        needs = [(key,) for key, p in (part.attributes | part.children).items() if p.required]
-        for keys in (*needs, part.one_of) if part.one_of else needs:
+        # An element is left out unless it has at least one part from each group in `needs`.
+        parts = part.attributes | part.children
+        needs: list[tuple[str, ...]] = [(key,) for key in parts if parts[key].required]
+        if part.one_of:
+            needs.append(part.one_of)
+        for keys in needs:
             columns = [column for key in keys if (column := inner[key])]
             if any(map(all, columns)):
                 continue
@@ -206,7 +210,7 @@ def _plain(entry: Entry, field: str) -> str | None:
 
 
 class IndexWriter(_SitemapWriter):
-    """Writes a sitemapindex. A list of URLs does not say that they are sitemaps, so any will do."""
+    """Writes a sitemapindex. It accepts pages too, since a plain list cannot mark its sitemaps."""
 
     part = CHILD_SITEMAP
     head = _root("sitemapindex", ())

@@ -4,8 +4,12 @@ from typing import Literal
 
 from ..entries import Record
 
-# note: nothing was wrong enough to change; repaired: the meaning was certain and came out whole;
-# dropped: a value was lost; skipped: an entry was lost; unread: part of a source was not read.
+# What a problem cost:
+# - note: nothing had to be changed.
+# - repaired: the meaning was certain, and nothing was lost.
+# - dropped: a value was lost.
+# - skipped: an entry was lost.
+# - unread: part of a source was not read.
 Effect = Literal["note", "repaired", "dropped", "skipped", "unread"]
 Severity = Literal["error", "warning"]
 # What a rule needs beside the documents. address: where the sitemap is served; answer: the page's

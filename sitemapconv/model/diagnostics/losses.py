@@ -79,9 +79,10 @@ class Losses(Mapping[str, int]):
         details = self.details
         lines += [f"{d.name}: {d.reason} ({d.count:,})" for d in details if d.kind == "value"]
         if made_up := [d for d in details if d.kind == "made-up"]:
-            parts = [
-                f"{d.name} ({'' if d.count == 1 else f'{d.count:,}, '}{d.reason})" for d in made_up
-            ]
+            parts = []
+            for value in made_up:
+                count = "" if value.count == 1 else f"{value.count:,}, "
+                parts.append(f"{value.name} ({count}{value.reason})")
             lines.append(f"made up for {target}: " + ", ".join(parts))
         return lines
 

@@ -47,7 +47,7 @@ class Outcomes:
                 self._losses[number] = diagnostic.message
 
     def settle(self, number: int, outcome: SiteOutcome) -> None:
-        """Take a source's whole row from a job that keeps its own account."""
+        """Set a source's outcome directly, for a job that works it out by itself."""
         self._settled[number] = outcome
 
     def rows(self) -> list[SiteOutcome]:

@@ -10,8 +10,9 @@ from .catalogue import CATALOGUE, Diagnostic
 from .code import Effect
 
 EXAMPLES_FOR_EACH_CODE = 10
-#: The effects that lose something, and then all of them, with the worst first.
+#: The effects that lose something, worst first.
 LOSING: tuple[Effect, ...] = ("unread", "skipped", "dropped")
+#: All effects, worst first.
 EFFECTS: tuple[Effect, ...] = (*LOSING, "repaired", "note")
 _PLACES_SHOWN = 3
 
@@ -29,12 +30,14 @@ class Cases(Generic[View]):
     ) -> None:
         self.counts: Counter[str] = Counter()
         self._examples: list[View] = []
-        self._view, self._most_kept, self._listener = view, most_kept, listener
+        self._view = view
+        self._most_kept = most_kept
+        self._listener = listener
 
     def record(self, diagnostic: Diagnostic) -> None:
         """Count a diagnostic, and show it to the listener."""
-        count = self.counts[diagnostic.code] = self.counts[diagnostic.code] + diagnostic.count
-        if count <= self._most_kept:
+        self.counts[diagnostic.code] += diagnostic.count
+        if self.counts[diagnostic.code] <= self._most_kept:
             self._examples.append(self._view(diagnostic))
         if self._listener:
             self._listener(self._view(diagnostic))

@@ -83,7 +83,7 @@ class Report:
 
     @property
     def known_gaps(self) -> dict[str, tuple[int, int | None]]:
-        """The documents that lack only entries with known values: their count and checksum."""
+        """For each document whose skipped entries all have known URLs, their count and checksum."""
         stored = {source: Skipped.decode(reason) for source, reason in self.unread.items()}
         return {
             source: skipped
@@ -93,9 +93,9 @@ class Report:
 
     def check(self) -> None:
         """In strict mode, raise if anything has been wrong or lost so far."""
-        if self.strict and (
-            found := self.problems.sentences() + self.losses.sentences(self.format)
-        ):
+        if not self.strict:
+            return
+        if found := self.problems.sentences() + self.losses.sentences(self.format):
             error = StrictError("strict mode: " + "; ".join(found))
             error.report = self
             raise error
@@ -146,7 +146,9 @@ class Report:
 
 def _caller_level() -> int:
     """The `stacklevel` of the first frame outside this package."""
-    frame, level = sys._getframe(1), 1
+    frame = sys._getframe(1)
+    level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("sitemapconv."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     return level

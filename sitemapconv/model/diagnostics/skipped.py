@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from .catalogue import Diagnostic
 
-# This is a stored format, and no message: snapshots have it in the `error` of an "unread" row, so
+# This is a stored format, not a message: snapshots have it in the `error` of an "unread" row, so
 # it must never be reworded.
 _STORED = re.compile(r"([\d,]{1,20}) \w+ skipped \(checksum of their URLs: ([\da-f]{16})\)")
 
@@ -24,8 +24,8 @@ class Skipped(NamedTuple):
         entries = self.entries + lost.count
         if self.checksum is None or not lost.code.startswith("url-"):
             return Skipped(entries, None)
-        digest = blake2b(lost.detail.encode(errors="replace"), digest_size=8).digest()
-        return Skipped(entries, (self.checksum + int.from_bytes(digest)) % 2**64)
+        url_hash = blake2b(lost.detail.encode(errors="replace"), digest_size=8).digest()
+        return Skipped(entries, (self.checksum + int.from_bytes(url_hash)) % 2**64)
 
     def encode(self) -> str:
         """The text that a snapshot stores."""
