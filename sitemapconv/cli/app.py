@@ -40,7 +40,9 @@ def chosen_command() -> click.Command:
 
 def run() -> NoReturn:
     """Run the command that the arguments name."""
-    arguments, name, command = sys.argv[1:], "sitemapconv", chosen_command()
+    arguments = sys.argv[1:]
+    name = "sitemapconv"
+    command = chosen_command()
     if os.environ.get(_COMPLETION):
         from .completion import complete
 

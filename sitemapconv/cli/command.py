@@ -33,19 +33,20 @@ class Command(click.Command):
     common: Collection[str] = ()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Spell flags in full. For a short one, click would first import difflib to guess at it."""
+        """Expand short flags first. To parse one, click would import difflib, which is slow."""
         flags = {
             name: flag for flag in self.params if isinstance(flag, Option) for name in flag.opts
         }
-        spelt, words = [], iter(args)
+        spelt = []
+        words = iter(args)
         for word in words:
             if flag := flags.get(word):
-                spelt += [
-                    flag.opts[-1],
-                    *islice(words, 0 if flag.is_flag or flag.count else flag.nargs),
-                ]
+                value_count = 0 if flag.is_flag or flag.count else flag.nargs
+                spelt += [flag.opts[-1], *islice(words, value_count)]
+            elif word == "--":
+                spelt += [word, *words]
             else:
-                spelt += [word, *words] if word == "--" else [word]
+                spelt.append(word)
         try:
             return super().parse_args(ctx, spelt)
         except click.NoSuchOption as error:
@@ -147,7 +148,7 @@ def command(
 
 
 def _check_files(given: dict[str, Any], may_replace_source: bool) -> None:
-    """No file is written twice. None that is read is written, but for a conversion's source."""
+    """Refuse to write a file twice, or to write one that is read, except a conversion's source."""
     used = {}
     for name in _READ:
         value = given.get(name)
@@ -157,7 +158,8 @@ def _check_files(given: dict[str, Any], may_replace_source: bool) -> None:
     for name, flag in _WRITTEN.items():
         if not (path := given.get(name)) or is_device(path):
             continue
-        user = used.get(real := os.path.realpath(path))
+        real = os.path.realpath(path)
+        user = used.get(real)
         if user in _WRITTEN:
             raise click.UsageError(f"{flag} names a file that another option writes: {path}")
         if user and not (may_replace_source and (user, flag) == ("sources", "-o")):

@@ -8,9 +8,9 @@ from click.shell_completion import CompletionItem
 
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(
-            ctx, ["convert", *args] if args and args[0] not in self.commands else args
-        )
+        if args and args[0] not in self.commands:
+            args = ["convert", *args]
+        return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> Any:
         if incomplete.startswith("-"):

@@ -73,7 +73,8 @@ def flags_for(group: type) -> Iterator[Option]:
             continue
         hint, help = options[name]
         types = get_args(hint) or (hint,)
-        names, text = long_flag(name), help.text
+        names = long_flag(name)
+        text = help.text
         settings: dict[str, Any] = {"metavar": help.metavar or None, "default": None}
         if bool in types:
             names += "" if help.default is False else f"/--no-{names[2:]}"

@@ -11,7 +11,8 @@ import click
 from ..sources.files import Stdin
 from .options import FileName
 
-# A word that is no file is taken for a domain only with an ending that files do not have.
+# An argument that names no file is taken for a domain only if it ends in a top-level domain.
+# These endings of two letters are more likely a file's suffix than a country's code.
 _FILE_ENDINGS = "gz xz bz md py sh db js ts rb ps so"
 _TOP_LEVEL = (
     "com org net edu gov mil int info biz name pro app dev "
@@ -46,8 +47,10 @@ def as_source(word: str) -> Any:
 
 
 def _as_sources(ctx: click.Context, _: click.Parameter, words: Sequence[str]) -> list[Any]:
-    sources = map(as_source, words)
-    return [one for source in sources for one in (source if isinstance(source, list) else [source])]
+    sources = []
+    for source in map(as_source, words):
+        sources += source if isinstance(source, list) else [source]
+    return sources
 
 
 SOURCES = click.Argument(

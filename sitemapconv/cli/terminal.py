@@ -10,7 +10,10 @@ from msgspec import json
 
 from ..model.wording import printable
 
-EXIT_DONE, EXIT_CHECK_FAILED, EXIT_FAILED, EXIT_INCOMPLETE = range(4)
+EXIT_DONE = 0
+EXIT_CHECK_FAILED = 1
+EXIT_FAILED = 2
+EXIT_INCOMPLETE = 3
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
@@ -34,8 +37,8 @@ def print_json(value: object, indent: bool = False) -> None:
     sys.stdout.buffer.write(json.format(line) + b"\n" if indent else line)
 
 
-class _PatientPipe(io.FileIO):
-    """A stdout that takes whatever it is given, even after its reader has gone."""
+class _BrokenPipeIgnorer(io.FileIO):
+    """A stdout that ignores a broken pipe, and discards what is written after it."""
 
     def write(self, data: Any) -> int:
         try:
@@ -53,7 +56,8 @@ def prepare_stdout(outlive_reader: bool) -> None:
     if sys.stdout.isatty():
         cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
         return
-    raw = (_PatientPipe if outlive_reader else io.FileIO)(sys.stdout.fileno(), "w", closefd=False)
+    file_class = _BrokenPipeIgnorer if outlive_reader else io.FileIO
+    raw = file_class(sys.stdout.fileno(), "w", closefd=False)
     sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace")
 
 

@@ -21,7 +21,9 @@ class PatternFilter(Step):
         self._tests = [(pattern, matcher([pattern])) for pattern in listed if not callable(pattern)]
 
     def apply(self, batch: Listed) -> Iterator[Event]:
-        entries, matches, keeps_matches = batch.entries, self._matches, self.keyword == "include"
+        entries = batch.entries
+        matches = self._matches
+        keeps_matches = self.keyword == "include"
         assert matches
         hits = [entry.kind == "page" and matches(entry.loc) for entry in entries]
         urls = [entry.loc for entry in compress(entries, hits)]

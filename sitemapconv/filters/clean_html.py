@@ -48,7 +48,8 @@ def _cleaned(entry: Entry, losses: list[Diagnostic]) -> Entry:
     for field in ("summary", "content"):
         if field in entry.html and (html := getattr(entry, field)):
             tree = parse_html(html.encode(errors="replace"))
-            before, clean = _markup(tree), _sanitised(tree, entry.loc)
+            before = _markup(tree)  # This comes first, because sanitising changes the tree.
+            clean = _sanitised(tree, entry.loc)
             changes[field] = clean or None
             for (kind, _), count in (before - _markup(parse_html(clean.encode()))).items():
                 losses.append(loss("value", field, count, f"{kind} was removed as unsafe"))

@@ -194,7 +194,8 @@ class _Columns:
             return None
         old, new = sides
         ours = {name: _cell(cells, index).strip() for name, index in self._ours.items()}
-        match, guess = ours.get("match", "").lower(), ours.get("guess")
+        match = ours.get("match", "").lower()
+        guess = ours.get("guess")
         runners_up = tuple(re.findall(r'https?://[^\s"]+', ours.get("runners up", "")))
         status, fault = self._status(cells)
         if match and match not in _MATCHES | _YES | _NO | _OFF:
@@ -204,14 +205,16 @@ class _Columns:
         if is_enabled is False or (is_enabled is None and match in _OFF | _NO):
             decision = "disabled"
         elif status == 410 or (match == "gone" and not status):
-            decision, status = "gone", 410
+            decision = "gone"
+            status = 410
         elif not new:
             found_nothing = _cell(cells, self._sides[1]).strip() == "#N/A"
             decision = (
                 "open" if found_nothing or match == "none" or guess == NO_GUESS else "emptied"
             )
         elif match == "likely":
-            # Where the guess is not recorded, an edit shows only if we cannot have written it.
+            # Without a recorded guess, a target counts as edited only if `redirects` cannot have
+            # written it: it is a runner-up, or a bare path.
             is_edited = new != guess if guess else (new in runners_up or new.startswith("/"))
             decision = "written" if is_edited or status not in (None, 301) else "open"
         elif match == "none" and new == guess:
@@ -265,7 +268,8 @@ class _Columns:
             return {_cell(cells, index).strip().lower() for index in columns}
 
         statuses = words(self._statuses)
-        enabling, disabling = words(self._enabling), words(self._disabling)
+        enabling = words(self._enabling)
+        disabling = words(self._disabling)
         if statuses & _OFF or enabling & (_NO | _OFF) or disabling & (_YES | _OFF):
             return False
         if statuses & _ON or enabling & (_YES | _ON) or disabling & _NO:

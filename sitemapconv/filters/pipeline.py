@@ -23,7 +23,7 @@ _SORT_KEYS = (None, *get_args(SortKey))
 
 
 class Filters:
-    """Making them checks the options. Patterns and dates choose pages, and no child sitemap.
+    """Checks the filter options, and applies them. Patterns and dates never drop a child sitemap.
 
     `unique`, `sort` and `limit` need the entries of the whole run. The others are `Step`s.
     """
@@ -31,12 +31,14 @@ class Filters:
     def __init__(self, options: FilterOptions, report: Report, keeps_ids: bool = True) -> None:
         self._report = report
         choosing = _choosing_steps(options)
-        self._sort, self._limit = options["sort"], options["limit"]
+        self._sort = options["sort"]
+        self._limit = options["limit"]
         if self._sort not in _SORT_KEYS:
             raise OptionError("entries can be sorted by 'lastmod' or 'loc'")
         if self._limit is not None and self._limit < 0:
             raise OptionError("the limit cannot be negative")
-        self._dropped = report.losses.dropped = comma_separated(options["drop"])
+        self._dropped = comma_separated(options["drop"])
+        report.losses.dropped = self._dropped
         self._last_steps = _shaping_steps(self._dropped, options["clean_html"])
         self.rewriter = None
         if options["map"] or options["rewrite"] or options["rewrite_regex"]:
@@ -52,7 +54,7 @@ class Filters:
             self._unique = Unique(keeps_ids and "id" not in self._dropped, enough)
         self._counts: dict[str, Counter[Any]] = defaultdict(Counter)
         self._need_whole_run = bool(self._unique or self._sort) or self._limit is not None
-        #: So many entries of a source are sure to be all that the run needs, if any number is.
+        #: The most entries that the run can need from one source, or None if there is no bound.
         self.enough = None if choosing or self._unique or self._sort else self._limit
         #: Whether every entry passes as it is.
         self.are_idle = not (self._need_whole_run or self._first_steps or self._last_steps)
@@ -121,7 +123,7 @@ def _shaping_steps(dropped: frozenset[str], cleans_html: bool) -> list[Step]:
 
 
 class _Limit:
-    """Ends the events once so many entries have passed."""
+    """Ends the events once `room` entries have passed."""
 
     def __init__(self, room: int | None) -> None:
         self.room = room

@@ -42,7 +42,8 @@ class _PrefixRule:
     """Replaces a prefix. One that is only a path applies to any host."""
 
     def __init__(self, old: str, new: str) -> None:
-        old, new = with_encoded_login(old), with_encoded_login(new)
+        old = with_encoded_login(old)
+        new = with_encoded_login(new)
         self.old = without_credentials(old)
         self.name = f"{option('rewrite')} {self.old}"
         self.how = f"under {self.old}"
@@ -60,8 +61,10 @@ class _PrefixRule:
         spellings = "|".join(map(re.escape, {bare, encode_url(bare), unquote(bare)}))
         spellings = re.sub(r"%[0-9A-Fa-f]{2}", r"(?i:\g<0>)", spellings)
         slash = "/" if bare and path.endswith("/") else ""
+        # `page` matches the prefix itself, and `below` the paths under it. (?!) matches nothing.
         if re.search(_FILE_NAME, new_path):  # Nothing can be below a file.
-            page, below = f"(?:{spellings}){slash or '/?'}", "(?!)"
+            page = f"(?:{spellings}){slash or '/?'}"
+            below = "(?!)"
         else:
             page = f"(?:{spellings}){slash}" if bare else "(?!)"
             below = rf"(?:{spellings})(?=/{'' if slash else r'|[?#]|$'})"
@@ -128,7 +131,8 @@ class _MapRule:
         return any(move.old in counts for move in self.map)
 
     def notes(self, counts: Counts) -> list[str]:
-        notes, name = [], self.map.name
+        notes = []
+        name = self.map.name
         if unused := [move for move in self.map if move.old not in counts]:
             rows = counted(len(unused), "row")
             notes.append(f"{rows} of {name} matched no URL, such as {shown(unused[0].old)}")
@@ -180,14 +184,15 @@ class Rewriter(Step):
         return rewritten
 
     def _url(self, counts: Counts, url: str) -> str:
-        """A page that has been given a new path still moves with its whole site."""
+        """Rewrite one URL. Once a map or a pattern has moved it, only whole-site rules apply."""
         origin, rest = split_origin(url)
         by_prefix = self._by_prefix
         for position, own in self._by_page:
             if moved := own.apply(origin, rest, counts):
                 # A row of the map may leave its URL where it is.
                 counts[position] += own is not self._map or moved != origin + rest
-                url, by_prefix = moved, self._by_site
+                url = moved
+                by_prefix = self._by_site
                 origin, rest = split_origin(moved)
                 break
         for position, rule in by_prefix:
@@ -198,7 +203,8 @@ class Rewriter(Step):
 
     def _entries(self, counts: Counts, entries: list[Entry]) -> list[Entry]:
         counts[_RECORDS] += len(entries)
-        columns, field = to_columns(entries), partial(self._field, counts)
+        columns = to_columns(entries)
+        field = partial(self._field, counts)
         for name, values in columns.items():
             if name == "loc":
                 columns[name] = list(map(partial(self._url, counts), values))
@@ -210,10 +216,11 @@ class Rewriter(Step):
         return self._media(counts, value) if name == "xml" else self._url(counts, value)
 
     def _media(self, counts: Counts, xml: str) -> str:
-        """Media RSS that is no image or video, such as audio, is kept as XML."""
+        """Rewrite the URLs in Media RSS that is kept as XML, such as that of audio."""
 
         def move(match: re.Match[str]) -> str:
-            moved = self._url(counts, url := unescape(match[0]))
+            url = unescape(match[0])
+            moved = self._url(counts, url)
             return match[0] if moved == url else escape_attribute(moved)
 
         return re.sub(r'(?<= url=")[^"]+', move, xml) if "/mrss" in xml else xml

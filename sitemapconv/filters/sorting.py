@@ -20,7 +20,8 @@ Row = tuple[Entry, int, str]
 
 
 def _newest_first(row: Row) -> float:
-    return -date.timestamp() if (date := row[0].date) else float("inf")
+    date = row[0].date
+    return -date.timestamp() if date else float("inf")
 
 
 _KEYS: dict[str, Callable[[Row], Any]] = {"lastmod": _newest_first, "loc": lambda row: row[0].loc}
@@ -29,16 +30,19 @@ _KEYS: dict[str, Callable[[Row], Any]] = {"lastmod": _newest_first, "loc": lambd
 def sort(events: Iterator[Event], by: str, limit: int | None) -> Iterator[Event]:
     """Pass the other events on, and then give the entries in order, each with its document.
 
-    Sorted runs wait in temporary files, unless only a few entries are wanted.
+    This is an external merge sort. With a small `limit`, only the best entries are kept, in memory.
     """
-    key, documents, latest = _KEYS[by], dict[int, Document](), list[Row]()
+    key = _KEYS[by]
+    documents: dict[int, Document] = {}
+    latest: list[Row] = []
     with ExitStack() as files:
         runs = []
         for event in events:
             if not isinstance(event, Entries):
                 yield event
                 continue
-            documents[number := event.document.number] = event.document
+            number = event.document.number
+            documents[number] = event.document
             latest += zip(event.entries, repeat(number), event.originals or repeat(""))
             if limit is not None and 2 * limit < min(len(latest), _ROWS_IN_MEMORY):
                 latest = heapq.nsmallest(limit, latest, key=key)

@@ -23,9 +23,9 @@ class Lost(Event, frozen=True):
 
 
 class Step(ABC):
-    """It keeps no state, so any thread or worker may apply it, and its work may be thrown away.
+    """A stateless filter. Any thread or worker may apply it, and its work may be discarded.
 
-    Whatever it has to say travels with the entries, as `Counted` or `Lost`.
+    Its counts and losses therefore travel with the entries, as `Counted` and `Lost` events.
     """
 
     #: The option that asks for it.
@@ -40,7 +40,7 @@ class Step(ABC):
         """The events that take the place of a batch."""
 
     def notes(self, counts: Counter[Any], saw_all: bool) -> list[str]:
-        """What the sum of its counts means. Unless it `saw_all`, the run ended early."""
+        """The report's notes for the summed counts. `saw_all` is false if the run ended early."""
         return []
 
 

@@ -22,7 +22,8 @@ class Unique:
         """With `keeps_ids`, entries with different ids stay apart. It stops at `enough` URLs."""
         self._keeps_ids = keeps_ids
         self._enough = enough
-        self._seen, self._repeated = Seen(), Seen()
+        self._seen = Seen()
+        self._repeated = Seen()
         self.merged = 0
 
     def apply(self, events: Iterator[Event]) -> Iterator[Event]:
@@ -34,7 +35,8 @@ class Unique:
                 if not isinstance(event, Entries):
                     yield event
                     continue
-                if (event := self._without_repeats(event, repeats)).entries:
+                event = self._without_repeats(event, repeats)
+                if event.entries:
                     firsts.add(event, len(event.entries))
                 if self._enough is not None and self._seen.count >= self._enough:
                     break
@@ -49,8 +51,8 @@ class Unique:
         self._repeated.add_all([keys[index] for index in again])
         stored = ((keys[index], pickle.dumps(event.entries[index])) for index in again)
         repeats.executemany("INSERT INTO repeats VALUES (?, ?)", stored)
-        is_repeat = set(again).__contains__
-        return event.only(not is_repeat(index) for index in range(len(keys)))
+        repeated = set(again)
+        return event.only(index not in repeated for index in range(len(keys)))
 
     def _with_repeats(self, event: Entries, repeats: TemporaryDatabase) -> Entries:
         keys = normalise_all([entry.loc for entry in event.entries])

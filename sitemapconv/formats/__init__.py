@@ -10,7 +10,7 @@ from ..model.errors import OptionError
 from ..model.namespaces import OFFICIAL
 from .xml.syntax import Syntax
 
-# Type checkers cannot read the table, so they are given its names.
+# Type checkers cannot read the table, so its names are repeated here.
 FormatName = Literal[
     "xml", "index", "rss", "atom", "opml", "xlsx", "parquet", "html",
     "jsonfeed", "jsonl", "llms", "robots", "csv", "txt",
@@ -94,7 +94,7 @@ def _lazy(path: str) -> Callable[..., Any]:
 
 
 _MEDIA = ("images", "videos", "alternates", "extra")
-_FEED = (*"lastmod title summary content published id authors categories enclosures".split(),)
+_FEED = tuple("lastmod title summary content published id authors categories enclosures".split())
 _ALL_DETAILS = FeedInfo.__struct_fields__
 _SITEMAP_TAGS = partial(
     Syntax, _lazy("sitemap.reader:SitemapDialect"), "sitemap", OFFICIAL["sitemap"], address=b"loc"

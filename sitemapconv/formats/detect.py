@@ -29,7 +29,7 @@ _BULLET = rb"(?:[-*+]|\d{1,9}[.)])\s+"
 _MARKDOWN_LINK = _BULLET + rb"[^\[]*+\[.*\]\("
 # Below a heading, a bare URL or a reference in a list is a link too.
 _LISTED_LINK = _BULLET + rb".*(?:\][(\[]|https?://)"
-# It stands for all the XML formats, which the engine tells apart by the root.
+# This one format stands for all the XML formats, which the engine tells apart by the root.
 _ANY_XML = next(format for format in FORMATS.values() if format.syntax)
 # The search ends after this much text that shows no format. Each line adds a fixed cost to its
 # length.
@@ -92,8 +92,14 @@ class Detector:
     def __init__(self, settings: ReadSettings) -> None:
         self._settings = settings
         self.head = bytearray()
-        self._at = self._searched_until = self._effort = 0
-        self._is_data: object = None
+        #: Where the current line starts in `head`.
+        self._at = 0
+        #: How far that line has been searched for markup, while it is unfinished.
+        self._searched_until = 0
+        #: The work done so far, which `_MOST_SEARCHED` bounds.
+        self._effort = 0
+        #: Whether the current line starts as `_DATA` does.
+        self._is_data = False
 
     def line_reached(self) -> int:
         """The line on which the text fed so far ends."""
@@ -115,7 +121,7 @@ class Detector:
         while match := re.compile(_LINE).match(head, self._at):
             line = bytes(match[1])
             self._at = match.start(1)
-            self._is_data = re.match(_DATA, line)
+            self._is_data = bool(re.match(_DATA, line))
             if not self._is_data and markup.search(head, self._at, match.end() + 1):
                 return _ANY_XML
             is_long_json = line.startswith(b"{") and len(line) >= _JSON_HEAD
@@ -126,8 +132,11 @@ class Detector:
             if not line.startswith(b"#"):
                 candidate = Candidate(line.rstrip()[:8192], head, self._at, final, self._settings)
                 for format in FORMATS.values():
-                    if format.recognises and (answer := format.recognises(candidate)) is not False:
-                        return answer and format
+                    answer = format.recognises(candidate) if format.recognises else False
+                    if answer is None:
+                        return None
+                    if answer:
+                        return format
                 if b"\0" in line.strip(b"\0") or re.fullmatch(ERROR_PAGE, line):
                     break
                 self._effort += len(line) + 100
@@ -138,7 +147,7 @@ class Detector:
 
 
 def no_table_for_where() -> FormatError:
-    """The error for a condition on rows that had no rows to choose from."""
+    """The error for `where` when no source is a table."""
     return FormatError(
         f"{option('where')} chooses rows of a table, and no source is one; use {option('include')}"
     )

@@ -15,7 +15,8 @@ _CODEC_OF_MARK = {
     codecs.BOM_UTF8: "utf-8",
 }
 BYTE_ORDER_MARKS = tuple(_CODEC_OF_MARK)
-# This is the rule of XML 1.0, appendix F. Every format starts with ASCII.
+# Every format starts with ASCII, so the zero bytes among the first four reveal UTF-16, as in
+# appendix F of XML 1.0. In these keys, \1 stands for any byte but zero.
 _CODEC_OF_ZEROS = {b"\1\0\1\0": "utf-16-le", b"\0\1\0\1": "utf-16-be"}
 _ALL_BUT_ZERO_TO_ONE = b"\0" + b"\1" * 255
 

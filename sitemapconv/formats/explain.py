@@ -1,4 +1,4 @@
-"""Says what a document that is no sitemap looks like."""
+"""Describes a document that is not a sitemap, for the error message."""
 
 import re
 
@@ -21,7 +21,7 @@ _HTML = r"(?i)<(?:!doctype html|html|head|body|h1|div|p|br|b|script|meta|center)
 
 
 def looks_like(raw: bytes, head: bytes) -> str:
-    """Say what a document that is no sitemap is, from its first bytes before and after decoding."""
+    """Say what a document seems to be, from its first bytes before and after decoding."""
     text = head.decode(errors="replace").strip()
     for magic, what in _BINARY.items():
         if raw.startswith(magic):

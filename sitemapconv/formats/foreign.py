@@ -29,14 +29,15 @@ def fits_its_schema(element: Element, parent: str = "") -> bool:
     namespace, name = split_tag(element.tag)
     if (schema := _SCHEMAS.get(meant_as(namespace) or "")) is None:
         return not parent
-    if name not in schema.get(parent, ({}, ()))[1]:
+    _, allowed_here = schema.get(parent, ({}, ()))
+    if name not in allowed_here:
         return False
-    attributes = schema[name][0]
+    attributes, children = schema[name]
     text = (element.text or "") + "".join(child.tail or "" for child in element)
     return (
         all(key in attributes for key in element.attrib)
         and all(key in element.attrib for key, required in attributes.items() if required)
-        and (name == "Attribute" or not (text.strip() if schema[name][1] else text))
+        and (name == "Attribute" or not (text.strip() if children else text))
         and not (name == "Template" and element.getprevious() is not None)
         and all(split_tag(child.tag)[0] == namespace for child in element)
         and all(fits_its_schema(child, name) for child in element)

@@ -31,7 +31,11 @@ _ONLY_TEXT = rb"""<!--(?:(?!<!--|-->).)*+--> | =\s*+(?:"[^"<]*+"|'[^'<]*+')(?=\s
 
 
 class MarkupReader:
-    """Reads any XML format. Each `entry_mark` in the text must come out, or is reported as lost."""
+    """Reads any XML format.
+
+    If the format has an `entry_mark`, its matches in the raw text are counted at the end. Each one
+    that gave neither an entry nor a problem is reported as an unreadable entry.
+    """
 
     def __init__(self, context: ReadContext) -> None:
         self._context = context
@@ -40,7 +44,8 @@ class MarkupReader:
 
     def feed(self, data: bytes) -> Iterator[Found]:
         yield from self._engine.feed(data)
-        if (mark := self._mark()) or not self._context.facts.format:
+        mark = self._mark()
+        if mark or not self._context.facts.format:
             self._text += data
         if mark and len(self._text) > self._context.settings.limits.whole_bytes:
             raise self._context.settings.limits.refusal("whole_bytes", "the document")

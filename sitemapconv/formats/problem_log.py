@@ -60,7 +60,7 @@ class ProblemLog(Struct):
             self.problem(code, line, detail)
 
     def notice_failure(self, text: str, line: int) -> bool:
-        """Report text that is no part of an entry, if it is the error message of a generator."""
+        """If stray text is a generator's error message, report it and return True."""
         if match := re.search(_FAILURE, text):
             said = re.sub(r"<[^<>]*>", "", text[match.start() : match.start() + 200])
             line += text.count("\n", 0, match.start())
@@ -73,7 +73,8 @@ class ProblemLog(Struct):
 
     def take_diagnostics(self) -> list[Diagnostic]:
         """The diagnostics since the last call."""
-        taken, self.diagnostics = self.diagnostics, []
+        taken = self.diagnostics
+        self.diagnostics = []
         return taken
 
 

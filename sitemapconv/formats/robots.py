@@ -28,10 +28,13 @@ def _sitemap_line(line: str) -> RobotsLine | None:
 class RobotsReader(LineReader):
     """Each line that names a sitemap gives an entry of the kind "sitemap"."""
 
-    _has_rules = _awaits_url = False
+    _has_rules = False
+    #: Whether the line before was a `Sitemap:` without a value.
+    _awaits_url = False
 
     def read(self, lines: list[str], first: int) -> Iterator[Found]:
-        entries, numbers = [], []
+        entries = []
+        numbers = []
         for number, line in enumerate(lines, first):
             text = self._named(line, number)
             if text and (url := self.context.values.read(_URL, "the sitemap", text, number)):

@@ -22,7 +22,7 @@ _MEANT_BREAK = r"(?i)<br ?/?>|(?:\\r)?\\n(?=https?://|\Z)"
 # Lists that were joined without a line break: the site's address comes again inside the path.
 _JOINED = r"(\w+://[^/?#]{1,300}+/)[^?#]*?[^\W_]\1"
 _URL_LINE = rb'(?:"|\xe2\x80\x9c)?%b|(?:/|www\.)[\w/][^\s<>]*\Z' % URL_START
-# Comments, and the messages of PHP, stand in real lists too.
+# Real lists hold comments and PHP's warnings too, so those are no sign of an error message.
 _NO_PROSE = r"#|<!--|<br ?/?>\Z|.* on line (?:<b>)?\d"
 _SENTENCE = r"\A[^\s/]+ +\S|\s[^\W\d]+ [^\W\d]+\W*\Z"
 _MOST_QUOTED_URLS = 3
@@ -60,15 +60,18 @@ def _prose(lines: Sequence[bytes | bytearray]) -> list[str]:
 class TextReader(LineReader):
     """Headings and # comments are noted; any other line that is no URL is a lost entry."""
 
+    #: Whether the list has begun. Before that, a line that is not a URL counts as a heading.
     _begun = False
-    _table_from = _count = 0
+    #: The line of a table's header that was found among the URLs, or 0.
+    _table_from = 0
+    _count = 0
     #: The delimiters that every URL so far has held.
     _shared = ",;|"
 
     def read(self, lines: list[str], first: int) -> Iterator[Found]:
         joined = "".join(lines)
-        alone = joined.count("://") == len(lines) and "\\" not in joined
-        locs = PAGE_URL.read_clean(lines) if alone else None
+        has_one_url_a_line = joined.count("://") == len(lines) and "\\" not in joined
+        locs = PAGE_URL.read_clean(lines) if has_one_url_a_line else None
         numbers: range | list[int] = range(first, first + len(lines))
         if locs is None:
             found = [

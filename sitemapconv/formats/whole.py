@@ -29,11 +29,9 @@ class WholeReader:
         self._data += data
         self._line += data.count(b"\n")
         self._parts += data.count(self.separator)
-        if (
-            max(len(self._data), self._parts * _PART_BYTES)
-            > self.context.settings.limits.whole_bytes
-        ):
-            raise self.context.settings.limits.refusal("whole_bytes", "the parsed document")
+        limits = self.context.settings.limits
+        if max(len(self._data), self._parts * _PART_BYTES) > limits.whole_bytes:
+            raise limits.refusal("whole_bytes", "the parsed document")
         return iter(())
 
     def line_reached(self) -> int:

@@ -77,7 +77,8 @@ class ListWriter(Writer):
         dates = columns.get("lastmod", ())
         if not all(texts):
             self.report.entries -= texts.count("")
-            texts, dates = list(filter(None, texts)), list(compress(dates, texts))
+            dates = list(compress(dates, texts))
+            texts = list(filter(None, texts)), list(compress(dates, texts))
         return Records(texts, dates, "news" in columns)
 
     def add(self, written: Records) -> bytes:

@@ -145,14 +145,16 @@ class Decoder:
         if not (data or self._pending):
             return data
         data = self._pending + data
-        self._pending = plain = b""
+        self._pending = b""
+        plain = b""
         if not self._head and len(data) < 4 and not final:
             self._pending = data
             return b""
         shown = None if self._head else codec_of_start(data)
         if not (shown or self._given):
             end = _ascii_length(data)
-            plain, data = data[:end], data[end:]
+            plain = data[:end]
+            data = data[end:]
             self._head += plain[: DECLARED_WITHIN - len(self._head)]
             self._has_output |= bool(plain)
             if not data:

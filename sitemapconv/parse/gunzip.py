@@ -15,7 +15,8 @@ PIECE = 2**21
 _BYTES = (bytes, bytearray, memoryview)
 _MAGIC = b"\x1f\x8b"
 # The blank lines and byte order mark that a PHP file prints before its own output.
-_LEAD, _MOST_LEAD = b" \t\r\n\xef\xbb\xbf", 64
+_LEAD = b" \t\r\n\xef\xbb\xbf"
+_MOST_LEAD = 64
 # Each member's end copies the rest of the input, so the inflater is fed in small steps.
 _STEP = 2**14
 # How far from the true size damage is likely to move the size of the output.
@@ -27,14 +28,18 @@ class DamagedError(FormatError):
 
 
 def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
-    """The same bytes. If they are gzip, none comes until all have passed their checksum.
+    """Yield the same bytes, but hold gzip back until its checksum has been verified.
 
     One wrong bit silently changes all that follows it, and only the checksum at the end tells.
     """
-    chunks, head = iter(chunks), b""
+    chunks = iter(chunks)
+    head = b""
     while head.lstrip(_LEAD) in (b"", _MAGIC[:1]) and len(head) < _MOST_LEAD:
-        if not isinstance(chunk := next(chunks, None), _BYTES):
-            yield from (head,) if chunk is None else (head, chunk)  # The parser refuses text.
+        chunk = next(chunks, None)
+        if not isinstance(chunk, _BYTES):
+            yield head
+            if chunk is not None:  # It is text, which the parser will refuse.
+                yield chunk
             return
         head += chunk
     if not head[:_MOST_LEAD].lstrip(_LEAD).startswith(_MAGIC):
@@ -42,7 +47,8 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
         return
     from ..values.spool import temporary_file
 
-    gunzip, ended_by = Gunzip(limits), None
+    gunzip = Gunzip(limits)
+    ended_by = None
     with temporary_file(2 * PIECE) as spool:
         try:
             for chunk in chain([head], chunks):
@@ -81,12 +87,15 @@ class Gunzip:
         self._ended = False
         self._tail = b""
         self._member_size = 0
-        self._read = self._written = self._without_output = 0
+        self._read = 0
+        self._written = 0
+        self._without_output = 0
 
     def feed(self, data: bytes, final: bool = False) -> Iterator[bytes]:
         """Yield the plain bytes of `data`, in pieces of about 2 MiB at most."""
         if not self._plain and self._inner is None:
-            data, self._head = self._head + data, b""
+            data = self._head + data
+            self._head = b""
             bare = data[:_MOST_LEAD].lstrip(_LEAD)
             if bare in (b"", _MAGIC[:1]) and len(data) < _MOST_LEAD and not final:
                 self._head = data
@@ -105,7 +114,8 @@ class Gunzip:
         try:
             for piece in self._inflate(data):
                 pieces.append(piece)
-                if (size := size + len(piece)) >= PIECE:
+                size += len(piece)
+                if size >= PIECE:
                     yield from self._pass_on(pieces)
                     size = 0
             if final and self._ends_with_its_size():
@@ -125,7 +135,11 @@ class Gunzip:
             self._log.once(code, None, detail)
 
     def _ends_with_its_size(self) -> bool:
-        """Damage can hide the end of a member, but unlike a cut it leaves the size in place."""
+        """Whether an unfinished member is damaged, and not merely truncated.
+
+        A member ends with its uncompressed size. If the last four bytes are near the size of the
+        output, that trailer is there, and damage has hidden the end of the compressed data.
+        """
         drift = abs(int.from_bytes(self._tail, "little") - self._member_size % 2**32)
         return self._member is not None and drift < min(self._member_size // 2, _SIZE_DRIFT)
 
@@ -177,7 +191,8 @@ class Gunzip:
                 try:
                     piece = self._member.decompress(data, PIECE // 4)
                 except zlib_ng.error as error:  # type: ignore[misc]
-                    # The failed call's output is lost, so how much comes would depend on the steps.
+                    # The failed call's output is lost. Replay it byte by byte, so that the output
+                    # before the damage does not depend on how the input was cut.
                     with suppress(type(error)):
                         yield from (before.decompress(data[n : n + 1]) for n in range(len(data)))
                     raise DamagedError(f"the gzip data is damaged ({error})") from None
@@ -186,5 +201,7 @@ class Gunzip:
                 if self._member.eof:
                     data = self._member.unused_data
                     self._member = None
-                elif not (data := self._member.unconsumed_tail) and len(piece) < PIECE // 4:
-                    break
+                else:
+                    data = self._member.unconsumed_tail
+                    if not data and len(piece) < PIECE // 4:
+                        break

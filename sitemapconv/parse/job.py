@@ -16,24 +16,25 @@ class Job(ABC, Generic[Result]):
     """
 
     def for_a_document(self) -> Self:
-        """A job that keeps state from one batch to the next gives a fresh copy of itself."""
+        """The job for a new document. One that keeps state between batches gives a fresh copy."""
         return self
 
     @abstractmethod
     def result_of(self, batch: Listed) -> Result:
-        """What stands in for a batch."""
+        """The partial result for a batch of entries."""
 
     def result_outside_period(self, batch: Listed) -> Result | None:
-        """What stands in for entries that only their date keeps out. Most jobs need nothing."""
+        """The partial result for entries that the date filter left out. Most jobs need none."""
         return None
 
     def last_result(self) -> Result | None:
-        """What is known only once the document has ended."""
+        """A partial result to give when the document has ended, if there is one."""
         return None
 
     def __call__(self, events: Iterator[Event]) -> Iterator[Event]:
         """The events, with a `Partial` in place of each batch of entries."""
-        job, document = self, None
+        job = self
+        document = None
         for event in events:
             if isinstance(event, OutsidePeriod):
                 if (result := self.result_outside_period(event)) is not None:

@@ -83,9 +83,12 @@ class DocumentParser:
         self._detector = Detector(settings)
         self._encoding = options["encoding"]
         self._reader: FormatReader | None = self._new_reader(FORMATS[format]) if format else None
-        self._raw_head = self._head = b""
+        #: The start of the document, before and after decoding.
+        self._raw_head = b""
+        self._head = b""
         self._is_binary = bool(format and FORMATS[format].magic)
-        self._size = self._last_invalid_line = 0
+        self._size = 0
+        self._last_invalid_line = 0
         self._unread: str | None = None
 
     @property
@@ -290,7 +293,9 @@ def sniff(head: bytes) -> Format:
     has_ended = any(isinstance(event, Entries | Failed) for event in parser.feed(head))
     # A binary format is known by its first bytes, and closing the parser would unpack it.
     if not has_ended and not parser.document.format.magic:
-        any(isinstance(event, Entries) for event in parser.close(cut_off=True))
+        for event in parser.close(cut_off=True):
+            if isinstance(event, Entries):
+                break
     return parser.document.format
 
 
