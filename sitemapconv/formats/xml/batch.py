@@ -98,7 +98,8 @@ class Batch:
         }
         values, codes = zip(*map(readings.get, texts, repeat((None, None))))
         for code in set(codes) - {None}:
-            count, index = codes.count(code), -1
+            count = codes.count(code)
+            index = -1
             for _ in range(min(count, EXAMPLES_FOR_EACH_CODE)):
                 index = codes.index(code, index + 1)
                 self.value(kind, column.elements()[index], texts[index], name)

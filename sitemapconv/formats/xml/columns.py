@@ -88,10 +88,13 @@ class Column:
                     elements, owners = lists[child.tag]
                 except KeyError:
                     tag = str(child.tag)
-                    if (column := columns.get(name := namer(tag))) is None:
-                        column = columns[name] = Column([], [], self.size)
+                    name = namer(tag)
+                    if name not in columns:
+                        columns[name] = Column([], [], self.size)
+                    column = columns[name]
                     column.tags.append(tag)
-                    elements, owners = lists[tag] = column.known_elements, column.owners
+                    lists[tag] = column.known_elements, column.owners
+                    elements, owners = lists[tag]
                 elements.append(child)
                 owners.append(row)
         for column in columns.values():
@@ -148,12 +151,15 @@ class Column:
         owners = self.owners
         whole = all(values)
         if whole and self.each:
+            # `zip` on one iterator, repeated, cuts the values into tuples of that length.
             return list(zip(*[iter(values)] * self.each))
         if owners is None or not whole:
             owners = [owner for owner, value in zip(owners or count(), values) if value is not None]
             values = [value for value in values if value is not None]
         groups: list[tuple[Any, ...]] = [()] * self.parents
-        if all(map(ne, owners, owners[16:])):  # For tuples this short, concatenation is fastest.
+        # `owners` is sorted, so this tests that no parent has more than 16 values. For tuples that
+        # short, concatenation is fastest. Longer ones are sliced at bounds found by bisection.
+        if all(map(ne, owners, owners[16:])):
             for owner, value in zip(owners, values):
                 groups[owner] += (value,)
             return groups

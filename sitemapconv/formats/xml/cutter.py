@@ -1,7 +1,8 @@
 """The fast way through a document: cut it after records' end tags, and parse each cut strictly.
 
-A cut is a guess that the parse proves. When one fails, the records before the fault are taken as
-a smaller batch, and the scanner is left to get past the fault. Batches then grow again.
+Each cut is speculative: it is right only if the batch parses. When a batch does not, the records
+before the fault are taken as a smaller batch, and the scanner is left to get past the fault.
+Batches then grow again.
 """
 
 import re
@@ -50,10 +51,13 @@ class Cutter:
 
     def __init__(self, scanner: Scanner, limits: Limits) -> None:
         self._scanner = scanner
-        self._window = self._largest = min(BATCH_BYTES, most_unscanned_bytes(limits))
+        self._largest = min(BATCH_BYTES, most_unscanned_bytes(limits))
+        #: The size of the next batch. It shrinks after a fault, and doubles after each success.
+        self._window = self._largest
         # The offsets in the document of the next fault, and of the point that the scanner must
         # reach before batches are tried again.
-        self._fault = self._scan_until = 0
+        self._fault = 0
+        self._scan_until = 0
         self._taken = 0
         self._has_faulty_text = False
 
@@ -159,7 +163,7 @@ class Cutter:
         """A batch, if it holds well-formed records and nothing else, or else where it failed."""
         tokens = self._scanner.tokens
         data = bytes(memoryview(tokens.buffer)[start:end])
-        if misleads(data):
+        if may_have_unclosed_cdata(data):
             return None
         # Only the scanner decides where a processing instruction ends.
         if _may_hold_instruction(data):
@@ -210,11 +214,12 @@ def _may_hold_instruction(data: bytes) -> bool:
     return bool(_INSTRUCTION_START.search(data, *stretch_with(b"?", data)))
 
 
-def misleads(data: bytes) -> bool:
+def may_have_unclosed_cdata(data: bytes) -> bool:
     """Whether a CDATA section may have lost its end, and swallowed the next."""
     if data.find(b"]") < 0:
         return False
-    return 1 < data.count(b"<![CDATA[") != len(_CDATA_END.findall(data))
+    starts = data.count(b"<![CDATA[")
+    return starts > 1 and starts != len(_CDATA_END.findall(data))
 
 
 def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:

@@ -18,7 +18,7 @@ class Dialect(Protocol):
 
     #: Whether white space between elements can matter.
     keep_blanks: bool
-    #: Whether it asks for the columns of the records. A feed stops once that has been in vain.
+    #: Whether it reads the records by column. A feed stops after a batch that is not plain.
     reads_columns: bool
 
     def name_of(self, tag: str) -> str:

@@ -44,7 +44,8 @@ class XmlReader:
         self._scope: Scope | None = None
         self._inspector: Inspector | None = None
         self._first_prefix = ""
-        self._format_is_proven = self._has_begun = False
+        self._format_is_proven = False
+        self._has_begun = False
         #: The bytes so far, if they were a small, whole document and so were not scanned.
         self._unscanned = b""
 
@@ -86,7 +87,8 @@ class XmlReader:
         """A small, whole document that needs no repair takes one parse, and no scanning."""
         if not (document := parse_small(data, self._vocabulary, self._context.settings.limits)):
             return None
-        root, syntax = document.root, document.syntax
+        root = document.root
+        syntax = document.syntax
         self._use(self._scope_of(root, syntax, None))
         extractor = self._extractor
         top = Column([root])

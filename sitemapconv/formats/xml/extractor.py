@@ -131,7 +131,8 @@ class Extractor:
                 self.selector.learn(top)
         except UntidyError:
             batch.forget(noted)
-            dialect.tidy(root := top.elements()[0], batch)
+            root = top.elements()[0]
+            dialect.tidy(root, batch)
             batch.tidied = True
             records = Column([root]).children(dialect.name_of)[RECORD]
             entries = dialect.read(records, batch)

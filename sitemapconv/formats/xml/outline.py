@@ -1,4 +1,4 @@
-"""What lies outside the records: which containers are open, and what has no place there."""
+"""Tracks what lies outside the records: the open containers, and any stray text or tags."""
 
 import re
 
@@ -74,7 +74,10 @@ class Outline:
                 detail = f"{token[0].decode()} does not match <{scope.name.decode()}>"
                 problem("markup-malformed", self._tokens.line(token.start()), detail)
             # A root's end tag also ends an inner container that was left open.
-            del self.scopes[0 if scope.syntax.inner not in (b"", local) else -1 :]
+            if scope.syntax.inner in (b"", local):
+                self.scopes.pop()
+            else:
+                self.scopes.clear()
         elif scope and self._ends_a_lost_entry(scope, name, local):
             problem("entry-unreadable", self._tokens.line(token.start()), "its start is missing")
             self.others_since_record = 0
@@ -89,7 +92,8 @@ class Outline:
 
     def declaration(self, token: re.Match[bytes]) -> None:
         """An XML declaration, or a style sheet's instruction."""
-        self.foreign_depth, text = 0, token[0]
+        self.foreign_depth = 0
+        text = token[0]
         declares = text[5:6].isspace()
         if declares and self._tokens.dropped + token.start():
             self.ignore(token.start(), "<?xml ...?>" if self.last_scope else "")

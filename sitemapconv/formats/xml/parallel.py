@@ -29,11 +29,12 @@ def side_by_side(
     def run() -> None:
         try:
             for index, item in queue:
-                results[index] = result = work(item)
+                result = work(item)
+                results[index] = result
                 if not is_good(result):
                     break
         finally:
-            deque(queue, maxlen=0)
+            deque(queue, maxlen=0)  # Emptying the queue stops the other thread too.
 
     def assist() -> None:
         with suppress(Exception):  # The caller does that item again, and meets the same error.

@@ -29,7 +29,8 @@ class _NoTree:
 def _parser(keep_blanks: bool, keep_instructions: bool, huge: bool, target: Any = None) -> Any:
     """A parser locks while it works, so each thread has its own."""
     parsers: dict[Any, Any] = _parsers.__dict__
-    if (key := (keep_blanks, keep_instructions, huge, target)) not in parsers:
+    key = (keep_blanks, keep_instructions, huge, target)
+    if key not in parsers:
         parsers[key] = etree.XMLParser(
             encoding="utf-8",
             resolve_entities="internal",  # False would hide the error of an undefined entity.
@@ -70,12 +71,15 @@ def parse(
 
 def _has_long_namespace(data: bytes, root: Element) -> bool:
     """The quickest tests come first. They skip the first tag, which was checked before."""
-    start = data.find(b">", data.startswith(b"<?") and data.find(b"<", 1))
+    first_tag = data.find(b"<", 1) if data.startswith(b"<?") else 0
+    start = data.find(b">", first_tag)
     is_quoted = max(data.find(b'"', start), data.find(b"'", start)) >= 0
     if not is_quoted or (start := data.find(b"xmlns", start)) < 0:
         return False
-    declared: Any = _LONG_DECLARATION.search(data, start) and etree.iterwalk(root, ("start-ns",))
-    return any(len(uri) > LONGEST_NAMESPACE for _, (_, uri) in declared or ())
+    if not _LONG_DECLARATION.search(data, start):
+        return False
+    declared: Any = etree.iterwalk(root, ("start-ns",))
+    return any(len(uri) > LONGEST_NAMESPACE for _, (_, uri) in declared)
 
 
 def _split_tag(tag: object) -> tuple[str, str]:

@@ -46,9 +46,11 @@ class OpenElement:
         self.scope = scope
         self.line = line
         #: The start tag of a record that lacks one, and the name of the element that implies it.
-        self.implied_tag = self.implied_by = b""
+        self.implied_tag = b""
+        self.implied_by = b""
         #: Where a record started inside a field that is still open, and that field's depth.
-        self.nested_record_at = self._field_depth = 0
+        self.nested_record_at = 0
+        self._field_depth = 0
         self._nested_records = 0
         #: The limit that it has passed.
         self.passed_limit = ""
@@ -58,7 +60,9 @@ class OpenElement:
         while self.stack.pop() != name:
             pass
         if len(self.stack) < self._field_depth and (self.stack or self._field_depth == 1):
-            self.nested_record_at = self._field_depth = self._nested_records = 0
+            self.nested_record_at = 0
+            self._field_depth = 0
+            self._nested_records = 0
 
     def note_nested_record(self, at: int) -> None:
         """A record starts inside one of the element's fields."""
@@ -69,5 +73,8 @@ class OpenElement:
 
     @property
     def lost_its_end(self) -> bool:
-        """In cut-off prose, a single record inside a field is more likely a quotation."""
+        """Whether a record nested in a field shows that this element lacks its end tag.
+
+        In a truncated feed, a single such record is more likely to be quoted text.
+        """
         return not self.scope.syntax.holds_prose or self._nested_records > 1

@@ -65,7 +65,9 @@ def _parse_mended(
 def _versions(
     data: bytes, scope: Scope, found: list[tuple[int, str, object]], has_dtd: bool
 ) -> Iterator[bytes]:
-    yield (data := mend_references(data, found, scope.vocabulary.names))
+    """Versions of a piece to try parsing, each repaired more heavily than the one before."""
+    data = mend_references(data, found, scope.vocabulary.names)
+    yield data
     from . import repair
 
     data = repair.mend_cdata(data, found, scope.vocabulary.names)
@@ -87,7 +89,9 @@ class PendingRecords:
 
     def __init__(self) -> None:
         self._parts: list[bytes] = []
-        self._first_line = self._last_line = self._size = 0
+        self._first_line = 0
+        self._last_line = 0
+        self._size = 0
 
     def __bool__(self) -> bool:
         return bool(self._parts)
@@ -106,8 +110,10 @@ class PendingRecords:
 
     def read(self, extractor: Extractor) -> Found:
         """Read the kept records, and empty the list."""
-        batch = extractor.new_batch(data := b"".join(self._parts))
-        self._parts, self._size = [], 0
+        data = b"".join(self._parts)
+        batch = extractor.new_batch(data)
+        self._parts = []
+        self._size = 0
         learn = len(data) >= SELECT_FROM
         top = extractor.columns(extractor.parse(data, huge=True), data)
         extractor.extract(top, batch, self._first_line, learn)

@@ -22,7 +22,8 @@ def mend_references(data: bytes, found: list[tuple[int, str, object]], names: Fi
     """
     if not has_windows_reference(data):
         return data
-    line, at = 1, 0
+    line = 1
+    at = 0
 
     def mend(match: re.Match[bytes]) -> bytes:
         nonlocal line, at

@@ -49,7 +49,8 @@ def _mend_controls(data: bytes, found: Repairs, names: FieldNames) -> bytes:
     if b"\0" in marked and b"!" in marked:
         marked = re.sub(_UNPARSED, lambda match: b" " * len(match[0]), marked)
     parts: list[bytes] = []
-    line, done = 1, 0
+    line = 1
+    done = 0
     while (control := marked.find(b"\0", done)) >= 0:
         leaf = _LEAF.match(marked, max(marked.rfind(b"<", done, control), done))
         if not leaf or leaf.end("text") < control:
@@ -71,7 +72,8 @@ def _mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
 
     A reference to a control character becomes that character, and is mended as one.
     """
-    line, at = 1, 0
+    line = 1
+    at = 0
 
     def mend(match: re.Match[bytes]) -> bytes:
         nonlocal line, at
@@ -96,7 +98,9 @@ def _mend_ampersands(data: bytes, found: Repairs, has_dtd: bool) -> bytes:
         return data
     if b"!" in data and b"<!" in data:
         return re.sub(_UNPARSED + b"|" + _AMPERSAND, mend, data)
-    before, data, after = data[:start], data[start:end], data[end:]
+    before = data[:start]
+    after = data[end:]
+    data = data[start:end]
     line += before.count(b"\n")
     return b"".join((before, re.sub(_AMPERSAND, mend, data), after))
 
@@ -155,7 +159,8 @@ def rebuild(data: bytes, found: Repairs, syntax: Syntax, names: FieldNames) -> b
 
 def _tokenise(text: str, found: Repairs) -> list[_Token]:
     tokens: list[_Token] = []
-    at, line = 0, 1
+    at = 0
+    line = 1
 
     def add_text(raw: str) -> None:
         if tokens and tokens[-1].kind == "text":
@@ -166,10 +171,16 @@ def _tokenise(text: str, found: Repairs) -> list[_Token]:
     while match := _TOKEN.search(text, at):
         add_text(text[at : match.start()])
         line += text.count("\n", at, match.start())
-        raw, at = match[0], match.end()
+        raw = match[0]
+        at = match.end()
         if match["name"]:
             rest = match["rest"]
-            kind = "end" if match["slash"] else "empty" if rest.rstrip().endswith("/") else "start"
+            if match["slash"]:
+                kind = "end"
+            elif rest.rstrip().endswith("/"):
+                kind = "empty"
+            else:
+                kind = "start"
             tokens.append(_Token(kind, raw, line, match["name"], rest))
         elif match["cdata"] is None:
             if "--" in (match["comment"] or "") or (raw.endswith("--->") and raw != "<!---->"):
@@ -379,7 +390,7 @@ class _Builder:
             text = text.replace("<", "&lt;") if inner.kind == "text" else text
             self.out.append(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
         self._close()
-        return end + (token.partner is not None)
+        return end if token.partner is None else end + 1
 
     def _unclosed(self, index: int) -> int:
         """Close an element that has no end tag: after its text, at once, or after its children."""
@@ -393,23 +404,25 @@ class _Builder:
             return after
         self._text(text.raw, text.line, token.name)
         after += 1
-        then, beyond = (*self.tokens[after : after + 2], None, None)[:2]
+        then = self.tokens[after] if after < len(self.tokens) else None
+        beyond = self.tokens[after + 1] if after + 1 < len(self.tokens) else None
         mistyped = (
             then is not None
             and then.partner is None
             and _resembles(then, token)
             and not (beyond and beyond.kind == "text" and beyond.raw.strip())
         )
-        whole = mistyped or (
-            then is not None
-            and (
-                then.partner is not None if then.kind == "end" else then.local in self.names.fields
-            )
-        )
+        # The text is known to be whole only if a tag that makes sense there follows it.
+        if then is None:
+            whole = False
+        elif then.kind == "end":
+            whole = mistyped or then.partner is not None
+        else:
+            whole = mistyped or then.local in self.names.fields
         if self.is_url(token.name) and (not whole or re.search("[<>]", text.raw)):
             self.out.append(_DAMAGED)
         self._close()
-        return after + mistyped
+        return after + 1 if mistyped else after
 
     def _may_hold(self, parent: _Token, child: _Token) -> bool:
         """An extension's container holds other elements of its own prefix."""
@@ -433,5 +446,6 @@ def _resembles(then: _Token, start: _Token) -> bool:
 
 def _join_surrogates(match: re.Match[str]) -> str:
     high, low = (int(n) if n.isdigit() else int(n[1:], 16) for n in match.groups())
-    high, low = high - 0xD800, low - 0xDC00
+    high -= 0xD800
+    low -= 0xDC00
     return chr(0x10000 + high * 0x400 + low) if 0 <= high < 0x400 and 0 <= low < 0x400 else match[0]

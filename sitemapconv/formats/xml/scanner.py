@@ -35,11 +35,13 @@ class Scanner:
         self._limits = context.settings.limits
         self._open: OpenElement | None = None
         # Where unconsumed text begins, and where the last record began or ended.
-        self._text_at = self._last_record_at = 0
+        self._text_at = 0
+        self._last_record_at = 0
         # The elements since then, and the comments and stray marks, which have the same limit.
         self._elements = 0
         self._other_markup: float = 0
-        #: These bytes are being scanned again, so a record's start at once ends whatever is open.
+        #: Bytes before this offset are being scanned again. In them, the start of a record
+        #: immediately ends whatever element is open.
         self.rescanned_until = 0
         self._waiting = False
 
@@ -47,7 +49,9 @@ class Scanner:
         """Whole records have been read up to here."""
         self.tokens.position = position
         self._text_at = self._last_record_at = self.tokens.dropped + position
-        self._other_markup = self._elements = self.outline.others_since_record = 0
+        self._other_markup = 0
+        self._elements = 0
+        self.outline.others_since_record = 0
         self.outline.root_had_records = True
 
     def skip_document(self, data: bytes, root: Scope) -> None:
@@ -62,7 +66,8 @@ class Scanner:
 
     def scan(self, data: bytes, final: bool) -> Iterator[Piece]:
         """Yield the pieces that `data` completes."""
-        tokens, unparsed = self.tokens, self.unparsed
+        tokens = self.tokens
+        unparsed = self.unparsed
         tokens.buffer += data
         tokens.final = final
         self._waiting = False
@@ -92,10 +97,15 @@ class Scanner:
                 continue
             self._check_size(reach)
             break
-        (self._finish if final else self._release)()
+        if final:
+            self._finish()
+        else:
+            self._release()
 
     def _release(self) -> None:
-        tokens, element = self.tokens, self._open
+        """Drop the bytes that will not be needed again."""
+        tokens = self.tokens
+        element = self._open
         if element and element.passed_limit:
             if len(tokens.buffer) - tokens.position > NESTED_RECORD_BYTES:
                 tokens.position = len(tokens.buffer)  # Inside an endless tag.
@@ -135,7 +145,8 @@ class Scanner:
 
     def _check_size(self, reach: int) -> None:
         """Apply the limits to the open element, or to what has come since the last record."""
-        limits, element = self._limits, self._open
+        limits = self._limits
+        element = self._open
         scale = _SEARCH_FACTOR if element and element.passed_limit else 1
         if reach - self._last_record_at > limits.entry_bytes * scale:
             self._too_large("entry_bytes")
@@ -163,7 +174,8 @@ class Scanner:
     def _between(self, token: re.Match[bytes]) -> Iterator[Piece]:
         tokens = self.tokens
         closing, name, attributes, other = token.groups()
-        self._check_size(start := tokens.dropped + token.start())
+        start = tokens.dropped + token.start()
+        self._check_size(start)
         if not name and not other:
             return
         if start > self._text_at:
@@ -189,7 +201,8 @@ class Scanner:
         local = name.rpartition(b":")[2].lower()
         empty = attributes.endswith(b"/") or name.lower() in VOID
         if syntax := outline.container(local, attributes, in_html):
-            outline.begin(name, local == syntax.inner, line := tokens.line(at))
+            line = tokens.line(at)
+            outline.begin(name, local == syntax.inner, line)
             yield Piece("container", tag, line, syntax)
             if empty:
                 outline.scopes.pop()
@@ -214,9 +227,8 @@ class Scanner:
         record = name[: -len(local)] + scope.syntax.record
         implied = local == scope.syntax.address and scope.is_record(record, attributes)
         kind: PieceKind = "record" if is_record or implied else "other"
-        element = self._open = OpenElement(
-            kind, name.lower(), self._text_at, scope, tokens.line(at)
-        )
+        element = OpenElement(kind, name.lower(), self._text_at, scope, tokens.line(at))
+        self._open = element
         if kind == "record" and outline.scopes:
             self._last_record_at = element.start
             self._elements = 1
@@ -247,7 +259,8 @@ class Scanner:
         if near_limit or at + len(token[0]) - self._last_record_at > limits.entry_bytes:
             self._check_size(at + len(token[0]))
         if name:
-            yield from (self._end_tag if closing else self._start_tag)(token, element)
+            handle = self._end_tag if closing else self._start_tag
+            yield from handle(token, element)
         elif other and not other.endswith(b">"):
             self.unparsed.enter(token, element)
 

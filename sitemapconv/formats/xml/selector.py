@@ -41,6 +41,14 @@ class Shape:
         self.opaque = False
 
 
+class _Totals:
+    """How many elements and attributes the queries have accounted for. XPath counts in floats."""
+
+    def __init__(self) -> None:
+        self.elements: float = 0
+        self.attributes: float = 0
+
+
 class Selector:
     """Gives the columns of each batch of one document. Two threads may use it at once."""
 
@@ -60,16 +68,18 @@ class Selector:
         query = etree.XPathElementEvaluator(
             root, namespaces=namespaces, regexp=False, smart_strings=False
         )
-        top, found = Column([root]), [0, 0]
-        top.query, top.is_selected = query, True
+        top = Column([root])
+        top.query = query
+        top.is_selected = True
+        found = _Totals()
         try:
             _select_children(top, shape, "", query, found)
         except etree.XPathEvalError:  # The other thread has just learnt a new namespace.
             return None
         # After each query a thread must wait for the GIL, so these tests are joined into one query.
-        proof = f"count(descendant::*) = {found[0]:.0f} and not(text()[normalize-space()])"
+        proof = f"count(descendant::*) = {found.elements:.0f} and not(text()[normalize-space()])"
         if has_attributes:
-            proof += f" and count(descendant::*/@*) = {found[1]:.0f}"
+            proof += f" and count(descendant::*/@*) = {found.attributes:.0f}"
         return top if query(proof) else None
 
     def learn(self, top: Column) -> None:
@@ -95,7 +105,9 @@ class Selector:
             steps = {name: self._step(name) for name in child.attributes()}
             inner.attributes = inner.attributes | steps
             inner.constants = {
-                a: v[0] for a, v in child.attributes().items() if len(set(v)) == 1 < len(v)
+                attribute: values[0]
+                for attribute, values in child.attributes().items()
+                if len(values) > 1 and len(set(values)) == 1
             }
             if (
                 not all(steps.values())
@@ -113,10 +125,11 @@ class Selector:
             return ""
         if not namespace:
             return name
-        return f"{self._prefixes.setdefault(namespace, f'n{next(self._numbers)}')}:{name}"
+        prefix = self._prefixes.setdefault(namespace, f"n{next(self._numbers)}")
+        return f"{prefix}:{name}"
 
 
-def _select_children(parent: Column, shape: Shape, path: str, query: Any, found: list[int]) -> None:
+def _select_children(parent: Column, shape: Shape, path: str, query: Any, found: _Totals) -> None:
     """Fill in `parent`'s children, adding to `found` the elements and attributes accounted for."""
     parent.known_children = {}
     for name, inner in shape.children.items():
@@ -125,22 +138,23 @@ def _select_children(parent: Column, shape: Shape, path: str, query: Any, found:
         if not column.size:
             continue
         parent.known_children[name] = column
-        column.query, column.path = query, here
-        found[0] += column.size
+        column.query = query
+        column.path = here
+        found.elements += column.size
         column.known_attributes = {}
         for attribute, step in inner.attributes.items():
             constant = inner.constants.get(attribute)
             if constant and column.size == query(f"count({here}/@{step}[.=$v])", v=constant):
-                found[1] += column.size
+                found.attributes += column.size
                 column.known_attributes[attribute] = [constant] * column.size
             elif values := query(f"{here}/@{step}"):
-                found[1] += len(values)
+                found.attributes += len(values)
                 if len(values) != column.size:
                     values = [element.get(attribute) for element in column.elements()]
                 column.known_attributes[attribute] = values
         if inner.opaque:
-            found[0] += query(f"count({here}/descendant::*)")
-            found[1] += query(f"count({here}/descendant::*/@*)")
+            found.elements += query(f"count({here}/descendant::*)")
+            found.attributes += query(f"count({here}/descendant::*/@*)")
         else:
             # Where the root has no other children, their name need not be tested again.
             is_all = not path and column.size == len(parent.elements()[0])
@@ -156,7 +170,8 @@ def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
         column.owners = None if column.size == 1 else [0] * column.size
         column.known_elements = lambda: query(path)
         return column
-    if (each := shape.each or 0) > 1 and not shape.has_text:
+    each = shape.each or 0
+    if each > 1 and not shape.has_text:
         if parent.size == query(f"count({path}[{each}])"):
             column.size = parent.size * each
             column.each = each
@@ -172,7 +187,8 @@ def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
             column.known_texts = texts
             column.known_elements = lambda: query(path)
             return column
-    column.known_elements = elements = query(path)
+    elements = query(path)
+    column.known_elements = elements
     if elements:
         rows = dict(zip(parent.elements(), count()))
         column.owners = list(map(rows.__getitem__, map(_parent, elements)))  # type: ignore[arg-type]

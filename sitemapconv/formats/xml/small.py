@@ -10,7 +10,7 @@ from lxml.etree import PI, XMLSyntaxError, XPath
 from ...model.entries import Record
 from ...model.limits import Limits
 from ...model.namespaces import XML_BASE
-from .cutter import MOST_LINES, misleads, most_unscanned_bytes
+from .cutter import MOST_LINES, may_have_unclosed_cdata, most_unscanned_bytes
 from .extractor import has_own_text, inner_bounds
 from .parsing import LONGEST_NAMESPACE, Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
@@ -53,7 +53,11 @@ def parse_small(data: bytes, vocabulary: Vocabulary, limits: Limits) -> SmallDoc
     surely_within_limits = most_unscanned_bytes(limits)
     if len(data) > min(largest, limits.entry_bytes) or not surely_within_limits:
         return None
-    if data.rfind(b"</" + prolog["name"]) < 0 or misleads(data) or has_windows_reference(data):
+    if (
+        data.rfind(b"</" + prolog["name"]) < 0
+        or may_have_unclosed_cdata(data)
+        or has_windows_reference(data)
+    ):
         return None
     blank = prolog["blank"] or b""
     try:
@@ -90,7 +94,8 @@ def is_channel(element: Element, syntax: Syntax) -> bool:
 
 def has_plain_outline(document: SmallDocument, vocabulary: Vocabulary) -> bool:
     """Whether a feed holds only records and details, in its root or in one channel."""
-    root, syntax = document.root, document.syntax
+    root = document.root
+    syntax = document.syntax
     channel = next((child for child in root if is_channel(child, syntax)), None)
     containers = [root] if channel is None else [root, channel]
     for container in containers:

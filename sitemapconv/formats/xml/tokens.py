@@ -56,7 +56,8 @@ class Tokens:
 
     def know_line(self, offset: int, line: int) -> None:
         """Set the line of a byte, where the caller has counted already."""
-        self._line_at, self._line = offset, line
+        self._line_at = offset
+        self._line = line
 
     def drop(self, count: int) -> None:
         """Forget the first bytes."""

@@ -1,4 +1,4 @@
-"""Passes over the stretches in which a tag is no tag: comments, CDATA, instructions, DOCTYPEs."""
+"""Skips the stretches in which tags are only text: comments, CDATA, instructions and DOCTYPEs."""
 
 import re
 
@@ -30,7 +30,8 @@ class Unparsed:
         self._context = context
         self._ending: bytes | None = None
         self._start = 0
-        self.saw_doctype = self.saw_html = False
+        self.saw_doctype = False
+        self.saw_html = False
 
     def __bool__(self) -> bool:
         return self._ending is not None
@@ -69,7 +70,8 @@ class Unparsed:
         Gives "waiting" if more bytes are needed, "void" after a stretch that holds no text, and
         otherwise "moved".
         """
-        tokens, ending = self._tokens, self._ending
+        tokens = self._tokens
+        ending = self._ending
         assert ending
         if not (end := tokens.find(ending)):
             return "waiting"
