@@ -25,6 +25,10 @@ _SHOWN_FOR_EACH_CODE = 3
 _IGNORE = "Leave out the findings with this code. Repeatable."
 _BASELINE = "The findings of an earlier run. Only new ones fail this run."
 _SAMPLE = "Fetch only so many pages, spread over the sections."
+_NO_ORPHANS = (
+    "orphans are reported only from a complete crawl; "
+    "if a page always answers 500, give these findings as --baseline, or --exclude the page"
+)
 
 
 @command(
@@ -53,7 +57,8 @@ def validate(console: Console, options: dict[str, Any], sources: list[Any], as_j
     Check sitemaps and feeds as a search engine would. Exits with 1 on errors, and with --strict
     on warnings too, or else with 3 if something could not be checked.
     """
-    format, prints_rows = console.choose_format(LAYOUTS), console.wants_rows and console.to_stdout
+    format = console.choose_format(LAYOUTS)
+    prints_rows = console.wants_rows and console.to_stdout
     if as_json and prints_rows:
         raise click.UsageError("--json and -t both print the findings; choose one, or add -o")
     with closing(Spool[list[Finding]](1000)) as spool:
@@ -78,13 +83,18 @@ def validate(console: Console, options: dict[str, Any], sources: list[Any], as_j
         _show(console, result)
     sys.stdout.flush()
     _sum_up(console, result)
-    return EXIT_CHECK_FAILED if result.failed else EXIT_DONE if result.ok else EXIT_INCOMPLETE
+    if result.failed:
+        return EXIT_CHECK_FAILED
+    return EXIT_DONE if result.ok else EXIT_INCOMPLETE
 
 
 def _sum_up(console: Console, result: Validation) -> None:
     if result.unchecked:
         unchecked = f"{counted(result.unchecked, 'page')} could not be checked"
         console.say(f"the result is incomplete: {unchecked}", "warning")
+    if result.pages_in_outage:
+        outage = f"the server seems to have been down for {counted(result.pages_in_outage, 'page')}"
+        console.say(f"the result is incomplete: {outage}", "warning")
     if result.had_outage:
         console.say("the result is incomplete: a sitemap could not be fetched", "warning")
     found = f"{counted(result.errors, 'error')}, {counted(result.warnings, 'warning')}"
@@ -95,6 +105,8 @@ def _sum_up(console: Console, result: Validation) -> None:
     console.say(f"{found} in {read}; {pages}")
     if result.overlap:
         console.say(_overlap(result.overlap))
+        if not result.overlap.is_complete:
+            console.say(_NO_ORPHANS, "note")
     if result.has_baseline:
         console.say(_changes(result))
 

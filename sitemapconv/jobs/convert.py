@@ -25,6 +25,7 @@ from ..output.pieces import WriteJob
 from ..output.publisher import Batches, Publisher
 from ..run import Run
 from ..sources.entries import UserEntries
+from ..sources.files import Folder
 from ..sources.named import sources_or_entries
 from ..sources.scheduler import Scheduler
 from ..sources.source import Source
@@ -79,13 +80,20 @@ def publishing(
     sources: list[Source], target: Target, format: str | None, options: Settings
 ) -> tuple[Report, Generator[None, None, None]]:
     """Check the options of a write. Each of the steps then writes one piece of it."""
-    publisher, scheduler = Publisher(target, format, options), Scheduler(options)
-    reading, job = options.copy(), None
+    publisher = Publisher(target, format, options)
+    scheduler = Scheduler(options)
+    reading = options.copy()
+    dropped = comma_separated(options["drop"])
+    if "title" not in publisher.format.holds and _are_web_pages(sources, options):
+        # Every web page has a title, and one who lists the pages has not asked to convert it.
+        dropped |= {"title"}
+        reading["drop"] = sorted(dropped)
+    job = None
     if options["live"]:
         if (options["limit"] or 0) > 0:
             reading["limit"] = None  # It counts the pages that pass.
     elif publisher.format.is_stateless and not options["sort"]:  # Sorting leaves tiny batches.
-        job = WriteJob(publisher.format, publisher.is_limited, comma_separated(options["drop"]))
+        job = WriteJob(publisher.format, publisher.is_limited, dropped)
     keeps_ids = "id" in publisher.format.holds
     run = Run(sources, reading, job, scheduler=scheduler, keeps_ids=keeps_ids)
     feed = partial(_feed_for, publisher.format, run, options["feed"] or FeedInfo())
@@ -100,7 +108,7 @@ def publishing(
                 from ..pages.fetching import Fetcher
 
                 fetcher = Fetcher(scheduler.client, run.named_by_source)
-                fields = set(publisher.format.holds) - comma_separated(options["drop"])
+                fields = set(publisher.format.holds) - dropped
                 live = only_live(events, fetcher, run.report, fields, options["limit"])
                 batches = stack.enter_context(closing(live))
             yield from publisher.publish(batches, feed, run.report)
@@ -111,9 +119,20 @@ def publishing(
     return run.report, steps()
 
 
+def _are_web_pages(sources: list[Source], options: Settings) -> bool:
+    """Whether each source is a folder of HTML or a site to crawl, and none is a list of entries."""
+    kinds: tuple[type[Source], ...] = (Folder,)
+    if options["crawl"]:
+        from ..sources.links.source import LinkedSite
+
+        kinds += (LinkedSite,)
+    return all(isinstance(source, kinds) for source in sources)
+
+
 def _feed_for(format: Format, run: Run, given: FeedInfo) -> FeedInfo:
     """The source's details, less those that would be untrue of the new document."""
-    feed, losses = replace(run.feed or FeedInfo(), next_url=None), run.report.losses
+    feed = replace(run.feed or FeedInfo(), next_url=None)
+    losses = run.report.losses
     chosen = {name: values[0] for name, values in to_columns([given]).items()}
     if format.is_feed:
         # The older pages of a feed are that same feed.

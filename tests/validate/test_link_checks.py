@@ -9,6 +9,7 @@ from helpers import E, index, pages, run
 from server import needs_nginx, nginx, raw, redirect, reply
 
 from sitemapconv import OptionError, validate
+from sitemapconv.jobs.validate.rows import LAYOUTS
 
 NOINDEX = "<meta name=robots content=noindex>"
 
@@ -224,3 +225,72 @@ def test_what_cannot_be_crawled_is_refused(site):
     with pytest.raises(OptionError, match="max_pages"):
         audit(site, sample=5)
     assert not site.requests
+
+
+def findings_file(site, folder, **options):
+    findings = []
+    audit(site, on_finding=findings.append, **options)
+    path = folder / "baseline.jsonl"
+    path.write_bytes(b"".join(LAYOUTS["jsonl"].encode(findings, "jsonl")))
+    return path
+
+
+@pytest.mark.parametrize("path", ["/hidden", "/behind-orphan"], ids=["linked", "listed"])
+def test_a_page_that_answers_500_again_is_no_outage(untidy, folder, path):
+    untidy.routes[path] = 500
+    assert "page-orphan" not in audit(untidy).counts
+    baseline = findings_file(untidy, folder)
+    untidy.routes["/a"] = page("/unlisted", text="A")
+    result = audit(untidy, baseline=baseline)
+    assert result.ok and ("page-orphan", "/orphan") in found(untidy, result)
+    assert (found(untidy, result.fixed), result.not_rechecked) == ([("link-broken", "/gone")], [])
+    untidy.routes[path] = 503
+    assert not audit(untidy, baseline=baseline).overlap.is_complete
+
+
+@pytest.mark.parametrize("failure", [500, 503, 429])
+def test_a_failing_page_hides_only_the_fixes_that_it_may_bear_on(untidy, folder, failure):
+    baseline = findings_file(untidy, folder)
+    untidy.routes["/"] = page("/a", "/hidden", "/behind-orphan", "/gone")
+    untidy.routes |= {"/a": failure, "/gone": page(text="Back"), "/behind-orphan": page()}
+    result = audit(untidy, baseline=baseline)
+    assert found(untidy, result.fixed) == [
+        ("link-broken", "/gone"),
+        ("page-orphan", "/behind-orphan"),
+    ]
+    assert found(untidy, result.not_rechecked) == [
+        ("page-not-listed", "/unlisted"),
+        ("page-orphan", "/orphan"),
+    ]
+
+
+def test_a_maintenance_page_fixes_nothing(untidy, folder):
+    baseline = findings_file(untidy, folder)
+    untidy.routes |= dict.fromkeys(("/gone", "/unlisted", "/orphan"), redirect("/maintenance"))
+    untidy.routes |= {"/maintenance": page(text="Back soon"), "/behind-orphan": 503}
+    assert not audit(untidy, baseline=baseline).fixed
+
+
+@pytest.mark.parametrize(("count", "is_outage"), [(9, False), (10, True)])
+def test_an_audit_during_an_outage_replaces_no_file(site, folder, count, is_outage):
+    paths = [f"/{number}" for number in range(count)]
+    serve(site, dict.fromkeys(paths, 502), " ".join(paths))
+    (folder / "audit.html").write_text("old")
+    done = run("validate", site.url, "--pages", "--retries", "0", "--html", "audit.html")
+    assert (done.returncode, "seems to have been down" in done.err) == (1, is_outage)
+    assert ((folder / "audit.html").read_text() == "old") == is_outage
+    if is_outage:
+        assert "down for 10 pages" in (folder / "audit.partial.html").read_text()
+
+
+def test_the_report_names_no_option(untidy, folder):
+    untidy.routes |= {"/a": 403, "/hidden": 429, "/orphan": 401}
+    first = audit(untidy, max_pages=5)
+    assert {"crawl-cut-short", "page-status", "page-unchecked"} <= first.counts.keys()
+    baseline = findings_file(untidy, folder)
+    untidy.routes |= dict.fromkeys(("/a", "/hidden", "/orphan"), page())
+    second = audit(untidy, baseline=baseline)
+    assert "page-status" in {finding.code for finding in second.fixed}
+    for option in ("max_pages=", "user_agent=", "headers=", "delay="):
+        assert any(option in finding.message for finding in first)
+        assert option not in first.html() + second.html()

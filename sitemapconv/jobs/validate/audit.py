@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from ...model.diagnostics.catalogue import CATALOGUE, Diagnostic
 from ...model.diagnostics.code import Severity
 from ...model.entries import Record
@@ -73,9 +71,9 @@ class _Kind:
             self.has_more_pages = True
 
     def rows(self) -> Iterator[Finding]:
-        """The findings to list, the new ones first. Hints for the tool's user are left out."""
+        """The findings to list, the new ones first."""
         for case in (self._new + self._known)[:_LISTED_OF_EACH_KIND]:
-            yield replace(as_finding(*case), message=case.diagnostic.fault)
+            yield as_finding(*case)
 
 
 class Audit:
@@ -88,7 +86,9 @@ class Audit:
     def add(self, case: Diagnostic, facts: PageFacts, since: Since | None) -> None:
         """Take one finding."""
         key = severity_of(case), case.code
-        kind = self._kinds.get(key) or self._kinds.setdefault(key, _Kind(*key))
+        if key not in self._kinds:
+            self._kinds[key] = _Kind(*key)
+        kind = self._kinds[key]
         kind.add(_Case(case, facts, since))
         if case.url and not case.pages:
             was_named = self._named_pages.add_all([f"{kind.severity} {kind.code} {case.url}"])
@@ -110,6 +110,12 @@ class Audit:
             kinds=sorted(self._kinds.values(), key=urgency),
             fixed=sorted(fixed, key=lambda finding: (finding.severity, finding.code)),
             catalogue=CATALOGUE,
-            beside_its_url=beside_its_url,
+            described=_described,
             today=date.today(),
         )
+
+
+def _described(finding: Finding) -> str:
+    """A finding's message for the site's owner, who sees its URL in the next column."""
+    message = CATALOGUE[finding.code].without_advice(finding.message)
+    return beside_its_url(message, finding.url)

@@ -12,7 +12,7 @@ from ...model.diagnostics.catalogue import CATALOGUE, Diagnostic
 from ...model.errors import FormatError, SitemapError
 from ...model.wording import printable
 from ...values.streams import file_chunks
-from ...values.urls import is_absolute, normalise
+from ...values.urls import document_key, is_absolute, normalise
 from .finding import Finding, Since, beside_its_url, severity_of
 
 if TYPE_CHECKING:
@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 _COLUMNS = {"severity", "code", "url", "message", "source"}
 _ELEMENT = re.compile(r"<[\w:.-]+>")
 _ELEMENT_OR_VALUE = re.compile(rf"{_ELEMENT.pattern}|(?<!\w)'.*?'(?!\w)|https?://\S+")
+_FAILURES = ("link-broken", "page-status", "page-unchecked")
 
 _Identity = tuple[str, ...]
 
 
 class Baseline:
-    """Each earlier finding answers for one of this run, so a second one like it is new."""
+    """Each earlier finding matches at most one of this run, so a second one like it is new."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._unmatched: dict[_Identity, list[Finding]] = {}
@@ -37,6 +38,10 @@ class Baseline:
             identity = _identity(old.severity, old.code, old.url, old.source, old.message)
             self._unmatched.setdefault(identity, []).append(old)
             self.sources.add(old.source or "")
+        #: The pages that failed in the earlier run. A 500 from one of them is no outage.
+        self.broken_pages = frozenset(
+            document_key(old.url) for old in self.unmatched() if old.url and old.code in _FAILURES
+        )
 
     def since(self, case: Diagnostic) -> Since:
         """Whether a finding of this run is new. Ask once for each."""
@@ -103,8 +108,10 @@ def _rows_of(table: "Table") -> Iterator[Finding]:
     headings = next(_headings(cells) for cells, _ in rows if _is_header(cells))
     for cells, line in rows:
         values = {name: cell.strip() for name, cell in zip(headings, cells) if cell.strip()}
-        values |= {name: values.get(name, "").lower() for name in ("severity", "code")}
-        row = {"source": None, "line": None, "fix": ""} | values | {"since": None}
+        for name in ("severity", "code"):
+            values[name] = values.get(name, "").lower()
+        values.pop("since", None)  # It compares that run with a still earlier one.
+        row = {"source": None, "line": None, "fix": ""} | values
         try:
             yield msgspec.convert(row, Finding, strict=False)
         except msgspec.ValidationError as error:

@@ -63,8 +63,9 @@ def severity_of(case: Diagnostic) -> Severity:
 
 
 def as_finding(case: Diagnostic, facts: PageFacts, since: Since | None) -> Finding:
-    """What only a crawl has found is in no file, so its finding has no line."""
-    line = case.line or (None if case.meaning.needs == "crawl" else 1)
+    """A finding about a whole file is put on its first line. One from a crawl is in no file."""
+    is_from_a_crawl = case.meaning.needs in ("crawl", "answer")
+    line = case.line or (None if is_from_a_crawl else 1)
     return Finding(
         case.source,
         line,

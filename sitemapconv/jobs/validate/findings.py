@@ -12,8 +12,8 @@ from .baseline import Baseline
 from .finding import NOT_FETCHED, Finding, OnFinding, PageFacts, Since, as_finding, severity_of
 
 _EXAMPLES_FOR_EACH_CODE = 100
-# These say that something was not checked, and not that it is wrong.
-_NO_FAULTS = ("page-unchecked", "crawl-cut-short")
+#: These say that something was not checked, and not that it is wrong.
+NO_FAULTS = ("page-unchecked", "crawl-cut-short")
 
 
 class Validation:
@@ -49,6 +49,10 @@ class Validation:
         self.has_baseline = baseline is not None
         #: Whether a server failed to give a sitemap that it may well have.
         self.had_outage = False
+        #: How many listed pages failed as if their server were down, if they were many.
+        self.pages_in_outage = 0
+        #: The pages that failed in the baseline's run.
+        self.known_broken = baseline.broken_pages if baseline else frozenset()
         #: The sitemaps that were not read in full.
         self.unread_sitemaps: set[str | None] = set()
         self._baseline = baseline
@@ -61,19 +65,20 @@ class Validation:
     @property
     def failed(self) -> bool:
         """Whether there is a new error or, in strict mode, a new warning of a fault."""
-        faults = self.new_warnings - sum(self.new_counts[code] for code in _NO_FAULTS)
+        faults = self.new_warnings - sum(self.new_counts[code] for code in NO_FAULTS)
         return bool(self.new_errors or (self._strict and faults))
 
     @property
     def unchecked(self) -> int:
         """How many pages could not be checked, as after a 429 or a bot challenge."""
-        return self.report.problems.counts["page-unchecked"]
+        return self.report.problems.counts["page-unchecked"] - self.pages_in_outage
 
     @property
     def ok(self) -> bool:
         """Whether it has not failed, and nothing was left unchecked."""
         is_cut_short = self.overlap is not None and not self.overlap.is_complete
-        return not (self.failed or self.unchecked or self.had_outage or is_cut_short)
+        met_an_outage = self.had_outage or self.pages_in_outage
+        return not (self.failed or self.unchecked or met_an_outage or is_cut_short)
 
     @property
     def findings(self) -> list[Finding]:
@@ -96,7 +101,8 @@ class Validation:
             self._on_finding(as_finding(case, facts, since))
 
     def _count(self, case: Diagnostic, is_new: bool) -> None:
-        errors, warnings = (case.count, 0) if severity_of(case) == "error" else (0, case.count)
+        errors = case.count if severity_of(case) == "error" else 0
+        warnings = case.count - errors
         self.counts[case.code] += case.count
         self.errors += errors
         self.warnings += warnings

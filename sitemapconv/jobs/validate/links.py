@@ -11,11 +11,8 @@ from ...values.patterns import matcher
 from .audit import Overlap
 from .content import SetRules
 from .finding import PageFacts
-from .pages import ListedPage, PageRules
+from .pages import OUTAGE_STATUSES, ListedPage, PageRules
 from .soft_404 import ErrorPages
-
-# These say that the server is down, and nothing about the link.
-_OUTAGE_STATUSES = (0, 502, 503, 504)
 
 
 class LinkRules:
@@ -49,7 +46,8 @@ class LinkRules:
             for visit in site:
                 if self._is_wanted(visit.url):
                     self._check_linked(visit, error_pages)
-        both, only_listed = self._counts["listed and linked"], self._counts["only listed"]
+        both = self._counts["listed and linked"]
+        only_listed = self._counts["only listed"]
         listed = sum(1 for _ in self._pages.listed())
         self._result.overlap = Overlap(
             listed_and_linked=both,
@@ -72,7 +70,11 @@ class LinkRules:
         if code in ("page-soft-404", "link-broken") and not self._knows_error_pages:
             return False
         visit = site.visit(url)
-        return visit is None or (visit.verdict.is_definite and bool(visit.status))
+        if visit is None:  # Nothing leads to it any more, unless a page that failed does.
+            return site.is_complete
+        if not (visit.verdict.is_definite and visit.status):
+            return False
+        return site.is_complete or _settles(code, visit)
 
     def _check_listed(
         self, site: CrawledSite, page: ListedPage, visit: Visit, error_pages: ErrorPages
@@ -120,13 +122,23 @@ class LinkRules:
         return self._pages.facts(visit.verdict)._replace(linked_from=visit.linked_from)
 
 
+def _settles(code: str, visit: Visit) -> bool:
+    """Whether a page's own answer shows that a finding is fixed, whatever other pages failed."""
+    if visit.verdict.temporary_target:  # That may be a maintenance page.
+        return False
+    if code == "page-orphan":
+        return visit.is_linked
+    return code in ("link-broken", "page-not-listed", "page-soft-404") and visit.is_page
+
+
 def _is_broken(visit: Visit) -> bool:
-    return visit.verdict.is_dead and not visit.is_private and visit.status not in _OUTAGE_STATUSES
+    return visit.verdict.is_dead and not visit.is_private and visit.status not in OUTAGE_STATUSES
 
 
 def _wanted_by(options: Settings) -> Callable[[str], bool]:
     """`include` and `exclude` choose among the linked pages as among the listed ones."""
-    is_included, is_excluded = matcher(options["include"]), matcher(options["exclude"])
+    is_included = matcher(options["include"])
+    is_excluded = matcher(options["exclude"])
 
     def is_wanted(url: str) -> bool:
         if is_included and not is_included(url):

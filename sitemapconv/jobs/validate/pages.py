@@ -30,6 +30,10 @@ from .finding import NOT_FETCHED, PageFacts
 # This allows for a lastmod that gives only the day, in any time zone.
 _WELL_AFTER = timedelta(days=2)
 _MOST_SECTIONS = 10_000
+#: These say that the server is down. 0 stands for no answer.
+OUTAGE_STATUSES = (0, 502, 503, 504)
+# If so many listed pages fail in that way, it is an outage, and not a few dead addresses.
+_PAGES_IN_AN_OUTAGE = 10
 
 
 class ListedPage(NamedTuple):
@@ -47,7 +51,9 @@ class _Subset:
     """A set inside another, which spares the 5 MB that each large `Seen` takes for its buckets."""
 
     def __init__(self, seen: Seen, mark: str) -> None:
-        self._seen, self._mark, self.count = seen, mark + " ", 0
+        self._seen = seen
+        self._mark = mark + " "
+        self.count = 0
 
     def add_all(self, urls: Sequence[str]) -> list[int]:
         repeated = self._seen.add_all([self._mark + url for url in urls])
@@ -79,6 +85,7 @@ class PageRules:
         #: Those whose answer showed whether they redirect, are noindex or have another canonical.
         self._answered = _Subset(seen, "answered")
         self._has_unsure_answers = False
+        self._server_down = 0
 
     def add(self, entries: Sequence[Entry], lines: Sequence[int], document: Document) -> None:
         """Take a batch of listed pages."""
@@ -106,14 +113,17 @@ class PageRules:
         pages: Iterable[ListedPage] = self.listed()
         total = self._listed.count
         if self._sample and self._sample < total:
-            pages, total = _sampled(self._pages, self._sample), self._sample
+            total = self._sample
+            pages = _sampled(self._pages, total)
             self._fetched.add_all(_keys([page.url for page in _sampled(self._pages, total)]))
         else:
             self._fetched = self._listed
         self._result.pages = 0
         for page, verdict in self._verdicts(pages, total):
-            self._result.pages += verdict.faults.keys().isdisjoint((UNCHECKED, "url-disallowed"))
+            if UNCHECKED not in verdict.faults and "url-disallowed" not in verdict.faults:
+                self._result.pages += 1
             self._check_page(page, verdict)
+        self._report_outage()
         self._check_links()
         for case in self._shared.links.one_way(self._was_read):
             self._result.record(case)
@@ -165,7 +175,9 @@ class PageRules:
             # The rules for sitemaps may have reported already that robots.txt disallows it.
             if code != "url-disallowed" or normalise(page.url) not in self._shared.disallowed:
                 self._flag(page, code, detail, facts)
-        self._has_unsure_answers |= not verdict.is_definite
+        self._note_if_unsure(page.url, verdict)
+        if verdict.is_dead and (verdict.status or 0) in OUTAGE_STATUSES:
+            self._server_down += 1
         if _is_conclusive(verdict):
             self._answered.add_all(key)
         if verdict.is_dead:
@@ -173,8 +185,20 @@ class PageRules:
         if verdict.faults:
             self._unread.add_all(key)
         else:
-            self._languages(page, verdict.page.alternates, facts)
-            self._date(page, verdict.page.modified, facts)
+            self._check_languages(page, verdict.page.alternates, facts)
+            self._check_date(page, verdict.page.modified, facts)
+
+    def _note_if_unsure(self, url: str, verdict: Verdict) -> None:
+        is_still_broken = verdict.status == 500 and document_key(url) in self._result.known_broken
+        if not (verdict.is_definite or is_still_broken):
+            self._has_unsure_answers = True
+
+    def _report_outage(self) -> None:
+        """The pages keep their errors, but the run is incomplete, and so replaces no file."""
+        if self._server_down >= _PAGES_IN_AN_OUTAGE:
+            self._result.pages_in_outage = self._server_down
+            outage = Diagnostic(UNCHECKED, "the server seems to be down", count=self._server_down)
+            self._result.report.record(outage)
 
     def _flag(
         self, page: ListedPage, code: str, detail: str, facts: PageFacts = NOT_FETCHED
@@ -183,20 +207,25 @@ class PageRules:
         self._result.record(case, facts)
         self._result.report.record(case)
 
-    def _date(self, page: ListedPage, written: str | None, facts: PageFacts) -> None:
-        modified = page.lastmod and written and DATE.read(written)[0]
-        if modified and page.lastmod and modified - page.lastmod > _WELL_AFTER:
+    def _check_date(self, page: ListedPage, written: str | None, facts: PageFacts) -> None:
+        if not (written and page.lastmod):
+            return
+        modified = DATE.read(written)[0]
+        if modified and modified - page.lastmod > _WELL_AFTER:
             dates = f"{format_w3c(modified)}, but its lastmod is {format_w3c(page.lastmod)}"
             self._flag(page, "page-lastmod", f"was changed on {dates}", facts)
 
-    def _languages(self, page: ListedPage, in_head: Sequence[Alternate], facts: PageFacts) -> None:
+    def _check_languages(
+        self, page: ListedPage, in_head: Sequence[Alternate], facts: PageFacts
+    ) -> None:
         if not (in_head or page.alternates):
             return
         listed, own = self._by_language(page.alternates), self._by_language(in_head)
         # Either place is enough for a search engine, so one that says nothing does not disagree.
         if listed and own and (differences := listed.items() ^ own.items()):
             code = min(differences)[0]
-            here, there = (shown(links.get(code, "missing")) for links in (own, listed))
+            here = shown(own.get(code, "missing"))
+            there = shown(listed.get(code, "missing"))
             detail = f"'{shown(code)}' is {here} in the page, and {there} in the sitemap"
             self._flag(page, "page-hreflang", detail, facts)
         if in_head:
@@ -234,7 +263,7 @@ class PageRules:
                 self._targets.add([page._replace(url=url) for page, url in new])
         targets, total = chain.from_iterable(self._targets), self._fetched.count - before
         for target, verdict in self._verdicts(targets, total):
-            self._has_unsure_answers |= not verdict.is_definite
+            self._note_if_unsure(target.url, verdict)
             if verdict.faults:
                 self._unread.add_all([target.url])
             elif target.url in self._listed:  # It is outside the sample, but may link back.

@@ -10,13 +10,14 @@ from ...values.urls import is_absolute, normalise, split_origin
 from .baseline import Baseline, file_key
 from .content import SetRules
 from .finding import Finding
+from .findings import NO_FAULTS
 
 if TYPE_CHECKING:
     from .links import LinkRules
     from .pages import PageRules
 
 # A new finding of these may mean that pages have gone missing, and their findings with them.
-_SIGNS_OF_LOSS = INCOMPLETE_CODES | {
+_SIGNS_OF_LOSS = INCOMPLETE_CODES.difference(NO_FAULTS) | {
     "sitemap-empty",
     "sitemap-missing",
     "sitemap-absent",
@@ -60,20 +61,18 @@ class Recheck:
     def sort_out(self) -> None:
         """Give the result its fixed findings, and those that were not checked again."""
         result = self._shared.result
-        is_whole = self._is_whole()
+        has_all_pages = self._has_all_pages()
         for old in self._baseline.unmatched():
-            if old.code not in result.ignored:
-                is_fixed = is_whole and old.code in CATALOGUE and self._was_checked(old)
-                (result.fixed if is_fixed else result.not_rechecked).append(old)
+            if old.code not in result.ignored and old.code not in NO_FAULTS:
+                if has_all_pages and old.code in CATALOGUE and self._was_checked(old):
+                    result.fixed.append(old)
+                else:
+                    result.not_rechecked.append(old)
 
-    def _is_whole(self) -> bool:
-        """Nothing counts as fixed after an incomplete run."""
+    def _has_all_pages(self) -> bool:
+        """Whether the run knows which pages the site has. If it does not, nothing is fixed."""
         result = self._shared.result
-        if result.report.unread or result.unchecked:
-            return False
-        if result.overlap and not result.overlap.is_complete:
-            return False
-        return _SIGNS_OF_LOSS.isdisjoint(result.new_counts)
+        return not result.report.unread and _SIGNS_OF_LOSS.isdisjoint(result.new_counts)
 
     def _was_checked(self, old: Finding) -> bool:
         meaning = CATALOGUE[old.code]

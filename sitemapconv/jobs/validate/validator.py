@@ -55,7 +55,7 @@ def _inspector(context: ReadContext) -> Inspector | None:
 
 
 class _KeepEntries(Job[Listed]):
-    """The rules for entries span documents. What a worker spares is the check of the markup."""
+    """A worker checks only the markup. It sends the entries back, as their rules span documents."""
 
     def result_of(self, batch: Listed) -> Listed:
         return batch
@@ -128,9 +128,11 @@ class _Validator:
                 self._shared.files.add(case)
                 continue
             if batch and not case.url and case.code.startswith(_ABOUT_AN_ENTRY):
-                at = bisect(lines, case.line or 0)
-                if at and at not in skips and (at == 1 or lines[at - 2] < lines[at - 1]):
-                    case = replace(case, url=batch.entries[at - 1].loc)
+                # The problem is in the last entry that starts on its line or before it.
+                begun = bisect(lines, case.line or 0)
+                shares_its_line = begun > 1 and lines[begun - 2] == lines[begun - 1]
+                if begun and not shares_its_line and begun not in skips:
+                    case = replace(case, url=batch.entries[begun - 1].loc)
             self._shared.result.record(case)
 
     def _record_all_waiting(self) -> None:
@@ -189,6 +191,8 @@ def validate(
         stack.callback(scheduler.close)
         shared = stack.enter_context(closing(SetRules(result, RobotsRules(given, run, result))))
         linked_sites = _sites_to_crawl(sources, given, stack) if options["crawl"] else []
+        for site in linked_sites:
+            site.known_broken = result.known_broken
         page_rules = link_rules = None
         if pages or sample or linked_sites:
             from ...pages.fetching import Fetcher

@@ -37,19 +37,15 @@ class Diagnostic(Record, frozen=True):
         return CATALOGUE[self.code]
 
     @property
-    def fault(self) -> str:
-        """What happened. A detail that ends the message is a sentence, and may be longer."""
-        template = self.meaning.message
-        detail = shown(self.detail, 1000 if template.endswith("{}") else 140)
-        return template.format(detail, url=shown(self.url, 300))
-
-    @property
     def message(self) -> str:
         """What happened, and which option helps, if any does."""
         meaning = self.meaning
-        if not meaning.hint:
-            return self.fault
-        return self.fault + meaning.hint.format(option=option(meaning.option))
+        # A detail that ends the message is a sentence, and may be longer.
+        detail = shown(self.detail, 1000 if meaning.message.endswith("{}") else 140)
+        message = meaning.message.format(detail, url=shown(self.url, 300))
+        if meaning.hint:
+            message += meaning.hint.format(option=option(meaning.option))
+        return message
 
     @property
     def fix(self) -> str:

@@ -32,6 +32,8 @@ class Code(Record, frozen=True):
     #: An ending for the message, in which `{option}` names the `option` that helps our user.
     hint: str = ""
     option: str = ""
+    #: Whether its detail is an error's reason, in which advice for our user may follow a semicolon.
+    quotes_an_error: bool = False
     #: How `validate` rates it.
     severity: Severity = "error"
     #: Whether it is given once for a file, however many pages it concerns.
@@ -40,3 +42,10 @@ class Code(Record, frozen=True):
     varies: bool = False
     #: A run that lacks this cannot tell whether such a fault has been fixed.
     needs: Need | None = None
+
+    def without_advice(self, message: str) -> str:
+        """One of its messages as the site's owner is to read it, with no option of ours."""
+        if self.hint:
+            start_of_hint = self.hint.partition("{option}")[0]
+            message = message.rsplit(start_of_hint, 1)[0]
+        return message.partition("; ")[0] if self.quotes_an_error else message
