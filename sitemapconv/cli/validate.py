@@ -12,6 +12,7 @@ from ..jobs.validate.audit import Overlap
 from ..jobs.validate.finding import Finding
 from ..jobs.validate.findings import Validation
 from ..jobs.validate.rows import LAYOUTS, as_line
+from ..model.diagnostics.catalogue import CATALOGUE
 from ..model.wording import counted
 from ..options import ValidateOptions
 from ..values.spool import Spool
@@ -22,6 +23,7 @@ from .sources import SOURCES
 from .terminal import EXIT_CHECK_FAILED, EXIT_DONE, EXIT_INCOMPLETE, coloured, print_json
 
 _SHOWN_FOR_EACH_CODE = 3
+_MOST_SHOWN_FOR_A_CODE = 10
 _IGNORE = "Leave out the findings with this code. Repeatable."
 _BASELINE = "The findings of an earlier run. Only new ones fail this run."
 _SAMPLE = "Fetch only so many pages, spread over the sections."
@@ -146,10 +148,13 @@ def _show(console: Console, result: Validation) -> None:
 
 
 def _varied(findings: list[Finding]) -> list[Finding]:
-    """The first few, and then any that are about other elements or files."""
-    kinds: dict[object, Finding] = {}
+    """The first few findings of one code, and then the first of each other file."""
+    if CATALOGUE[findings[0].code].is_for_a_file:  # Each of these is about another element or file.
+        return findings[:_MOST_SHOWN_FOR_A_CODE]
+    chosen = findings[:_SHOWN_FOR_EACH_CODE]
+    sources = {finding.source for finding in chosen}
     for finding in findings:
-        is_about_a_page = finding.code.startswith(("page-", "link-broken"))
-        subject = "" if is_about_a_page else finding.message.partition("'")[0]
-        kinds.setdefault((finding.source, subject), finding)
-    return list(dict.fromkeys([*findings[:_SHOWN_FOR_EACH_CODE], *kinds.values()]))[:10]
+        if finding.source not in sources:
+            sources.add(finding.source)
+            chosen.append(finding)
+    return chosen[:_MOST_SHOWN_FOR_A_CODE]

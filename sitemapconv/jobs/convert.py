@@ -26,6 +26,7 @@ from ..output.publisher import Batches, Publisher
 from ..run import Run
 from ..sources.entries import UserEntries
 from ..sources.files import Folder
+from ..sources.links.options import check_crawl_has_site
 from ..sources.named import sources_or_entries
 from ..sources.scheduler import Scheduler
 from ..sources.source import Source
@@ -65,7 +66,9 @@ def convert(
     options = settings_of(given)
     if format and format_named(format).is_index and options["follow"] is None:
         options["follow"] = False
-    return _publish(sources_or_entries(source, source_format, options), target, format, options)
+    sources = sources_or_entries(source, source_format, options)
+    check_crawl_has_site(sources, options)
+    return _publish(sources, target, format, options)
 
 
 def _publish(

@@ -129,6 +129,13 @@ def test_a_site_whose_links_need_javascript_has_no_orphans(site):
     assert set(audit(site).counts) == {"crawl-no-links"}
 
 
+def test_the_shell_of_a_single_page_app_is_no_soft_404(site):
+    shell = page(text="<noscript>Please turn JavaScript on.</noscript><script src=app.js></script>")
+    serve(site, {"/robots.txt": 404}, "/ /a /b")
+    site.default = shell
+    assert set(audit(site).counts) == {"crawl-no-links"}
+
+
 def test_filters_choose_among_the_linked_pages_too(untidy):
     assert set(audit(untidy, exclude=["/unlisted", "orphan"]).counts) == {"link-broken"}
 

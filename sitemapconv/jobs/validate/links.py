@@ -65,7 +65,7 @@ class LinkRules:
             return False
         if code == "page-not-listed" and self._has_unread_sitemaps:
             return False
-        if code == "page-orphan" and self._lacks_links():
+        if code in ("page-orphan", "page-soft-404") and self._lacks_links():
             return False
         if code in ("page-soft-404", "link-broken") and not self._knows_error_pages:
             return False
@@ -83,7 +83,8 @@ class LinkRules:
             case = Diagnostic(code, detail, page.source, page.line, url=page.url)
             self._result.record(case, self._facts(visit))
 
-        if made_up := error_pages.address_like(visit):
+        # If JavaScript draws the pages, every address gets the same empty shell.
+        if not self._lacks_links() and (made_up := error_pages.address_like(visit)):
             flag("page-soft-404", made_up)
         target = site.visit(visit.final_url) if visit.final_url != visit.url else None
         if visit.is_linked or (target and target.is_linked):

@@ -22,6 +22,7 @@ from ...parse.job import Job
 from ...run import Run
 from ...sources.entries import UserEntries
 from ...sources.files import File
+from ...sources.links.options import check_crawl_has_site
 from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
 from ...sources.source import Source
@@ -183,8 +184,10 @@ def validate(
     result = Validation(ignore, on_finding, options["strict"], earlier)
     options["strict"] = False  # The findings decide, once all are known.
     sources = sources_or_entries(source, format, options)
+    check_crawl_has_site(sources, options)
     files = [one.path for one in sources if isinstance(one, File)]
-    given, scheduler = given_rules(robots, files), Scheduler(options)
+    given = given_rules(robots, files)
+    scheduler = Scheduler(options)
     run = Run(sources, options, _KeepEntries(), inspect=_inspector, scheduler=scheduler)
     result.report = run.report
     with ExitStack() as stack:
@@ -231,9 +234,6 @@ def _sites_to_crawl(
     from .soft_404 import signature
 
     sites = [source for source in sources if isinstance(source, LinkedSite)]
-    if not sites:
-        way = f"to crawl a folder, name the site and give the folder with {option('mirror')}"
-        raise OptionError(f"{option('crawl=True')} needs a site's address; {way}")
     for site in sites:
         site.keep_for_audit(signature, robots)
         stack.callback(site.close)
