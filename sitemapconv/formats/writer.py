@@ -78,7 +78,7 @@ class ListWriter(Writer):
         if not all(texts):
             self.report.entries -= texts.count("")
             dates = list(compress(dates, texts))
-            texts = list(filter(None, texts)), list(compress(dates, texts))
+            texts = list(filter(None, texts))
         return Records(texts, dates, "news" in columns)
 
     def add(self, written: Records) -> bytes:

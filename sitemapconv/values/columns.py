@@ -66,7 +66,7 @@ def to_columns(records: Sequence[Record]) -> Columns:
         return {}
     defaults = _defaults(type(records[0]))
     if isinstance(records, _Built):
-        given = {name: [value] * size for name, value in defaults.items() if value}
+        given: Columns = {name: [value] * size for name, value in defaults.items() if value}
         given |= records.columns
     else:  # Slicing one flat list is quicker than zipping a tuple for each record.
         flat: list[Any] = reduce(iadd, map(structs.astuple, records), [])
