@@ -11,7 +11,7 @@ from ..model.errors import FormatError, SitemapError, WriteError
 from ..model.limits import Limits
 from ..values.streams import chunks_of
 
-PIECE = 2**21
+_CHUNK_BYTES = 2**21
 _BYTES = (bytes, bytearray, memoryview)
 _MAGIC = b"\x1f\x8b"
 # The blank lines and byte order mark that a PHP file prints before its own output.
@@ -49,7 +49,7 @@ def checked_first(chunks: Iterable[bytes], limits: Limits) -> Iterator[bytes]:
 
     gunzip = Gunzip(limits)
     ended_by = None
-    with temporary_file(2 * PIECE) as spool:
+    with temporary_file(2 * _CHUNK_BYTES) as spool:
         try:
             for chunk in chain([head], chunks):
                 spool.write(chunk)
@@ -105,8 +105,8 @@ class Gunzip:
                 self._report("text-before", "white space")
                 data = data.lstrip(_LEAD)
         if self._plain:
-            for start in range(0, len(data), PIECE):
-                yield data[start : start + PIECE]
+            for start in range(0, len(data), _CHUNK_BYTES):
+                yield data[start : start + _CHUNK_BYTES]
             return
         pieces: list[bytes] = []
         size = 0
@@ -115,7 +115,7 @@ class Gunzip:
             for piece in self._inflate(data):
                 pieces.append(piece)
                 size += len(piece)
-                if size >= PIECE:
+                if size >= _CHUNK_BYTES:
                     yield from self._pass_on(pieces)
                     size = 0
             if final and self._ends_with_its_size():
@@ -189,7 +189,7 @@ class Gunzip:
                     self._member_size = 0
                 before = self._member.copy()
                 try:
-                    piece = self._member.decompress(data, PIECE // 4)
+                    piece = self._member.decompress(data, _CHUNK_BYTES // 4)
                 except zlib_ng.error as error:  # type: ignore[misc]
                     # The failed call's output is lost. Replay it byte by byte, so that the output
                     # before the damage does not depend on how the input was cut.
@@ -203,5 +203,5 @@ class Gunzip:
                     self._member = None
                 else:
                     data = self._member.unconsumed_tail
-                    if not data and len(piece) < PIECE // 4:
+                    if not data and len(piece) < _CHUNK_BYTES // 4:
                         break

@@ -66,9 +66,8 @@ def _are_valid(values: Sequence[Any], wanted: Any, name: str, of_an_entry: bool)
     if issubclass(wanted, Record):
         return needs_nothing(values)
     if wanted is float:
-        most = (
-            1 if of_an_entry else 5
-        )  # The only floats are a page's priority and a video's rating.
+        # The only floats are a page's priority and a video's rating.
+        most = 1 if of_an_entry else 5
         return all(0 <= value <= most for value in set(values))
     if not of_an_entry:
         return True
@@ -111,7 +110,7 @@ def with_links_resolved(entry: Entry, read: Read) -> Entry:
     def resolved(name: str, url: str) -> str:
         if ":" in url.partition("/")[0]:  # It has a scheme.
             return url
-        # A licence may be a name, such as CC0, which is no relative URL.
+        # A licence may be a name, such as CC0, which is not a relative URL.
         return read(URL if name == "license" else LINK, name, url) or url
 
     if not (entry.loc and any(_links_of(entry))):

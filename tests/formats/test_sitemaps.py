@@ -26,3 +26,11 @@ def test_a_link_that_is_no_alternate_is_a_loss():
 def test_a_warning_of_the_parser_does_not_hide_an_earlier_error():
     read = read_every_way(urlset(url("a", '<q:a>1</q:a><b xmlns="relative"/>')))
     assert (read.paths, read.codes) == (["a"], {"prefix-undeclared"})
+
+
+def test_an_entry_that_cannot_be_written_costs_no_other():
+    urls = [f"{E}/a", f"{E}/{'x' * 3000}", f"{E}/b"]
+    data, report = written(list(map(Entry, urls)), "xml")
+    assert [entry.loc for entry in Read(data).entries] == [urls[0], urls[2]]
+    assert report.entries == 2
+    assert dict(report.problems.counts) == {"url-length": 1}

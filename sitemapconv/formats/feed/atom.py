@@ -73,9 +73,8 @@ class AtomWriter(FeedWriter):
     def _text(self, field: str, entry: Entry) -> str:
         if not (text := getattr(entry, field)):
             return ""
-        return (
-            f"{_ENTRY}<{field}{_type_attribute(field, entry)}>{self.text(field, text)}</{field}>\n"
-        )
+        attribute = _type_attribute(field, entry)
+        return f"{_ENTRY}<{field}{attribute}>{self.text(field, text)}</{field}>\n"
 
     def _author(self, author: Author, field: str, indent: str) -> str:
         if not author.name:

@@ -71,7 +71,8 @@ def read_media(
     elements: list[Element], batch: Batch
 ) -> tuple[tuple[Image, ...], tuple[Video, ...], tuple[Extra, ...]]:
     """The images, the videos and the rest, from one item's Media RSS elements."""
-    images, videos = [], []
+    images = []
+    videos = []
     used: set[Element] = set()
     shared = [e for e in elements if _name(e) not in ("content", "group")][:100]
     for element in elements:

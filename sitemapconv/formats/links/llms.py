@@ -134,7 +134,8 @@ def _split_item(spans: list[Span]) -> tuple[str, list[Span], str]:
     Text and links alternate in `spans`. A note starts with a colon or a dash, or after the last
     link, and any link in it is a part of the note.
     """
-    links, texts = spans[1::2], spans[2::2]
+    links = spans[1::2]
+    texts = spans[2::2]
     starts_note = (count for count, text in enumerate(texts, 1) if _NOTE_START.match(text.text))
     count = next(starts_note, len(links))
     note = _plain(spans[2 * count :]) if links else ""

@@ -137,7 +137,8 @@ def _spans(source: str, env: EnvType) -> list[Span]:
     rest = ""
     if len(source) > _MOST_MARKED_UP:
         end = max(0, *(source.rfind(space, 0, _MOST_MARKED_UP) for space in " \n"))
-        source, rest = source[:end], unescapeAll(source[end:])
+        rest = unescapeAll(source[end:])
+        source = source[:end]
     elif (plain := _PLAIN_LINK.fullmatch(source)) and "://" not in plain[3]:
         return [Span(""), Span(plain[1], plain[2]), Span(plain[3])]
     spans: list[Span] = []

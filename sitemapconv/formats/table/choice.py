@@ -24,9 +24,11 @@ def lists_urls(rows: Iterable[list[str]], settings: ReadSettings) -> bool:
     """
     is_heading = HeaderSearch(settings).is_url_heading
     headed_columns: set[int] = set()
-    filled = with_urls = lead = 0
+    filled = 0
+    with_urls = 0
+    lead = 0
     for cells in filter(any, rows):
-        if any(_is_address(cells[index]) for index in headed_columns if index < len(cells)):
+        if any(_is_loose_address(cells[index]) for index in headed_columns if index < len(cells)):
             return True
         has_url = any(map(_may_be_url, cells))
         has_number = any(map(str.isdecimal, cells))
@@ -46,5 +48,5 @@ def _may_be_url(cell: str) -> bool:
     return is_url_like(cell) or (NO_VALUE in cell and "://" in cell)
 
 
-def _is_address(cell: str) -> bool:
+def _is_loose_address(cell: str) -> bool:
     return is_url_like(cell) or NO_VALUE in cell or bool(_LOOSE_ADDRESS.fullmatch(cell))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ...model.errors import FormatError, LimitError
 from ..context import Found, ReadContext
 from ..lines import LineReader
-from .csv_records import Records, split
+from .csv_records import RecordJoiner, split
 from .delimiter import DelimiterSearch
 from .header import NumberedRow
 from .table_reader import TableReader
@@ -19,7 +19,7 @@ class CsvReader(LineReader):
 
     def __init__(self, context: ReadContext) -> None:
         super().__init__(context)
-        self._records = Records(context.settings.limits, context.log)
+        self._records = RecordJoiner(context.settings.limits, context.log)
         self._table = TableReader(context, is_guarded=True)
         self._search = DelimiterSearch(context.settings)
         self._is_padded = False

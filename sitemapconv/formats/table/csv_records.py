@@ -32,7 +32,7 @@ def _balanced(delimiter: str) -> Callable[[str], object]:
     return re.compile(rf"{cell}(?:[{between}]{cell})*+").fullmatch
 
 
-class Records:
+class RecordJoiner:
     """Joins the lines of quoted cells. Unlike `csv.reader`, it can wait for more of them."""
 
     def __init__(self, limits: Limits, log: ProblemLog) -> None:

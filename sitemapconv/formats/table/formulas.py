@@ -13,7 +13,7 @@ from .workbook_size import pieces_of
 
 #: A cell with a link holds its text, this mark and its target. One without a value holds `NO_VALUE`
 #: and its formula. The marks are Unicode noncharacters, which are reserved for such internal use.
-LINK = "\ufdd0link\ufdd1"
+LINK_MARK = "\ufdd0link\ufdd1"
 NO_VALUE = "\ufdd0=\ufdd1"
 WITHOUT_VALUE = "a formula without a value (open the workbook in Excel, and save it again)"
 
@@ -61,7 +61,7 @@ def _marked_cell(cell: re.Match[bytes], zero_is_no_value: bool) -> bytes:
     if link := _HYPERLINK.match(formula):
         is_shown = has_value and types != [b"s"]  # The value of a shared text is only its number.
         text = value if is_shown else (link[2] or link[1]).replace(b'""', b'"')
-        text += LINK.encode() + link[1]
+        text += LINK_MARK.encode() + link[1]
     elif has_value:
         return cell[0]
     else:

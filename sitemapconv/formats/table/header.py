@@ -28,14 +28,14 @@ _MOST_TITLE_URLS = 2
 _MOST_TITLE_SIZE = 2**21
 
 
-def is_address(cell: str) -> bool:
+def is_absolute_url(cell: str) -> bool:
     """Whether a cell holds an absolute URL."""
     return is_absolute(cell.strip())
 
 
 def is_url_like(cell: str) -> bool:
     """Whether a cell holds a URL, though that may lack its scheme or its host."""
-    return is_address(cell) or bool(re.fullmatch(r"(?:/|www\.)\S*", cell.strip()))
+    return is_absolute_url(cell) or bool(re.fullmatch(r"(?:/|www\.)\S*", cell.strip()))
 
 
 def may_be_header(cells: list[str], number: int) -> bool:
@@ -156,7 +156,7 @@ def map_columns(
 
     # Each way to find a column is tried only if those before it find none.
     named = headed(URL_HEADINGS)
-    with_urls = holding(is_address)
+    with_urls = holding(is_absolute_url)
     first, line = rows[0] if rows else ([], None)
     urls = (
         headed(["loc"])[:1]

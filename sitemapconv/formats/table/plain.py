@@ -17,7 +17,7 @@ from ..problem_log import ProblemLog
 from . import zipped
 from .binary import CheckSize, errors_as_damage
 from .cells import cell_text, unguard
-from .csv_records import Records, split
+from .csv_records import RecordJoiner, split
 from .delimiter import DelimiterSearch
 from .header import NumberedRow
 from .json_text import BAD_JSON
@@ -108,7 +108,7 @@ def delimiter_of(lines: list[str], settings: ReadSettings) -> str:
     """The delimiter that the reader of entries would choose for these lines."""
     search = DelimiterSearch(settings)
     # The problems of this trial are dropped, because reading the rows finds them again.
-    records = Records(settings.limits, ProblemLog(limits=settings.limits))
+    records = RecordJoiner(settings.limits, ProblemLog(limits=settings.limits))
     for record, line in records.feed(lines, 1):
         if search.add(record, line):
             break
@@ -119,7 +119,7 @@ def csv_rows(
     lines: list[str], delimiter: str, limits: Limits, log: ProblemLog
 ) -> Iterator[NumberedRow]:
     """The rows of a whole CSV file. A quote that is never closed is reported to `log`."""
-    records = Records(limits, log)
+    records = RecordJoiner(limits, log)
     records.delimiter = delimiter
     for record, line in records.feed(lines, 1):
         yield split(record, delimiter), line

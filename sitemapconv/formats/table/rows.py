@@ -80,6 +80,7 @@ def _from_text(
     absent = "" if name == "loc" else None
     texts = values
     if set(map(type, values)) != {str}:
+        # The first test spares a call of `str` for the usual value.
         texts = [v if type(v) is str else absent if v is None else str(v) for v in values]
     return convert_present(kind.read_clean, texts) or [
         None if text is None else reader.read(kind, name, text, line)

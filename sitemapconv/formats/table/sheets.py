@@ -9,7 +9,7 @@ from ..problem_log import ProblemLog
 from . import zipped
 from .binary import CheckSize
 from .cells import cell_text
-from .formulas import LINK, with_formulas_marked
+from .formulas import LINK_MARK, with_formulas_marked
 from .header import HeaderSearch, is_url_like, may_be_header
 from .workbook_size import growing_size
 
@@ -86,10 +86,10 @@ def _cells_and_links(sheet: Any) -> Iterator[tuple[list[str], dict[int, str]]]:
         # A formula's error, such as #REF!, has its text as `value`.
         cells = [v if type(v) is str else cell_text(getattr(v, "value", v)) for v in values]
         links = targets.get(number, {})
-        if LINK in "".join(cells):
+        if LINK_MARK in "".join(cells):
             for index, cell in enumerate(cells):
-                if LINK in cell:
-                    cells[index], _, links[index] = cell.partition(LINK)
+                if LINK_MARK in cell:
+                    cells[index], _, links[index] = cell.partition(LINK_MARK)
         if links:
             links = {
                 i: links[i] for i, c in enumerate(cells) if c and is_url_like(links.get(i, ""))

@@ -14,7 +14,14 @@ from ..context import Found, ReadContext
 from .cells import JSON_FIELDS, unguard
 from .date_order import DateOrder, years_come_first
 from .exports import Languages, row_filter
-from .header import HeaderSearch, NumberedRow, column_labels, is_address, is_url_like, map_columns
+from .header import (
+    HeaderSearch,
+    NumberedRow,
+    column_labels,
+    is_absolute_url,
+    is_url_like,
+    map_columns,
+)
 from .json_text import BAD_JSON
 from .rows import entries_from_columns
 
@@ -110,7 +117,7 @@ class TableReader:
                 context.log.problem("line-ignored", line, comment)
             return False
         if len(cells) != len(fields) or len(cells) == 1:
-            has_url = any(map(is_address, cells))
+            has_url = any(map(is_absolute_url, cells))
             if not has_url and context.log.notice_failure(" ".join(cells), line):
                 return False
             if any(cell.strip() for cell in cells[len(fields) :]):

@@ -28,7 +28,7 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 
 
 def csv_files(archive: zipfile.ZipFile, check_size: CheckSize) -> list[zipfile.ZipInfo]:
-    """The CSV files of an archive that is no workbook."""
+    """The CSV files of an archive that is not a workbook."""
     parts = [part for part in files_of(archive) if part.filename.lower().endswith((".csv", ".tsv"))]
     if not parts:
         raise FormatError("not a sitemap: it is a ZIP archive, but no xlsx or CSV; unpack it")

@@ -42,14 +42,14 @@ class Dialect(Protocol):
     def read_other(
         self, name: str, data: bytes, parse: Callable[[], Element | None], batch: Batch
     ) -> bool:
-        """Deal with an element that is no record. If False, it is reported as unexpected."""
+        """Deal with an element that is not a record. If False, it is reported as unexpected."""
 
 
 class DialectWithDetails(Dialect, Protocol):
     """The dialect of a syntax that `has_details`."""
 
     def read_detail(self, element: Element, batch: Batch) -> None:
-        """Read an element that is no record, and that describes the document."""
+        """Read an element that is not a record, and that describes the document."""
 
 
 class Inspector(Protocol):
@@ -62,7 +62,7 @@ class Inspector(Protocol):
         """A batch of records was parsed, and is about to be read."""
 
     def element(self, element: Element, name_of: Namer, offset: int) -> None:
-        """A container's start tag, or an element that is no record, was parsed."""
+        """A container's start tag, or an element that is not a record, was parsed."""
 
     def finish(self) -> None:
         """The document was read to its end."""

@@ -232,7 +232,7 @@ class XmlReader:
             pending.add(parsed[0], piece.line)
 
     def _other(self, piece: Piece, scope: Scope) -> None:
-        """An element that is no record is read by the dialect, or reported as unexpected."""
+        """An element that is not a record is read by the dialect, or reported as unexpected."""
 
         def parse() -> Element | None:
             if parsed := self._parse(piece, scope):

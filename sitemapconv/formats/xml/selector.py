@@ -89,7 +89,8 @@ class Selector:
         if self._learn(top, shape):
             self._shape = shape
         else:
-            self._shape, self._paths = None, 0
+            self._shape = None
+            self._paths = 0
 
     def _learn(self, column: Column, shape: Shape) -> bool:
         for name, child in (column.known_children or {}).items():
@@ -166,7 +167,8 @@ def _select(parent: Column, shape: Shape, path: str, query: Any) -> Column:
     column = Column([], None, parent.size)
     column.tags.append(shape.tag)
     if parent.size == 1 and not shape.has_text:  # Usually the records. Counting is cheaper.
-        column.size = column.each = int(query(f"count({path})"))
+        column.size = int(query(f"count({path})"))
+        column.each = column.size
         column.owners = None if column.size == 1 else [0] * column.size
         column.known_elements = lambda: query(path)
         return column
