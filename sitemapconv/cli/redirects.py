@@ -169,10 +169,10 @@ def _say_left_out(
     reasons = [f"{url}: {why}" for url, why in file.unwritten.items()]
     _list(console, "warning", f"redirects that {server} cannot express", reasons)
     counts = result.counts
-    left_out = f"{counts['likely']:,} likely, {counts['none']:,} none and {counts['same']:,} same"
+    left_out = f"{counts['likely']:,} likely, {counts['none']:,} none and {result.staying:,} same"
     console.say(f"wrote {counted(file.written, 'redirect')}; left out {left_out}")
     if counts["likely"]:
         console.say("to accept a likely row of a map, set its match to given", "note")
     if moved := result.on_another_host:
-        advice = "redirect the rest of the old host as a whole, or give the hosts with --rewrite"
-        console.say(f"{moved:,} same changed only in host or scheme; {advice}", "warning")
+        change = f"only the scheme or www. changes for {counted(moved, 'page')}"
+        console.say(f"{change}; have the server redirect the whole site for that", "warning")

@@ -302,9 +302,8 @@ def test_the_command_writes_rows_and_exits_with_0_only_if_none_needs_review(fold
 
 def test_the_command_says_what_a_server_format_leaves_out(folder):
     done = command(folder, "/a.html /gone /kept", "/a /kept", "-t", "netlify")
-    assert done.out.splitlines()[1:] == [f"/a.html {NEW}/a 301"]
-    assert "wrote 1 redirect; left out 0 likely, 1 none and 1 same" in done.err
-    assert "1 same changed only in host" in done.err
+    assert done.out.splitlines()[1:3] == [f"/a.html {NEW}/a 301", f"{OLD}/kept {NEW}/kept 301!"]
+    assert "wrote 2 redirects; left out 0 likely, 1 none and 0 same" in done.err
     done = command(folder, "/a*.html", "/a", "-t", "netlify")
     assert done.returncode == 1 and f"{OLD}/a*.html: Netlify reads *" in done.err
 

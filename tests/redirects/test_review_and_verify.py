@@ -122,7 +122,9 @@ def test_each_fault_is_named(site):
     assert (result.ok, result.requested, result.without_target) == (False, 14, 1)
 
 
-@pytest.mark.parametrize(("answer", "status"), [(moved("/b"), 0), (redirect("/b"), 1), (429, 3)])
+@pytest.mark.parametrize(
+    ("answer", "status"), [(moved("/b"), 0), (redirect("/b"), 1), (429, 3), (503, 3)]
+)
 def test_the_command_exits_by_what_it_found(folder, site, answer, status):
     site.routes = {"/a": answer, "/a" + ADDED: answer, "/b": HTML}
     (folder / "map.csv").write_text(f"old,new\n{site.url}/a,/b\n")
@@ -154,6 +156,9 @@ def test_a_folder_may_keep_its_final_slash(site):
     site.routes = {"/a/": HTML, "/a/" + ADDED: HTML}
     result = sitemapconv.verify_redirects({"/a/": "/a", "/b/": "/b"}, base_url=site.url)
     assert [(fault.old, fault.fault) for fault in result] == [(f"{site.url}/b/", "missing")]
+    site.routes |= {"/a": moved("/a/"), "/c": moved("/a")}
+    (fault,) = sitemapconv.verify_redirects({"/c": "/a"}, base_url=site.url)
+    assert fault.fault == "caught" and "the server adds a final slash" in fault.detail
 
 
 def test_paths_need_a_site():
@@ -172,8 +177,9 @@ def test_a_rule_that_catches_a_target_or_another_new_page_is_noticed(folder, sit
     (folder / "map.csv").write_text(f"old,new\n{site.url}/index.html,/\n")
     done = run("redirects", "--verify", "map.csv", f"{site.url}/sitemap.xml", "-t", "jsonl")
     faults = {row["old"]: row["fault"] for row in map(json.loads, done.out.splitlines())}
-    assert faults == {f"{site.url}/index.html": "caught", f"{site.url}/pricing": "caught"}
-    assert done.returncode == 1 and "1 old URL and 3 new pages: 2 right" in done.err
+    expected = {"index.html": "caught", "pricing": "caught", "absent": "dead"}
+    assert faults == {f"{site.url}/{path}": fault for path, fault in expected.items()}
+    assert done.returncode == 1 and "1 old URL and 3 new pages: 1 right" in done.err
 
 
 @pytest.mark.parametrize(

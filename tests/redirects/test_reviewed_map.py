@@ -198,6 +198,29 @@ def test_the_export_of_a_redirect_plugin_and_a_column_that_tracks_work(folder):
     assert rows_in("map.csv")[2]["reason (2)"] == "typo"
 
 
+def test_an_outage_of_the_new_site_changes_no_row_of_the_map(folder):
+    Path("map.csv").write_bytes(redirects(OLD, NEW).for_review("csv"))
+    cut_off = pages("contact", "last")[:-20]
+    result = redirects(OLD, cut_off, map="map.csv")
+    assert outcome(result)["/about"] == ("same", "/about")
+    assert (result.complete, result.missing) == (False, {})
+
+
+@pytest.mark.parametrize("origin", ["http://example.com", "https://www.example.com"])
+def test_a_change_of_scheme_or_www_is_left_to_the_server(folder, origin):
+    Path("map.csv").write_bytes(redirects(pages(f"{origin}/about"), NEW).for_review("csv"))
+    done = run("redirects", "--map", "map.csv", "-t", "nginx")
+    assert done.returncode == 0 and "only the scheme or www. changes for 1 page" in done.err
+
+
+def test_a_page_that_keeps_its_path_on_another_host_gets_a_rule(folder):
+    result = redirects(pages("a", "b"), pages(f"{NEW_SITE}/a", f"{NEW_SITE}/b"))
+    Path("map.csv").write_bytes(result.for_review("csv"))
+    again = redirects(map="map.csv")
+    assert result.for_server("nginx") == again.for_server("nginx")
+    assert (result.for_server("nginx").written, again.rules) == (2, {})
+
+
 def test_a_page_that_has_left_the_new_site_is_not_the_same_any_more(folder):
     Path("map.csv").write_bytes(redirects(OLD, NEW).for_review("csv"))
     assert outcome(redirects(OLD, pages("our-team"), map="map.csv"))["/about"] == ("none", None)

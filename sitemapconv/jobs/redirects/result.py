@@ -18,7 +18,9 @@ from ...sources.named import sources_or_entries
 from ...values.urls import document_key, split_origin
 from .old_side import OldRun
 from .rows import Match, Redirect, layout_for, rules_behind
+from .rules import Address
 from .servers import ServerFile, ServerName
+from .site_pages import host_and_path
 from .targets import Targets
 from .traffic import TrafficSource, read_traffic
 
@@ -86,8 +88,9 @@ class Redirects:
 
     @property
     def on_another_host(self) -> int:
-        """How many rows are `same` though their host or scheme changed. They get no rule."""
-        same = ((row.old, row.new) for row in self if row.match == "same" and row.new)
+        """How many `same` rows changed only their scheme or `www.`. They get no rule."""
+        stay = (row for row in self if row.match == "same" and not _changes_site(row))
+        same = ((row.old, row.new) for row in stay if row.new)
         return sum(split_origin(old)[0] != split_origin(new)[0] for old, new in same)
 
     def for_review(self, format: Literal["txt", "jsonl", "csv", "xlsx"]) -> bytes:
@@ -97,8 +100,14 @@ class Redirects:
         return b"".join(layout_for(self._rows).encode(self._rows, format))
 
     def for_server(self, server: ServerName) -> ServerFile:
-        """The `given`, `sure` and `gone` rows as the configuration of nginx, Apache or Netlify."""
-        return ServerFile.of(server, self._rows, self._new_urls, self._inferred)
+        """The configuration of nginx, Apache or Netlify, for each row that moves or is gone."""
+        rows = [replace(row, match="sure") if _changes_site(row) else row for row in self]
+        return ServerFile.of(server, rows, self._new_urls, self._inferred)
+
+    @property
+    def staying(self) -> int:
+        """How many `same` rows need no rule, because they are still on their site."""
+        return sum(row.match == "same" and not _changes_site(row) for row in self)
 
     def __iter__(self) -> Iterator[Redirect]:
         return iter(self._rows)
@@ -108,6 +117,13 @@ class Redirects:
 
     def __repr__(self) -> str:
         return f"Redirects({', '.join(f'{match}={n}' for match, n in self.counts.items())})"
+
+
+def _changes_site(row: Redirect) -> bool:
+    """Whether a page keeps its path on another site, so that it needs a redirect all the same."""
+    if row.match != "same" or not row.new or row.new == row.old:
+        return False
+    return Address.of(row.old).site != Address.of(row.new).site
 
 
 def _as_written(url: str) -> str:
@@ -123,11 +139,22 @@ def _completed_row(row: Redirect, move: Move | None, traffic: int | None) -> Red
 
 
 def _shared_rules(targets: Targets, has_new_site: bool) -> Counter[str]:
-    new_side = targets.new if has_new_site else targets.old
+    moved = [
+        (key, document_key(row.new))
+        for row, key in zip(targets.rows, targets.old.keys)
+        if row.new and row.is_redirected and not row.follows
+    ]
+    # Without the new site, its host is that of most targets.
+    hosts = Counter(host_and_path(target)[0] for _, target in moved)
+    main_host = max(hosts, key=hosts.__getitem__, default=None)
     rules = Counter[str]()
-    for row, key in zip(targets.rows, targets.old.keys):
-        if row.new and row.is_redirected and not row.follows:
-            rules.update(rules_behind(targets.old.path(key), new_side.path(document_key(row.new))))
+    for key, target in moved:
+        host, path = host_and_path(target)
+        if has_new_site:
+            path = targets.new.path(target)
+        elif host != main_host or host in targets.old.hosts:
+            path = targets.old.path(target)
+        rules.update(rules_behind(targets.old.path(key), path))
     return Counter({rule: count for rule, count in rules.most_common() if count > 1})
 
 

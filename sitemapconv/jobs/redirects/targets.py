@@ -11,6 +11,7 @@ from .following import follow_pages
 from .matching import Matcher
 from .old_side import OldRun
 from .rows import Match, Redirect
+from .rules import Address
 from .site_pages import SitePages, host_and_path
 from .variants import has_route
 
@@ -27,7 +28,8 @@ class Targets:
         self.chains = Chains()
         self._has_new_site = has_new_site
         self._new_is_unread = bool(new_run.report.unread)
-        self._is_complete = old_run.report.complete and new_run.report.complete
+        self._new_is_complete = new_run.report.complete
+        self._is_complete = old_run.report.complete and self._new_is_complete
         self._rewriter, self._map = old_run.filters.rewriter, old_run.map
         self._by_path = {new.path(key): number for number, key in enumerate(new.keys)}
         self._new_origin = self._main_new_origin() if self._map else None
@@ -75,7 +77,8 @@ class Targets:
 
     def _has_left_new_site(self, key: str, move: Move) -> bool:
         """Whether a page that kept its path when the map was written is now gone."""
-        if not (self._has_new_site and move.new) or self._find(key) is not None:
+        is_known = self._has_new_site and self._new_is_complete
+        if not (is_known and move.new) or self._find(key) is not None:
             return False
         target = normalise(self._on_new_site(move.new, key))
         return host_and_path(target)[1] == host_and_path(key)[1]
@@ -131,12 +134,15 @@ class Targets:
         found = self._new_page(number, given)
         target = found or given
         key = normalise if has_route(url) else document_key
+        is_missing = not found and self._has_new_site and self._new_is_complete
         if key(target) == key(url):
-            if found or not self._has_new_site:
-                return Redirect(url, target, "same", "same URL")
-            return Redirect(url, target, "disabled", "the map leaves it where it is")
-        if not found and self._has_new_site:
+            if is_missing:
+                return Redirect(url, target, "disabled", "the map leaves it where it is")
+            return Redirect(url, target, "same", "same URL")
+        if is_missing:
             self.missing[url] = target
+        elif move.match == "same" and Address.of(target) == Address.of(url):
+            return Redirect(url, target, "same", "same path")  # Only the scheme or `www.` changes.
         return Redirect(url, target, "given", _BY_THE_MAP, status=move.status)
 
     def _end_of_chain(self, url: str, given: str) -> str:

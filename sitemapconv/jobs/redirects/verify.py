@@ -43,6 +43,8 @@ FaultKind = Literal[
 ]
 _Fault = tuple[FaultKind, str]
 _PERMANENT = (301, 308)
+# These say that the server is down for now, and nothing about its rules.
+_OUTAGE = (502, 503, 504)
 # Links in mail and advertisements add such a parameter.
 _ADDED_PARAMETER = "utm_source=sitemapconv"
 # The map counts as the last source.
@@ -102,8 +104,6 @@ class _Check(NamedTuple):
     old: str
     new: str
     status: int = 301
-    #: Whether only the new site lists it, so that nothing but a rule that catches it is a fault.
-    is_new_page: bool = False
     #: Whose trust it is fetched with: that of a source of the new site, or else the map's.
     source_number: int = _MAP
     #: Whether it is asked for with a tracking parameter added.
@@ -171,7 +171,7 @@ def _new_pages(run: Run, checked: set[str]) -> Iterator[_Check]:
             if entry.kind == "page" and (key := document_key(entry.loc)) not in checked:
                 checked.add(key)
                 url, number = without_credentials(entry.loc), event.document.source_number
-                yield _Check(url, url, is_new_page=True, source_number=number)
+                yield _Check(url, url, source_number=number)
 
 
 def _faults(fetcher: Fetcher, checks: list[_Check]) -> list[RedirectFault]:
@@ -208,7 +208,7 @@ def _fault(check: _Check, response: Response) -> _Fault | None:
     stays = bool(check.new) and is_same(check.old, check.new)
     if hops and (fault := _redirect_fault(check, response, stays)):
         return fault
-    if UNCHECKED in failure:
+    if UNCHECKED in failure or response.status in _OUTAGE:
         return "unchecked", answer
     if "page-unreachable" in failure:
         return "dead", f"{'the target' if hops else 'it'} gives no answer: {answer}"
@@ -220,8 +220,8 @@ def _fault(check: _Check, response: Response) -> _Fault | None:
         return "missing", f"it does not redirect: {answer}"
     if stays and response.status == 410:
         return "caught", "this page of the new site gives 410"
-    if (failure or response.status != 200) and not check.is_new_page:
-        return "dead", f"the target gives {answer}"
+    if failure or response.status != 200:
+        return "dead", f"{'the target' if hops else 'it'} gives {answer}"
     return None
 
 
@@ -230,6 +230,9 @@ def _redirect_fault(check: _Check, response: Response, stays: bool) -> _Fault | 
     statuses = [status for status, _ in response.hops]
     reached = [url for _, url in response.hops[1:]] + [response.final_url]
     end = shown(response.final_url, 300)
+    reaches_target = check.new and _is_target(response.hops[-1][1], check.new)
+    if reaches_target and drops_only_slash(response.final_url, check.new):
+        return "caught", f"the server adds a final slash that the new site does not list: {end}"
     if stays:
         return "caught", f"this page of the new site redirects to {shown(reached[0], 300)}"
     if not check.new:
