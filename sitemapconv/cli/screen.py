@@ -83,7 +83,8 @@ def _activity(site: Figures, width: int) -> Panel:
     counts = totals_in(periods, site.published_by_month)
     if sum(map(bool, counts)) < 2:
         return []
-    peak, column_width = max(counts), width // len(periods)
+    peak = max(counts)
+    column_width = width // len(periods)
     levels = [max(round(24 * count / peak), 1) if count else 0 for count in counts]
     lines = [
         "".join(_block(level, floor) * column_width for level in levels) for floor in (16, 8, 0)
@@ -174,7 +175,8 @@ def _print(panels: Sequence[Panel], width: int) -> None:
 
 def show(comparison: Comparison) -> None:
     """Print the findings, the gaps, and each site's figures."""
-    sites, names = comparison.sites, site_names(comparison.sites)
+    sites = comparison.sites
+    names = site_names(comparison.sites)
     terminal = shutil.get_terminal_size((100, 24)).columns
     columns = min(max(terminal, 60), 60 * max(len(sites), 2))
     across = max(min(len(sites), (columns + _GAP) // 36), 2)

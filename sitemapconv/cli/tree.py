@@ -69,7 +69,8 @@ def _show(sitemaps: list[Sitemap], as_json: bool) -> None:
 
 def _branches(depths: list[int]) -> list[str]:
     """The lines that lead to each row. Going backwards tells whether a sibling follows."""
-    branches, later = [], set[int]()
+    branches = []
+    later = set[int]()
     for depth in reversed(depths):
         trunk = "".join("│  " if level in later else "   " for level in range(1, depth))
         fork = "├─ " if depth in later else "└─ "

@@ -26,9 +26,11 @@ def periods_for(series: Sequence[Mapping[str, int]], most: int) -> list[Period]:
 
     They hold all but the oldest 2% of each series, which may be stray dates such as 1970.
     """
-    starts, ends = [], []
+    starts = []
+    ends = []
     for counts in filter(None, series):
-        months, total = sorted(counts), sum(counts.values())
+        months = sorted(counts)
+        total = sum(counts.values())
         so_far = accumulate(map(counts.__getitem__, months))
         starts.append(_number(next(m for m, n in zip(months, so_far) if n * 50 > total)))
         ends.append(_number(months[-1]) + 1)

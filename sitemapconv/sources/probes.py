@@ -127,7 +127,8 @@ class Probes:
 
     def take_failures(self) -> Iterator[tuple[str, SitemapError]]:
         """The failures since the last call."""
-        failures, self.failures = self.failures, {}
+        failures = self.failures
+        self.failures = {}
         return iter(failures.items())
 
     def nothing_found(self) -> SitemapError:

@@ -31,15 +31,15 @@ class Scheduler:
     """
 
     def __init__(self, options: Settings, waits: "Mapping[str, Waits] | None" = None) -> None:
-        """`waits` are those that an earlier run was asked to keep."""
+        """`waits` has the Crawl-delay and the Retry-After that each host gave an earlier run."""
         self._options = options
         self._waits = waits
         self._client: Client | None = None
         self._lock = RLock()
         self._queue: deque[tuple[Future[Any], Callable[[], object]]] = deque()
         self._threads = 0
-        # Each source must be sure of a turn to fetch, and the caller's own client has few turns.
-        # One is left for the source that the consumer reads.
+        # The caller's own `fetch` runs only `concurrency` times at once, and each source needs one
+        # of those calls to go on. One is left for the source that the consumer is reading.
         few = max(min(options["concurrency"] - 1, SOURCES_AT_ONCE), 1)
         self._most_threads = few if options["fetch"] else SOURCES_AT_ONCE
         self._may_parse: Semaphore | None = None
@@ -107,7 +107,7 @@ class Scheduler:
     def parsing(self, session: "Session") -> Iterator[None]:
         """The threads parse one document at a time, which keeps memory flat.
 
-        More would be no quicker. The time is ours, so it does not count against the site.
+        More would be no quicker. The time spent here is added to the site's deadline.
         """
         assert self._may_parse
         began = monotonic()

@@ -42,7 +42,8 @@ class Scope:
         if self.folder == "/":
             return None
         lineage = (document, *document.indexes)
-        root, addresses = lineage[-1], [each.address or each.source or "" for each in lineage]
+        root = lineage[-1]
+        addresses = [each.address or each.source or "" for each in lineage]
         if root.is_named or root.format.is_feed or any(map(self.holds, addresses)):
             return None
         if self._site not in (site_name(root.source or ""), site_name(addresses[-1])):

@@ -55,7 +55,8 @@ class Search:
 
     def find(self) -> list[Response]:
         """The documents to start from. Raises if there is none."""
-        first, second = self._root + "robots.txt", self._root + "sitemap.xml"
+        first = self._root + "robots.txt"
+        second = self._root + "sitemap.xml"
         if self._is_plainly_a_document() or (
             not is_root(self.url) and self.probes.is_sitemap(self.probes.start(self.url))
         ):
@@ -112,7 +113,8 @@ class Search:
 
     def _read_robots(self) -> set[str]:
         """The keys of the sitemaps that robots.txt names."""
-        probes, robots = self.probes, self.probes.robots()
+        probes = self.probes
+        robots = self.probes.robots()
         text = probes.head(robots, LARGEST_FILE)
         if robots.error and kind_of(robots.error) == "rate-limited":
             raise robots.error
@@ -133,7 +135,8 @@ class Search:
 
     def _beside_robots(self, named: set[str]) -> list[Response]:
         """The sitemaps that robots.txt leaves out: a folder's own, and the site's usual one."""
-        folder, usual = self._folder(self.url), self._root + "sitemap.xml"
+        folder = self._folder(self.url)
+        usual = self._root + "sitemap.xml"
         urls = [folder + name for name in WELL_KNOWN] if folder != self._root else []
         found = self._sitemaps_among([*urls, usual], named)
         for url in (usual, self.url):
@@ -163,7 +166,8 @@ class Search:
 
     def _announced(self, url: str) -> Announced:
         """What the page at a URL announces."""
-        probes, response = self.probes, self.probes.start(url)
+        probes = self.probes
+        response = self.probes.start(url)
         html = probes.head(response, PAGE_BYTES)
         if is_challenge(html):
             probes.note_other_answer(response, html)

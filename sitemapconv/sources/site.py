@@ -74,7 +74,8 @@ class _SiteReading:
         self._needs_entries = needs_entries
 
     def events(self) -> Iterator[Event]:
-        crawl, search = self._crawl, self._search
+        crawl = self._crawl
+        search = self._search
         found = search.find()
         if search.document:
             document = crawl.document(search.url, is_named=True)
@@ -93,12 +94,14 @@ class _SiteReading:
             missing = Diagnostic("sitemap-missing", feed.url, search.url)
             yield Reported(crawl.document(search.url), [missing])
         if self._scope and self._scope.left_out:
-            pages, folder = counted(self._scope.left_out, "page"), shown(self._scope.folder)
+            pages = counted(self._scope.left_out, "page")
+            folder = shown(self._scope.folder)
             crawl.notes.append(f"{shown(search.url)}: left out {pages} that are not under {folder}")
 
     def _merged(self, found: list[Response]) -> Iterator[Event]:
         """Several sitemaps are often one list in several forms, so each page is given once."""
-        crawl, search = self._crawl, self._search
+        crawl = self._crawl
+        search = self._search
         for url, error in search.probes.take_failures():
             yield from crawl.lose(crawl.document(url), error)
         if crawl.options["follow"] is False:
@@ -114,7 +117,8 @@ class _SiteReading:
             yield from events
 
     def _read(self, download: Response, needs_entries: bool = False) -> Iterator[Event]:
-        crawl, is_robots = self._crawl, download is self._search.robots
+        crawl = self._crawl
+        is_robots = download is self._search.robots
         reference = Reference(
             crawl.document(download.url),
             download=download,
@@ -127,7 +131,8 @@ class _SiteReading:
 
     def _listed(self, found: list[Response]) -> Iterator[Event]:
         """The sitemaps themselves as entries. Those that were guessed get an index of their own."""
-        crawl, search = self._crawl, self._search
+        crawl = self._crawl
+        search = self._search
         if search.robots in found:
             yield from self._read(found[0])
         if guesses := [download for download in found if download is not search.robots]:

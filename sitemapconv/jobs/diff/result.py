@@ -25,8 +25,8 @@ from ...values.paths import count_top_sections
 from ...values.spool import TemporaryDatabase
 from ...values.tally import Tally
 from ...values.urls import normalise, normalise_all
-from .digests import suspects
 from .snapshot import PackJob, Row, Snapshot
+from .suspects import suspects
 from .unread import UnreadParts
 
 # Changes are quicker to pickle together, but a row of the database holds at most a gigabyte.
@@ -58,16 +58,15 @@ class Diff:
     def __init__(self, old: Run, new: Run) -> None:
         self._database = TemporaryDatabase()
         weakref.finalize(self, self._database.close)
-        self.old_report, self.new_report = old.report, new.report
+        self.old_report = old.report
+        self.new_report = new.report
         self.unchanged = self.unknown = self.collisions = self.stamped = 0
         #: How many pages changed in each field.
         self.fields: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
         self._tallies = {kind: Tally() for kind in KINDS}
-        self._old, self._new = (
-            Snapshot("old", old, self._database),
-            Snapshot("new", new, self._database),
-        )
+        self._old = Snapshot("old", old, self._database)
+        self._new = Snapshot("new", new, self._database)
         try:
             self._database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; "
@@ -75,7 +74,7 @@ class Diff:
             )
             self._old.load()
             self._new.load()
-            # What a gap may hide is judged by the places of all the URLs.
+            # If a part is unread, all the URLs are needed to tell which pages may be in it.
             wanted = None if old.report.gaps or new.report.gaps else suspects(self._database)
             self._old.unpack(wanted)
             self._new.unpack(wanted)
@@ -89,20 +88,25 @@ class Diff:
             self._old.close()
             self._new.close()
         self.added, self.removed, self.changed = (self._counts[kind] for kind in KINDS)
-        self.old_name, self.new_name = old.name, new.name
-        self.old_urls, self.new_urls = self._old.urls, self._new.urls
+        self.old_name = old.name
+        self.new_name = new.name
+        self.old_urls = self._old.urls
+        self.new_urls = self._new.urls
 
     def _differing_pairs(self) -> Iterator[Pair]:
         """Go through both sides in order of URL, and count what is the same or cannot be known."""
-        olds, news = self._old.pages(), self._new.pages()
-        old, new = next(olds, []), next(news, [])
+        olds = self._old.pages()
+        news = self._new.pages()
+        old = next(olds, [])
+        new = next(news, [])
         while old or new:
             if old and new and old[0].key == new[0].key:
                 if len(old) == len(new) == 1 and old[0].json == new[0].json:
                     self.unchanged += old[0].in_period
                 else:
                     yield old, new
-                old, new = next(olds, []), next(news, [])
+                old = next(olds, [])
+                new = next(news, [])
             elif old and (not new or old[0].key < new[0].key):
                 yield old, []
                 old = next(olds, [])
@@ -114,9 +118,9 @@ class Diff:
         pairs = [pair for pair in pairs if any(row.in_period for rows in pair for row in rows)]
         olds = self._old.entries([old for old, _ in pairs])
         news = self._new.entries([new for _, new in pairs])
-        changes = [
-            c for pair, *sides in zip(pairs, olds, news) for c in self._changes(pair, *sides)
-        ]
+        changes: list[Change] = []
+        for pair, old_entries, new_entries in zip(pairs, olds, news):
+            changes += self._changes(pair, old_entries, new_entries)
         for some in in_batches(changes, _CHANGES_IN_A_ROW):
             row = " ".join({change.change for change in some}), pickle.dumps(some)
             self._database.execute("INSERT INTO changes VALUES (?, ?)", row)
@@ -132,9 +136,9 @@ class Diff:
             [row for row in side if unread.hide(row)] for side, unread in zip(rows, self._unread)
         )
         fields, across = self._comparable(*(frozenset(row.listing for row in s) for s in rows))
-        is_unsure = bool(
-            old_hidden if len(olds) > len(news) else len(news) > len(olds) and new_hidden
-        )
+        may_lack_new = len(olds) > len(news) and bool(old_hidden)
+        may_lack_old = len(news) > len(olds) and bool(new_hidden)
+        is_unsure = may_lack_new or may_lack_old
         for old, new in paired(olds, news, "id" in fields):
             changed = changed_fields(old, new, fields, across) if old and new else []
             if new and "lastmod" in changed and self._is_stamped(new, rows[1]):
@@ -205,12 +209,12 @@ class Diff:
     @property
     def sections(self) -> list[SectionChange]:
         """The sections in which something differs, those with most differences first."""
-        counts = [
-            tally.counts
-            for tally in (self._old.section_sizes, self._new.section_sizes, *self._tallies.values())
-        ]
+        old = self._old.section_sizes.counts
+        new = self._new.section_sizes.counts
+        added, removed, changed = (self._tallies[kind].counts for kind in KINDS)
         sections = [
-            SectionChange(name, *(c[name] for c in counts)) for name in set().union(*counts[2:])
+            SectionChange(name, old[name], new[name], added[name], removed[name], changed[name])
+            for name in {*added, *removed, *changed}
         ]
         return sorted(sections, key=lambda s: (-s.added - s.removed, -s.changed, s.name))
 

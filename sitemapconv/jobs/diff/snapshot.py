@@ -25,7 +25,7 @@ from ...values.paths import count_top_sections, top_sections
 from ...values.spool import Spool, TemporaryDatabase
 from ...values.tally import Tally
 from ...values.urls import normalise_all
-from .digests import Digests
+from .suspects import SideHashes
 
 _ROWS_IN_MEMORY = 10_000
 
@@ -132,7 +132,7 @@ class Snapshot:
         self.urls = 0
         #: The URLs in the period that are left out of the table, as the other side has the same.
         self.settled = 0
-        self._digests = Digests(table == "new", database)
+        self._hashes = SideHashes(table == "new", database)
         # The batches wait here until it is known which URLs may differ.
         self._batches = Spool[tuple[_Packed, dict[str | None, int], bool]](_ROWS_IN_MEMORY)
         self.listings: list[Listing] = []
@@ -149,7 +149,7 @@ class Snapshot:
         for event in self.run.checked_events():
             if isinstance(event, Partial):
                 self._store(event.result, event.document, in_period=event.count > 0)
-        self._digests.flush()
+        self._hashes.flush()
         for number, dates in self._dates.items():
             self.stamps[number] = dates.stamp_of(self.listings[number].source) if dates else None
 
@@ -162,7 +162,7 @@ class Snapshot:
                 self._dates[listings[source]] = None
             elif so_far := self._dates[listings[source]]:
                 so_far.add(list(filter(None, dates)))
-        self._digests.add(batch.keys, batch.rows)
+        self._hashes.add(batch.keys, batch.rows)
         self._batches.add((batch._replace(dates={}), listings, in_period), len(batch.keys))
 
     def unpack(self, suspects: set[int] | None) -> None:

@@ -29,9 +29,11 @@ class UnreadParts:
         return bool(self._unread) and row.position not in self._covered.get(row.listing, ())
 
     def _cover(self, side: Snapshot, other: Snapshot) -> None:
-        own, theirs = _sources(side), _sources(other)
+        own = _sources(side)
+        theirs = _sources(other)
         # The same file may have been read from a folder and from a site, or under two hosts.
-        own_names, their_names = _by_unique_name(own), _by_unique_name(theirs)
+        own_names = _by_unique_name(own)
+        their_names = _by_unique_name(theirs)
         broken_series = set(map(_series, self._unread))
         counterparts: dict[int, str] = {}
         for number, listing in enumerate(other.listings):

@@ -9,7 +9,6 @@ from calendar import monthrange
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from itertools import groupby
 from statistics import median_low
 
 from ...values.dates import MONTHS, day, format_w3c
@@ -28,7 +27,8 @@ FRESHNESS = {
 }
 RECENT_DAYS = 90
 # A burst has at least this many pages, in hours that have this many times the usual number.
-_FEWEST_IN_BURST, _TIMES_USUAL = 30, 8
+_FEWEST_IN_BURST = 30
+_TIMES_USUAL = 8
 _YEAR = r"(199\d|20\d\d)"
 _URL_DATE = re.compile(
     rf"/{_YEAR}/(\d\d?|{MONTH_NAME})(?:/(\d\d?))?/(?=[^?#])"
@@ -69,12 +69,14 @@ def day_of(hour: int) -> str | None:
 def by_month(hours: Mapping[int, int]) -> dict[str, int]:
     """Counts by hour as counts by YYYY-MM, in order."""
     months: dict[str, int] = {}
-    month, end_of_month = "", 0
+    month = ""
+    end_of_month = 0
     for hour in sorted(hours):
         if hour >= end_of_month:
             today = date.fromordinal(hour // 24)
             days_left = monthrange(today.year, today.month)[1] - today.day
-            month, end_of_month = today.isoformat()[:7], (today.toordinal() + days_left + 1) * 24
+            month = today.isoformat()[:7]
+            end_of_month = (today.toordinal() + days_left + 1) * 24
             months[month] = 0
         months[month] += hours[hour]
     return months
@@ -92,12 +94,16 @@ class Dates:
 
     def merge(self, other: "Dates") -> None:
         """Take in other counts."""
-        for name, counts in vars(other).items():
-            getattr(self, name).update(counts)
+        self.changed.update(other.changed)
+        self.republished.update(other.republished)
+        self.published.update(other.published)
 
 
 class Activity:
-    """Judges the dates of a whole site. `dates` has them by the stamp of their sitemap, if any."""
+    """Judges the dates of a whole site.
+
+    `dates` has them by how their sitemap is dated: "true", "stamped" or "one day".
+    """
 
     def __init__(
         self, dates: Mapping[str, Dates], stamps: Mapping[str, tuple[datetime, int]], today: int
@@ -107,12 +113,14 @@ class Activity:
             for source, (stamp, urls) in true_stamps(stamps).items()
         }
         is_daily = len(self.stamped) < len(stamps)
-        every, true = Dates(), Dates()
+        every = Dates()
+        true = Dates()
         for kind, part in dates.items():
             every.merge(part)
             if kind == "true" or (kind == "one day" and is_daily):
                 true.merge(part)
-        self.future, self.recent = (today + 2) * 24, (today - RECENT_DAYS + 1) * 24
+        self.future = (today + 2) * 24
+        self.recent = (today - RECENT_DAYS + 1) * 24
         bursts = _bursts({hour: n for hour, n in true.changed.items() if hour < self.future})
         self._in_bursts = {hour for hours in bursts for hour in hours}
         self.bursts = [Burst(day_of(b[0]) or "", sum(true.changed[h] for h in b)) for b in bursts]
@@ -130,7 +138,7 @@ class Activity:
         return 0 < hour < self.future and hour not in self._in_bursts and source not in self.stamped
 
     def per_week(self) -> float | None:
-        """Pages published a week lately. A feed that reaches back less far is judged on that."""
+        """Pages published per week, in the last 90 days or in as many as the dates span."""
         if not self.published:
             return None
         days = self.future // 24 - 1 - max(min(self.published), self.recent) // 24
@@ -140,30 +148,38 @@ class Activity:
 
 def _bursts(counts: Mapping[int, int]) -> list[list[int]]:
     """Runs of hours with far more pages than those around them, or that hour on other days."""
-    hours, by_clock = sorted(counts), defaultdict(list)
+    hours = sorted(counts)
+    by_clock = defaultdict(list)
     for hour in hours:
         by_clock[hour % 24].append(hour)
 
     def stands_out(hour: int, others: list[int], quiet: list[int]) -> bool:
         """Whether the median of the hours on each side is a small part of this one."""
         most = counts[hour] // _TIMES_USUAL
-        before, after = bisect_left(others, hour - 3), bisect_right(others, hour + 3)
+        before = bisect_left(others, hour - 3)
+        after = bisect_right(others, hour + 3)
         for side in others[max(before - 12, 0) : before], others[after : after + 12]:
             if median_low([*quiet, *map(counts.__getitem__, side)] or [1]) > most:
                 return False
         return True
 
-    # A quick test comes first: one of the hours just before must be much quieter.
     sizes = list(map(counts.__getitem__, hours))
-    busy = enumerate(
-        hour
-        for at, hour in enumerate(hours)
-        if (most := sizes[at] // _TIMES_USUAL)
-        and (at < 16 or min(sizes[at - 16 : at]) <= most)
-        and stands_out(hour, hours, [])
+
+    def is_busy(position: int, hour: int) -> bool:
+        most = sizes[position] // _TIMES_USUAL
+        # A quick test comes first: one of the hours just before must be much quieter.
+        if not most or (position >= 16 and min(sizes[position - 16 : position]) > most):
+            return False
         # A site may publish much at one hour of every day. Three quiet days are added to the
         # median, so that a few earlier bursts at that hour do not pass for such a routine.
-        and stands_out(hour, by_clock[hour % 24], [1, 1, 1])
-    )
-    runs = ([hour for _, hour in run] for _, run in groupby(busy, lambda pair: pair[1] - pair[0]))
+        return stands_out(hour, hours, []) and stands_out(hour, by_clock[hour % 24], [1, 1, 1])
+
+    runs: list[list[int]] = []
+    for position, hour in enumerate(hours):
+        if not is_busy(position, hour):
+            continue
+        if runs and runs[-1][-1] == hour - 1:
+            runs[-1].append(hour)
+        else:
+            runs.append([hour])
     return [run for run in runs if sum(counts[hour] for hour in run) >= _FEWEST_IN_BURST]

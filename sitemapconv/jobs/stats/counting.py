@@ -98,13 +98,17 @@ def _by_source(entries: list[Entry]) -> list[tuple[str, list[Entry]]]:
 
 def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[str]) -> Stats:
     """Judge the counts of a whole site, and give its figures."""
-    totals, tallies, report = counts.totals, counts.tallies, run.report
-    unique_urls = sum(len(set(digests)) for _, digests in counts.digests.take())
-    pages, activity = counts.sample.pages(), Activity(counts.dates, counts.stamps, today)
+    totals = counts.totals
+    tallies = counts.tallies
+    report = run.report
+    unique_urls = sum(len(set(hashes)) for _, hashes in counts.hashes.take())
+    pages = counts.sample.pages()
+    activity = Activity(counts.dates, counts.stamps, today)
     languages = Languages(pages, tallies)
 
-    # Where the newest date of a section is no activity, its pages in the sample have the true one.
-    places, by_sitemap = tallies["places"], tallies["sections_by_sitemap"]
+    places = tallies["places"]
+    by_sitemap = tallies["sections_by_sitemap"]
+    # A section's newest date may be that of a burst. The sample then gives its true newest date.
     active = [page for page in pages + counts.newest if activity.counts(page.hour, page.source)]
     active.sort(key=attrgetter("hour"))
     for tally in (places, by_sitemap):
@@ -114,13 +118,7 @@ def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[s
         by_sitemap.add((), {sitemap_section(source): hour})
 
     sections = _regroup(places, lambda place: locate(place, languages.folders)[2])
-    singles = Counter(top_level(name) for name, urls in sections.counts.items() if urls == 1)
-    folded = {top for top, number in singles.items() if number > _MOST_SINGLES}
-    sizes = sections.counts
-    sections = _regroup(
-        sections,
-        lambda name: top if (top := top_level(name)) in folded and sizes[name] < 3 else name,
-    )
+    sections = _without_id_folders(sections)
     hosts = _regroup(places, lambda place: place.partition("/")[0]).largest(_MOST_LISTED)
     shapes = templates(pages, languages.folders).largest(_MOST_LISTED)
     language, main_pages = languages.main()
@@ -132,7 +130,8 @@ def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[s
     approximate += ["sections", "top_sections"] if places.approximate else []
     approximate += ["hosts", "languages"] if places.counts.total() < totals["urls"] else []
     approximate += ["templates", "topics", "rising"] if counts.sample.masks else []
-    undated, tree = totals["urls"] - activity.dated.total(), _tree(run, counts.sources)
+    undated = totals["urls"] - activity.dated.total()
+    tree = _tree(run, counts.sources)
     return Stats(
         source=run.name,
         as_of=date.fromordinal(today).isoformat(),
@@ -182,8 +181,21 @@ def sum_up(counts: SiteCounts, run: Run, today: int, ignore_topics: Collection[s
 def _regroup(tally: Tally, group: Callable[[str], str]) -> Tally:
     grouped = Tally()
     for key, urls in tally.counts.items():
-        grouped.add({(name := group(key)): urls}, {name: tally.newest.get(key, 0)})
+        name = group(key)
+        grouped.add({name: urls}, {name: tally.newest.get(key, 0)})
     return grouped
+
+
+def _without_id_folders(sections: Tally) -> Tally:
+    """Count the folders that are only the ids of pages in the section above them."""
+    sizes = sections.counts
+    singles = Counter(top_level(name) for name, urls in sizes.items() if urls == 1)
+
+    def section_of(name: str) -> str:
+        top = top_level(name)
+        return top if singles[top] > _MOST_SINGLES and sizes[name] < 3 else name
+
+    return _regroup(sections, section_of)
 
 
 def _sections(tally: Tally) -> list[Section]:
@@ -193,7 +205,8 @@ def _sections(tally: Tally) -> list[Section]:
 
 def _tree(run: Run, sources: Mapping[str, int]) -> list[Sitemap]:
     """The documents that were read, or those that the entries of a snapshot came from."""
-    families, unread = {d.format.family for d in run.documents.values()}, run.report.unread
+    families = {d.format.family for d in run.documents.values()}
+    unread = run.report.unread
     if not sources or families - {"snapshot", "unknown"}:
         return run.sitemaps
     names = {**sources, **unread}

@@ -30,9 +30,9 @@ _HOURS_KEPT = 30 * 365 * 24
 
 
 class Pages(NamedTuple):
-    """What cannot be summed up for one document: the digests of a batch, and its sample."""
+    """What cannot be summed up for one document: the hashes of a batch, and its sample."""
 
-    digests: "array[int]"
+    hashes: "array[int]"
     candidates: Candidates
 
 
@@ -70,11 +70,11 @@ class SiteCounts(Counts):
     def __init__(self) -> None:
         super().__init__()
         self.sample = Sample()
-        self.digests = Buckets()
+        self.hashes = Buckets()
 
     def add(self, pages: Pages) -> None:
         """Take in what a batch says of each of its pages."""
-        self.digests.add(pages.digests)
+        self.hashes.add(pages.hashes)
         self.sample.add(pages.candidates)
 
 
@@ -91,14 +91,21 @@ class DocumentCounter:
 
     def __init__(self, source: str, today: int, masks: Counter[int]) -> None:
         self.source = source
-        self._today, self._masks, self._group = today, masks, group_of(source)
-        self._counts, self._dates, self._stamp = Counts(), Dates(), GeneratedDate()
+        self._today = today
+        self._masks = masks
+        self._group = group_of(source)
+        self._counts = Counts()
+        self._dates = Dates()
+        self._stamp = GeneratedDate()
 
     def add(self, entries: list[Entry]) -> Pages:
         """Count more entries."""
-        counts, columns, future = self._counts, to_columns(entries), (self._today + 2) * 24
+        counts = self._counts
+        columns = to_columns(entries)
+        future = (self._today + 2) * 24
         urls = normalise_all(columns["loc"])
-        where = places_of(paths := paths_of(urls))
+        paths = paths_of(urls)
+        where = places_of(paths)
         counts.totals["urls"] += len(urls)
         counts.slashes.update(map(str.count, paths, repeat("/")))
         self._add_details(entries, columns, where)
@@ -109,20 +116,27 @@ class DocumentCounter:
         counts.tallies["places"].add(where)
 
         # These are in the order of the fields of `SampledPage`.
-        fields: Columns = {"loc": columns["loc"], "path": paths, "place": where}
-        fields |= {"source": [self.source] * len(urls), "date": dates, "hour": hours}
-        fields |= {"published": published}
+        fields: Columns = {
+            "loc": columns["loc"],
+            "path": paths,
+            "place": where,
+            "source": [self.source] * len(urls),
+            "date": dates,
+            "hour": hours,
+            "published": published,
+        }
         if "title" in columns or "news" in columns:
             fields |= {
                 "title": list(map(_title, entries)),
                 "keywords": list(map(_keywords, entries)),
             }
         self._note_newest(fields)
-        digests = url_hashes(urls)
-        return Pages(digests, self._candidates(digests, fields))
+        hashes = url_hashes(urls)
+        return Pages(hashes, self._candidates(hashes, fields))
 
     def _note_newest(self, fields: Columns) -> None:
-        newest, hours = self._counts.newest, fields["hour"]
+        newest = self._counts.newest
+        hours = fields["hour"]
         # Offsets can put a later instant in an earlier hour, hence the margin.
         floor = max(newest[-1].hour - 26 if len(newest) == NEWEST else 0, 1)
         if newer := [index for index, hour in enumerate(hours) if hour >= floor]:
@@ -130,20 +144,21 @@ class DocumentCounter:
             pages = [SampledPage(*(field[index] for field in fields.values())) for index in newer]
             self._counts.newest = newest_of(newest + pages)
 
-    def _candidates(self, digests: Sequence[int], fields: Columns) -> Candidates:
-        offered = len(digests)
+    def _candidates(self, hashes: Sequence[int], fields: Columns) -> Candidates:
+        offered = len(hashes)
         if mask := self._masks[self._group]:
-            wanted = [not digest & mask for digest in digests]
-            digests = list(compress(digests, wanted))
+            wanted = [not url_hash & mask for url_hash in hashes]
+            hashes = list(compress(hashes, wanted))
             fields = {name: list(compress(field, wanted)) for name, field in fields.items()}
         fields["date"] = DateColumn(fields["date"])
-        return Candidates(self._group, offered, digests, list(fields.values()))
+        return Candidates(self._group, offered, hashes, list(fields.values()))
 
     def _add_dates(
         self, entries: list[Entry], columns: Columns, urls: Sequence[str]
     ) -> tuple[Sequence[datetime | None], list[int], list[int]]:
         """Give each page's date, its hour, and the hour of an earlier publication."""
-        dates, first = dates_of(entries, columns), columns.get("published", [None] * len(urls))
+        dates = dates_of(entries, columns)
+        first = columns.get("published", [None] * len(urls))
         self._stamp.add(list(filter(None, dates)))
         if "news" in columns:
             first = [e.published or (e.news and e.news.publication_date) for e in entries]
@@ -151,7 +166,8 @@ class DocumentCounter:
             self._counts.totals["dated by URL"] += sum(not d for d in compress(dates, in_urls))
             first = [stated or in_url for stated, in_url in zip(first, in_urls)]
             dates = [stated or in_url for stated, in_url in zip(dates, in_urls)]
-        hours, published = hours_of(dates), [0] * len(dates)
+        hours = hours_of(dates)
+        published = [0] * len(dates)
         self._dates.changed.update(self._bounded(hours))
         if any(first):
             published = [p if p < hour else 0 for p, hour in zip(hours_of(first), hours)]
@@ -161,7 +177,8 @@ class DocumentCounter:
         return dates, hours, published
 
     def _bounded(self, hours: list[int]) -> list[int]:
-        hours, end = list(filter(None, hours)), (self._today + 400) * 24
+        hours = list(filter(None, hours))
+        end = (self._today + 400) * 24
         if not hours or end - _HOURS_KEPT < min(hours) <= max(hours) < end:
             return hours
         return [
@@ -172,7 +189,8 @@ class DocumentCounter:
         ]
 
     def _add_details(self, entries: list[Entry], columns: Columns, where: list[str]) -> None:
-        totals, tallies = self._counts.totals, self._counts.tallies
+        totals = self._counts.totals
+        tallies = self._counts.tallies
         for name in ("changefreq", "priority"):
             values = Counter(columns.get(name, ()))
             tallies[name].add({str(v): count for v, count in values.items() if v is not None})
@@ -191,15 +209,19 @@ class DocumentCounter:
 
     def end(self) -> Counts:
         """The counts, now that it is known whether the sitemap stamps its pages."""
-        counts, stamp, kind = self._counts, self._stamp.stamp_of(self.source), "true"
-        by_place, name = counts.tallies["places"], sitemap_section(self.source)
+        counts = self._counts
+        stamp = self._stamp.stamp_of(self.source)
+        kind = "true"
+        by_place = counts.tallies["places"]
+        name = sitemap_section(self.source)
         if stamp:
             kind = "one day" if is_a_day(stamp) else "stamped"
             counts.stamps[self.source] = stamp, self._stamp.count
             by_place.newest.clear()
             counts.newest = counts.newest if is_a_day(stamp) else []
         counts.dates[kind] = self._dates
-        counts.sources[self.source] = urls = counts.totals["urls"]
+        urls = counts.totals["urls"]
+        counts.sources[self.source] = urls
         latest = max(by_place.newest.values(), default=0)
         counts.tallies["sections_by_sitemap"].add({name: urls}, {name: latest})
         return counts

@@ -7,7 +7,8 @@ from math import log10
 from pathlib import Path
 
 # A word counts for least up to the first of these ranks, and in full from the second.
-_COMMON_RANK, _RARE_RANK = 300, 20_000
+_COMMON_RANK = 300
+_RARE_RANK = 20_000
 
 
 def _dictionary() -> list[str]:

@@ -13,7 +13,9 @@ from .figures import Figures, Gap
 from .topics import FEWEST_PAGES, TopicIndex, distinct
 from .words import Phrase, phrase_of
 
-MOST_GAPS, _CANDIDATES, _EXAMPLES = 100, 3000, 6
+MOST_GAPS = 100
+_CANDIDATES = 3000
+_EXAMPLES = 6
 # Two sites whose words are less alike than this share hardly any subject.
 _LEAST_LIKENESS = 0.07
 # What the pages of such a competitor count for, when gaps are ranked.
@@ -40,9 +42,12 @@ def _rivals(sites: Sequence[Figures]) -> dict[str, TopicIndex]:
 
 def likeness(one: TopicIndex, other: TopicIndex) -> float:
     """The cosine similarity of two sites' words, from 0 to 1."""
-    ours, theirs = one.vocabulary, other.vocabulary
+    ours = one.vocabulary
+    theirs = other.vocabulary
     shared = sum(ours[stem] * theirs[stem] for stem in ours.keys() & theirs.keys())
-    return shared and shared / (hypot(*ours.values()) * hypot(*theirs.values()))
+    if not shared:
+        return 0
+    return shared / (hypot(*ours.values()) * hypot(*theirs.values()))
 
 
 def unrelated(sites: Sequence[Figures]) -> list[str]:
@@ -65,7 +70,8 @@ def _covering(
         }
     )
     shares = {name: count / rivals[name].size for name, count in counts.items()}
-    most, largest_share = max(counts.values(), default=0), max(shares.values(), default=0)
+    most = max(counts.values(), default=0)
+    largest_share = max(shares.values(), default=0)
     return {
         name: count
         for name, count in counts.most_common()
@@ -74,7 +80,7 @@ def _covering(
 
 
 def _is_brand(name: str, own: TopicIndex, rivals: Mapping[str, TopicIndex]) -> bool:
-    """Whether a topic has a site's name in it. A competitor does not own a plain word, though."""
+    """Whether a topic has the client's name in it, or a competitor's that is no English word."""
     found = (match[0] for rival in rivals.values() if (match := rival.brand.search(name)))
     is_coined = any(not all(map(english.is_word, brand.split())) for brand in found)
     return is_coined or bool(own.brand.search(name))
@@ -84,7 +90,8 @@ def _gap(phrase: Phrase, own: TopicIndex, rivals: Mapping[str, TopicIndex]) -> G
     pages = {name: index.pages(phrase) for name, index in rivals.items()}
     if not (covering := _covering(phrase, pages, rivals)):
         return None
-    urls, own_urls = sum(covering.values()), own.count(own.mentions(phrase))
+    urls = sum(covering.values())
+    own_urls = own.count(own.mentions(phrase))
     # A small site is not asked for as many pages as a large one.
     in_proportion = own.size * urls / sum(rivals[name].size for name in covering)
     is_few = own_urls < FEWEST_PAGES or own_urls * 3 <= in_proportion
@@ -129,7 +136,8 @@ def _score(gap: Gap, strangers: Sequence[str]) -> float:
 def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
     """The first site's gaps, ranked by the competitors' pages and by how specific they are."""
     own: TopicIndex = sites[0].topic_index
-    rivals, strangers = _rivals(sites), unrelated(sites)
+    rivals = _rivals(sites)
+    strangers = unrelated(sites)
     topics = list(dict.fromkeys(p for i in rivals.values() for p in i.covered[:_CANDIDATES]))
     gaps = {phrase: gap for phrase in topics if (gap := _gap(phrase, own, rivals))}
     scores = {}
@@ -147,7 +155,9 @@ def find_gaps(sites: Sequence[Figures]) -> list[Gap]:
 
 def pages_behind(sites: Sequence[Figures]) -> Iterator[tuple[str, str, str]]:
     """The topic, the site and the URL of every page that the gaps count."""
-    own, own_name, rivals = sites[0].topic_index, site_names(sites)[0], _rivals(sites)
+    own = sites[0].topic_index
+    own_name = site_names(sites)[0]
+    rivals = _rivals(sites)
     for gap in sites[0].gaps:
         phrase = phrase_of(gap.name)
         for name in gap.competitors:

@@ -94,9 +94,11 @@ def without_old_versions(pages: Sequence[SampledPage]) -> list[SampledPage]:
     @cache
     def place_of(folder: str) -> tuple[str, tuple[bool, list[int]]]:
         """The manual that a folder is in, and the rank of its version."""
-        manual, version = folder, ""
+        manual = folder
+        version = ""
         if match := versioned.get(folder):
-            manual, version = folder[: match.start()], match[1]
+            manual = folder[: match.start()]
+            version = match[1]
         while manual and manual not in manuals:
             manual = manual.rpartition("/")[0]
         numbers = [int(number) for number in re.findall(r"\d{1,9}", version)]

@@ -132,7 +132,8 @@ def _without(strangers: Sequence[str], gaps: Sequence[Gap]) -> list[Gap]:
 
 
 def _compared(sites: Sequence[Figures], names: list[str], has_client: bool) -> Iterator[str]:
-    first, rivals = sites[0], len(sites) - 1
+    first = sites[0]
+    rivals = len(sites) - 1
     if has_client:
         yield from _on_gaps(sites, names)
     largest = max(range(1, len(sites)), key=lambda n: sites[n].unique_urls)

@@ -39,40 +39,42 @@ def group_of(source: str) -> int:
 
 
 class Candidates(NamedTuple):
-    """The pages of a batch that may be in the sample: their digests, and their fields in order."""
+    """The pages of a batch that may be in the sample: their hashes, and their fields in order."""
 
     group: int
     #: How many pages the batch had.
     offered: int
-    digests: Sequence[int]
+    hashes: Sequence[int]
     columns: Sequence[Sequence[Any]]
 
 
 class Sample:
-    """Keeps pages by their digest. When there are too many, the largest group is halved."""
+    """Keeps pages by their hash. When there are too many, the largest group is halved."""
 
     def __init__(self) -> None:
         self._pages: defaultdict[int, dict[int, SampledPage]] = defaultdict(dict)
         self._offered: Counter[int] = Counter()
-        #: For each group, the bits that are zero in the digests of the pages that it keeps.
+        #: For each group, the bits that are zero in the hashes of the pages that it keeps.
         self.masks: Counter[int] = Counter()
 
     def add(self, candidates: Candidates) -> None:
         """Take those that the mask chooses. Of two pages with one URL, the newer is kept."""
-        group, offered, digests, columns = candidates
+        group, offered, hashes, columns = candidates
         self._offered[group] += offered
-        kept, mask = self._pages[group], self.masks[group]
-        wanted = [not digest & mask for digest in digests]
+        kept = self._pages[group]
+        mask = self.masks[group]
+        wanted = [not url_hash & mask for url_hash in hashes]
         pages = map(SampledPage, *(compress(column, wanted) for column in columns))
-        for digest, page in zip(compress(digests, wanted), pages):
-            if kept.setdefault(digest, page).hour < page.hour:
-                kept[digest] = page
+        for url_hash, page in zip(compress(hashes, wanted), pages):
+            if kept.setdefault(url_hash, page).hour < page.hour:
+                kept[url_hash] = page
         while sum(map(len, self._pages.values())) > MOST_PAGES:
             self._halve(max(self._pages, key=lambda group: len(self._pages[group])))
 
     def _halve(self, group: int) -> None:
         mask = self.masks[group] = self.masks[group] * 2 + 1
-        self._pages[group] = {d: page for d, page in self._pages[group].items() if not d & mask}
+        pages = self._pages[group].items()
+        self._pages[group] = {url_hash: page for url_hash, page in pages if not url_hash & mask}
 
     def pages(self) -> list[SampledPage]:
         """The pages, each with its weight."""

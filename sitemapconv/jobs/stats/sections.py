@@ -19,7 +19,8 @@ class PlaceTally(Tally):
         for depth in (3, 2, 1):
             for place, _ in self.counts.most_common()[MOST_KEYS // 10 :]:
                 if place.count("/") == depth:
-                    above, time = place.rpartition("/")[0], self.newest.pop(place, 0)
+                    above = place.rpartition("/")[0]
+                    time = self.newest.pop(place, 0)
                     self.counts[above] += self.counts.pop(place)
                     self.newest[above] = max(self.newest.get(above, 0), time)
             if len(self.counts) <= MOST_KEYS // 2:

@@ -15,7 +15,8 @@ from .words import guess_language
 
 #: The code for a language that cannot be told.
 UNKNOWN = "und"
-_MOST_FOLDERS, _DEEPEST = 25, 8
+_MOST_FOLDERS = 25
+_DEEPEST = 8
 _MANY_IDS = 20
 # What may follow each part of a date in a path, and what stands for that.
 _DATE_PARTS = {
@@ -35,17 +36,14 @@ class Languages:
         for key, count in tallies["stated"].counts.items():
             code, _, language = key.partition(" ")
             self._stated[code][language] += count
-        self._pages, code_at = defaultdict(list), lru_cache(code_of)
+        self._pages = defaultdict(list)
+        code_at = lru_cache(code_of)
         for page in pages:
             self._pages[code_at(page.place)].append(page)
         self._hreflang = tallies["hreflang"].counts
         # The paths in each folder, and how many folders have each.
         self._paths = {
-            code: {
-                "".join(page.path.split("/", 4 if code else 3)[4 if code else 3 :])
-                for page in inside
-            }
-            - {""}
+            code: {_path_below(code, page) for page in inside} - {""}
             for code, inside in (self._pages.items() if len(self._pages) > 1 else ())
         }
         self._copies = Counter(path for paths in self._paths.values() for path in paths)
@@ -95,6 +93,12 @@ class Languages:
         return self.folders[code], self._rest + self._pages[code]
 
 
+def _path_below(code: str, page: SampledPage) -> str:
+    """A page's path without its origin, and without its language folder if it has one."""
+    slashes = 4 if code else 3
+    return "".join(page.path.split("/", slashes)[slashes:])
+
+
 def _guess(pages: Sequence[SampledPage]) -> str:
     return guess_language(text_of(pages[:: len(pages) // 2000 + 1]).split()) or UNKNOWN
 
@@ -127,12 +131,13 @@ def templates(pages: Sequence[SampledPage], languages: Mapping[str, str]) -> Tal
         for name, kind in kinds.items():
             if not depth and name in languages:
                 kinds[name] = "{language}"
-            elif kind.startswith("{slug}") and (
-                (is_few or folders[name] * 50 >= len(paths))
-                if name in folders
-                else uses[name] > 2 and uses[name] * 5 >= len(paths)
-            ):
-                kinds[name] = name
+            elif kind.startswith("{slug}"):
+                if name in folders:
+                    is_fixed = is_few or folders[name] * 50 >= len(paths)
+                else:
+                    is_fixed = uses[name] > 2 and uses[name] * 5 >= len(paths)
+                if is_fixed:
+                    kinds[name] = name
         groups = defaultdict(list)
         for path in inner:
             groups[kinds[path[depth]]].append(path)
@@ -140,7 +145,8 @@ def templates(pages: Sequence[SampledPage], languages: Mapping[str, str]) -> Tal
             walk(f"{template}/{shortened(part)}", part, group, depth + 1)
 
     walk("", "", list(shapes), 0)
-    (tally := Tally()).add(counts)
+    tally = Tally()
+    tally.add(counts)
     return tally
 
 

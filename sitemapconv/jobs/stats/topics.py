@@ -27,8 +27,10 @@ from .sample import SampledPage
 from .words import Phrase
 
 FEWEST_PAGES = 3
-_LONGEST, _EXAMPLES = 4, 3
-_SMALL_SITE, _VOCABULARY = 300, 200
+_LONGEST = 4
+_EXAMPLES = 3
+_SMALL_SITE = 300
+_VOCABULARY = 200
 # Put before each word of a site's own name, so that no topic is grown from it.
 _BRAND_MARK = "\1"
 
@@ -71,7 +73,8 @@ class TopicIndex:
         names = brand_names(host, pages)
         self.brand = brand_pattern(names)
         self._coined = [name for name in names if len(name) > 6 and not english.is_word(name)]
-        self._locs, self._hours = [page.loc for page in pages], [hour for hour, _ in dated]
+        self._locs = [page.loc for page in pages]
+        self._hours = [hour for hour, _ in dated]
         self._weights = [page.weight for page in pages]
         published = [page.published or hour for page, hour in zip(pages, self._hours)]
         self._recent = {n for n, hour in enumerate(published) if hour >= activity.recent}
@@ -120,7 +123,7 @@ class TopicIndex:
 
     @property
     def fewest_pages(self) -> int:
-        """How many pages the site needs to cover a topic. Two are much of a small site."""
+        """How many pages the site needs to cover a topic. On a small site, two are enough."""
         return 2 if self.size <= _SMALL_SITE else FEWEST_PAGES
 
     @cached_property
@@ -150,8 +153,8 @@ class TopicIndex:
             shares = [pages / len(found[part]) for part in parts] or [1]
             # Even two common words make a name if they meet far more often than chance has it.
             lift = shares[0] * len(self._locs) / len(found[parts[-1]]) if parts[1:] else 0
-            is_habit = pages >= 10 and max(shares) > 0.15 and lift > 4
-            return max(shares) > 0.6 or min(shares) >= 0.25 or is_habit
+            is_collocation = pages >= 10 and max(shares) > 0.15 and lift > 4
+            return max(shares) > 0.6 or min(shares) >= 0.25 or is_collocation
 
         chosen: list[Phrase] = []
         explained: defaultdict[Phrase, set[int]] = defaultdict(set)
@@ -264,7 +267,7 @@ class TopicIndex:
 
     @cached_property
     def vocabulary(self) -> dict[str, float]:
-        """The words that say most of the site, with weights that grow with use and with rarity.
+        """The site's most typical words, each weighted by its use here and its rarity in English.
 
         There are only a few, as any two large sites share most words of their language.
         """
@@ -305,7 +308,8 @@ class TopicIndex:
     def topic(self, phrase: Phrase) -> Topic:
         """The figures of one of `phrases`."""
         pages = self.pages(phrase)
-        newest, recent = day_of(self._hours[min(pages)]), self.count(pages & self._recent)
+        newest = day_of(self._hours[min(pages)])
+        recent = self.count(pages & self._recent)
         return Topic(self.name(phrase), self.count(pages), newest, recent, self.examples(pages))
 
     def topics(self, most: int) -> list[Topic]:
@@ -342,6 +346,7 @@ def distinct(
     for phrase in phrases:
         if any(site.is_ignored(phrase) for site in sites):
             continue
+        # Each page of each site gets a number of its own.
         pages = {n * len(sites) + k for k, site in enumerate(sites) for n in site.pages(phrase)}
         keys = set(phrase)
         for number in set().union(*map(on_page.__getitem__, pages)):

@@ -15,8 +15,9 @@ from . import english
 #: A topic, as the `key` of each of its words.
 Phrase = tuple[str, ...]
 
-#: No phrase reaches across this, or across the end of a page.
-BREAK, PAGE_END = "|", "\0"
+#: No phrase reaches across either of these marks.
+BREAK = "|"
+PAGE_END = "\0"
 # What headlines say whatever their subject is. No topic has one of these.
 FILLER = frozenset(
     """guide tip trick best ultimate complete essential review vs versus way thing beginner
@@ -45,15 +46,14 @@ _VAGUE = """easy simple quick step started intro update idea perfect common avoi
 # These are in that list, and yet are subjects.
 _SUBJECTS = "ad ai ar auth computer fire hr microsoft ml mug novel pr qa ring shed shell tv uk web"
 # A language is not guessed from fewer different words, or stop words, than this.
-_FEWEST_WORDS, _FEWEST_STOP_WORDS = 15, 3
+_FEWEST_WORDS = 15
+_FEWEST_STOP_WORDS = 3
 _LISTED_AS = {"no": "nb", "nn": "nb"}
 # These stop words often end a name: "pour over", "sit up".
 PARTICLES = frozenset("over up out off down".split())
-_HAN, _KATAKANA, _OTHERS = (
-    "\u3005\u3400-\u9fff",
-    "\u30a1-\u30ff",
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff",
-)
+_HAN = "\u3005\u3400-\u9fff"
+_KATAKANA = "\u30a1-\u30ff"
+_OTHERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 #: A run of a script that is written without spaces.
 UNSPACED = re.compile(f"[{_HAN}]+|[{_KATAKANA}]+|[{_OTHERS}]+")
 _VERSION = re.compile(r"(?:v|rc)\d+")

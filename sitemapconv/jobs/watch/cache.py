@@ -14,7 +14,7 @@ class Body(NamedTuple):
     """A download that gave a whole body."""
 
     download: Response
-    checksum: str
+    hash: str
 
 
 class SiteCache:
@@ -35,11 +35,11 @@ class SiteCache:
         row = self._rows.get(download.url)
         if download.status == 304:
             return row is not None and download.final_url == row.address
-        checksum = sha256(download.final_url.encode(errors="replace"))
+        body_hash = sha256(download.final_url.encode(errors="replace"))
         for chunk in download.chunks():
-            checksum.update(chunk)
-        self.body = Body(download, checksum.hexdigest())
-        return row is not None and self.body.checksum == row.digest
+            body_hash.update(chunk)
+        self.body = Body(download, body_hash.hexdigest())
+        return row is not None and self.body.hash == row.digest
 
     def children(self, document: Document) -> list[str]:
         return self.next_children

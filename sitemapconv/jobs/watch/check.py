@@ -1,4 +1,4 @@
-"""Has the crawl read one site, and reports each of its documents to the site's record."""
+"""Reads one site with a crawl, and reports each of its documents to the site's record."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -72,7 +72,8 @@ class SiteCheck:
         return self._outcome()
 
     def _outcome(self) -> SiteOutcome:
-        record, reason = self._record, self._record.site.error
+        record = self._record
+        reason = self._record.site.error
         pages = sum(row.pages for row in record.rows.values())
         resting = self._host.refusal() if self._host.is_resting else None
         if reason and (error := next(iter(record.errors.values()), resting)):
@@ -82,7 +83,8 @@ class SiteCheck:
 
     def _search(self) -> None:
         """Find the sitemaps afresh, and read them."""
-        record, session = self._record, self._crawl.session
+        record = self._record
+        session = self._crawl.session
         robots = session.robots(self._origin)
         self._obey_crawl_delay(robots)
         with closing(Search(session, self._url)) as search:
@@ -105,7 +107,8 @@ class SiteCheck:
     def _adopt(self, found: list[Response], is_in_robots: bool) -> None:
         """Read the roots that a search gave. New ones take the place of those that are absent."""
         record = self._record
-        old, urls = set(record.roots) - {record.robots}, {download.url for download in found}
+        old = set(record.roots) - {record.robots}
+        urls = {download.url for download in found}
         for download in found:
             is_known = url_key(download.final_url) in self._crawl.visited
             if not (is_in_robots and is_known):
@@ -137,7 +140,8 @@ class SiteCheck:
             client.obey(robots, client.options["user_agent"], waits.LONGEST_CRAWL_DELAY)
 
     def _read_root(self, download: Response) -> None:
-        record, url = self._record, download.url
+        record = self._record
+        url = download.url
         if url not in record.roots:
             record.roots.append(url)
         if url_key(url) in self._crawl.visited:
@@ -173,7 +177,8 @@ class SiteCheck:
             self._record.errors[row.url] = error
 
     def _update(self, row: SitemapRow, first: Event, rest: Iterator[Event]) -> SitemapError | None:
-        body, error = self._cache.body, None
+        body = self._cache.body
+        error = None
         is_robots = row.url == self._record.robots
         if body and is_robots and is_html(body.download.read(SNIFF_BYTES)):
             deque(rest, maxlen=0)
@@ -187,13 +192,14 @@ class SiteCheck:
             error = self._record.stage(row, events)
         if body and not error:
             download = body.download
-            validators.remember(row, download.final_url, body.checksum, download.header)
+            validators.remember(row, download.final_url, body.hash, download.header)
         return error
 
     def _store(self) -> None:
         if self._scheduler.is_closed:  # The failures are ours, and not the site's.
             raise CancelledError
-        host, reason = self._host, None
+        host = self._host
+        reason = None
         if host.is_resting and (self._record.errors or not self._crawl.visited.keys):
             until = datetime.fromtimestamp(host.waits.retry_at, UTC)
             reason = f"it asked not to be fetched until {until:%Y-%m-%d %H:%M:%S} UTC"

@@ -20,7 +20,8 @@ from .history import History, SiteChange
 from .state import SiteRow, State, timestamp
 
 #: The chart's span in days.
-_FEWEST_DAYS, _MOST_DAYS = 14, 90
+_FEWEST_DAYS = 14
+_MOST_DAYS = 90
 _KINDS = (*KINDS, "moved")
 
 # One removed and one added page with the same slug become one row.

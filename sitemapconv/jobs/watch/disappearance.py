@@ -47,7 +47,8 @@ def find_outages(
 
 def end_outage(row: SitemapRow) -> None:
     """Note that a sitemap's missing pages are back, or have been reported as removed."""
-    row.missing_since, row.pages_before = None, 0
+    row.missing_since = None
+    row.pages_before = 0
 
 
 def _has_collapsed(row: SitemapRow, turnover: Turnover) -> bool:

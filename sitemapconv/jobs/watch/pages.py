@@ -64,9 +64,11 @@ class Update:
         replaced: Mapping[int, datetime | None],
         baselines: Set[int],
     ) -> None:
-        self._database, self._site = database, site
+        self._database = database
+        self._site = site
         self._sitemaps = {sitemap.id: sitemap for sitemap in sitemaps}
-        self._replaced, self._baselines = replaced, baselines
+        self._replaced = replaced
+        self._baselines = baselines
         lasting = [sitemap.id for sitemap in sitemaps if not sitemap.is_rolling]
         self._parameters = {"site": site.id, "lasting": json.encode(lasting).decode()}
 
@@ -106,7 +108,8 @@ class Update:
         """Add what differs to `changes`. With `holds_removals`, missing pages wait instead."""
         seen = timestamp()
         for urls in in_batches(url for (url,) in self._execute("SELECT url FROM touched")):
-            olds, news = self._listings("earlier", urls), self._listings("pages", urls)
+            olds = self._listings("earlier", urls)
+            news = self._listings("pages", urls)
             for url in urls:
                 for change in self._changes(olds[url], news[url], holds_removals):
                     self._record(change, seen)

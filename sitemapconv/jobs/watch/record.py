@@ -26,7 +26,9 @@ class SiteRecord:
 
     def __init__(self, site: SiteRow, state: State, report: Report, most_documents: int) -> None:
         self.site = site
-        self._state, self._report, self._most_documents = state, report, most_documents
+        self._state = state
+        self._report = report
+        self._most_documents = most_documents
         self._stored = state.sitemaps(site)
         self.rows = {url: replace(row) for url, row in self._stored.items()}
         self.robots = split_origin(site.url)[0] + "/robots.txt"
@@ -77,7 +79,8 @@ class SiteRecord:
         self, row: SitemapRow, parent: str | None, error: SitemapError | None
     ) -> tuple[list[str], SitemapError | None]:
         """Take a document's outcome. Give the children to read, and the error if it counts."""
-        is_absent, is_robots = kind_of(error) == "absent", row.url == self.robots
+        is_absent = kind_of(error) == "absent"
+        is_robots = row.url == self.robots
         if is_absent and not row.absent_since and parent in (None, self.robots):
             self._has_lost_a_root = True
         row.absent_since = (row.absent_since or timestamp()) if is_absent else None
@@ -130,7 +133,8 @@ class SiteRecord:
 
         `first_reason` is a cause of failure that concerns the whole site.
         """
-        site, listed = self.site, self._listed_rows(self.roots)
+        site = self.site
+        listed = self._listed_rows(self.roots)
         reasons = {url: error.reason for url, error in self.errors.items()}
         if site.baseline or any(row.pages for row in listed.values()):
             for url, reason in self._update(listed).items():
@@ -154,9 +158,11 @@ class SiteRecord:
 
     def _update(self, listed: dict[str, SitemapRow]) -> dict[str, str]:
         """Store the pages and the changes. Give the reason for each mass disappearance."""
-        site, rows = self.site, list(self.rows.values())
+        site = self.site
+        rows = list(self.rows.values())
         site.baseline = site.baseline or timestamp()
-        site.roots, site.searched = "\n".join(self.roots), self.searched
+        site.roots = "\n".join(self.roots)
+        site.searched = self.searched
         for row in rows:
             if row.url not in listed:
                 self._empty(row)

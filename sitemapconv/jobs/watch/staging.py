@@ -23,7 +23,9 @@ class Staging:
     """One reading of one document."""
 
     def __init__(self, database: Connection, row: SitemapRow, most_children: int) -> None:
-        self._database, self._row, self._most_children = database, row, most_children
+        self._database = database
+        self._row = row
+        self._most_children = most_children
         self._children: list[str] = []
         self._dates = GeneratedDate(read_at=datetime.now(UTC))
         self._pages = self._articles = self._skipped = 0

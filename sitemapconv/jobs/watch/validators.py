@@ -26,20 +26,24 @@ def conditions(row: SitemapRow) -> dict[str, str]:
     return headers
 
 
-def remember(row: SitemapRow, address: str, checksum: str, header: Callable[[str], str]) -> None:
+def remember(row: SitemapRow, address: str, body_hash: str, header: Callable[[str], str]) -> None:
     """Store what identifies a body that was read whole. `header` looks up a response header."""
-    etag, modified = header("etag"), header("last-modified")
+    etag = header("etag")
+    modified = header("last-modified")
     if not etag.isprintable():
         etag = ""
     # A file that was saved in the very second of the response may be saved again in that second.
     if not modified.isprintable() or (not etag and modified == header("date")):
         modified = ""
-    if checksum != row.digest and address == row.address:
+    if body_hash != row.digest and address == row.address:
         # A server that is sent both validators goes by the ETag alone.
         validator = etag or modified
         row.has_stuck_validators = bool(validator) and validator == (row.etag or row.modified)
-    row.address, row.digest, row.downloaded = address, checksum, timestamp()
-    row.etag, row.modified = etag, modified
+    row.address = address
+    row.digest = body_hash
+    row.downloaded = timestamp()
+    row.etag = etag
+    row.modified = modified
 
 
 def forget(row: SitemapRow) -> None:

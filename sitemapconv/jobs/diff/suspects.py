@@ -12,7 +12,7 @@ _WAITING = 500_000
 _MOST_SUSPECTS = 200_000
 
 
-class Digests:
+class SideHashes:
     """The hash of each URL of one side, beside the hash of its entry.
 
     They are compared a bucket at a time, so that memory stays flat.
@@ -21,14 +21,16 @@ class Digests:
     def __init__(self, is_new: bool, database: TemporaryDatabase) -> None:
         self._side = int(is_new)
         self._database = database
-        self._pairs, self._waiting = Buckets(width=2), 0
-        database.execute("CREATE TABLE IF NOT EXISTS digests (bucket, side, pairs)")
-        database.execute("CREATE INDEX IF NOT EXISTS buckets ON digests (bucket)")
+        self._pairs = Buckets(width=2)
+        self._waiting = 0
+        database.execute("CREATE TABLE IF NOT EXISTS hashes (bucket, side, pairs)")
+        database.execute("CREATE INDEX IF NOT EXISTS buckets ON hashes (bucket)")
 
     def add(self, keys: "array[int]", rows: "array[int]") -> None:
         """Take the hashes of normalised URLs, and those of their entries' JSON."""
         pairs = keys + rows
-        pairs[::2], pairs[1::2] = keys, rows
+        pairs[::2] = keys
+        pairs[1::2] = rows
         self._pairs.add(pairs)
         self._waiting += len(keys)
         if self._waiting >= _WAITING:
@@ -37,14 +39,14 @@ class Digests:
     def flush(self) -> None:
         """Store the hashes that are waiting."""
         stored = ((number, self._side, pairs) for number, pairs in self._pairs.take())
-        self._database.executemany("INSERT INTO digests VALUES (?, ?, ?)", stored)
+        self._database.executemany("INSERT INTO hashes VALUES (?, ?, ?)", stored)
         self._waiting = 0
 
 
 def suspects(database: TemporaryDatabase) -> set[int] | None:
     """The hashes of the URLs that are not once on each side and alike. None if they are many."""
     found: set[int] = set()
-    stored = database.execute("SELECT * FROM digests ORDER BY bucket")
+    stored = database.execute("SELECT * FROM hashes ORDER BY bucket")
     for _, bucket in groupby(stored, itemgetter(0)):
         old, new = sides = array("q"), array("q")
         for _, side, more in bucket:

@@ -6,7 +6,7 @@ import pytest
 from helpers import E
 
 from sitemapconv import Entry, diff
-from sitemapconv.jobs.diff import digests, snapshot
+from sitemapconv.jobs.diff import snapshot, suspects
 
 
 def pages(*numbers, **fields):
@@ -29,7 +29,7 @@ def check():
 
 @pytest.mark.parametrize("limit", ["_WAITING", "_MOST_SUSPECTS"])
 def test_the_bounds_on_memory_do_not_change_the_result(monkeypatch, limit):
-    monkeypatch.setattr(digests, limit, 1)
+    monkeypatch.setattr(suspects, limit, 1)
     check()
 
 
