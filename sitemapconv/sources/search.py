@@ -44,7 +44,7 @@ class Search:
         self.probes = Probes(session, url)
         self._root = self.probes.origin + "/"
         self._format = FORMATS[format] if format else None
-        #: The document at the address itself, if it is one and no site.
+        #: The document at the address itself, if the address names a document and not a site.
         self.document: Response | None = None
         #: The site's robots.txt, if it names sitemaps.
         self.robots: Response | None = None
@@ -55,16 +55,16 @@ class Search:
 
     def find(self) -> list[Response]:
         """The documents to start from. Raises if there is none."""
-        first = self._root + "robots.txt"
-        second = self._root + "sitemap.xml"
         if self._is_plainly_a_document() or (
             not is_root(self.url) and self.probes.is_sitemap(self.probes.start(self.url))
         ):
             self.document = self.probes.start(self.url)
             return [self.document]
-        if not is_root(self.url):
-            first, second = self.url, first
-        self._check_host(first, second)
+        robots = self._root + "robots.txt"
+        if is_root(self.url):
+            self._check_host(robots, self._root + "sitemap.xml")
+        else:
+            self._check_host(self.url, robots)
         if named := self._read_robots():
             assert self.robots
             return [self.robots, *self._beside_robots(named)]
@@ -102,7 +102,7 @@ class Search:
         return not is_root(self.url) and names_a_document(self.url)
 
     def _check_host(self, first: str, second: str) -> None:
-        """Raise if the host is silent or wants a rest, since guessing would then only cost time."""
+        """Raise if the host answers neither URL, or is rate-limited. Guessing would be in vain."""
         response = self.probes.start(first)
         if error := _silence(response):
             response = self.probes.start_once(second)

@@ -47,9 +47,8 @@ class Site(Source):
         `page` is the answer at the address, if that has been fetched already.
         """
         try:
-            with closing(
-                Search(crawl.session, self.name, self._format, crawl.options["crawl"])
-            ) as search:
+            search = Search(crawl.session, self.name, self._format, crawl.options["crawl"])
+            with closing(search):
                 if page:
                     search.probes.adopt(page)
                 reading = _SiteReading(crawl, search, self._format, self.scope, needs_entries)

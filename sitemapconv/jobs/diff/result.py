@@ -16,6 +16,7 @@ from ...model.changes import KINDS, Change, ChangeKind
 from ...model.entries import CONTENT_FIELDS, Entry, Record
 from ...options import NO_REWRITING, DiffOptions, SourcesOrEntries, settings_of, with_options
 from ...run import Run
+from ...sources.links.options import check_crawl_has_site
 from ...sources.named import sources_or_entries
 from ...values.columns import in_batches
 from ...values.comparing import changed_fields, paired
@@ -287,5 +288,6 @@ def diff(
     unmoved = settings_of({**options, **NO_REWRITING})
     old_run = Run(sources_or_entries(old, format, options), options, PackJob())
     new_run = Run(sources_or_entries(new, format, unmoved), unmoved, PackJob())
+    check_crawl_has_site([*old_run.sources, *new_run.sources], options)
     with one_table_among(old_run, new_run):
         return Diff(old_run, new_run)

@@ -19,6 +19,7 @@ from ...options import (
     with_options,
 )
 from ...parse.events import Document
+from ...sources.links.options import check_crawl_has_site
 from ...sources.named import refuse_frame
 from ...sources.scheduler import Scheduler
 from .counting import SiteCount
@@ -55,6 +56,13 @@ def _begun(
     return count
 
 
+def _check_crawl(counts: Iterable[SiteCount | SitemapError], options: Settings) -> None:
+    """A file may be compared with a site that is crawled, but there must be such a site."""
+    runs = [count.run for count in counts if isinstance(count, SiteCount)]
+    if runs:
+        check_crawl_has_site([source for run in runs for source in run.sources], options)
+
+
 @with_options
 def compare(
     sites: Iterable[SourcesOrEntries],
@@ -77,6 +85,7 @@ def compare(
     with closing(Scheduler(options)) as scheduler:
         options["on_progress"] = progress.show
         waiting = deque(_begun(site, format, options.copy(), scheduler) for site in sites)
+        _check_crawl(waiting, options)
         found: list[Stats] = []
         failures: dict[int, SitemapError] = {}
         documents: list[Document] = []

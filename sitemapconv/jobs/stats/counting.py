@@ -13,6 +13,7 @@ from ...options import Settings, SourcesOrEntries, StatsOptions, settings_of, wi
 from ...parse.events import Listed
 from ...parse.job import Job
 from ...run import Run, Sitemap
+from ...sources.links.options import check_crawl_has_site
 from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
 from ...values.dates import format_w3c
@@ -226,4 +227,7 @@ def stats(
     A list of sources is one site. `compare` takes several sites. No topic is listed that has one
     of the words or phrases of `ignore_topics` in it.
     """
-    return SiteCount(source, format, settings_of(options)).stats(ignore_topics)
+    settings = settings_of(options)
+    count = SiteCount(source, format, settings)
+    check_crawl_has_site(count.run.sources, settings)
+    return count.stats(ignore_topics)
