@@ -161,6 +161,17 @@ def test_a_folder_may_keep_its_final_slash(site):
     assert fault.fault == "caught" and "the server adds a final slash" in fault.detail
 
 
+def test_a_crawl_needs_a_site(site):
+    site.routes = {"/a": moved("/"), "/a" + ADDED: moved("/"), "/": HTML}
+    table = {f"{site.url}/a": "/"}
+    with pytest.raises(sitemapconv.OptionError, match="crawl"):
+        sitemapconv.redirects(OLD, NEW, crawl=True)
+    with pytest.raises(sitemapconv.OptionError, match="crawl"):
+        sitemapconv.verify_redirects(table, crawl=True)
+    result = sitemapconv.verify_redirects(table, site.url, crawl=True, max_pages=50)
+    assert (result.ok, result.new_pages) == (True, 1)
+
+
 def test_paths_need_a_site():
     with pytest.raises(sitemapconv.OptionError, match="base_url"):
         sitemapconv.verify_redirects({"/a": "/b"})

@@ -14,6 +14,7 @@ from ...model.wording import option
 from ...options import FilterOptions, ReadOptions, SourcesOrEntries, defaults, with_options
 from ...output.rows import ROW_FORMATS
 from ...run import Run
+from ...sources.links.options import check_crawl_has_site
 from ...sources.named import sources_or_entries
 from ...values.urls import document_key, split_origin
 from .old_side import OldRun
@@ -190,4 +191,6 @@ def redirects(
         sources_or_entries([] if old is None else old, format, options), options, visits
     )
     new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
+    if sources := [*old_run.sources, *new_run.sources]:
+        check_crawl_has_site(sources, options)
     return Redirects(old_run, new_run, has_new_site=new is not None, has_traffic=bool(visits))

@@ -31,6 +31,7 @@ from ...pages.verdict import UNCHECKED, failure_of, is_same
 from ...parse.events import Entries
 from ...parse.parser import check_base_url
 from ...run import Run
+from ...sources.links.options import check_crawl_has_site
 from ...sources.named import sources_or_entries
 from ...sources.scheduler import Scheduler
 from ...values.urls import document_key, is_absolute, split_origin, without_credentials
@@ -152,6 +153,7 @@ def verify_redirects(
 
     unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
     new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
+    check_crawl_has_site(new_run.sources, options)
     checked = {document_key(check.old) for check in checks if check.old == check.new}
     checks += _new_pages(new_run, checked)
 
