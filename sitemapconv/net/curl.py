@@ -19,7 +19,7 @@ from ..model.version import VERSION
 from ..options import FetchOptions
 from ..values.urls import encode_url, is_encoded, split_origin
 from .failures import curl_error
-from .guard import Guard, Origin, check_name, is_public, origin_of, refusal
+from .guard import Guard, Origin, check_name, is_public, refusal
 from .loop import in_thread
 from .messages import Response
 
@@ -74,10 +74,10 @@ class Curl:
         self._certificates = cache(_certificates)
 
     async def exchange(
-        self, response: Response, url: str, identity: Identity, decode: bool
+        self, response: Response, url: str, origin: Origin, identity: Identity, decode: bool
     ) -> None:
-        """Ask for `url`, and put the answer into `response`. Raises if none came whole."""
-        options, origin, jar = self._options, origin_of(url), identity.cookies
+        """Ask `origin` for `url`, and put the answer into `response`. Raises if none came whole."""
+        options, jar = self._options, identity.cookies
         secrets = identity.guard.named.get(origin)
         is_guarded = not identity.guard.may_be_private(origin)
         proxy = self._proxy_for(origin) if options["proxy"] is None else options["proxy"]
@@ -104,7 +104,11 @@ class Curl:
         if not self._timer:
             self._watch()
         try:
-            await transfer.run(done, bool(proxy))
+            await done
+        except pycurl.error as error:
+            transfer.check(error, bool(proxy))
+        else:
+            transfer.take_headers()
         finally:
             del self._running[transfer]
             if done.cancelled() or not done.done() or done.exception():
@@ -201,6 +205,17 @@ def needs_decoding(response: Response) -> bool:
     )
 
 
+@lru_cache(maxsize=256)  # A server sends most lines with every answer.
+def _header(line: bytes) -> tuple[str, str]:
+    """A header's name in lower case and its value, or a status line's version and status."""
+    text = line.decode("latin-1")
+    if text.startswith("HTTP/"):
+        version, status = text.split()[:2]
+        return version, status
+    name, colon, value = text.partition(":")
+    return name.strip().lower() if colon else "", value.strip(" \t\r\n")
+
+
 class _Transfer:
     """Takes what libcurl hands over, and ends a transfer that is silent or takes too long."""
 
@@ -230,26 +245,23 @@ class _Transfer:
             done.set_exception(pycurl.error(pycurl.E_OPERATION_TIMEDOUT, ""))
         return left
 
-    async def run(self, done: asyncio.Future[object], is_proxied: bool) -> None:
-        try:
-            await done
-        except pycurl.error as error:
-            if not self._is_enough:
-                code, text = int(error.args[0]), str(error.args[-1])
-                refused = self._refusal if code == pycurl.E_COULDNT_CONNECT else None
-                raise self._error or refused or curl_error(code, text, is_proxied) from None
-        if not self._has_headers:
-            self._take_headers()
+    def check(self, error: pycurl.error, is_proxied: bool) -> None:
+        """Raise the cause of libcurl's error, unless all that was wanted had come before it."""
+        if not self._is_enough:
+            code, text = int(error.args[0]), str(error.args[-1])
+            refused = self._refusal if code == pycurl.E_COULDNT_CONNECT else None
+            raise self._error or refused or curl_error(code, text, is_proxied) from None
 
-    def _take_headers(self) -> None:
+    def take_headers(self) -> None:
+        """Give the response its status and headers, if it does not have them yet."""
+        if self._has_headers:
+            return
         response, version = self._response, ""
-        for line in b"".join(self.lines).decode("latin-1").split("\n"):
-            name, colon, value = line.partition(":")
+        for name, value in map(_header, self.lines):
             if name[:5] == "HTTP/":  # A proxy's answer or 103 Early Hints may come first.
-                version, status = line.split()[:2]
-                response.status, response.headers = int(status[:3]), {}
-            elif colon:
-                response.headers.setdefault(name.strip().lower(), []).append(value.strip(" \t\r"))
+                version, response.status, response.headers = name, int(value[:3]), {}
+            elif name:
+                response.headers.setdefault(name, []).append(value)
         length = response.header("content-length")
         codings = response.headers.get("transfer-encoding")
         self._length = int(length) if length.isdecimal() and len(length) < 19 else 0
@@ -268,7 +280,7 @@ class _Transfer:
         self._heard = monotonic()
         try:
             if not self._has_headers:
-                self._take_headers()
+                self.take_headers()
             if not self._is_enough:
                 self._store(data)
             else:
@@ -278,8 +290,10 @@ class _Transfer:
         except Exception as error:  # libcurl would only print it.
             self._error = error
             return 0
+        if not self._is_enough:
+            return None
         rest = max(self._drained, self._length - self._response.size)
-        return 0 if self._is_enough and rest > _MOST_DRAINED else None
+        return 0 if rest > _MOST_DRAINED else None
 
     def _store(self, data: bytes) -> None:
         response, request, limits = self._response, self._response.request, self._limits

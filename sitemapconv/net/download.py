@@ -15,7 +15,7 @@ from .client import Client
 from .curl import SUCCESSES, Identity, needs_decoding
 from .failures import SilenceError, asks_to_wait, may_pass, status_error
 from .folder import serve_from_folder
-from .guard import origin_of
+from .guard import Origin, origin_of
 from .hook import fetch_with_hook
 from .hosts import Host
 from .messages import Response
@@ -39,6 +39,7 @@ class Download:
         self._request = response.request
         self._deadline = deadline
         self._rank = (-self._request.priority, next(_numbers))
+        self._is_logged = _log.isEnabledFor(logging.DEBUG)
         #: The host whose turn it is waiting for.
         self._waiting_for: Host | None = None
 
@@ -122,7 +123,8 @@ class Download:
         raise limits.refusal("redirects", "the download, which may be in a redirect loop,")
 
     async def _ask_in_turn(self, url: str, decode: bool) -> None:
-        self._waiting_for = host = self._client.host_at(origin_of(url))
+        origin = origin_of(url)
+        self._waiting_for = host = self._client.host_at(origin)
         if not host.ready_at < self._deadline and host.is_slowed_down:
             raise host.refusal()
         await host.take_turn(self._rank)
@@ -133,19 +135,20 @@ class Download:
             if host.is_silent:
                 reason = "not fetched: the site has stopped answering"
                 raise fetch_error("refused" if self._request.is_page else "unreachable", reason)
-            _log.debug("GET %s", _loggable(url))
+            if self._is_logged:
+                _log.debug("GET %s", _loggable(url))
             if self._options["fetch"]:
                 await fetch_with_hook(self._client, self._identity.guard, self._response, url)
             else:
-                await self._exchange(host, url, decode)
+                await self._exchange(host, url, origin, decode)
         finally:
             host.end_turn()
 
-    async def _exchange(self, host: Host, url: str, decode: bool) -> None:
+    async def _exchange(self, host: Host, url: str, origin: Origin, decode: bool) -> None:
         """Ask a host once. Raises unless it gives the document or a redirect."""
         response, sent_at = self._response, monotonic()
         try:
-            await self._client.curl.exchange(response, url, self._identity, decode)
+            await self._client.curl.exchange(response, url, origin, self._identity, decode)
         except SilenceError:
             host.timed_out()
             raise
@@ -154,7 +157,8 @@ class Download:
                 host.took_too_long()
             raise
         seconds = monotonic() - sent_at
-        _log.debug("%d for %s after %.3f s", response.status, _loggable(url), seconds)
+        if self._is_logged:
+            _log.debug("%d for %s after %.3f s", response.status, _loggable(url), seconds)
         if self._request.is_page:
             host.took(seconds, is_overloaded=response.status == 503)
         is_unchanged = response.status == 304 and self._request.conditions
@@ -181,7 +185,5 @@ def _location(response: Response) -> str:
 
 def _loggable(url: str) -> str:
     """A URL without its password and the values of its query, where tokens are kept."""
-    if not _log.isEnabledFor(logging.DEBUG):
-        return ""
     start, mark, query = without_credentials(url).partition("?")
     return shown(start + mark + re.sub(r"=(?!\d{1,6}(?:&|\Z))[^&]+", "=...", query), 500)

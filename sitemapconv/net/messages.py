@@ -47,15 +47,16 @@ class Response:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.url = self.final_url = request.url
+        #: The values of each header, by its name in lower case.
+        self.headers: dict[str, list[str]] = {}
         #: Where the body came from, and its headers. A later try that fails does not change them.
-        self.body_url, self.body_headers = request.url, dict[str, list[str]]()
+        self.body_url = request.url
+        self.body_headers: dict[str, list[str]] = {}
         #: What a page's relative links resolve against, where that is not `final_url`.
         self.link_base: str | None = None
         #: The status and the URL of each redirect that led to `final_url`.
         self.hops: list[tuple[int, str]] = []
         self.status = self.size = self._attempt = 0
-        #: The values of each header, by its name in lower case.
-        self.headers: dict[str, list[str]] = {}
         #: False if only the closing of the connection ends the body.
         self.has_sure_end = True
         self.error: SitemapError | None = None

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, suppress
 from math import inf
 from threading import RLock
 from time import monotonic
@@ -80,8 +80,11 @@ class Session:
 
     async def read(self, request: Request, read: Callable[[Response], Result]) -> Result:
         """What `read` makes of the whole response, which is then closed."""
-        with closing(Response(request)) as response:
+        response = Response(request)
+        try:
             return read(await self._fill(response))
+        finally:
+            response.close()
 
     def release(self, response: Response) -> None:
         """Give up a response that `send` gave, whether or not it has ended."""

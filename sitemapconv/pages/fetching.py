@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from datetime import UTC, datetime
 from functools import partial
+from itertools import count
 from typing import Protocol, TypeVar
 
 from ..formats.webpage.page import PAGE_BYTES, is_html_type
@@ -15,10 +16,12 @@ from ..net.robots_gate import RobotsGate
 from ..net.robots_rules import Robots
 from ..net.session import Session
 from ..values.columns import in_batches
+from .progress import Tally, shared_tally
 from .verdict import Verdict, judge, page_of
 
 # Two batches are under way at once. A slow page holds the others up only past these.
 _BATCH = 256
+_numbers = count()
 
 
 class Listing(Protocol):
@@ -42,14 +45,25 @@ class Fetcher:
     """
 
     def __init__(
-        self, client: Client, named: Sequence[Sequence[Address]], robots: Robots | None = None
+        self,
+        client: Client,
+        named: Sequence[Sequence[Address]],
+        robots: Robots | None = None,
+        *,
+        is_crawl: bool = False,
     ) -> None:
-        """`named` has each source's addresses. `robots` is for the first page's site."""
+        """`named` has each source's addresses. `robots` is for the first page's site.
+
+        The progress of crawls that run at once is added up.
+        """
         self.client = client
         self._named = named
         self._sessions: dict[int, Session] = {}
         self._gate = RobotsGate(robots)
-        self._on_pages = client.options.get("on_pages")
+        self._number = next(_numbers)
+        self._tally: Tally | None = None
+        if on_pages := client.options.get("on_pages"):
+            self._tally = shared_tally(on_pages) if is_crawl else Tally(on_pages)
         #: How many pages have been fetched in this round, and how many it has so far.
         self.done = self.total = 0
 
@@ -84,8 +98,7 @@ class Fetcher:
     def begin_round(self, total: int) -> None:
         """Count the progress from nothing."""
         self.done, self.total = 0, total
-        if self._on_pages:
-            self._on_pages(0, total)
+        self._report()
 
     def start(
         self,
@@ -104,8 +117,7 @@ class Fetcher:
         def read_and_count(item: Item, response: Response) -> Result:
             result = read(item, response)
             self.done += 1
-            if self._on_pages:
-                self._on_pages(self.done, max(self.total, self.done))
+            self._report()
             return result
 
         fetches = []
@@ -125,6 +137,11 @@ class Fetcher:
         """Stop its requests."""
         for session in self._sessions.values():
             session.close()
+        self._tally = None
+
+    def _report(self) -> None:
+        if tally := self._tally:
+            tally.report(self._number, self.done, max(self.total, self.done))
 
     def _session(self, source_number: int) -> Session:
         if source_number not in self._sessions:

@@ -14,6 +14,7 @@ from lxml.etree import _Element as Element
 _PARSER = HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True, collect_ids=False)
 # libxml2 silently stops at a depth of 2,048, which a page reaches by never closing its tags.
 _MOST_DEPTH = 2000
+_END_OF_PAGE = re.compile(rb"(?i)</(?:body|html)\s*>")
 
 # Repeated groups are atomic as well as possessive, because Python before 3.11.5 keeps the part
 # of a failed repetition that had matched.
@@ -85,7 +86,7 @@ def ends_inside_markup(data: bytes) -> bool:
 def parse_html(data: bytes) -> Element:
     """The tree of a page or a fragment in UTF-8. What is nested too deeply is set side by side."""
     # Browsers go on after these end tags, and libxml2 does not.
-    data = re.sub(rb"(?i)</(?:body|html)\s*>", b"", data)
+    data = _END_OF_PAGE.sub(b"", data)
     root = _parse(data)
     if len(data) > _MOST_DEPTH and len(last_elements(root)) > _MOST_DEPTH:
         return _parse_in_pieces(data)

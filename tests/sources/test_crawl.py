@@ -6,6 +6,7 @@ import secrets
 import tarfile
 from datetime import date, timedelta
 from random import Random
+from threading import Barrier
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
@@ -287,6 +288,26 @@ def test_progress_counts_the_pages_done_and_known(site):
     seen = []
     crawl(site, on_pages=lambda *figures: seen.append(figures))
     assert seen == [(0, 1), (1, 1), (2, 3), (3, 3)]
+
+
+def test_the_progress_of_crawls_that_run_at_once_is_added_up(sites):
+    both, seen = (sites(), sites()), []
+    together = Barrier(2)
+
+    def answer(handler):
+        together.wait(5)
+        handler.reply(html())
+
+    for each in both:
+        each.routes = {"/": html("/a"), "/a": answer}
+    urls = [each.url for each in both]
+
+    def on_pages(*figures):
+        seen.append(figures)
+
+    for _ in range(2):  # A second call begins at nothing.
+        sitemapconv.stats(urls, crawl=True, on_pages=on_pages)
+        assert seen[-1] == (4, 4)
 
 
 def test_the_other_jobs_take_a_crawl(sites):

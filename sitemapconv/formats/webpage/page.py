@@ -21,6 +21,7 @@ _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified", "last-m
 _JSON_DATE = r'"dateModified"\s*:\s*"([^"]{8,40})"'
 # Most bodies have no directive, and this finds that out faster than parsing them would.
 _DIRECTIVE = re.compile(rb"(?i)<meta\s[^<>]*?(?:robots|googlebot|refresh)")
+_DIRECTIVE_NAMES = (*directives.CRAWLERS, "refresh")
 _MOST_KNOWN_ANCHORS = 20_000
 _SCRIPT = re.compile(rb"(?i)<script[\s>]")
 
@@ -78,7 +79,8 @@ class WebPage(Record, frozen=True):
 
 def is_html_type(headers: Headers) -> bool:
     """Whether an answer's body is HTML. One without a Content-Type may be."""
-    return "html" in (_first(headers, "content-type").lower() or "html")
+    types = headers.get("content-type")
+    return not (types and types[0]) or "html" in types[0].lower()
 
 
 def read_page(
@@ -117,7 +119,8 @@ class _PageReader:
         self._related: list[Link] = []
 
     def read_headers(self, headers: Headers) -> None:
-        self._robots += directives.directives_for_google(headers.get("x-robots-tag", ()))
+        if "x-robots-tag" in headers:
+            self._robots += directives.directives_for_google(headers["x-robots-tag"])
         # A URL in a header is relative to the address, and never to <base>.
         if "refresh" in headers:
             target = directives.header_url(directives.refresh_target(headers["refresh"][0]))
@@ -138,7 +141,7 @@ class _PageReader:
                 name = _meta_name(element)
                 if name in _MODIFIED or name == "og:image":
                     self._metas.setdefault(name, element.get("content", "").strip())
-                else:
+                elif name in _DIRECTIVE_NAMES:
                     self._directive(name, element)
             elif tag == "link":
                 self._relation(element)
@@ -255,5 +258,6 @@ def _link(attributes: Element | dict[str, str]) -> Link:
 
 
 def _absolute(url: str, base: str | None) -> str:
-    needs_no_resolving = is_encoded(url) and "/." not in url
-    return url if needs_no_resolving or not (url and base) else resolve(base, url)
+    if not (url and base) or (is_encoded(url) and "/." not in url):
+        return url
+    return resolve(base, url)

@@ -83,7 +83,7 @@ class Families:
 
     def _in_path(self, path: str) -> Member | None:
         """/shop/red/large combines facets if /shop/red and /shop/large have been seen."""
-        names = [_WORD.findall(unquote(name)) for name in path.removesuffix(".html").split("/")]
+        names = list(map(_WORD.findall, unquote(path).removesuffix(".html").split("/")))
         words = [word for name in names for word in name]
         if len(words) > _MOST_WORDS:
             return None

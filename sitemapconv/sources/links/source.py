@@ -69,7 +69,7 @@ class LinkedSite(Source):
 
     def _events(self, crawl: Crawl) -> Iterator[Event]:
         options = crawl.options
-        fetcher = Fetcher(crawl.session.client, [[self.address]], self._robots)
+        fetcher = Fetcher(crawl.session.client, [[self.address]], self._robots, is_crawl=True)
         pages = Pages(self._open.enter_context(closing(fetcher)), self._signature)
         fetcher.begin_round(1)
         start = find_start(pages, self.name, options["limits"].redirects)
