@@ -191,6 +191,6 @@ def redirects(
         sources_or_entries([] if old is None else old, format, options), options, visits
     )
     new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
-    if sources := [*old_run.sources, *new_run.sources]:
-        check_crawl_has_site(sources, options)
+    if old is not None or new is not None:
+        check_crawl_has_site([*old_run.sources, *new_run.sources], options)
     return Redirects(old_run, new_run, has_new_site=new is not None, has_traffic=bool(visits))
