@@ -154,7 +154,8 @@ def _gaps(comparison: Comparison, client: str, width: int) -> Panel:
         (gap.name, gap.urls, f"at {len(gap.competitors)} of {rivals}, against {gap.own_urls:,}")
         for gap in comparison.gaps[: _ROWS * 2]
     ]
-    return _bars(f"Gaps of {client}, in competitors' pages", rows, width)
+    title = "Possible gaps" if comparison.sites[0].report.unread else "Gaps"
+    return _bars(f"{title} of {client}, in competitors' pages", rows, width)
 
 
 def _print(panels: Sequence[Panel], width: int) -> None:
