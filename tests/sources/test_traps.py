@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from datetime import date, datetime, timedelta
 from hashlib import md5
 from itertools import product
 from random import Random
@@ -74,6 +75,38 @@ def facets_in_query(start, with_pages=False):
     return start, make
 
 
+def calendar(form, days, first=date.min, last=date.max):
+    def make(path):
+        day = datetime.strptime(path, form).date()
+        if not first <= day <= last:
+            return None
+        near = [(day + timedelta(days)).strftime(form), (day - timedelta(1)).strftime(form)]
+        return html(*PRODUCTS, *near, title=f"{day:%B %Y}")
+
+    return date(2026, 5, 1).strftime(form), make
+
+
+def months_with_empty_days(path):
+    year, month, *day = map(int, re.findall(r"\d+", path))
+    if day:
+        return html(title=f"Nothing on {path}")
+    after = f"/cal/{year + month // 12}/{month % 12 + 1}"
+    return html(*PRODUCTS, after, *(f"{path}/{n}" for n in range(1, 29)))
+
+
+def many_lists(path):
+    lists = [f"/tag/{name}/page/1" for name in ("tea", "mugs", "gifts")]
+    after = re.sub(r"\d+", str(number_in(path) + 1), path)
+    return html(*PRODUCTS, *lists, after, title=path)
+
+
+def numbered_facets(path):
+    chosen = dict(re.findall(r"f(\d)-v(\d)", path))
+    choices = [sorted((chosen | {f: v}).items()) for f in "012345" for v in "01234"]
+    links = ["/c/" + "".join(f"f{f}-v{v}/" for f, v in choice) for choice in choices]
+    return html(*PRODUCTS, *links, title=path)
+
+
 def cursor(path):
     return html(*PRODUCTS, "/more/" + md5(path.encode()).hexdigest())
 
@@ -90,6 +123,13 @@ TRAPS = {
     "an offset": (endless("/list?skip={}", step=24), "pagination"),
     "print views": (endless("/list/{}", also=["/list/print/{}"]), "pagination"),
     "sorted pages": (endless("/l?sort=a&page={}", also=["/l?sort=b&page={}"]), "pagination"),
+    "many lists": (("/tag/tea/page/1", many_lists), "pagination"),
+    "months by name": (calendar("/events/%Y/%B", 31), "calendar"),
+    "empty days": (("/cal/2026/5", months_with_empty_days), "calendar"),
+    "the day first": (calendar("/on/%d-%m-%Y", 1), "calendar"),
+    "a century": (calendar("/on/%Y/%m/%d", 1, date(1970, 1, 1), date(2070, 1, 1)), "calendar"),
+    "only the past": (calendar("/on?d=%Y-%m-%d", 1, last=date(2026, 5, 9)), "calendar"),
+    "numbered facets": (("/c/", numbered_facets), "facets"),
     "a cursor": (("/more/start", cursor), "tokens"),
     "a session in the path": (("/s/new/home", session_in_path), "session ids"),
     "name-value": (facets_in_path("{}-{}", "/"), "facets"),
@@ -153,6 +193,7 @@ HONEST = {
     "a countdown": chain([f"/page/{n}/" for n in range(150, 0, -1)]),
     "hashes": chain([f"/commit/{md5(bytes(n)).hexdigest()}" for n in range(150)]),
     "dated posts": chain([f"/2024/{n // 20 + 1}/post-{n}" for n in range(150)]),
+    "daily figures": chain([f"/rates/{date(2024, 1, 1) + timedelta(n)}" for n in range(150)]),
     "verses": grid("/read?view=text&book={}&chapter={}", range(14), range(14)),
     "manuals": grid("/{}docs/{}{}", ["", "de/"], ["", "old/", "next/"], CHAPTERS),
 }

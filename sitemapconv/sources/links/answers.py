@@ -18,7 +18,7 @@ _QUERY = re.compile(rb"""\?[^"'\s<>]*""")
 # A token has both letters and digits. A number alone is more likely to name a page.
 _TOKEN = re.compile(rb"(?i)(?:sid|sess\w{0,8})=[\w-]+|=(?=[a-z-]*\d)(?=[\d-]*[a-z])[a-z\d-]{8,}")
 _MARKUP = re.compile(rb"(?is)<(?:script\b.*?(?:</script|\Z)|[^>]*+>?)")
-_MOST_TEXT = 2**17
+_MOST_TEXT = 2**18
 
 
 class Answer(Record, frozen=True):
@@ -62,7 +62,7 @@ def read_answer(
         verdict,
         is_html=True,
         checksum=-checksum if verdict.faults else checksum,
-        text=b" ".join(_MARKUP.sub(b" ", body).split())[:_MOST_TEXT] if with_text else b"",
+        text=_MARKUP.sub(b" ", body)[:_MOST_TEXT] if with_text else b"",
         signature=signature and signature(url, body),
     )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -19,9 +20,15 @@ TOKENS = "with ever new tokens or session ids"
 _DATE = re.compile(
     r"(?i)(?<!\d)\d{4}[-/](?:0?[1-9]|1[0-2]|w\d\d?)(?!\d)(?![/\d-]*/[a-z][a-z-]*\d)"
     r"|(?<!\d)(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?!\d)"
+    r"|(?<!\d)\d\d?([-.])\d\d?\1(?:19|20)\d\d(?!\d)"
     r"|[?&][\w\[\]%-]*(?:year|month|week|day|date)[\w\[\]%-]*=-?\d"
     r"|[?&](?:y|yr)=\d{4}(?!\d)|=1\d{9}(?:000)?(?!\d)"  # A year, or a Unix time.
     r"|(?:calendar|agenda|kalender)\D{0,40}\d"
+)
+_YEAR = re.compile(r"(?<![\d%])(?:19|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))")
+_MONTH_NAME = re.compile(
+    r"(?i)(?<![a-z])(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?)(?![a-z])"
 )
 _PAGE_NUMBER = re.compile(r"(?i)[?&/](?:page|paged|pg|p|start|offset)[=/-](?![01](?!\d))\d")
 _TOKEN = re.compile(
@@ -36,6 +43,7 @@ FEWEST_FACETS = 3
 _LONGEST_FACET, _MOST_WORDS = 4, 40
 # No site has so many pages in a row, and the number still fits into 32 bits.
 _FAR = 10_000_000
+_FIRST_YEAR_OF_THE_WEB = 1991
 
 
 class Family(NamedTuple):
@@ -64,8 +72,8 @@ class Families:
         address = split_origin(url)[1]
         path, parameters = split_query(address)
         combination = self._in_query(path, parameters) if parameters else self._in_path(path)
-        if _DATE.search(address):
-            return Member(Family(CALENDAR, _VARIABLE.sub("0", path)))
+        if has_date(url):
+            return Member(Family(CALENDAR, _MONTH_NAME.sub("0", _VARIABLE.sub("0", path))))
         if combination and (len(combination.facets) >= FEWEST_FACETS or not has_page_number(url)):
             return combination
         return numbered(url)
@@ -85,9 +93,9 @@ class Families:
         """/shop/red/large combines facets if /shop/red and /shop/large have been seen."""
         names = list(map(_WORD.findall, unquote(path).removesuffix(".html").split("/")))
         words = [word for name in names for word in name]
-        if len(words) > _MOST_WORDS:
-            return None
         self._seen.add_all([" ".join(words)])
+        if not 2 <= sum(not word.isdecimal() for word in words) <= _MOST_WORDS:
+            return None
         start = 0
         for name in names:
             start += len(name)
@@ -98,7 +106,7 @@ class Families:
         return None
 
     def _split_into_facets(self, base: list[str], words: list[str]) -> frozenset[str]:
-        """The runs of words that each make a known path with `base`. None, if any is left over."""
+        """The runs of words that each make a known path with `base`, if they leave no word over."""
         facets, facet = set(), []
         for word in words:
             facet.append(word)
@@ -136,6 +144,12 @@ def is_view_of(page: str, page_family: Family, link: str, link_family: Family) -
     return has_more_words and variables_of(page) == variables_of(link)
 
 
+def has_date(url: str) -> bool:
+    """Whether a URL may be that of a calendar's page."""
+    address = split_origin(url)[1]
+    return bool(_DATE.search(address) or (_YEAR.search(address) and _MONTH_NAME.search(address)))
+
+
 def has_page_number(url: str) -> bool:
     """Whether a URL is that of a later page of a list."""
     return bool(_PAGE_NUMBER.search(url))
@@ -144,6 +158,17 @@ def has_page_number(url: str) -> bool:
 def variables_of(url: str) -> list[str]:
     """The numbers and tokens of a URL."""
     return _VARIABLE.findall(split_origin(url)[1])
+
+
+def in_distant_years(url: str) -> list[str]:
+    """A URL with its year moved to the far future and the far past, if it has a year."""
+    origin, address = split_origin(url)
+    if not (match := _YEAR.search(address)):
+        return []
+    year = int(match[0])
+    distant = max(year, datetime.now(UTC).year) + 8, min(year, _FIRST_YEAR_OF_THE_WEB) - 8
+    leap_years = [each - each % 4 for each in distant]  # They have every day.
+    return [origin + _YEAR.sub(str(each), address) for each in leap_years]
 
 
 class MadeUp(NamedTuple):

@@ -22,7 +22,9 @@ from .families import (
     MadeUp,
     Member,
     are_related,
+    has_date,
     has_page_number,
+    in_distant_years,
     is_view_of,
     repeats_itself,
 )
@@ -31,6 +33,7 @@ from .families import (
 PATIENCE = 50
 _MOST_FAMILIES = 50_000
 _REPEATING = "whose path repeats itself"
+_DIGITS_AND_SPACES = b"0123456789 \t\r\n"
 _WORD = re.compile(r"\b[^\W\d]+\b")
 
 
@@ -146,11 +149,14 @@ class Traps:
         return not (family and are_related(family, member.family, link))
 
     def _has_new_words(self, family: Family, text: bytes) -> bool:
-        """Lists show known things in ever new orders, so only a new word counts on them."""
+        """A list shows known things in ever new orders, so only a new word counts there.
+
+        On a dated page, any text counts that no other has had.
+        """
         if family.kind == CALENDAR:
-            words = {str(crc32(text.translate(None, b"0123456789")))}
+            words = {str(crc32(text.translate(None, _DIGITS_AND_SPACES)))}
         else:
-            words = set(_WORD.findall(text.decode(errors="replace")))
+            words = set(_WORD.findall(b" ".join(set(text.split())).decode(errors="replace")))
         prefix = f"word {family} "
         return len(self._seen.add_all([prefix + word for word in words])) < len(words)
 
@@ -167,11 +173,14 @@ class Traps:
         """Whether a family has long been barren, and has no end that would be worth waiting for."""
         if self._barren_in_a_row[family] < PATIENCE:
             return False
-        if family.kind == CALENDAR:
-            return True
         if family not in self._has_end and family.kind != FACETS:
-            # As for a soft 404, ask for a page that cannot exist.
-            made_up = MadeUp.beyond(page, link)
-            links = self._links_at(made_up.url)
-            self._has_end[family] = not any(map(made_up.is_continued_by, links))
+            self._has_end[family] = not self._goes_on_for_ever(family, page, link)
         return not self._has_end.get(family, True)
+
+    def _goes_on_for_ever(self, family: Family, page: str, link: str) -> bool:
+        """As for a soft 404, ask for a page that cannot exist, and see whether it leads on."""
+        if family.kind == CALENDAR:
+            distant = in_distant_years(page)
+            return not distant or any(any(map(has_date, self._links_at(url))) for url in distant)
+        made_up = MadeUp.beyond(page, link)
+        return any(map(made_up.is_continued_by, self._links_at(made_up.url)))
