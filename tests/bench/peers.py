@@ -5,6 +5,7 @@ import gzip
 import io
 import logging
 import re
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -194,18 +195,20 @@ def against_release(folder, old):
     reading = ["-c", "import sitemapconv, sys; sum(1 for _ in sitemapconv.read(sys.argv[1]))"]
     # Python looks for the package in the working folder first.
     folders = (Path(sitemapconv.__file__).parent.parent, old)
+    asked = subprocess.run([sys.executable, *command, "--version"], cwd=old, capture_output=True)
+    release = asked.stdout.decode().split()[-1]
     for root in folders:  # As installing does.
         compileall.compile_dir(root / "sitemapconv", quiet=1)
-    for work, arguments, rounds, *bounds in (
-        ("The set to JSON Lines", [*command, first, "-t", "jsonl"], 3, 1.3, 1.6),
-        ("The set to RSS", [*command, first, "-t", "rss"], 2, 2.5, 4),
-        ("The set to Atom", [*command, first, "-t", "atom"], 2, 2.5, 4),
-        ("`validate` of the set", [*command, "validate", first], 2, 2.5, 4),
-        ("`stats` of the set, with topics", [*command, "stats", first], 2, 1.3, 2),
-        ("`diff` of two sets, 1% apart", [*command, "diff", first, second], 2, 3, 5),
-        ("The same, with the 1% scattered", [*command, "diff", first, third], 2, 3, 5),
-        ("Reading 400,000 rows of CSV", [*reading, table], 3, 1.8, 3),
-        ("Start-up", [*command, small, "-t", "xml"], 30, 0.91, 1),
+    for work, arguments, rounds in (
+        ("The set to JSON Lines", [*command, first, "-t", "jsonl"], 3),
+        ("The set to RSS", [*command, first, "-t", "rss"], 2),
+        ("The set to Atom", [*command, first, "-t", "atom"], 2),
+        ("`validate` of the set", [*command, "validate", first], 2),
+        ("`stats` of the set, with topics", [*command, "stats", first], 2),
+        ("`diff` of two sets, 1% apart", [*command, "diff", first, second], 2),
+        ("The same, with the 1% scattered", [*command, "diff", first, third], 2),
+        ("Reading 400,000 rows of CSV", [*reading, table], 3),
+        ("Start-up", [*command, small, "-t", "xml"], 30),
     ):
         turns = [
             [process([sys.executable, *arguments], cwd=cwd) for cwd in folders]
@@ -213,7 +216,7 @@ def against_release(folder, old):
         ]
         (time, peak), (theirs, _) = map(min, zip(*turns))
         ratio = f"{theirs / time:.2f}x ({peak:.0f} MB)"
-        row(work, "1.0.0", ratio, *(f"{bound}x" for bound in bounds))
+        row(work, release, ratio, "", "")
 
 
 def serve(sitemaps, each):

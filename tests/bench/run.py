@@ -5,7 +5,7 @@ python tests/bench/run.py [peers] [shapes] [real] [site] [commands] [growth] [wi
 python tests/bench/run.py width --sizes 20 50000
 python tests/bench/run.py targets --old FOLDER
 
-FOLDER holds the package of release 1.0.0. Without it, only the targets against peers are timed.
+FOLDER holds the package of an earlier release. Without it, only the peers are compared.
 """
 
 import argparse
