@@ -14,6 +14,7 @@ from .options import ReadOptions, Sources, settings_of, with_options
 from .reader import Outcome, batches_of, is_page
 from .run import Run
 from .sources.files import Stream
+from .sources.links.options import check_crawl_has_site
 from .sources.named import sources_of
 
 T = TypeVar("T")
@@ -132,4 +133,5 @@ def aread(
     chunks = Bridge(source) if isinstance(source, AsyncIterable) else None
     settings = settings_of(options)
     sources = sources_of(Stream(chunks, format) if chunks else source, format, settings)
+    check_crawl_has_site(sources, settings)
     return AsyncReader(Run(sources, settings), chunks)

@@ -7,6 +7,7 @@ from .formats import FormatName
 from .options import DiscoverOptions, ReadOptions, Sources, settings_of, with_options
 from .reader import Reader
 from .run import Run, Sitemap
+from .sources.links.options import check_crawl_has_site
 from .sources.named import sources_of
 
 
@@ -21,7 +22,9 @@ def read(
     `SitemapError`; lost entries raise a `SitemapWarning` unless `on_problem` is given.
     """
     settings = settings_of(options)
-    return Reader(Run(sources_of(source, format, settings), settings))
+    sources = sources_of(source, format, settings)
+    check_crawl_has_site(sources, settings)
+    return Reader(Run(sources, settings))
 
 
 @with_options

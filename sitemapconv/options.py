@@ -354,7 +354,7 @@ class DiscoverOptions(_SourceOptions, SkipOldOptions, SinceOptions, total=False)
     """The keywords of `discover()`."""
 
 
-class ReadOptions(DiscoverOptions, FilterOptions, WorkerOptions, total=False):
+class ReadOptions(DiscoverOptions, FilterOptions, total=False):
     """The keywords of `read()` and `aread()`."""
 
 
@@ -366,7 +366,7 @@ class WriteOptions(StreamOptions, FileOptions, total=False):
     """The keywords of `write()`."""
 
 
-class ConvertOptions(ReadOptions, WriteOptions, LiveOptions, total=False):
+class ConvertOptions(ReadOptions, WriteOptions, LiveOptions, WorkerOptions, total=False):
     """The keywords of `convert()`."""
 
 

@@ -69,6 +69,7 @@ def hosts(sites):
     old, new = "/2019/05/rye-bread.html", "/articles/rye-bread/"
     blog.routes = {
         "/sitemap.xml": pages(f"{blog.url}/about/", blog.url + old),
+        "/": HTML,
         "/about/": HTML,
         old: reply(status=301, Location=new),
         old + "?utm_source=sitemapconv": reply(status=301, Location=new),

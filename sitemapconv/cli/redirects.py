@@ -80,6 +80,8 @@ def redirects(
     _refuse_to_replace(console.report_path, *traffic, *verify, *maps)
     *olds, new = sources or [None]
     if verify:
+        if options.pop("drop", None):
+            raise click.UsageError("--drop does not apply to --verify")
         if olds or traffic or format in SERVERS:
             raise click.UsageError("--verify takes only maps and NEW, and writes rows to review")
         return _verify(console, options, [*verify, *maps], new, format)

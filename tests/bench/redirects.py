@@ -26,7 +26,7 @@ from sitemapconv.jobs.redirects.names import names_of
 from sitemapconv.jobs.redirects.result import redirects
 from sitemapconv.jobs.redirects.rows import Redirect
 from sitemapconv.jobs.redirects.site_pages import SitePages
-from sitemapconv.options import ReadOptions, defaults
+from sitemapconv.options import Settings, defaults
 from sitemapconv.run import Run
 from sitemapconv.sources.named import sources_or_entries
 
@@ -94,7 +94,7 @@ def similar():
 
 
 def side(paths, titles):
-    options = defaults(ReadOptions)
+    options = defaults(Settings)
     entries = [Entry(OLD + path, title=titles.get(path)) for path in paths]
     return SitePages(Run(sources_or_entries(entries, None, options), options))
 

@@ -14,12 +14,12 @@ from sitemapconv.net.address import Address
 from sitemapconv.net.client import Client
 from sitemapconv.net.messages import Request
 from sitemapconv.net.session import Session
-from sitemapconv.options import ReadOptions, defaults
+from sitemapconv.options import Settings, defaults
 
 
 @pytest.fixture
 def get(site):
-    with closing(Client(defaults(ReadOptions))) as client:
+    with closing(Client(defaults(Settings))) as client:
         session = Session(client, [Address(site.url)])
         yield lambda path, **more: client.run(
             session.fetch(Request(site.url + path, **more))
@@ -55,7 +55,7 @@ def test_a_body_can_be_stopped_early_and_a_short_one_keeps_its_connection(site, 
 
 def test_a_deadline_ends_only_its_own_session(site):
     site.routes = {"/slow": drip(b"x"), "/quick": b"y"}
-    with closing(Client(defaults(ReadOptions))) as client:
+    with closing(Client(defaults(Settings))) as client:
         hurried, patient = (Session(client, [Address(site.url)], seconds=s) for s in (0.1, None))
         slow = hurried.send(Request(site.url + "/slow"))
         slow.ready().result()
@@ -109,7 +109,7 @@ def test_all_hosts_are_under_one_cap(sites, monkeypatch):
 def test_a_robots_file_that_is_held_is_not_fetched_again(site, sites, monkeypatch):
     monkeypatch.setattr("sitemapconv.net.robots._MOST_KEPT", 1)
     other = sites()
-    with closing(Client(defaults(ReadOptions))) as client:
+    with closing(Client(defaults(Settings))) as client:
         session = Session(client, [Address(site.url), Address(other.url)])
         held = session.robots(site.url)
         session.robots(other.url)

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator, Mapping
 
 from ...filters.url_map import ANY_SITE, completed
 from ...model.entries import Entry
-from ...options import ReadOptions
+from ...options import Settings
 from ...parse.events import Document, Entries, Event
 from ...run import Run
 from ...sources.source import Source
@@ -16,9 +16,7 @@ from .variants import first_page, has_variant_mark, page_key, without_tracking
 class OldRun(Run):
     """A run over all old URLs. The filters apply to each of them, wherever it comes from."""
 
-    def __init__(
-        self, sources: list[Source], options: ReadOptions, visits: Mapping[str, int]
-    ) -> None:
+    def __init__(self, sources: list[Source], options: Settings, visits: Mapping[str, int]) -> None:
         super().__init__(sources, options)
         self.map = self.filters.rewriter.map if self.filters.rewriter else None
         if self.map:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, Unpack, cast
+from typing import Literal, Unpack
 
 from msgspec.structs import replace
 
@@ -11,7 +11,14 @@ from ...filters.where import one_table_among
 from ...formats import FormatName
 from ...model.errors import OptionError
 from ...model.wording import option
-from ...options import FilterOptions, ReadOptions, SourcesOrEntries, defaults, with_options
+from ...options import (
+    FilterOptions,
+    RedirectsOptions,
+    SourcesOrEntries,
+    defaults,
+    settings_of,
+    with_options,
+)
 from ...output.rows import ROW_FORMATS
 from ...run import Run
 from ...sources.links.options import check_crawl_has_site
@@ -174,23 +181,21 @@ def redirects(
     *,
     traffic: TrafficSource | Sequence[TrafficSource] = (),
     format: FormatName | None = None,
-    **options: Unpack[ReadOptions],
+    **given: Unpack[RedirectsOptions],
 ) -> Redirects:
     """Find where each URL of `old` is in `new`. Each is a source, a list of them, or entries.
 
     The URLs of `traffic` and of `map` are old URLs too. Without `new`, only the map gives targets.
     The filters apply to the old URLs alone, and a URL that they move has a given target.
     """
-    options["map"] = options["map"] or None
+    options = settings_of(given)
     if new is None and not options["map"]:
         raise OptionError(f"name the old and the new site, or give {option('map')}")
-    options["unique"] = options["skip_old_sitemaps"] = False
-    unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
+    unfiltered = settings_of({**options, **defaults(FilterOptions)})
     visits = read_traffic(traffic)
     old_run = OldRun(
         sources_or_entries([] if old is None else old, format, options), options, visits
     )
     new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
-    if old is not None or new is not None:
-        check_crawl_has_site([*old_run.sources, *new_run.sources], options)
+    check_crawl_has_site([*old_run.sources, *new_run.sources], options)
     return Redirects(old_run, new_run, has_new_site=new is not None, has_traffic=bool(visits))

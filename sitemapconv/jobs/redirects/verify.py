@@ -19,10 +19,12 @@ from ...net.messages import Response
 from ...net.robots_gate import DisallowedError
 from ...options import (
     FilterOptions,
-    ReadOptions,
+    RedirectsOptions,
     SourcesOrEntries,
     UrlMapSource,
+    VerifyOptions,
     defaults,
+    settings_of,
     with_options,
 )
 from ...output.rows import Layout
@@ -126,16 +128,18 @@ def verify_redirects(
     new: SourcesOrEntries | None = None,
     *,
     format: FormatName | None = None,
-    **options: Unpack[ReadOptions],
+    **given: Unpack[VerifyOptions],
 ) -> Verification:
     """Request each old URL of a map, and each page of `new`, which no rule may catch.
 
     `base_url` is the site of the old URLs that are only paths.
     """
+    options = settings_of(given)
     check_fetch_options(options)
     check_base_url(options["base_url"])
     url_map = UrlMap(table)
-    rows = redirects(**cast(ReadOptions, {**options, "map": table, "where": ()}))
+    only_for_new = {"where": (), "crawl": False, "max_pages": None, "crawl_depth": None}
+    rows = redirects(**cast(RedirectsOptions, {**given, **only_for_new, "map": table}))
     checks = []
     for row in rows:
         if row.is_served or row.match == "same":
@@ -151,7 +155,7 @@ def verify_redirects(
     olds = [check.old for check in checks] + [m.old for m in url_map if is_absolute(m.old)]
     named = [Address(url) for url in {split_origin(url)[0]: url for url in olds}.values()]
 
-    unfiltered = cast(ReadOptions, {**options, **defaults(FilterOptions)})
+    unfiltered = settings_of({**options, **defaults(FilterOptions)})
     new_run = Run(sources_or_entries([] if new is None else new, format, unfiltered), unfiltered)
     check_crawl_has_site(new_run.sources, options)
     checked = {document_key(check.old) for check in checks if check.old == check.new}
