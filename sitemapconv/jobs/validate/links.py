@@ -125,8 +125,6 @@ class LinkRules:
 
 def _settles(code: str, visit: Visit) -> bool:
     """Whether a page's own answer shows that a finding is fixed, whatever other pages failed."""
-    if visit.verdict.temporary_target:  # That may be a maintenance page.
-        return False
     if code == "page-orphan":
         return visit.is_linked
     return code in ("link-broken", "page-not-listed", "page-soft-404") and visit.is_page
