@@ -66,7 +66,8 @@ def _is_home(path: str, folder: str) -> bool:
 @lru_cache(maxsize=4096)
 def place_of(folder: str) -> str:
     """A folder's host, and those of its parts that say which section it is in."""
-    host, *names = _MONTH_OR_PAGING.sub("", folder).split("/")[2:]
+    host, slash, path = folder.partition("//")[2].partition("/")
+    names = _MONTH_OR_PAGING.sub("", slash + path).split("/")[1:]
     kept = [shortened(name) for name in names[:12] if name and not ID.fullmatch(name)]
     has_code = bool(kept) and kept[0] == names[0] and CODE.fullmatch(kept[0])
     depth = 3 if has_code else 2

@@ -5,7 +5,7 @@ from helpers import E
 
 import sitemapconv
 from sitemapconv.values.locales import is_locale
-from sitemapconv.values.paths import singular, split_slug
+from sitemapconv.values.paths import places, singular, split_slug
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,15 @@ def test_a_plural_is_spelt_like_its_singular():
 def test_words_with_the_form_of_a_language_code_are_no_locale():
     assert all(map(is_locale, ["de", "pt_BR", "zh-Hant", "en-ae", "ja-jp", "pl-pl"]))
     assert not any(map(is_locale, ["no-cook", "hi-fi", "to-do", "my-tv", "de-luxe"]))
+
+
+@pytest.mark.parametrize(
+    ("url", "place"),
+    [
+        ("https://page/", "page"),
+        ("https://page/blog/page/2", "page/blog"),
+        ("https://2024/may/sleep", "2024/may"),
+    ],
+)
+def test_a_host_is_never_taken_for_paging_or_a_year(url, place):
+    assert places([url]) == [place]
