@@ -107,6 +107,12 @@ def numbered_facets(path):
     return html(*PRODUCTS, *links, title=path)
 
 
+def tags(path):
+    chosen = set(re.findall(r"t\d+", path))
+    choices = [sorted(chosen ^ {f"t{n}"}) for n in range(20)]
+    return html(*PRODUCTS, *("/find?tags=" + ",".join(each) for each in choices), title=path)
+
+
 def cursor(path):
     return html(*PRODUCTS, "/more/" + md5(path.encode()).hexdigest())
 
@@ -136,6 +142,7 @@ TRAPS = {
     "name/value": (facets_in_path("{}/{}", "/"), "facets"),
     "values in any order": (facets_in_path("{1}", "/", is_sorted=False), "facets"),
     "values in one name": (facets_in_path("{1}", "+"), "facets"),
+    "one facet with many values": (("/find?tags=", tags), "facets"),
     "a query": (facets_in_query("/shop"), "facets"),
     "a query with a fixed part": (facets_in_query("/shop?view=list"), "facets"),
     "a query with pages": (facets_in_query("/shop", with_pages=True), "facets"),
@@ -186,6 +193,16 @@ def grid(form, *axes):
     }
 
 
+def hierarchy(url, *levels):
+    """Each page links to those that have one more parameter."""
+    if not levels:
+        return {url: html(title=url)}
+    (name, count), *rest = levels
+    children = [f"{url}&{name}={n}" for n in range(count)]
+    below = [hierarchy(child, *rest) for child in children]
+    return {url: html(*children)} | {path: page for each in below for path, page in each.items()}
+
+
 CHAPTERS = ["", *("".join(pair) + "/" for pair in product("abcdefg", repeat=2))]
 HONEST = {
     "numbers": chain([f"/item/{n}" for n in range(150)]),
@@ -195,6 +212,7 @@ HONEST = {
     "dated posts": chain([f"/2024/{n // 20 + 1}/post-{n}" for n in range(150)]),
     "daily figures": chain([f"/rates/{date(2024, 1, 1) + timedelta(n)}" for n in range(150)]),
     "verses": grid("/read?view=text&book={}&chapter={}", range(14), range(14)),
+    "a hierarchy": hierarchy("/show?view=tree", ("group", 10), ("shelf", 10), ("item", 2)),
     "manuals": grid("/{}docs/{}{}", ["", "de/"], ["", "old/", "next/"], CHAPTERS),
 }
 

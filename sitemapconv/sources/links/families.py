@@ -144,6 +144,13 @@ def is_view_of(page: str, page_family: Family, link: str, link_family: Family) -
     return has_more_words and variables_of(page) == variables_of(link)
 
 
+def is_one_choice(combinations: list[frozenset[str]]) -> bool:
+    """Whether links differ only in the single value of one parameter, as a hierarchy's do."""
+    common = frozenset.intersection(*combinations)
+    names = {facet.partition("=")[0] for facets in combinations for facet in facets - common}
+    return len(names) <= 1 and names.isdisjoint(facet.partition("=")[0] for facet in common)
+
+
 def has_date(url: str) -> bool:
     """Whether a URL may be that of a calendar's page."""
     address = split_origin(url)[1]

@@ -6,7 +6,7 @@ once many of its pages in a row have been barren, if it also shows that it has n
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
@@ -25,6 +25,7 @@ from .families import (
     has_date,
     has_page_number,
     in_distant_years,
+    is_one_choice,
     is_view_of,
     repeats_itself,
 )
@@ -85,6 +86,7 @@ class Traps:
                 self.leave_out(_REPEATING, link)
             else:
                 members[link] = self._place(link, url, family)
+        self._note_combinations(each for each in members.values() if each and each.facets)
         # Each link is looked at, so that the families of all are known from now on.
         ways_out = [self._leads_out(family, *each) for each in members.items()]
         leads_out = has_listed or any(ways_out)
@@ -125,18 +127,23 @@ class Traps:
             yield f"the crawl left out {urls} {kind}, such as {shown(example)}", example
 
     def _place(self, link: str, page: str, family_of_page: Family | None) -> Member | None:
-        """Find a link's family, and note it if that combines facets without end."""
         member = self._families.place(link)
         if member and family_of_page and is_view_of(page, family_of_page, link, member.family):
             return Member(family_of_page)
-        if member and member.facets:
-            family, facets = member
-            if len(self._fixed_facets) > _MOST_FAMILIES:
-                self._fixed_facets.clear()
+        return member
+
+    def _note_combinations(self, links: Iterable[Member]) -> None:
+        """Facets have no end if they are many, and one page offers a choice in several of them."""
+        if len(self._fixed_facets) > _MOST_FAMILIES:
+            self._fixed_facets.clear()
+        combinations = defaultdict(list)
+        for family, facets in links:
             fixed = self._fixed_facets[family] = self._fixed_facets.get(family, facets) & facets
             if len(facets - fixed) >= FEWEST_FACETS:
+                combinations[family].append(facets)
+        for family, offered in combinations.items():
+            if not is_one_choice(offered):
                 self._has_end[family] = False
-        return member
 
     def _leads_out(self, family: Family | None, link: str, member: Member | None) -> bool:
         """Whether a new link leads out of its page's family, and of those related to it."""
