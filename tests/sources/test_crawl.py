@@ -283,6 +283,13 @@ def test_bounds_need_a_crawl():
         sitemapconv.read(pages("a"), max_pages=5)
 
 
+@pytest.mark.parametrize("command", [(), ("validate",), ("stats",), ("diff", "a.txt")])
+def test_a_crawl_needs_an_address(folder, command):
+    (folder / "a.txt").write_text(E + "/a\n")
+    error = run(*command, "a.txt", "--crawl").err
+    assert "--crawl needs a site's address" in error and "--mirror" in error
+
+
 def test_progress_counts_the_pages_done_and_known(site):
     site.routes["/"] = html("/a", "/b")
     seen = []

@@ -57,7 +57,7 @@ def read_answer(
     has_type = "content-type" in response.headers
     if not is_html_type(response.headers) or not (has_type or b"<" in body):
         return Answer(verdict)
-    checksum = _checksum(_QUERY.sub(_without_tokens, body))
+    checksum = _checksum(_QUERY.sub(_without_tokens, body) if b"?" in body else body)
     return Answer(
         verdict,
         is_html=True,
