@@ -477,5 +477,5 @@ def with_options(function: Call) -> Call:
         return function(*arguments, **(filled | given))
 
     call.__doc__ = "\n".join(lines)
-    vars(call).update(__signature__=own.replace(parameters=parameters), options=group)
+    vars(call)["__signature__"] = own.replace(parameters=parameters)
     return cast(Call, call)

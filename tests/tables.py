@@ -1,5 +1,6 @@
 """The tables in docs/ that come from the code. Run this file to bring them up to date."""
 
+import inspect
 import re
 
 import click
@@ -13,7 +14,7 @@ from sitemapconv.model.diagnostics.problems import EFFECTS
 from sitemapconv.model.entries import CONTENT_FIELDS
 from sitemapconv.model.limits import DEFAULT_LIMITS, UNITS
 from sitemapconv.model.wording import long_flag, naming_flags, option
-from sitemapconv.options import described, headings
+from sitemapconv.options import headings
 
 
 def table(header, rows):
@@ -78,7 +79,11 @@ def problems():
 def keywords():
     public = {name: getattr(sitemapconv, name) for name in sitemapconv.__all__}
     public["Parser"] = sitemapconv.Parser.__init__
-    calls = {n: described(call.options) for n, call in public.items() if hasattr(call, "options")}
+    calls = {
+        name: call.__signature__.parameters
+        for name, call in public.items()
+        if inspect.isfunction(call) and hasattr(call, "__signature__")
+    }
     takers = {}
     for keyword in headings():
         having = [name for name, options in calls.items() if keyword in options]
