@@ -35,8 +35,17 @@ class Client:
     Any thread may call these methods.
     """
 
-    def __init__(self, options: FetchOptions, waits: Mapping[str, Waits] | None = None) -> None:
-        """`waits` are those that an earlier run was asked to keep, by `host:port`."""
+    def __init__(
+        self,
+        options: FetchOptions,
+        waits: Mapping[str, Waits] | None = None,
+        sources_at_once: Callable[[], int] = lambda: 0,
+    ) -> None:
+        """`waits` are those that an earlier run was asked to keep, by `host:port`.
+
+        `sources_at_once` counts the sources that are being read, with or without a session yet.
+        """
+        self._sources_at_once = sources_at_once
         self.options = options
         self.curl = Curl(options)
         self.mirrors = Mirrors(options)
@@ -56,7 +65,8 @@ class Client:
     @property
     def fair_share(self) -> int:
         """How many requests one session may have under way, so that none can starve the others."""
-        return max(self._most_at_once // max(len(self.sessions), 1), 1)
+        sharing = max(len(self.sessions), self._sources_at_once(), 1)
+        return max(self._most_at_once // sharing, 1)
 
     def run(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:
         """Run a coroutine on the client's thread. Closing the client cancels it."""

@@ -53,7 +53,7 @@ class Scheduler:
             if self._client is None:
                 from ..net.client import Client
 
-                self._client = Client(self._options, self._waits)
+                self._client = Client(self._options, self._waits, lambda: self._threads)
                 if self.is_closed:
                     self._client.close()
             return self._client
@@ -76,6 +76,12 @@ class Scheduler:
         from ..net.session import Session
 
         return Session(self.client, named, keeps_cookies, seconds)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The tasks that are submitted inside begin together, each with its fair share."""
+        with self._lock:
+            yield
 
     def submit(self, task: Callable[[], Result]) -> "Future[Result]":
         """Call a function on one of the threads. Tasks begin in the order in which they come."""

@@ -61,9 +61,10 @@ class SourceSequence:
         if self._has_started:
             return
         self._has_started = True
-        for number, source in enumerate(self._sources):
-            if source.address:
-                self._read_ahead(self._crawl_for(number))
+        with self._scheduler.together():
+            for number, source in enumerate(self._sources):
+                if source.address:
+                    self._read_ahead(self._crawl_for(number))
 
     def _read_ahead(self, crawl: Crawl) -> None:
         from concurrent.futures import Future

@@ -12,7 +12,7 @@ from ..model.entries import Author, Entry, Image, Record
 from ..model.wording import shown
 from .columns import to_columns
 from .dates import aware
-from .fields import KINDS, URL_FIELDS, fields_of, map_fields
+from .fields import FIELD_KINDS, URL_FIELDS, fields_of, map_fields
 from .kinds import DATE, LINK, URL, Kind
 
 # Takes a kind, a field's name and a text. Returns the value, and reports any problem with it.
@@ -73,10 +73,10 @@ def _are_valid(values: Sequence[Any], wanted: Any, name: str, of_an_entry: bool)
         return True
     if name == "kind":
         return set(values) <= {"page", "sitemap"}
-    if name not in KINDS:
+    if name not in FIELD_KINDS:
         return True
     distinct = list(values if name == "loc" else set(values))
-    return KINDS[name].read_clean(distinct) == distinct
+    return FIELD_KINDS[name].read_clean(distinct) == distinct
 
 
 def coerced(record: Any, read: Read, path: str = "") -> Any:
@@ -96,8 +96,8 @@ def coerced(record: Any, read: Read, path: str = "") -> Any:
             value = tuple(_coerced_value(v, wanted, label, read) for v in items if not is_absent(v))
         else:
             value = _coerced_value(value, wanted, label, read)
-        if label in KINDS and isinstance(value, str | float):
-            value = read(KINDS[name], name, str(value))
+        if label in FIELD_KINDS and isinstance(value, str | float):
+            value = read(FIELD_KINDS[name], name, str(value))
         elif label == "kind" and value not in ("page", "sitemap"):
             raise _type_error(label, "'page' or 'sitemap'", value)
         values[name] = value

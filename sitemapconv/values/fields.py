@@ -10,7 +10,7 @@ from ..model.entries import Entry, Record
 from .kinds import CHANGEFREQ, DATE, PAGE_URL, PRIORITY, Kind
 
 #: The fields of an entry whose text is checked and converted, in whatever format it comes.
-KINDS: dict[str, Kind] = {
+FIELD_KINDS: dict[str, Kind] = {
     "loc": PAGE_URL,
     "lastmod": DATE,
     "published": DATE,

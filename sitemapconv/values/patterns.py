@@ -14,8 +14,8 @@ from .dates import aware, is_date_only
 from .kinds import DATE
 
 #: A function is given a URL, and says whether it matches.
-Pattern = str | re.Pattern[str] | Callable[[str], object]
-Patterns = Pattern | Sequence[Pattern]
+UrlPattern = str | re.Pattern[str] | Callable[[str], object]
+Patterns = UrlPattern | Sequence[UrlPattern]
 Moment = str | date | timedelta
 _Test = Callable[[str], object]
 
@@ -35,7 +35,7 @@ def comma_separated(given: str | Sequence[str]) -> frozenset[str]:
     return frozenset(name.strip() for names in lists for name in names.split(","))
 
 
-def pattern_list(patterns: Patterns) -> list[Pattern]:
+def pattern_list(patterns: Patterns) -> list[UrlPattern]:
     """One pattern or several, as a list."""
     if isinstance(patterns, str | re.Pattern) or callable(patterns):
         return [patterns] if patterns else []

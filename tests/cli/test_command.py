@@ -204,7 +204,7 @@ def test_a_full_stdout_is_an_error():
 
 @pytest.mark.slow
 def test_version_and_completion():
-    assert run("--version").out.startswith("sitemapconv 2.")
+    assert run("--version").out.startswith("sitemapconv 3.")
     assert "complete" in run(env={"_SITEMAPCONV_COMPLETE": "bash_source"}).out
     for words, expected in (
         ("val", "validate"),

@@ -19,7 +19,7 @@ from ...model.entries import (
     VideoId,
 )
 from ...values import kinds
-from ...values.fields import KINDS
+from ...values.fields import FIELD_KINDS
 from ...values.kinds import DATE, SECONDS, TEXT, URL, YES_NO, Choice, Kind, Pattern, Whole
 
 UNLIMITED = 10**9
@@ -282,9 +282,9 @@ NEWS = Part(
     ),
 )
 
-_LOC = Part("loc", KINDS["loc"], required=True)
-_LASTMOD = Part("lastmod", KINDS["lastmod"])
-_HINTS = (Part("changefreq", KINDS["changefreq"]), Part("priority", KINDS["priority"]))
+_LOC = Part("loc", FIELD_KINDS["loc"], required=True)
+_LASTMOD = Part("lastmod", FIELD_KINDS["lastmod"])
+_HINTS = (Part("changefreq", FIELD_KINDS["changefreq"]), Part("priority", FIELD_KINDS["priority"]))
 
 PAGE = Part("url", record=Entry, children=(_LOC, _LASTMOD, *_HINTS, ALTERNATE, IMAGE, VIDEO, NEWS))
 CHILD_SITEMAP = Part("sitemap", record=Entry, children=(_LOC, _LASTMOD))

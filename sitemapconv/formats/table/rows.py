@@ -12,7 +12,7 @@ from ...model.diagnostics.report import Report
 from ...model.entries import Entry
 from ...values.coercion import FIELDS_WITH_LINKS, with_links_resolved
 from ...values.columns import Columns, convert_present, from_columns
-from ...values.fields import DATE_FIELDS, KINDS, fields_of, map_fields
+from ...values.fields import DATE_FIELDS, FIELD_KINDS, fields_of, map_fields
 from ...values.kinds import DATE
 from ..context import Found
 from ..problem_log import ProblemLog, ValueReader
@@ -56,7 +56,7 @@ def entries_from_columns(given: Columns, lines: Sequence[int], reader: ValueRead
     for name in sorted({"loc", "source", *given}):
         values = given.get(name) or [None] * len(lines)
         if name in fields_of():
-            convert = _from_text if name in KINDS else _typed
+            convert = _from_text if name in FIELD_KINDS else _typed
             columns[name] = convert(name, values, lines, reader)
         elif count := len(values) - values.count(None):
             reader.log.lose("minor", f"<{name}>", count)
@@ -75,7 +75,7 @@ def _from_text(
     name: str, values: Sequence[Any], lines: Sequence[int], reader: ValueReader
 ) -> Sequence[Any]:
     """Read a column whose values are parsed from text, such as URLs and dates."""
-    kind = KINDS[name]
+    kind = FIELD_KINDS[name]
     # A missing URL is read as "", so that it is reported.
     absent = "" if name == "loc" else None
     texts = values

@@ -155,7 +155,8 @@ class Watch:
             self.report.outcomes.settle(number, outcome or failure)
             return site
 
-        checks = [scheduler.submit(partial(check, n, site)) for n, site in enumerate(sites)]
+        with scheduler.together():
+            checks = [scheduler.submit(partial(check, n, site)) for n, site in enumerate(sites)]
         try:
             for done in as_completed(checks):
                 yield done.result()
