@@ -1,4 +1,4 @@
-"""The figures of docs/watch.md: `python tests/bench/watching.py`."""
+"""The figures of `watch` in docs/performance.md: `python tests/bench/watching.py`."""
 
 import sys
 import tempfile
