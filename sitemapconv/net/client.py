@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from math import inf
 from threading import RLock
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
 
 from ..model.errors import SourceError
@@ -18,6 +18,7 @@ from .hosts import Host, Waits
 from .mirrors import Mirrors
 from .robots import RobotsCache, RobotsFile
 from .robots_rules import CRAWLER
+from .workers import ResponseWorkers
 
 MOST_AT_ONCE = 100
 Result = TypeVar("Result")
@@ -60,6 +61,7 @@ class Client:
         self._coroutines: WeakSet[object] = WeakSet()
         self._lock = RLock()
         self._loop = loop.acquire()
+        self.workers = ResponseWorkers(cast(int | None, options.get("jobs")), self._loop)
         self.is_closed = False
 
     @property
@@ -130,6 +132,7 @@ class Client:
         for session in list(self.sessions):
             session.close()
         self.robots.close()
+        self.workers.close()
 
     async def _shut_down(self) -> None:
         tasks = [task for task in asyncio.all_tasks() if task.get_coro() in self._coroutines]

@@ -206,14 +206,14 @@ def needs_decoding(response: Response) -> bool:
 
 
 @lru_cache(maxsize=256)  # A server sends most lines with every answer.
-def _header(line: bytes) -> tuple[str, str]:
-    """A header's name in lower case and its value, or a status line's version and status."""
+def _header(line: bytes) -> tuple[str, str, bool]:
+    """A header's name in lower case and its value, or else, with True, a version and a status."""
     text = line.decode("latin-1")
     if text.startswith("HTTP/"):
         version, status = text.split()[:2]
-        return version, status
+        return version, status, True
     name, colon, value = text.partition(":")
-    return name.strip().lower() if colon else "", value.strip(" \t\r\n")
+    return name.strip().lower() if colon else "", value.strip(" \t\r\n"), False
 
 
 class _Transfer:
@@ -257,11 +257,15 @@ class _Transfer:
         if self._has_headers:
             return
         response, version = self._response, ""
-        for name, value in map(_header, self.lines):
-            if name[:5] == "HTTP/":  # A proxy's answer or 103 Early Hints may come first.
-                version, response.status, response.headers = name, int(value[:3]), {}
+        headers: dict[str, list[str]] = {}
+        for name, value, is_status_line in map(_header, self.lines):
+            if is_status_line:  # A proxy's answer or 103 Early Hints may come first.
+                version, response.status, headers = name, int(value[:3]), {}
+            elif name in headers:
+                headers[name].append(value)
             elif name:
-                response.headers.setdefault(name, []).append(value)
+                headers[name] = [value]
+        response.headers = headers
         length = response.header("content-length")
         codings = response.headers.get("transfer-encoding")
         self._length = int(length) if length.isdecimal() and len(length) < 19 else 0

@@ -48,7 +48,7 @@ def _call(client: Client, guard: Guard, response: Response, url: str) -> None:
             if not isinstance(chunk, _BYTES):
                 response.status = 0
                 raise _wrong_type(body)
-            response.add(chunk)
+            response.add(bytes(chunk))  # The caller may use its buffer again.
             if response.size > limits.document_bytes:
                 raise limits.refusal("document_bytes", "the document")
     except SitemapError:

@@ -44,7 +44,7 @@ class Host:
         self.is_resting = False
         self._last_refusal: SourceError | None = None
         self._slots, self._overall = asyncio.Semaphore(concurrency), overall
-        self._waiting: list[tuple[tuple[int, int], asyncio.Future[None]]] = []
+        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
         self.dispatcher: asyncio.Task[None] | None = None
         self._not_before = self._interval = self._slowed_at = 0.0
         self._refusals = self._answers = self._timeouts = 0
@@ -96,7 +96,7 @@ class Host:
     async def take_turn(self, rank: tuple[int, int]) -> None:
         """Wait until a request may be sent, the lowest rank first. Call `end_turn` afterwards."""
         granted = asyncio.get_running_loop().create_future()
-        heappush(self._waiting, (rank, granted))
+        heappush(self._waiting, (*rank, granted))
         if not self.dispatcher or self.dispatcher.done():
             self.dispatcher = asyncio.create_task(self._dispatch())
         try:
@@ -112,7 +112,7 @@ class Host:
         is_paced = self._pause() or self._not_before > monotonic()
         # Where nothing has to be waited for, the slots go straight to the next request.
         while self._waiting and not is_paced and not self._overall.locked():
-            if not (granted := heappop(self._waiting)[1]).cancelled():
+            if not (granted := heappop(self._waiting)[-1]).cancelled():
                 granted.set_result(None)
                 return
         self._slots.release()
@@ -125,7 +125,7 @@ class Host:
                 _log.debug("wait %.2f s for %s", wait, self.name)
                 await asyncio.sleep(wait)
             await self._overall.acquire()
-            if not self._waiting or (granted := heappop(self._waiting)[1]).cancelled():
+            if not self._waiting or (granted := heappop(self._waiting)[-1]).cancelled():
                 self._slots.release()
                 self._overall.release()
             else:

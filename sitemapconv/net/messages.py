@@ -2,10 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Future
-from io import BytesIO
 from math import inf
 from threading import RLock
-from typing import IO
+from typing import IO, Any, TypeVar
 from weakref import finalize
 
 from ..formats.encodings import charset_in
@@ -16,6 +15,8 @@ from ..values.streams import CHUNK
 
 #: A longer body waits on disk, so a slow reader costs no memory and trips no timeout.
 IN_MEMORY = 2**18
+# So does one that comes in tiny pieces, as each would take far more memory than its bytes.
+_MOST_PIECES = 1000
 
 
 class Request(Record, frozen=True):
@@ -65,7 +66,10 @@ class Response:
         #: How the body of a failed answer begins. It is no part of the response's own body.
         self.error_page = b""
         self.is_done = False
-        self._file: IO[bytes] = BytesIO()
+        #: The body is in these pieces, until it is long enough to need a file.
+        self._pieces: list[bytes] = []
+        self._file: IO[bytes] | None = None
+        self._is_closed = False
         self._lock = RLock()
         self._waiting: list[tuple[float, Future[None]]] = []
 
@@ -84,35 +88,49 @@ class Response:
             self.body_url, self.body_headers = self.final_url, self.headers
             if self.size and not self.is_done:
                 self._attempt += 1
-                self.size = self._file.truncate(0)
+                self.size, self._pieces = 0, []
+                if self._file:
+                    self._file.truncate(0)
 
     def add(self, data: bytes) -> None:
         """More of the body has come."""
         with self._lock:
             if self.is_done:
                 raise fetch_error("unreachable", "the download was stopped")
-            if self.size + len(data) > IN_MEMORY and isinstance(memory := self._file, BytesIO):
-                self._file = temporary_file()
-                finalize(self, self._file.close)
-                self._file.write(memory.getvalue())
-            self._file.seek(self.size)
-            self.size += self._file.write(data)
+            is_large = self.size + len(data) > IN_MEMORY or len(self._pieces) == _MOST_PIECES
+            if is_large and not self._file:
+                self._move_to_file()
+            if self._file:
+                self._file.seek(self.size)
+                self._file.write(data)
+            else:
+                self._pieces.append(data)
+            self.size += len(data)
             if self._waiting:
                 self._wake()
+
+    def _move_to_file(self) -> None:
+        file = temporary_file()
+        finalize(self, file.close)
+        file.writelines(self._pieces)
+        self._file, self._pieces = file, []
 
     def end(self, error: SitemapError | None = None) -> None:
         """No more will come. Only the first call counts."""
         with self._lock:
             if not self.is_done:
                 self.error, self.is_done = error, True
-                self._wake()
+                if self._waiting:
+                    self._wake()
 
     def close(self) -> None:
         """Free the body."""
         with self._lock:
             if not self.is_done:
                 self.end(fetch_error("unreachable", "the download was stopped"))
-            self._file.close()
+            self._is_closed, self._pieces = True, []
+            if self._file:
+                self._file.close()
 
     def copy_for(self, url: str) -> "Response":
         """A copy of a finished response, as the answer for a URL that leads to the same place."""
@@ -122,6 +140,15 @@ class Response:
         copy.add(self.read())
         copy.end(self.error)
         return copy
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A finished response can be sent to another process, without its request's functions."""
+        pieces = [self.read()] if self._file else self._pieces
+        return vars(self) | {"request": None, "_pieces": pieces, "_file": None, "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state
+        self.request, self._lock = Request(self.url), RLock()
 
     def _wake(self) -> None:
         for waiter in [w for w in self._waiting if self.is_done or w[0] <= self.size]:
@@ -140,10 +167,13 @@ class Response:
     def read(self, size: int = -1, start: int = 0) -> bytes:
         """Bytes of the body that have come already."""
         with self._lock:
-            if self._file.closed:
+            if self._is_closed:
                 raise fetch_error("unreachable", "the download was stopped")
-            self._file.seek(start)
-            return self._file.read(size)
+            if self._file:
+                self._file.seek(start)
+                return self._file.read(size)
+            self._pieces = [body := b"".join(self._pieces)]
+            return body[start:] if size < 0 else body[start : start + size]
 
     def head(self, size: int) -> bytes:
         """Wait for the first bytes. There are fewer if the response has ended or failed."""
@@ -167,3 +197,9 @@ class Response:
                 raise self.error
             elif is_done:
                 return
+
+
+_Result = TypeVar("_Result")
+#: Makes something of a finished response. It is called on the client's thread, where it must not
+#: wait for anything, or in a worker process, to which it is sent by pickle.
+Read = Callable[[Response], _Result]

@@ -1,7 +1,7 @@
 """The requests of one source. Its trust, headers, cookies and deadline are its own."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from math import inf
@@ -15,7 +15,7 @@ from .client import Client
 from .curl import CookieJar, Identity
 from .download import Download
 from .guard import Guard, origin_of
-from .messages import Request, Response
+from .messages import Read, Request, Response
 from .robots import RobotsFile
 
 Result = TypeVar("Result")
@@ -78,11 +78,11 @@ class Session:
         """The whole response, which the caller closes. A failure is its `error`."""
         return await self._fill(Response(request))
 
-    async def read(self, request: Request, read: Callable[[Response], Result]) -> Result:
+    async def read(self, request: Request, read: Read[Result]) -> Result:
         """What `read` makes of the whole response, which is then closed."""
         response = Response(request)
         try:
-            return read(await self._fill(response))
+            return await self.client.workers.read(read, await self._fill(response))
         finally:
             response.close()
 

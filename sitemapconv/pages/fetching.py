@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 from ..formats.webpage.page import PAGE_BYTES, is_html_type
 from ..net.address import Address
 from ..net.client import Client
-from ..net.messages import Request, Response
+from ..net.messages import Read, Request, Response
 from ..net.robots_gate import RobotsGate
 from ..net.robots_rules import Robots
 from ..net.session import Session
@@ -69,26 +69,22 @@ class Fetcher:
 
     def verdicts(self, items: Iterable[Item], total: int) -> Iterator[tuple[Item, Verdict]]:
         """Yield the items in order, each with its verdict. Googlebot's rules are obeyed too."""
-        live_address = self.client.mirrors.live_address
-
-        def verdict(_: Item, response: Response) -> Verdict:
-            return judge(response, page_of(response), datetime.now(UTC), live_address)
-
-        return self.each(verdict, items, total)
+        read = partial(_verdict, self.client.mirrors.live_address)
+        return self.each(lambda _: read, items, total)
 
     def each(
         self,
-        read: Callable[[Item, Response], Result],
+        read_for: Callable[[Item], Read[Result]],
         items: Iterable[Item],
         total: int,
         *,
         only_status: bool = False,
     ) -> Iterator[tuple[Item, Result]]:
-        """Yield the items in order, each with what `read` makes of its finished response."""
+        """Yield the items in order, each with what its `Read` makes of its response."""
         self.begin_round(total)
         waiting: deque[tuple[list[Item], Future[list[Result]]]] = deque()
         for batch in in_batches(items, _BATCH):
-            waiting.append((batch, self.start(read, batch, only_status=only_status)))
+            waiting.append((batch, self.start(read_for, batch, only_status=only_status)))
             if len(waiting) > 1:
                 batch, results = waiting.popleft()
                 yield from zip(batch, results.result())
@@ -102,20 +98,19 @@ class Fetcher:
 
     def start(
         self,
-        read: Callable[[Item, Response], Result],
+        read_for: Callable[[Item], Read[Result]],
         items: Sequence[Item],
         *,
         only_status: bool = False,
         follows_redirects: bool = True,
     ) -> Future[list[Result]]:
-        """Begin to fetch some pages. Only what `read` makes of each response is kept.
+        """Begin to fetch some pages. Only what each item's `Read` makes of its response is kept.
 
-        `read` is called on the client's thread, so it must not wait for anything. With
-        `only_status`, no body is read, and it does not matter what Googlebot may fetch.
+        With `only_status`, no body is read, and it does not matter what Googlebot may fetch.
         """
 
-        def read_and_count(item: Item, response: Response) -> Result:
-            result = read(item, response)
+        async def fetch(session: Session, request: Request, read: Read[Result]) -> Result:
+            result = await session.read(request, read)
             self.done += 1
             self._report()
             return result
@@ -130,7 +125,7 @@ class Fetcher:
                 gate=partial(self._gate.admit, session, not only_status),
                 follows_redirects=follows_redirects,
             )
-            fetches.append(partial(session.read, request, partial(read_and_count, item)))
+            fetches.append(partial(fetch, session, request, read_for(item)))
         return self.client.run_all(fetches)
 
     def close(self) -> None:
@@ -148,6 +143,10 @@ class Fetcher:
             named = self._named[source_number]
             self._sessions[source_number] = Session(self.client, named, keeps_cookies=False)
         return self._sessions[source_number]
+
+
+def _verdict(live_address: Callable[[str], str], response: Response) -> Verdict:
+    return judge(response, page_of(response), datetime.now(UTC), live_address)
 
 
 def _has_page(response: Response) -> bool:

@@ -1,8 +1,9 @@
 """`verify_redirects()`: whether each old URL of a map now leads where it should."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Literal, NamedTuple, Unpack, cast
 
 from msgspec.structs import asdict, astuple
@@ -182,16 +183,22 @@ def _new_pages(run: Run, checked: set[str]) -> Iterator[_Check]:
 
 def _faults(fetcher: Fetcher, checks: list[_Check]) -> list[RedirectFault]:
     """Request each URL. One that redirects rightly is requested again, with a parameter added."""
-    faults = dict(fetcher.each(_fault, checks, len(checks), only_status=True))
+    faults = dict(_judged(fetcher, _fault, checks))
     again = [
         check._replace(has_parameter=True)
         for check, fault in faults.items()
         if not fault and check.new and not is_same(check.old, check.new)
     ]
     if again:
-        for check, fault in fetcher.each(_query_fault, again, len(again), only_status=True):
+        for check, fault in _judged(fetcher, _query_fault, again):
             faults[check._replace(has_parameter=False)] = fault
     return [RedirectFault(check.old, check.new, *fault) for check, fault in faults.items() if fault]
+
+
+def _judged(
+    fetcher: Fetcher, judge: Callable[[_Check, Response], _Fault | None], checks: list[_Check]
+) -> Iterator[tuple[_Check, _Fault | None]]:
+    return fetcher.each(lambda check: partial(judge, check), checks, len(checks), only_status=True)
 
 
 def _query_fault(check: _Check, response: Response) -> _Fault | None:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from zlib import crc32
 
-from ...formats.webpage.page import is_html_type
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
+
+from ...formats.webpage.page import WebPage, is_html_type
 from ...model.entries import Record
 from ...model.errors import SitemapError
 from ...net.messages import Response
@@ -31,6 +33,8 @@ class Answer(Record, frozen=True):
     #: Where an HTTP redirect leads.
     location: str | None = None
     is_html: bool = False
+    #: The links that may be followed, as they are written. The verdict's page has none.
+    hrefs: tuple[str, ...] = ()
     #: The same for two pages that differ only in the tokens in their links. A page with faults is
     #: not given, and must not keep out its copy that has none, so its checksum is negative.
     checksum: int = 0
@@ -40,10 +44,10 @@ class Answer(Record, frozen=True):
 
 
 def read_answer(
-    response: Response,
     live_address: Callable[[str], str],
     signature: Signature | None,
     with_text: bool,
+    response: Response,
 ) -> Answer:
     """Judge a finished response, and read its links."""
     url, now = response.url, datetime.now(UTC)
@@ -53,14 +57,15 @@ def read_answer(
         verdict = judge(response, None, now, live_address)
         return Answer(verdict, response.error, last_failure(response), location)
     page = page_in(body, response, with_links=True)
-    verdict = judge(response, page, now, live_address)
+    verdict = judge(response, replace(page, links=(), related=()), now, live_address)
     has_type = "content-type" in response.headers
     if not is_html_type(response.headers) or not (has_type or b"<" in body):
         return Answer(verdict)
-    checksum = _checksum(_QUERY.sub(_without_tokens, body) if b"?" in body else body)
+    checksum = xxh3_64_intdigest(_QUERY.sub(_without_tokens, body) if b"?" in body else body)
     return Answer(
         verdict,
         is_html=True,
+        hrefs=_followable(page),
         checksum=-checksum if verdict.faults else checksum,
         text=_MARKUP.sub(b" ", body)[:_MOST_TEXT] if with_text else b"",
         signature=signature and signature(url, body),
@@ -71,5 +76,7 @@ def _without_tokens(query: re.Match[bytes]) -> bytes:
     return _TOKEN.sub(b"", query[0])
 
 
-def _checksum(data: bytes) -> int:
-    return len(data) << 32 | crc32(data)
+def _followable(page: WebPage) -> tuple[str, ...]:
+    if page.nofollow:
+        return ()
+    return tuple([link.href for link in page.links if not (link.rel and link.nofollow)])

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 
-from ...formats.webpage.page import WebPage
 from ...values.queries import is_tracking, split_query
 from ...values.urls import document_key, is_encoded, resolve, split_origin
 from ..scope import Scope
@@ -64,29 +64,27 @@ class Area:
             return None
         return self._without_visitor(url) if "?" in url or ";" in url or "(" in url else url
 
-    def links(self, page: WebPage) -> Iterator[str]:
+    def links(self, base: str | None, hrefs: Iterable[str]) -> Iterator[str]:
         """The URLs in the area that all of a page's links lead to."""
-        return filter(None, (self.place(_resolved(page.base or "", a.href)) for a in page.links))
+        return filter(None, (self.place(_resolved(base or "", href)) for href in hrefs))
 
-    def new_links(self, page: WebPage) -> Iterator[str]:
+    def new_links(self, base: str | None, hrefs: Iterable[str]) -> Iterator[str]:
         """The URLs in the area that a page's links lead to. Some that came before are left out."""
-        if page.nofollow or not page.base:
+        if not base:
             return
         known, root = self._known_hrefs, self.origin + "/"
         if len(known) > _MOST_REMEMBERED:
             known.clear()
-        has_own_base = page.base.startswith(root)
-        unknown = [link for link in page.links if not (has_own_base and link.href in known)]
-        for link in unknown:
-            href = link.href
-            if link.nofollow or href[0] == "#":
+        has_own_base = base.startswith(root)
+        for href in filterfalse(known.__contains__, hrefs) if has_own_base else hrefs:
+            if href[0] == "#":
                 continue
             is_from_root = has_own_base and href[0] == "/" and href[1:2] != "/"
             if is_from_root or href.startswith(("https://", "http://")):
                 known.add(href)
             url = self.origin + href if is_from_root else href
             if not is_encoded(url) or "/." in url:
-                url = _resolved(page.base, href)
+                url = _resolved(base, href)
             if placed := self.place(url):
                 yield placed
 

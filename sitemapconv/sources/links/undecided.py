@@ -26,11 +26,11 @@ class Undecided:
 
     def add_barren(self, visit: Visit, family: Family) -> None:
         """A barren page is a page unless its family turns out to be a trap."""
-        self._barren.add((family, visit.without_links()), size=1)
+        self._barren.add((family, visit), size=1)
 
     def add_respelled(self, visit: Visit) -> None:
         """A page that `is_respelled` is a page if its canonical only redirects back to it."""
-        self._respelled.add(visit.without_links(), size=1)
+        self._respelled.add(visit, size=1)
 
     def note_redirect(self, url: str, location: str) -> None:
         """Remember where a URL redirects."""

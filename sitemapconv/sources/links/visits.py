@@ -36,11 +36,6 @@ class Visit(Record, frozen=True):
     is_private: bool = False
     signature: object = None
 
-    def without_links(self) -> "Visit":
-        """The visit as it is stored."""
-        page = replace(self.verdict.page, links=(), related=())
-        return replace(self, verdict=replace(self.verdict, page=page))
-
 
 class CrawledSite:
     """The visits of one crawl. A redirect is stored as one hop, and given as its whole chain."""
@@ -57,8 +52,8 @@ class CrawledSite:
         self._database.execute("CREATE TABLE visits (url UNIQUE, visit)")
 
     def add(self, visit: Visit) -> None:
-        """Store a visit, without its page's links."""
-        stored = pickle.dumps(visit.without_links())
+        """Store a visit."""
+        stored = pickle.dumps(visit)
         self._database.execute("INSERT OR IGNORE INTO visits VALUES (?, ?)", (visit.url, stored))
 
     def holds(self, url: str) -> bool:

@@ -7,12 +7,13 @@ decision is therefore the same on each run of an unchanged site.
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from itertools import chain
 from math import inf
 
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.wording import counted, option, shown
-from ...net.messages import Response
+from ...net.messages import Read, Response
 from ...options import Settings
 from ...pages.fetching import Fetcher
 from ...pages.verdict import UNCHECKED
@@ -42,17 +43,18 @@ class Pages:
 
     def __init__(self, fetcher: Fetcher, signature: Signature | None) -> None:
         self.fetcher = fetcher
-        self._signature = signature
+        read = partial(read_answer, fetcher.client.mirrors.live_address, signature)
+        self._read, self._read_with_text = partial(read, False), partial(read, True)
 
     def start(
         self, targets: list[Target], needs_text: Callable[[Suspect | None], bool] = bool
     ) -> Future[list[Answer]]:
         """Begin to fetch some URLs."""
 
-        def read(target: Target, response: Response) -> Answer:
-            return self._read(response, needs_text(target.suspect))
+        def read_for(target: Target) -> Read[Answer]:
+            return self._read_with_text if needs_text(target.suspect) else self._read
 
-        return self.fetcher.start(read, targets, follows_redirects=False)
+        return self.fetcher.start(read_for, targets, follows_redirects=False)
 
     def answer(self, url: str) -> Answer:
         """Fetch one URL."""
@@ -60,19 +62,17 @@ class Pages:
 
     def answer_and_copy(self, url: str, named: str) -> tuple[Answer, Response]:
         """Fetch a URL that the address `named` has led to, and keep its response too."""
-
-        def read(_: Target, response: Response) -> tuple[Answer, Response]:
-            return self._read(response), response.copy_for(named)
-
-        return self.fetcher.start(read, [Target(url)], follows_redirects=False).result()[0]
+        read = partial(_answer_and_copy, self._read, named)
+        fetch = self.fetcher.start(lambda _: read, [Target(url)], follows_redirects=False)
+        return fetch.result()[0]
 
     def visit(self, url: str) -> Visit:
         """Fetch one URL that is no part of the walk."""
         return _visit(Target(url), self.answer(url))
 
-    def _read(self, response: Response, with_text: bool = False) -> Answer:
-        live_address = self.fetcher.client.mirrors.live_address
-        return read_answer(response, live_address, self._signature, with_text)
+
+def _answer_and_copy(read: Read[Answer], named: str, response: Response) -> tuple[Answer, Response]:
+    return read(response), response.copy_for(named)
 
 
 class Walk:
@@ -187,7 +187,8 @@ class Walk:
     def _new_links_at(self, url: str) -> list[str]:
         if not self._area.holds(url):
             return []
-        links = self._area.links(self._pages.answer(url).verdict.page)
+        answer = self._pages.answer(url)
+        links = self._area.links(answer.verdict.page.base, answer.hrefs)
         return [link for link in links if not self.frontier.has_seen(link)]
 
     def _take(self, target: Target, answer: Answer) -> list[Visit]:
@@ -240,7 +241,7 @@ class Walk:
     def _follow_links(self, target: Target, answer: Answer) -> bool:
         """Add a page's new links to the frontier, and say whether the page is barren."""
         page, frontier = answer.verdict.page, self.frontier
-        links = frontier.unseen(list(self._area.new_links(page)))
+        links = frontier.unseen(list(self._area.new_links(page.base, answer.hrefs)))
         # A refresh or a canonical says where this very page is, so it leads no deeper.
         own = filter(None, (page.refresh, *page.canonicals))
         moved = frontier.unseen(list(filter(None, map(self._area.place, own))))
