@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from lxml.etree import XMLSyntaxError
 
-from ...model.limits import DEFAULT_LIMITS, Limits
+from ...model.limits import Limits
 from ..context import Found
 from .batch import Batch
 from .extractor import SELECT_FROM, Extractor
@@ -19,6 +19,7 @@ from .parsing import Element
 from .references import mend_references
 from .scanner import Scanner
 from .tokens import CDATA, COMMENT, stretch_with
+from .unscanned import MOST_LINES, may_have_unclosed_cdata, most_unscanned_bytes
 
 BATCH_BYTES = 200_000
 # The selector learns a document's paths by walking its first batch. That is slow, so the batch is
@@ -29,21 +30,10 @@ _SMALLEST = 2**11
 _MANY = 100
 # The start of a record is held back, unscanned, until it is this long.
 _WAIT_UNTIL = 2**14
-# lxml's line numbers have an upper limit. Below it, an element that is added at the end of a batch
-# gives the batch's number of lines.
-MOST_LINES = 60_000
 _END_MARK = b"<_/>"
 _INSTRUCTION = rf"(?s){CDATA}|{COMMENT}|(?P<instruction><\?)".encode()
 _INSTRUCTION_START = re.compile(rb"\?(?<=<\?)")  # The "?" is rarer than the "<".
-_CDATA_END = re.compile(rb"\](?=\]>)")  # It is found in half the time that counting takes.
 _TAG_END = re.compile(rb"\s*>")
-
-
-def most_unscanned_bytes(limits: Limits) -> int:
-    """The most bytes that are sure to be within the limits, and can so be parsed unscanned."""
-    if limits.depth < DEFAULT_LIMITS.depth:  # libxml2 itself holds the depth to the default.
-        return 0
-    return min(limits.entry_bytes, len("<a/>") * limits.entry_elements)
 
 
 class Cutter:
@@ -212,14 +202,6 @@ class Cutter:
 
 def _may_hold_instruction(data: bytes) -> bool:
     return bool(_INSTRUCTION_START.search(data, *stretch_with(b"?", data)))
-
-
-def may_have_unclosed_cdata(data: bytes) -> bool:
-    """Whether a CDATA section may have lost its end, and swallowed the next."""
-    if data.find(b"]") < 0:
-        return False
-    starts = data.count(b"<![CDATA[")
-    return starts > 1 and starts != len(_CDATA_END.findall(data))
 
 
 def _offset_of(error: XMLSyntaxError, data: bytes, opener: int) -> int:

@@ -8,22 +8,24 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ...model.errors import FormatError, LimitError
 from ..context import Found, ReadContext
 from .batch import RECORD, Batch, with_base
 from .columns import Column
-from .cutter import Cutter
 from .dialect import DialectWithDetails, Inspector
 from .extractor import Extractor
 from .parsing import Element, split_tag, written_name
 from .pieces import ERROR_HTML, Piece
-from .records import PendingRecords, parse_alone
-from .scanner import Scanner
 from .scope import Scope
 from .small import has_plain_outline, is_channel, parse_small
 from .syntax import Syntax, Vocabulary
+
+if TYPE_CHECKING:  # A small document needs none of these.
+    from .cutter import Cutter
+    from .records import PendingRecords
+    from .scanner import Scanner
 
 # What server warnings and injected scripts leave between entries.
 _HTML = ("b", "br", "p", "script")
@@ -50,7 +52,9 @@ class XmlReader:
         self._unscanned = b""
 
     @cached_property
-    def _scanner(self) -> Scanner:
+    def _scanner(self) -> "Scanner":
+        from .scanner import Scanner
+
         scanner = Scanner(self._context, self._vocabulary)
         if self._unscanned and self._scope:
             scanner.skip_document(self._unscanned, self._scope)
@@ -58,7 +62,9 @@ class XmlReader:
         return scanner
 
     @cached_property
-    def _cutter(self) -> Cutter:
+    def _cutter(self) -> "Cutter":
+        from .cutter import Cutter
+
         return Cutter(self._scanner, self._context.settings.limits)
 
     def feed(self, data: bytes) -> Iterator[Found]:
@@ -131,6 +137,8 @@ class XmlReader:
                     dialect.read_detail(element, batch)
 
     def _read(self, data: bytes, final: bool) -> Iterator[Found]:
+        from .records import PendingRecords
+
         pending = PendingRecords()
         try:
             for piece in self._scanner.scan(data, final):
@@ -162,6 +170,8 @@ class XmlReader:
             yield pending.read(self._extractor)
 
     def _parse(self, piece: Piece, scope: Scope) -> tuple[bytes, Element] | None:
+        from .records import parse_alone
+
         return parse_alone(piece, scope, self._context, self._scanner.unparsed.saw_doctype)
 
     def _inspect(self, element: Element, line: int) -> None:
@@ -223,7 +233,7 @@ class XmlReader:
         self._scope = scope
         self._extractor = Extractor(context, scope, inspector)
 
-    def _record(self, piece: Piece, scope: Scope, pending: PendingRecords) -> None:
+    def _record(self, piece: Piece, scope: Scope, pending: "PendingRecords") -> None:
         if piece.syntax and not (piece.syntax.lone_records and b"xmlns" in piece.data[:200]):
             self._context.log.once("root-missing", piece.line)
         if re.fullmatch(rb"<[^<>]*[^/]>\s*", piece.data):  # A doubled or mistyped tag.

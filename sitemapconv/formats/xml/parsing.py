@@ -73,7 +73,7 @@ def _has_long_namespace(data: bytes, root: Element) -> bool:
     """The quickest tests come first. They skip the first tag, which was checked before."""
     first_tag = data.find(b"<", 1) if data.startswith(b"<?") else 0
     start = data.find(b">", first_tag)
-    is_quoted = max(data.find(b'"', start), data.find(b"'", start)) >= 0
+    is_quoted = data.find(b'"', start) >= 0 or data.find(b"'", start) >= 0
     if not is_quoted or (start := data.find(b"xmlns", start)) < 0:
         return False
     if not _LONG_DECLARATION.search(data, start):

@@ -7,12 +7,13 @@ from lxml.etree import XMLSyntaxError
 from ...model.errors import FormatError, LimitError
 from ...model.limits import Limits
 from ..context import Found, ReadContext
-from .cutter import BATCH_BYTES, MOST_LINES
+from .cutter import BATCH_BYTES
 from .extractor import SELECT_FROM, Extractor
 from .parsing import Element, parse
 from .pieces import Piece
 from .references import mend_references
 from .scope import CLOSER, Scope
+from .unscanned import MOST_LINES
 
 
 class _Repairs(list[tuple[int, str, object]]):

@@ -3,7 +3,6 @@
 import re
 
 from .syntax import FieldNames
-from .tokens import CDATA, COMMENT
 
 # It starts after the "&", as the "#" is far rarer and so quicker to search for.
 _REFERENCE = rb"#(?<=&#)(?:0*(?P<decimal>12[89]|1[3-5]\d)|[xX]0*(?P<hex>[89][0-9a-fA-F]));"
@@ -22,6 +21,8 @@ def mend_references(data: bytes, found: list[tuple[int, str, object]], names: Fi
     """
     if not has_windows_reference(data):
         return data
+    from .tokens import CDATA, COMMENT
+
     line = 1
     at = 0
 

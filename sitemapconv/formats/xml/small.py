@@ -10,12 +10,12 @@ from lxml.etree import PI, XMLSyntaxError, XPath
 from ...model.entries import Record
 from ...model.limits import Limits
 from ...model.namespaces import XML_BASE
-from .cutter import MOST_LINES, may_have_unclosed_cdata, most_unscanned_bytes
 from .extractor import has_own_text, inner_bounds
 from .parsing import LONGEST_NAMESPACE, Element, parse, split_tag
 from .pieces import ERROR_HTML, VOID
 from .references import has_windows_reference
 from .syntax import Syntax, Vocabulary
+from .unscanned import MOST_LINES, may_have_unclosed_cdata, most_unscanned_bytes
 
 # A larger sitemap is quicker to read in batches, whose columns are selected and not walked.
 _LARGEST_SITEMAP = 2**14

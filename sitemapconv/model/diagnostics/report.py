@@ -109,7 +109,7 @@ class Report:
             for sentence in lost:
                 self._on_problem(Problem("field-lost", sentence, "dropped"))
             return
-        problems = self.problems.sentences(LOSING)
+        problems = self.problems.sentences(LOSING) if self.problems.counts else []
         if len(problems) > _MOST_IN_A_WARNING:
             problems[_MOST_IN_A_WARNING:] = ["the report has the other problems"]
         if found := problems + lost:

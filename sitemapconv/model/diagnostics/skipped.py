@@ -7,7 +7,7 @@ from .catalogue import Diagnostic
 
 # This is a stored format, not a message: snapshots have it in the `error` of an "unread" row, so
 # it must never be reworded.
-_STORED = re.compile(r"([\d,]{1,20}) \w+ skipped \(checksum of their URLs: ([\da-f]{16})\)")
+_STORED = r"([\d,]{1,20}) \w+ skipped \(checksum of their URLs: ([\da-f]{16})\)"
 
 
 class Skipped(NamedTuple):
@@ -37,6 +37,6 @@ class Skipped(NamedTuple):
     @classmethod
     def decode(cls, stored: str) -> Self | None:
         """What `encode` stored, if it has a checksum."""
-        if not (match := _STORED.fullmatch(stored)):
+        if not (match := re.fullmatch(_STORED, stored)):
             return None
         return cls(int(match[1].replace(",", "") or 0), int(match[2], 16))
