@@ -21,7 +21,7 @@ import zipfile
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from time import monotonic
+from time import monotonic, process_time
 
 from helpers import DATA, SAMPLES, E, chunked, converted, pages, written
 from lxml import etree
@@ -275,8 +275,8 @@ def one_reader(seconds, reader):
     """Count the kinds of failure. After a crash or a hang, the file `last` holds the input."""
     folder, choose = Path(tempfile.mkdtemp(prefix=f"fuzz-{reader}-")), random.Random()
     print(f"{reader}: inputs are saved in {folder}", flush=True)
-    runs, usable, failures, end = 0, 0, set(), monotonic() + seconds
-    while monotonic() < end:
+    runs, usable, failures, end = 0, 0, set(), process_time() + seconds
+    while process_time() < end:  # A busy machine must not shorten the run.
         (folder / "last").write_bytes(data := mutate_for(reader, choose))
         faulthandler.dump_traceback_later(60, exit=True, file=sys.__stderr__)
         runs += 1

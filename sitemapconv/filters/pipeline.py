@@ -14,9 +14,6 @@ from ..model.wording import counted
 from ..options import FilterOptions, SortKey
 from ..parse.events import Entries, Event, Work
 from ..values.patterns import comma_separated
-from .by_date import DateFilter
-from .by_pattern import PatternFilter
-from .drop import FieldDropper
 from .step import Counted, Lost, Step, through
 
 _SORT_KEYS = (None, *get_args(SortKey))
@@ -104,17 +101,24 @@ class Filters:
 
 def _choosing_steps(options: FilterOptions) -> list[Step]:
     steps: list[Step] = []
-    if options["include"]:
-        steps.append(PatternFilter("include", options["include"]))
-    if options["exclude"]:
-        steps.append(PatternFilter("exclude", options["exclude"]))
+    for keyword in "include", "exclude":
+        if options[keyword]:
+            from .by_pattern import PatternFilter
+
+            steps.append(PatternFilter(keyword, options[keyword]))
     if options["since"] is not None or options["until"] is not None:
+        from .by_date import DateFilter
+
         steps.append(DateFilter(options["since"], options["until"]))
     return steps
 
 
 def _shaping_steps(dropped: frozenset[str], cleans_html: bool) -> list[Step]:
-    steps: list[Step] = [FieldDropper(dropped)] if dropped else []
+    steps: list[Step] = []
+    if dropped:
+        from .drop import FieldDropper
+
+        steps.append(FieldDropper(dropped))
     if cleans_html:
         from .clean_html import HtmlCleaner
 
