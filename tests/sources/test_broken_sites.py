@@ -5,7 +5,7 @@ import json
 import random
 
 import pytest
-from helpers import E, index, item, pages, rss
+from helpers import E, Read, index, item, pages, rss
 from server import HTML, broken, raw, redirect, reply
 
 from sitemapconv.cli import app
@@ -96,3 +96,9 @@ def test_a_broken_site_never_passes_for_a_changed_one(site, folder, command, see
     else:
         assert status in (2, 3) and snapshot.read_bytes() == before
         assert {row["loc"] for row in rows(folder / "site.partial.jsonl") if "loc" in row} <= truth
+
+
+def test_a_download_that_breaks_in_the_root_tag_has_no_text_before_the_document(site):
+    site.routes = {"/sitemap.xml": broken(pages("a"), after=70), "/whole.xml": pages("b")}
+    read = Read([f"{site.url}/sitemap.xml", f"{site.url}/whole.xml"], retries=0)
+    assert [problem.code for problem in read.problems] == ["unreadable"]

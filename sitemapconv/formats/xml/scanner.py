@@ -130,7 +130,7 @@ class Scanner:
             self._context.log.problem("truncated", last, f"it ends {where}")
         elif rest[1:] and outline.scope and (b"<" + outline.scope.syntax.record).startswith(rest):
             self._context.log.problem("truncated", last, "it ends inside an entry")
-        elif rest:
+        elif rest and outline.scope:  # Without any root, the document fails as a whole.
             outline.text(start, end)
 
     # Limits
