@@ -394,6 +394,7 @@ class WatchOptions(
     DecodeOptions,
     NetworkOptions,
     LimitOptions,
+    LinkOptions,
     SitemapsOptions,
     ChoiceOptions,
     SinceOptions,

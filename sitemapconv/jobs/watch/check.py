@@ -13,6 +13,7 @@ from ...formats.detect import no_table_for_where
 from ...model.diagnostics.outcomes import SiteOutcome
 from ...model.diagnostics.report import Report
 from ...model.errors import FormatError, LimitError, SitemapError, SourceError, fetch_error, kind_of
+from ...model.wording import option
 from ...net.address import Address
 from ...net.messages import Response
 from ...net.robots import RobotsFile
@@ -49,6 +50,7 @@ class SiteCheck:
         report: Report,
     ) -> None:
         self._url = site.url
+        self._address = address
         self._origin = split_origin(site.url)[0]
         self._scope = Scope(site.url)
         self._state = state
@@ -56,20 +58,48 @@ class SiteCheck:
         self._record = SiteRecord(site, state, report, options["limits"].documents)
         self._cache = SiteCache(self._record.rows)
         options = options | {"sitemaps": ()}  # That option filters only the output.
-        self._crawl = Crawl(scheduler, options, address, cache=self._cache, seconds=SITE_SECONDS)
+        cache = None if options["crawl"] else self._cache
+        self._crawl = Crawl(scheduler, options, address, cache=cache, seconds=SITE_SECONDS)
         self._host = scheduler.client.host_of(site.url)
 
     def run(self) -> SiteOutcome:
         """Read the site, and store its pages, its changes and its result together."""
         with closing(self._crawl):
             if not self._host.is_resting:
-                if is_search_due := self._record.is_search_due:
-                    self._search()
-                self._read_known_roots()
-                if not is_search_due and self._record.may_have_moved:
-                    self._search()
+                self._read()
         self._state.write(self._store)
         return self._outcome()
+
+    def _read(self) -> None:
+        record, follows_links = self._record, self._crawl.options["crawl"]
+        # The two ways find different pages, so a switch would look like a change in the site.
+        if record.roots and (record.links in record.roots) != follows_links:
+            way = "without" if follows_links else "with"
+            reason = f"this state file watches it {way} {option('crawl=True')}"
+            record.errors[self._url] = SourceError(f"{reason}; keep to that, or use another file")
+        elif follows_links:
+            self._follow_links()
+        else:
+            self._read_sitemaps()
+
+    def _follow_links(self) -> None:
+        from .links import LinkedPages
+
+        record = self._record
+        record.roots = [record.links]
+        row = record.row(record.links, None)
+        with closing(LinkedPages()) as pages:
+            pages.find(self._address, self._crawl)
+            error = record.stage(row, pages.events())
+        if error := record.conclude(row, None, error)[1]:
+            record.errors[row.url] = error
+
+    def _read_sitemaps(self) -> None:
+        if is_search_due := self._record.is_search_due:
+            self._search()
+        self._read_known_roots()
+        if not is_search_due and self._record.may_have_moved:
+            self._search()
 
     def _outcome(self) -> SiteOutcome:
         record = self._record

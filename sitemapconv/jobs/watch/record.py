@@ -18,7 +18,7 @@ from . import validators
 from .disappearance import MASS, end_outage, find_outages
 from .pages import Update
 from .staging import Staging
-from .state import SitemapRow, SiteRow, State, is_a_week_ago, timestamp
+from .state import LINKS, SitemapRow, SiteRow, State, is_a_week_ago, timestamp
 
 
 class SiteRecord:
@@ -32,6 +32,7 @@ class SiteRecord:
         self._stored = state.sitemaps(site)
         self.rows = {url: replace(row) for url, row in self._stored.items()}
         self.robots = split_origin(site.url)[0] + "/robots.txt"
+        self.links = site.url + LINKS
         #: The documents that a run starts from, and when they were last searched for.
         self.roots = site.roots.splitlines()
         self.searched = site.searched
@@ -90,7 +91,7 @@ class SiteRecord:
             for below in self._listed_rows([row.url]).values():
                 below.missing_since = row.absent_since
             self._empty(row)
-        if is_absent and (is_robots or (is_gone and row.url != self.site.url)):
+        if is_absent and (is_robots or (is_gone and row.url not in (self.site.url, self.links))):
             error = None
         row.failing_since = (row.failing_since or timestamp()) if error else None
         # The children of an index that is out of reach are left alone, and keep their pages.
@@ -146,7 +147,10 @@ class SiteRecord:
             reasons[site.url] = "none of its sitemaps is there"
         if not reasons and not site.baseline:
             reasons[site.url] = "it lists no pages; the first run that finds some is the baseline"
-        lines = [why if url == site.url else f"{url}: {why}" for url, why in reasons.items()]
+        lines = [
+            why if url in (site.url, self.links) else f"{url}: {why}"
+            for url, why in reasons.items()
+        ]
         if first_reason:
             lines.insert(0, first_reason)
         more = f" (and {len(lines) - 1:,} more)" if len(lines) > 1 else ""

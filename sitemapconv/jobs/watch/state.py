@@ -20,6 +20,8 @@ VERSION = 2
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 #: The condition for a row of `pages` that its sitemap lists, or may list in a skipped entry.
 IS_LISTED = "(coalesce(status, 'skipped') = 'skipped')"
+#: A crawl is stored as one document, whose URL is the site's with this ending.
+LINKS = "#links"
 _LOCK_SECONDS = 5
 Result = TypeVar("Result")
 

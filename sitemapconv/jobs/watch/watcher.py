@@ -22,6 +22,7 @@ from ...net.checks import check_fetch_options, check_headers
 from ...net.guard import origin_of
 from ...options import Settings, WatchOptions, settings_of, with_options
 from ...parse.parser import check_parse_options
+from ...sources.links.options import check_link_options
 from ...sources.named import refuse_frame
 from ...sources.scheduler import Scheduler
 from ...values.dates import is_date_only
@@ -45,6 +46,7 @@ class Watch:
     ) -> None:
         check_parse_options(None, options)
         check_fetch_options(options)
+        check_link_options(options)
         self._path = path
         self._is_history = history
         self._options = options
