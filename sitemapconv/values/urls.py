@@ -30,6 +30,8 @@ _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff \t\r\n\xa0"
 
 # Patterns that clean input never needs are compiled on first use, by the `re` module's cache.
 _DAMAGE = r"[\x00-\x1f\x7f-\x9f\ufffd\ud800-\udfff\ufffe\uffff]|\s(?i:https?|ftp)://|</|<!\["
+_PLAIN_ORIGIN = r"(?a)https?://[\w.:-]+(?![^/?#])"
+_PLAIN_PATH = r"(?a)(?:/[\w%~-][\w%~.-]*+)++/?"
 _OTHER_SCHEME = (
     r"(?!(?i:https?|ftp|file|javascript|vbscript|data):)[A-Za-z][\w+.-]*://[\w.-]+(?:[:/?#]|\Z)"
 )
@@ -104,8 +106,13 @@ def clean_url(
 
 def resolve(base: str, reference: str) -> str:
     """RFC 3986 resolution. A reference that cannot be resolved comes back as it is."""
+    if len(base) > _LONGEST_BASE:
+        return reference
+    # Most references are a plain path from the root, which takes urljoin five times as long.
+    if re.fullmatch(_PLAIN_PATH, reference) and (origin := re.match(_PLAIN_ORIGIN, base)):
+        return origin[0] + reference
     try:
-        return urljoin(base, reference) if len(base) <= _LONGEST_BASE else reference
+        return urljoin(base, reference)
     except ValueError:
         return reference
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 from random import Random
+from shutil import rmtree
 
 from measure import heading, process, row, shown
 
@@ -55,9 +56,14 @@ def main(count):
             jobs = {"--crawl": [*OURS, site, "--crawl", "-o", found]}
             if is_timed:
                 flags = ["--recursive", "--level=0", "--max-threads=8", "--no-proxy"]
-                jobs["wget2"] = ["wget2", "--quiet", *flags, "--output-document", os.devnull, site]
+                wget2 = ["wget2", "--quiet", *flags, site]
+                jobs["wget2, keeping nothing"] = [*wget2, "--output-document", os.devnull]
+                jobs["wget2, saving the pages"] = [*wget2, "--directory-prefix", "saved"]
             rounds = range(ROUNDS if is_timed else 1)
-            results = [[process(job, cwd=folder) for job in jobs.values()] for _ in rounds]
+            results = []
+            for _ in rounds:
+                results.append([process(job, cwd=folder) for job in jobs.values()])
+                rmtree(folder / "saved", ignore_errors=True)
             assert len(found.read_text().splitlines()) == count + 2
     title = f"{count:,} pages of {'47' if is_timed else '4'} kB with {LINKS} links, 8 connections"
     heading(title, "Command", "Time", "Peak memory")
