@@ -128,7 +128,7 @@ class WorkerOptions(TypedDict, total=False):
 
     jobs: Annotated[
         int | None,
-        Help("Processes that parse sitemaps and pages. With 0, they start where they gain."),
+        Help("Processes that parse sitemaps and pages. With 0, they start if they save time."),
     ]
 
 

@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -126,6 +127,18 @@ def converted(source, format, **options):
     out = io.BytesIO()
     report = sitemapconv.convert(source, out, format, **options)
     return out.getvalue(), report
+
+
+def running_workers():
+    """The worker processes that this one has started, and has not yet waited for."""
+    import psutil
+
+    def is_worker(child):
+        with suppress(psutil.Error):
+            is_fork = child.status() == "zombie" or child.cmdline() == psutil.Process().cmdline()
+            return is_fork or "sitemapconv.values" in " ".join(child.cmdline())
+
+    return list(filter(is_worker, psutil.Process().children()))
 
 
 def run(*arguments, input=b"", env=None, **settings):

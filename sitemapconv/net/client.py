@@ -70,6 +70,11 @@ class Client:
         sharing = max(len(self.sessions), self._sources_at_once(), 1)
         return max(self._most_at_once // sharing, 1)
 
+    @property
+    def fair_share_of_pages(self) -> int:
+        """The same for pages. Only crawls compete, as other pages are fetched site after site."""
+        return max(self._most_at_once // max(self._sources_at_once(), 1), 1)
+
     def run(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:
         """Run a coroutine on the client's thread. Closing the client cancels it."""
         with self._lock:

@@ -207,7 +207,10 @@ def needs_decoding(response: Response) -> bool:
 
 @lru_cache(maxsize=256)  # A server sends most lines with every answer.
 def _header(line: bytes) -> tuple[str, str, bool]:
-    """A header's name in lower case and its value, or else, with True, a version and a status."""
+    """Split a line, and say whether it is a status line.
+
+    A header gives its name in lower case and its value. A status line gives its version and status.
+    """
     text = line.decode("latin-1")
     if text.startswith("HTTP/"):
         version, status = text.split()[:2]

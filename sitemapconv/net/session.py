@@ -1,9 +1,8 @@
 """The requests of one source. Its trust, headers, cookies and deadline are its own."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from math import inf
 from threading import RLock
 from time import monotonic
@@ -17,6 +16,7 @@ from .download import Download
 from .guard import Guard, origin_of
 from .messages import Read, Request, Response
 from .robots import RobotsFile
+from .share import Share
 
 Result = TypeVar("Result")
 
@@ -51,8 +51,8 @@ class Session:
         self._excludes_waits = bool(seconds and not options["max_time"])
         self._sent: dict[Response, Future[Response]] = {}
         self._lock = RLock()
-        self._under_way = 0
-        self._has_room = asyncio.Condition()
+        self._documents = Share(lambda: client.fair_share)
+        self._pages = Share(lambda: client.fair_share_of_pages)
         self._is_closed = False
         client.sessions.add(self)
 
@@ -82,7 +82,9 @@ class Session:
         """What `read` makes of the whole response, which is then closed."""
         response = Response(request)
         try:
-            return await self.client.workers.read(read, await self._fill(response))
+            async with self._pages:
+                await self._fill(response)
+            return await self.client.workers.read(read, response)
         finally:
             response.close()
 
@@ -125,7 +127,7 @@ class Session:
         return None
 
     async def _fill_within_share(self, response: Response) -> Response:
-        async with self._room():
+        async with self._documents:
             return await self._fill(response)
 
     async def _fill(self, response: Response) -> Response:
@@ -134,15 +136,3 @@ class Session:
                 self._deadline += self.client.host_of(response.url).crawl_delay
         await Download(self.client, self.identity, response, self._deadline).run()
         return response
-
-    @asynccontextmanager
-    async def _room(self) -> AsyncIterator[None]:
-        async with self._has_room:
-            await self._has_room.wait_for(lambda: self._under_way < self.client.fair_share)
-            self._under_way += 1
-        try:
-            yield
-        finally:
-            self._under_way -= 1
-            async with self._has_room:
-                self._has_room.notify_all()

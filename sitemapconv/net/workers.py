@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 # This process cannot fetch fast enough to keep more of them busy.
 _MOST_WORKERS = 2
-# Workers repay their start once reading has taken so long, and so much of the time meanwhile.
+# Whenever reading adds up to so many seconds, workers start if it took this share of the time.
 _ENOUGH_SECONDS = 0.04
 _ENOUGH_SHARE = 0.2
 # While the workers have so many bytes to read, further responses are read here.

@@ -1,17 +1,31 @@
-"""A worker process, which does tasks for this one and ends with it."""
+"""A worker process, which does tasks for this one and ends with it.
+
+`multiprocessing` is not used. Where it cannot fork, it runs the caller's script again in each
+process, and imports modules from the working folder, which may hold anyone's files.
+"""
 
 import gc
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from importlib import import_module
-from multiprocessing import current_process, get_context, parent_process
-from multiprocessing.connection import Connection, wait
-from typing import Any
+from functools import partial
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO, Any
 
 from ..model.wording import names_flags, naming_flags
+
+# What a new interpreter runs. The first thing that it is sent is its `_Life`.
+_PROGRAM = """
+import pickle, sys
+sys.path[:] = sys.argv[1:]
+pickle.load(sys.stdin.buffer)(sys.stdin.buffer, sys.stdout.buffer)
+"""
+_PIPE_BYTES = 2**20
+#: Is given the pipe of tasks and the pipe of results, and serves until one of them breaks.
+_Life = Callable[[IO[bytes], IO[bytes]], None]
 
 
 class WorkerProcess:
@@ -22,44 +36,102 @@ class WorkerProcess:
 
     def __init__(self, function: Callable[..., object]) -> None:
         """Raises `OSError` if no process can be started."""
-        if current_process().daemon:  # Such as a process of the caller's own pool.
-            raise ChildProcessError("a daemonic process cannot start others")
-        context: Any = get_context(method := _start_method())
-        self._pipe, theirs = context.Pipe()
-        arguments = theirs, function, names_flags()
-        self._process = context.Process(target=_serve, args=arguments, daemon=True)
-        with _undisturbed(method):
-            self._process.start()
-        theirs.close()
+        life = partial(_serve, function, names_flags())
+        self._process = _Fork(life) if _may_fork() else _new_interpreter(life)
+        assert self._process.stdin and self._process.stdout
+        self._tasks, self._results = self._process.stdin, self._process.stdout
 
     def send(self, *arguments: object) -> None:
         """Give it a task."""
-        self._pipe.send(arguments)
+        _write(self._tasks, pickle.dumps(arguments))
 
     def receive(self) -> Any:
         """Wait for the result of the oldest task."""
         try:
-            return self._pipe.recv()
-        except EOFError:
+            return pickle.load(self._results)
+        except (EOFError, pickle.UnpicklingError):
             raise ChildProcessError("the worker process has died") from None
 
     def kill(self) -> None:
-        """Stop it at once, which wakes a thread that waits for it. Any thread may call this."""
+        """Stop it at once, which wakes a thread that waits for it."""
         self._process.kill()
 
     def end(self) -> None:
         """Stop it, and free what it holds."""
-        self.kill()
-        self._process.join()
-        self._pipe.close()
+        with suppress(OSError):
+            self._process.kill()
+            self._process.wait()
+        for pipe in self._tasks, self._results:
+            with suppress(OSError):
+                pipe.close()
 
 
-def _start_method() -> str:
+def _serve(
+    function: Callable[..., object], flags: bool, tasks: IO[bytes], results: IO[bytes]
+) -> None:
+    """A worker's life. It ends in silence at any error, and so when its parent has gone."""
+    gc.freeze()
+    gc.enable()
+    gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
+    with suppress(Exception), naming_flags() if flags else nullcontext():
+        while True:
+            _write(results, pickle.dumps(function(*pickle.load(tasks))))
+
+
+def _write(pipe: IO[bytes], data: bytes) -> None:
+    pipe.write(data)
+    pipe.flush()
+
+
+def _new_interpreter(life: _Life) -> "Popen[bytes]":
+    if not sys.executable or hasattr(sys, "frozen"):
+        raise ChildProcessError("this program has no Python to start")
+    first_message = pickle.dumps(life)
+    # With -P, it imports nothing from the working folder unless this process does.
+    command = [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)]
+    process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE_BYTES)
+    assert process.stdin
+    with suppress(OSError):  # Its first task will show that it has died.
+        _write(process.stdin, first_message)
+    return process
+
+
+def _may_fork() -> bool:
     """Forking spares each worker a tenth of a second, but is safe only without other threads."""
     with suppress(OSError):
-        if sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1:
-            return "fork"
-    return "spawn"
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
+    return False
+
+
+class _Fork:
+    """A copy of this process that serves. It has as much of `Popen` as a worker needs."""
+
+    def __init__(self, life: _Life) -> None:
+        their_tasks, our_tasks = os.pipe()
+        our_results, their_results = os.pipe()
+        self.stdin, self.stdout = os.fdopen(our_tasks, "wb"), os.fdopen(our_results, "rb")
+        with open(their_tasks, "rb") as tasks, open(their_results, "wb") as results, _undisturbed():
+            self._id = os.fork()
+            if not self._id:
+                try:
+                    self._live(partial(life, tasks, results))
+                finally:
+                    os._exit(0)
+
+    def _live(self, serve: Callable[[], None]) -> None:
+        self.stdin.close()
+        self.stdout.close()
+        # The caller's handlers are kept alive, as freeing one could close a file that it holds.
+        _handlers = [signal.signal(number, signal.SIG_DFL) for number in _handled_signals()]
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        serve()
+
+    def kill(self) -> None:
+        os.kill(self._id, signal.SIGKILL)
+
+    def wait(self) -> None:
+        os.waitpid(self._id, 0)
 
 
 def _handled_signals() -> list[int]:
@@ -67,39 +139,17 @@ def _handled_signals() -> list[int]:
 
 
 @contextmanager
-def _undisturbed(method: str) -> Iterator[None]:
-    """Hold back signals and the garbage collector. A process started meanwhile inherits that.
+def _undisturbed() -> Iterator[None]:
+    """Hold back signals and the garbage collector. A fork that is made meanwhile inherits that.
 
-    Either could run the caller's code in a fork, which would then flush the caller's files again.
+    Either could run the caller's code in the fork, which would then flush the caller's files again.
     """
-    if sys.platform == "win32":
-        yield
-        return
-    if method == "spawn":  # Its helper process would undo the block by starting.
-        import_module("multiprocessing.resource_tracker").ensure_running()
-    stops_collecting = method == "fork" and gc.isenabled()
+    was_collecting = gc.isenabled()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *_handled_signals()])
-    if stops_collecting:
-        gc.disable()
+    gc.disable()
     try:
         yield
     finally:
-        if stops_collecting:
+        if was_collecting:
             gc.enable()
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _serve(pipe: Connection, function: Callable[..., object], flags: bool) -> None:
-    """A worker's life. It ends when its parent does, or in silence at any error."""
-    # The caller's handlers are kept alive, because freeing one could close a file that it holds.
-    _handlers = [signal.signal(number, signal.SIG_DFL) for number in _handled_signals()]
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
-    if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    gc.freeze()
-    gc.enable()
-    gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
-    parent: Any = parent_process()
-    with suppress(Exception), naming_flags() if flags else nullcontext():
-        while parent.sentinel not in wait([pipe, parent.sentinel]):
-            pipe.send(function(*pipe.recv()))

@@ -1,15 +1,16 @@
 """Worker processes that read pages change nothing but the time."""
 
-import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 import tracemalloc
 
+import psutil
 import pytest
-from helpers import COMMAND, converted, urlset
+from helpers import COMMAND, converted, running_workers, urlset
 from server import redirect, reply
 
 import sitemapconv
@@ -108,7 +109,7 @@ def test_the_result_is_the_same(shop, spy, job, option):
     hold_until_ready(shop, spy)
     assert job(shop, jobs=2, **{option: True}) == alone
     assert spy.delivered > COUNT // 2
-    assert not multiprocessing.active_children()
+    assert not running_workers()
     assert "sitemapconv-worker" not in [thread.name for thread in threading.enumerate()]
 
 
@@ -154,6 +155,28 @@ def test_ctrl_c_is_silent_while_a_worker_starts_or_waits(shop, after):
         # The pipes close only when the workers have ended too.
         assert command.communicate()[1] == b"" and command.returncode == 130
     is_over.set()
+
+
+def test_a_worker_runs_neither_the_callers_script_nor_a_file_in_the_working_folder(shop, folder):
+    (folder / "bin").mkdir()
+    for module in "signal", "pickle", "sitemapconv":
+        (folder / f"{module}.py").write_text("open('log', 'a').write('a stray module')")
+    (folder / "bin/script.py").write_text(
+        "import sitemapconv, sys\n"
+        "open('log', 'a').write('the script')\n"
+        "sitemapconv.convert(sys.argv[1], 'out.txt', crawl=True, jobs=2, delay=0.01)\n"
+    )
+    done = subprocess.run([sys.executable, "bin/script.py", shop.url], capture_output=True)
+    assert (done.returncode, done.stderr, (folder / "log").read_text()) == (0, b"", "the script")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="counts file descriptors")
+def test_workers_leave_no_open_file(shop):
+    entries(shop, crawl=True, jobs=2)
+    before = psutil.Process().num_fds()
+    for _ in range(10):
+        entries(shop, crawl=True, jobs=2)
+    assert psutil.Process().num_fds() < before + 20
 
 
 def test_a_body_in_tiny_pieces_takes_little_memory():

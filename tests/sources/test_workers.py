@@ -1,7 +1,6 @@
 """Worker processes change nothing but the time."""
 
 import gzip
-import multiprocessing
 import os
 import pickle
 import re
@@ -11,7 +10,7 @@ import sys
 import time
 
 import pytest
-from helpers import COMMAND, SAMPLES, E, converted, index, pages, run, url, urlset
+from helpers import COMMAND, SAMPLES, E, converted, index, pages, run, running_workers, url, urlset
 from msgspec.structs import asdict
 
 import sitemapconv
@@ -64,7 +63,7 @@ def test_a_conversion_is_the_same(source, format, delivered, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     (one, first), (many, second) = (converted(source, format, jobs=jobs) for jobs in (None, 2))
     assert one == many and first.as_dict() == second.as_dict()
-    assert delivered and not multiprocessing.active_children()
+    assert delivered and not running_workers()
 
 
 def test_statistics_findings_and_changes_are_the_same(source, delivered):
@@ -152,11 +151,13 @@ def test_only_documents_that_repay_the_handover_go_to_workers(folder, delivered,
 
 
 def test_the_death_of_a_worker_loses_nothing(source):
+    killed = []
+
     def kill(*_):
-        for child in multiprocessing.active_children():
-            child.kill()
+        killed.extend(child.kill() for child in running_workers())
 
     assert converted(source, "txt", jobs=2, on_progress=kill)[0] == converted(source, "txt")[0]
+    assert killed
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
@@ -179,7 +180,7 @@ def test_ctrl_c_leaves_no_process_and_no_file(folder):
 
 
 SCRIPT = """
-import gc, io, multiprocessing, os, signal, sitemapconv
+import gc, io, multiprocessing, os, psutil, signal, sitemapconv
 
 def convert(**options):
     return sitemapconv.convert("index.xml", io.BytesIO(), "txt", jobs=2, **options).entries
@@ -195,10 +196,9 @@ file = unflushed()
 signal.signal(signal.SIGTERM, lambda *_, file=file: file.flush())
 del file
 def end_workers(*_):
-    for child in multiprocessing.active_children():
+    for child in psutil.Process().children():
         child.terminate()
-        child.join(5)
-        assert not child.is_alive()
+        child.wait(5)
 assert convert(on_progress=end_workers) == 18000
 signal.raise_signal(signal.SIGTERM)
 """,

@@ -1,11 +1,16 @@
 """`watch` with `crawl`."""
 
+import time
+
 import pytest
 from helpers import run, urlset
-from server import reply
+from server import redirect, reply, stall
 from watched import Run, pass_days, sql
 
 from sitemapconv import OptionError
+from sitemapconv.jobs.watch import waits, watcher
+
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def page(*links, title="A page", date="2024-05-01"):
@@ -16,7 +21,12 @@ def page(*links, title="A page", date="2024-05-01"):
 
 @pytest.fixture
 def shop(site):
-    site.routes = {"/": page("a", "b"), "/a": page("deep"), "/b": page(), "/deep": page("")}
+    site.routes = {
+        "/": page("a", "b", title="Home"),
+        "/a": page("deep", title="A"),
+        "/b": page(title="B"),
+        "/deep": page("", title="Deep"),
+    }
     return site
 
 
@@ -31,10 +41,11 @@ def test_added_removed_and_changed_pages(shop):
     assert (first, first.error, first.watch.baselines) == ([], None, [shop.url])
     assert crawled(shop) == []
     shop.routes |= {
-        "/": page("a", "new"),
+        "/": page("a", "new", title="Home"),
+        "/b": reply(status=404),
         "/new": page("a"),
         "/a": page("deep", title="Another"),
-        "/deep": page("", date="2024-06-01"),
+        "/deep": page("", title="Deep", date="2024-06-01"),
     }
     later = crawled(shop)
     assert (later, later.error) == (["+new", "-b", "~a", "~deep"], None)
@@ -55,15 +66,78 @@ def test_pages_that_fail_in_turn_remove_nothing(shop, status):
     assert (result, result.error) == ([], None)
 
 
-def test_a_maintenance_page_removes_nothing(shop):
-    names = [f"p{n}" for n in range(20)]
-    shop.routes |= {f"/{name}": page(title=name) for name in names} | {"/b": page(*names)}
+@pytest.mark.parametrize(
+    "answer", [page(title="Back soon"), b"", redirect("/soon"), reply(status=403)]
+)
+def test_one_answer_at_every_address_is_an_outage(shop, answer):
     crawled(shop)
-    home, shop.routes["/"] = shop.routes["/"], page()
+    sound = shop.routes
+    shop.routes = dict.fromkeys(sound, answer) | {"/soon": page(title="Back soon")}
     result = crawled(shop)
-    assert result == [] and "looks like an outage" in result.error
-    shop.routes["/"] = home
-    assert crawled(shop) == []
+    assert result == [] and result.error
+    shop.routes = sound
+    result = crawled(shop)
+    assert (result, result.error) == ([], None)
+
+
+def test_one_title_for_all_pages_counts_after_a_week(shop):
+    crawled(shop)
+    shop.routes = dict.fromkeys(shop.routes, page("a", "b", "deep", title="Shop"))
+    assert "the title 'Shop'" in crawled(shop).error
+    pass_days(8)
+    result = crawled(shop)
+    assert (result, result.error) == (["~", "~a", "~b", "~deep"], None)
+
+
+def test_a_page_that_is_only_out_of_reach_stays(shop):
+    shop.routes["/sitemap.xml"] = urlset(f"<url><loc>{shop.url}/orphan</loc></url>")
+    shop.routes["/orphan"] = page(title="Orphan")
+    crawled(shop)
+    del shop.routes["/sitemap.xml"]
+    shop.routes["/a"] = page(title="A")
+    result = crawled(shop)
+    assert (result, result.error) == ([], None)
+    del shop.routes["/orphan"]
+    assert crawled(shop) == ["-orphan"]
+
+
+def test_a_known_page_that_refuses_is_an_outage_unless_it_is_excluded(shop):
+    crawled(shop)
+    shop.routes |= {"/a": reply(status=403), "/b": page("new", title="B"), "/new": page("b")}
+    result = crawled(shop)
+    assert result == [] and "/a was not checked: HTTP 403" in result.error
+    result = crawled(shop, exclude="*/a")
+    assert (result, result.error) == (["+new"], None)
+    assert sql("SELECT change FROM changes") == [("added",)]
+
+
+def test_a_sitemap_that_fails_is_named(shop):
+    shop.routes["/robots.txt"] = f"Sitemap: {shop.url}/map.xml".encode()
+    assert crawled(shop).error.startswith(f"{shop.url}/map.xml: HTTP 404")
+
+
+def test_a_long_crawl_delay_is_shortened(shop, monkeypatch):
+    monkeypatch.setattr(waits, "LONGEST_CRAWL_DELAY", 0.01)
+    shop.routes["/robots.txt"] = b"User-agent: *\nCrawl-delay: 86400"
+    assert crawled(shop, max_time=30).error is None
+
+
+def test_a_crawl_has_a_deadline(shop, monkeypatch):
+    monkeypatch.setattr(watcher, "CRAWL_SECONDS", 0.5)
+    shop.routes["/b"] = stall
+    assert "0.5 seconds" in crawled(shop).error
+
+
+@pytest.mark.slow
+def test_stalled_sites_do_not_starve_a_sound_one(shop, sites):
+    names = [f"p{n}" for n in range(12)]
+    stalled = [sites() for _ in range(14)]
+    for site in stalled:
+        site.routes = {"/": page(*names)} | {f"/{name}": stall for name in names}
+    late = shop.routes["/a"]
+    shop.routes["/a"] = lambda handler: (time.sleep(2), handler.reply(late))
+    results = Run(*stalled, shop, crawl=True, max_time=6).watch.results
+    assert [url for url, error in results.items() if not error] == [shop.url]
 
 
 def test_pages_that_the_first_run_missed_are_not_new(shop):
@@ -72,7 +146,7 @@ def test_pages_that_the_first_run_missed_are_not_new(shop):
     shop.routes["/a"] = behind
     result = crawled(shop)
     assert (result, result.error) == ([], None)
-    shop.routes |= {"/b": page("new"), "/new": page("b")}
+    shop.routes |= {"/b": page("new", title="B"), "/new": page("b")}
     assert crawled(shop) == ["+new"]
 
 
@@ -107,6 +181,11 @@ def test_switching_the_way_is_refused_and_changes_nothing(shop, crawls_first):
 def test_a_bound_needs_the_crawl(shop):
     with pytest.raises(OptionError, match="needs crawl=True"):
         Run(shop, max_pages=3)
+
+
+def test_a_crawl_has_no_rows_to_choose(shop):
+    with pytest.raises(OptionError, match="is for tables"):
+        crawled(shop, where="a=b")
 
 
 def test_the_command_watches_a_sound_site_beside_a_dead_one(shop, sites, folder):

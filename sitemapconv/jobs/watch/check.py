@@ -35,6 +35,8 @@ from .state import SitemapRow, SiteRow, State, timestamp
 
 #: How long a site may take, unless `max_time` says otherwise.
 SITE_SECONDS = 600
+#: The same for a site whose links are followed. Here the waits for `Crawl-delay` count too.
+CRAWL_SECONDS = 3600
 
 
 class SiteCheck:
@@ -88,9 +90,13 @@ class SiteCheck:
         record = self._record
         record.roots = [record.links]
         row = record.row(record.links, None)
-        with closing(LinkedPages()) as pages:
-            pages.find(self._address, self._crawl)
-            error = record.stage(row, pages.events())
+        self._obey_crawl_delay(self._crawl.session.robots(self._origin))
+        with closing(LinkedPages(self._address, self._crawl, self._state, row)) as pages:
+            try:
+                pages.find()
+                error = record.stage(row, pages.events())
+            except SitemapError as failure:
+                error = failure
         if error := record.conclude(row, None, error)[1]:
             record.errors[row.url] = error
 

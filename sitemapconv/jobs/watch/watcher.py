@@ -28,7 +28,7 @@ from ...sources.scheduler import Scheduler
 from ...values.dates import is_date_only
 from ...values.patterns import moment
 from ...values.urls import document_key, split_origin, with_encoded_login, without_credentials
-from .check import SiteCheck
+from .check import CRAWL_SECONDS, SiteCheck
 from .history import History, SiteChange, as_feed_entry
 from .state import TIME_FORMAT, SiteRow, State, opened, timestamp
 from .waits import load_waits, save_waits
@@ -47,6 +47,10 @@ class Watch:
         check_parse_options(None, options)
         check_fetch_options(options)
         check_link_options(options)
+        if options["crawl"]:
+            if options["where"]:
+                raise OptionError(f"{option('where')} is for tables, and a crawl reads none")
+            options = options | {"max_time": options["max_time"] or CRAWL_SECONDS}
         self._path = path
         self._is_history = history
         self._options = options
