@@ -133,10 +133,12 @@ def running_workers():
     """The worker processes that this one has started, and has not yet waited for."""
     import psutil
 
+    from sitemapconv.values.processes import _PROGRAM
+
     def is_worker(child):
         with suppress(psutil.Error):
             is_fork = child.status() == "zombie" or child.cmdline() == psutil.Process().cmdline()
-            return is_fork or "sitemapconv.values" in " ".join(child.cmdline())
+            return is_fork or _PROGRAM in child.cmdline()
 
     return list(filter(is_worker, psutil.Process().children()))
 

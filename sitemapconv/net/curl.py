@@ -126,6 +126,8 @@ class Curl:
             self._timer.cancel()
         for pool in self._pools.values():
             await pool.aclose()
+        while self._idle:  # An open handle would keep its last request, and so the client, alive.
+            self._idle.pop()[0].close()
 
     def _new_pool(self) -> Any:
         pool = pycurl.AsyncCurlMulti()

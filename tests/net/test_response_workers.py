@@ -1,5 +1,6 @@
 """Worker processes that read pages change nothing but the time."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -7,14 +8,16 @@ import sys
 import threading
 import time
 import tracemalloc
+import weakref
 
 import psutil
 import pytest
 from helpers import COMMAND, converted, running_workers, urlset
-from server import redirect, reply
+from server import broken, redirect, reply
 
 import sitemapconv
 from sitemapconv.net import workers
+from sitemapconv.net.client import Client
 from sitemapconv.net.messages import IN_MEMORY, Request, Response
 
 pytestmark = pytest.mark.slow
@@ -177,6 +180,25 @@ def test_workers_leave_no_open_file(shop):
     for _ in range(10):
         entries(shop, crawl=True, jobs=2)
     assert psutil.Process().num_fds() < before + 20
+
+
+def test_a_finished_crawl_is_freed(shop, monkeypatch):
+    clients, close = weakref.WeakSet(), Client.close
+    monkeypatch.setattr(Client, "close", lambda client: (clients.add(client), close(client)))
+    entries(shop, crawl=True, jobs=2)
+    deadline = time.monotonic() + 10
+    while clients and time.monotonic() < deadline:  # It shuts down on its own thread.
+        gc.collect()
+    assert not clients
+
+
+def test_a_server_that_fails_halfway_gives_the_same_incomplete_result(shop, spy):
+    for n in range(COUNT // 2, COUNT):
+        shop.routes[f"/p{n}"] = broken(shop.routes[f"/p{n}"], after=40)
+    alone = entries(shop, crawl=True, retries=0)
+    hold_until_ready(shop, spy)
+    assert entries(shop, crawl=True, retries=0, jobs=2) == alone
+    assert spy.delivered and not alone[1]["complete"]
 
 
 def test_a_body_in_tiny_pieces_takes_little_memory():
