@@ -49,6 +49,8 @@ def run() -> NoReturn:
         complete(_COMPLETION, {name: command_named(name) for name in COMMANDS})
     if arguments[:1] == [command.name]:
         name += f" {arguments.pop(0)}"
+    if not sys.stdout:  # It is closed. With this in its place, only writing to it is an error.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     warnings.simplefilter("ignore", SitemapWarning)  # The commands print the report themselves.
     for number in ENDING_SIGNALS:
         if signal.getsignal(number) == signal.SIG_DFL:  # Exiting removes the temporary files.

@@ -71,8 +71,8 @@ class Client:
         return max(self._most_at_once // sharing, 1)
 
     @property
-    def fair_share_of_pages(self) -> int:
-        """The same for pages. Only crawls compete, as other pages are fetched site after site."""
+    def fair_share_of_a_crawl(self) -> int:
+        """The same for the pages of a crawl, whose site has a second session for its sitemaps."""
         return max(self._most_at_once // max(self._sources_at_once(), 1), 1)
 
     def run(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:

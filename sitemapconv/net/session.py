@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from math import inf
 from threading import RLock
 from time import monotonic
@@ -52,7 +52,6 @@ class Session:
         self._sent: dict[Response, Future[Response]] = {}
         self._lock = RLock()
         self._documents = Share(lambda: client.fair_share)
-        self._pages = Share(lambda: client.fair_share_of_pages)
         self._is_closed = False
         client.sessions.add(self)
 
@@ -78,11 +77,11 @@ class Session:
         """The whole response, which the caller closes. A failure is its `error`."""
         return await self._fill(Response(request))
 
-    async def read(self, request: Request, read: Read[Result]) -> Result:
+    async def read(self, request: Request, read: Read[Result], share: Share | None) -> Result:
         """What `read` makes of the whole response, which is then closed."""
         response = Response(request)
         try:
-            async with self._pages:
+            async with share or nullcontext():
                 await self._fill(response)
             return await self.client.workers.read(read, response)
         finally:

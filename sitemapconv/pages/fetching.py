@@ -15,6 +15,7 @@ from ..net.messages import Read, Request, Response
 from ..net.robots_gate import RobotsGate
 from ..net.robots_rules import Robots
 from ..net.session import Session
+from ..net.share import Share
 from ..values.columns import in_batches
 from .progress import Tally, shared_tally
 from .verdict import Verdict, judge, page_of
@@ -54,12 +55,13 @@ class Fetcher:
     ) -> None:
         """`named` has each source's addresses. `robots` is for the first page's site.
 
-        The progress of crawls that run at once is added up.
+        Crawls that run at once share the connections fairly, and their progress is added up.
         """
         self.client = client
         self._named = named
         self._sessions: dict[int, Session] = {}
         self._gate = RobotsGate(robots)
+        self._share = Share(lambda: client.fair_share_of_a_crawl) if is_crawl else None
         self._number = next(_numbers)
         self._tally: Tally | None = None
         if on_pages := client.options.get("on_pages"):
@@ -110,7 +112,7 @@ class Fetcher:
         """
 
         async def fetch(session: Session, request: Request, read: Read[Result]) -> Result:
-            result = await session.read(request, read)
+            result = await session.read(request, read, self._share)
             self.done += 1
             self._report()
             return result

@@ -9,7 +9,7 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from subprocess import DEVNULL, PIPE, Popen
@@ -17,12 +17,9 @@ from typing import IO, Any
 
 from ..model.wording import names_flags, naming_flags
 
-# What a new interpreter runs. The first thing that it is sent is its `_Life`.
-_PROGRAM = """
-import pickle, sys
-sys.path[:] = sys.argv[1:]
-pickle.load(sys.stdin.buffer)(sys.stdin.buffer, sys.stdout.buffer)
-"""
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as own; own.main()"
+# A worker's first line. Whatever the interpreter has printed at its start comes before it.
+_GREETING = b"The worker is ready.\n"
 _PIPE_BYTES = 2**20
 #: Is given the pipe of tasks and the pipe of results, and serves until one of them breaks.
 _Life = Callable[[IO[bytes], IO[bytes]], None]
@@ -40,6 +37,7 @@ class WorkerProcess:
         self._process = _Fork(life) if _may_fork() else _new_interpreter(life)
         assert self._process.stdin and self._process.stdout
         self._tasks, self._results = self._process.stdin, self._process.stdout
+        self._has_greeted = False
 
     def send(self, *arguments: object) -> None:
         """Give it a task."""
@@ -47,6 +45,8 @@ class WorkerProcess:
 
     def receive(self) -> Any:
         """Wait for the result of the oldest task."""
+        if not self._has_greeted:
+            self._has_greeted = any(line.endswith(_GREETING) for line in self._results)
         try:
             return pickle.load(self._results)
         except (EOFError, pickle.UnpicklingError):
@@ -66,6 +66,20 @@ class WorkerProcess:
                 pipe.close()
 
 
+def main() -> None:
+    """What a new interpreter runs. The first thing that it is sent is its `_Life`."""
+    with open(os.dup(0), "rb") as tasks, open(os.dup(1), "wb") as results:
+        _disconnect([0, 1])
+        pickle.load(tasks)(tasks, results)
+
+
+def _disconnect(descriptors: Iterable[int]) -> None:
+    """Point descriptors at nothing. Closed ones would be used again for other files."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(nothing, descriptor)
+
+
 def _serve(
     function: Callable[..., object], flags: bool, tasks: IO[bytes], results: IO[bytes]
 ) -> None:
@@ -74,6 +88,7 @@ def _serve(
     gc.enable()
     gc.set_threshold(50_000)  # Batches come and go whole, and form no cycles.
     with suppress(Exception), naming_flags() if flags else nullcontext():
+        _write(results, _GREETING)
         while True:
             _write(results, pickle.dumps(function(*pickle.load(tasks))))
 
@@ -114,18 +129,18 @@ class _Fork:
             self._id = os.fork()
             if not self._id:
                 try:
-                    self._live(partial(life, tasks, results))
+                    self._live(life, tasks, results)
                 finally:
                     os._exit(0)
 
-    def _live(self, serve: Callable[[], None]) -> None:
-        self.stdin.close()
-        self.stdout.close()
+    def _live(self, life: _Life, tasks: IO[bytes], results: IO[bytes]) -> None:
+        # A pipe or a socket of the caller's would otherwise stay open for as long as this lives.
+        _disconnect(set(map(int, os.listdir("/proc/self/fd"))) - {tasks.fileno(), results.fileno()})
         # The caller's handlers are kept alive, as freeing one could close a file that it holds.
         _handlers = [signal.signal(number, signal.SIG_DFL) for number in _handled_signals()]
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends it.
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
-        serve()
+        life(tasks, results)
 
     def kill(self) -> None:
         os.kill(self._id, signal.SIGKILL)

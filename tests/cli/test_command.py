@@ -196,6 +196,14 @@ def test_output_flows_before_the_input_ends_and_ctrl_c_is_quiet():
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
 
+def test_a_closed_stdout_is_an_error_only_if_it_is_needed(folder):
+    def without_stdout(*arguments):
+        return run(FEED, *arguments, preexec_fn=lambda: os.close(1))
+
+    assert without_stdout("-o", "out.txt").returncode == 0 and (folder / "out.txt").read_text()
+    assert without_stdout().returncode == 2
+
+
 def test_a_full_stdout_is_an_error():
     with open("/dev/full", "wb") as full:
         done = subprocess.run([*COMMAND, FEED], stdout=full, stderr=subprocess.PIPE)

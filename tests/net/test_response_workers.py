@@ -201,6 +201,17 @@ def test_a_server_that_fails_halfway_gives_the_same_incomplete_result(shop, spy)
     assert spy.delivered and not alone[1]["complete"]
 
 
+def test_a_slow_host_does_not_hold_up_the_pages_of_another(sites):
+    slow, quick = sites(), sites()
+    is_over = threading.Event()
+    slow.default = lambda handler: (is_over.wait(20), handler.reply(html()))
+    slow.routes = {"/robots.txt": b""}
+    quick.routes = {"/page": lambda handler: (is_over.set(), handler.reply(html()))}
+    urls = [*(f"{slow.url}/{n}" for n in range(150)), f"{quick.url}/page"]
+    options = {"live": True, "allow_private": True, "timeout": 10, "retries": 0}
+    assert converted("\n".join(urls).encode(), "txt", **options)[1].entries == 151
+
+
 def test_a_body_in_tiny_pieces_takes_little_memory():
     response = Response(Request("http://127.0.0.1/"))
     body = bytes(range(256)) * 500

@@ -212,6 +212,25 @@ os.register_at_fork(after_in_child=lambda: gc.isenabled() and gc.collect())
 assert convert() == 18000 and gc.isenabled()
 gc.collect()
 """,
+    "a pipe to another program": """
+import subprocess
+cat = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+def end_cat(*_):
+    if len(psutil.Process().children()) > 1:
+        cat.stdin.close()
+        cat.wait(20)
+assert convert(on_progress=end_cat) == 18000 and cat.returncode == 0
+unflushed().close()
+""",
+    "an interpreter that prints at its start": """
+import threading, time
+threading.Thread(target=time.sleep, args=[99], daemon=True).start()
+os.mkdir("site")
+open("site/sitecustomize.py", "w").write("print('Instrumentation on', flush=True)")
+os.environ["PYTHONPATH"] = "site"
+assert convert() == 18000
+unflushed().close()
+""",
     "a pool": """
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.apply(convert) == 18000

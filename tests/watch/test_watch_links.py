@@ -83,7 +83,7 @@ def test_one_answer_at_every_address_is_an_outage(shop, answer):
 def test_one_title_for_all_pages_counts_after_a_week(shop):
     crawled(shop)
     shop.routes = dict.fromkeys(shop.routes, page("a", "b", "deep", title="Shop"))
-    assert "the title 'Shop'" in crawled(shop).error
+    assert "4 pages suddenly have the title 'Shop'" in crawled(shop).error
     pass_days(8)
     result = crawled(shop)
     assert (result, result.error) == (["~", "~a", "~b", "~deep"], None)
@@ -111,9 +111,55 @@ def test_a_known_page_that_refuses_is_an_outage_unless_it_is_excluded(shop):
     assert sql("SELECT change FROM changes") == [("added",)]
 
 
-def test_a_sitemap_that_fails_is_named(shop):
+def test_a_page_that_has_refused_for_a_week_is_removed(shop):
+    crawled(shop)
+    shop.routes |= {"/deep": reply(status=403), "/b": page("new", title="B"), "/new": page("b")}
+    assert crawled(shop).error
+    pass_days(8)
+    result = crawled(shop)
+    assert (result, result.error) == (["+new", "-deep"], None)
+
+
+@pytest.fixture
+def mall(shop):
+    """Thirty more pages, which share a title."""
+    names = [f"p{n}" for n in range(30)]
+    shop.routes |= {f"/{name}": page(name, title="Acme") for name in names}
+    shop.routes["/b"] = page(*names, title="B")
+    return shop
+
+
+def test_a_maintenance_page_on_a_part_of_the_site_has_a_week_of_its_own(mall):
+    crawled(mall)
+    sound = dict(mall.routes)
+    mall.routes["/a"] = reply(status=500)
+    assert crawled(mall).error
+    pass_days(8)
+    mall.routes = sound | {f"/p{n}": page(title="Back soon") for n in range(10)}
+    result = crawled(mall)
+    assert result == [] and result.error.startswith("10 pages suddenly have the title 'Back soon'")
+
+
+def test_many_new_pages_with_one_title_are_no_outage(mall):
+    home, mall.routes["/b"] = mall.routes["/b"], page(title="B")
+    crawled(mall)
+    mall.routes["/b"] = home
+    result = crawled(mall)
+    assert (len(result), result.error) == (30, None)
+
+
+def test_a_maintenance_page_is_no_baseline(mall):
+    home, mall.routes["/"] = mall.routes["/"], page(title="Back soon")
+    crawled(mall)
+    mall.routes["/"] = home
+    assert crawled(mall) == crawled(mall) == []
+
+
+def test_a_sitemap_that_is_down_is_named_and_one_that_is_absent_is_passed_over(shop):
     shop.routes["/robots.txt"] = f"Sitemap: {shop.url}/map.xml".encode()
-    assert crawled(shop).error.startswith(f"{shop.url}/map.xml: HTTP 404")
+    assert crawled(shop).error is None
+    shop.routes["/map.xml"] = reply(status=500)
+    assert crawled(shop).error.startswith(f"{shop.url}/map.xml: HTTP 500")
 
 
 def test_a_long_crawl_delay_is_shortened(shop, monkeypatch):

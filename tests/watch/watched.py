@@ -57,7 +57,7 @@ def pass_days(days):
     """Move all the stored times back."""
     times = {
         "sites": "baseline checked searched",
-        "sitemaps": "failing_since absent_since missing_since downloaded",
+        "sitemaps": "failing_since absent_since missing_since downloaded doubted_since",
         "changes": "seen",
     }
     for table, columns in times.items():

@@ -5,7 +5,7 @@ failed. So a known page is gone only if its own URL says so, and only a whole cr
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 
@@ -17,8 +17,8 @@ from ...formats.webpage.entry import PAGE_FIELDS
 from ...model.diagnostics.catalogue import Diagnostic
 from ...model.diagnostics.report import Report
 from ...model.entries import Entry
-from ...model.errors import SourceError
-from ...model.wording import shown
+from ...model.errors import SourceError, kind_of
+from ...model.wording import counted, shown
 from ...net.address import Address
 from ...pages.fetching import Fetcher
 from ...parse.events import Document, Entries, Event, Reported
@@ -28,10 +28,12 @@ from ...values.patterns import matcher
 from ...values.seen import Seen
 from ...values.spool import Spool
 from ...values.urls import normalise, normalise_all
+from .disappearance import MASS
 from .pages import as_entries
-from .state import SitemapRow, State, is_a_week_ago
+from .state import SitemapRow, State, is_a_week_ago, timestamp
 
 _BATCH = 1000
+_MOST_TITLES = 10_000
 
 
 class LinkedPages:
@@ -49,10 +51,13 @@ class LinkedPages:
 
     def find(self) -> None:
         """Crawl the site. Raises a `SitemapError` unless the result is whole."""
+        row = self._row
+        doubted_since, row.doubted_since = row.doubted_since, None
         self._follow_links()
-        self._check_other_known_pages()
-        if not is_a_week_ago(self._row.failing_since):
-            self._refuse_a_maintenance_page()
+        doubt = self._check_other_known_pages() or self._sign_of_a_maintenance_page()
+        if doubt and not is_a_week_ago(doubted_since):
+            row.doubted_since = doubted_since or timestamp()
+            raise SourceError(f"{doubt}; this counts as an outage until it has lasted a week")
 
     def events(self) -> Iterator[Event]:
         """What was found, as the events of one document."""
@@ -72,18 +77,18 @@ class LinkedPages:
                 if isinstance(event, Entries):
                     self._pages.add(event.entries)
                     self._found.add_all(normalise_all([entry.loc for entry in event.entries]))
-                elif isinstance(event, Reported):
+                elif isinstance(event, Reported) and kind_of(event.error) != "absent":
+                    # A sitemap that is not there hides no page.
                     _refuse_losses(event.diagnostics, site.name)
                     self._repairs.add(event.diagnostics)
 
-    def _check_other_known_pages(self) -> None:
-        """Keep the known pages that no link led to, if `live` would keep them."""
+    def _check_other_known_pages(self) -> str | None:
+        """Keep the known pages that no link led to, if `live` would. Name one that is unchecked."""
         report = Report()
         fetcher = Fetcher(self._crawl.session.client, [[self._address]])
         for entries in only_live(self._pages_to_check(), fetcher, report, PAGE_FIELDS, None):
             self._pages.add(entries)
-        if unchecked := next(iter(report.problems), None):
-            raise SourceError(unchecked.message)
+        return next((problem.message for problem in report.problems), None)
 
     def _pages_to_check(self) -> Iterator[Entries]:
         """An excluded page is kept without a check, so that its failure does not count."""
@@ -100,12 +105,22 @@ class LinkedPages:
             self._pages.add(excluded)
             yield Entries(self._document, others)
 
-    def _refuse_a_maintenance_page(self) -> None:
-        """A site that is down may give one page, with the status 200, at every address."""
-        title = _usual_title(self._pages)
-        if title is not None and self._row.pages and _usual_title(self._known_pages()) is None:
-            what = f"the title '{shown(title)}'" if title else "no title"
-            raise SourceError(f"most of its pages now have {what}, which looks like an outage")
+    def _sign_of_a_maintenance_page(self) -> str | None:
+        """A site that is down may give one page, with the status 200, at many addresses."""
+        urls, titled_urls = Seen(), Seen()
+        for known in self._known_pages():
+            urls.add_all([page.loc for page in known])
+            titled_urls.add_all([f"{page.loc} {page.title}" for page in known])
+        new_titles = (
+            page.title
+            for page in chain.from_iterable(self._pages)
+            if page.loc in urls and f"{page.loc} {page.title}" not in titled_urls
+        )
+        for title, count in Counter(islice(new_titles, _MOST_TITLES)).most_common(1):
+            if count >= MASS or count > max(self._row.pages / 2, 1):
+                what = f"the title '{shown(title)}'" if title else "no title"
+                return f"{counted(count, 'page')} suddenly have {what}"
+        return None
 
     def _known_pages(self) -> Iterator[list[Entry]]:
         query = """SELECT rowid, url, entry FROM pages NOT INDEXED
@@ -122,9 +137,3 @@ def _refuse_losses(cases: Sequence[Diagnostic], site: str) -> None:
         if case.meaning.effect in ("skipped", "unread"):
             place = "" if case.source in (None, site) else f"{case.source}: "
             raise SourceError(place + case.message)
-
-
-def _usual_title(batches: Iterable[list[Entry]]) -> str | None:
-    """The title that more than half of the first pages have. It is empty if they have none."""
-    titles = Counter(page.title or "" for page in islice(chain.from_iterable(batches), _BATCH))
-    return next((title for title, count in titles.items() if count * 2 > titles.total()), None)

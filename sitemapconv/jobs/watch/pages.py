@@ -21,7 +21,7 @@ from ...values.merging import own_id
 from ...values.urls import normalise
 from .disappearance import Turnover
 from .renames import RenamedItem, renamed_items, with_other_slash
-from .state import IS_LISTED, LINKS, SitemapRow, SiteRow, timestamp
+from .state import IS_LISTED, SitemapRow, SiteRow, timestamp
 
 # A sitemap's staged and stored listings, without the dates that its stamp makes meaningless.
 _NEW = f"""SELECT url, CASE WHEN :stamp IS NULL THEN entry
@@ -234,7 +234,7 @@ class Update:
 
 def _fields_of(listings: list[Listing]) -> set[str]:
     """The fields that the formats of some listings can hold, or that a crawl finds."""
-    if any(listing.sitemap.url.endswith(LINKS) for listing in listings):
+    if any(listing.sitemap.is_crawl for listing in listings):
         return set(PAGE_FIELDS)
     formats = {listing.sitemap.format for listing in listings}
     return {name for format in formats for name in FORMATS.get(format, UNKNOWN).holds}

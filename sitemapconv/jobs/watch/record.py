@@ -190,7 +190,7 @@ class SiteRecord:
     def _is_baseline_reading(self, row: SitemapRow) -> bool:
         """Whether a document's pages are only recorded in this run, and are not new."""
         before = self._stored.get(row.url)
-        if row.is_baseline and before and before.digest:
+        if row.is_baseline and before and (before.digest or row.is_crawl):
             # It gave next to nothing at first. That was an outage if a mass of pages now appears.
             return not row.is_rolling and row.pages - before.pages >= MASS
         return row.is_baseline
@@ -199,6 +199,7 @@ class SiteRecord:
         if row.failing_since:
             return not (row.format and is_a_week_ago(row.failing_since))
         gave_next_to_nothing = row.pages + len(row.child_urls) <= row.skipped
+        gave_next_to_nothing |= row.is_crawl and row.pages == 1  # It may be a maintenance page.
         is_sitemap = row.url != self.robots
         return is_sitemap and gave_next_to_nothing and not is_a_week_ago(self.site.baseline)
 

@@ -35,7 +35,8 @@ CREATE TABLE sitemaps (
     id INTEGER PRIMARY KEY, site INTEGER, url TEXT, address TEXT, etag TEXT, modified TEXT,
     digest TEXT, format TEXT, children TEXT, pages INTEGER, skipped INTEGER, is_rolling INTEGER,
     is_baseline INTEGER, failing_since TEXT, absent_since TEXT, missing_since TEXT,
-    pages_before INTEGER, downloaded TEXT, has_stuck_validators INTEGER, UNIQUE (site, url));
+    pages_before INTEGER, downloaded TEXT, has_stuck_validators INTEGER, doubted_since TEXT,
+    UNIQUE (site, url));
 CREATE TABLE pages (sitemap INTEGER, url TEXT, entry TEXT, status TEXT);
 CREATE INDEX pages_by_url ON pages (url);
 CREATE INDEX pages_by_sitemap ON pages (sitemap, status);
@@ -53,6 +54,7 @@ ALTER TABLE sitemaps ADD COLUMN missing_since TEXT;
 ALTER TABLE sitemaps ADD COLUMN pages_before INTEGER DEFAULT 0;
 ALTER TABLE sitemaps ADD COLUMN downloaded TEXT;
 ALTER TABLE sitemaps ADD COLUMN has_stuck_validators INTEGER DEFAULT 0;
+ALTER TABLE sitemaps ADD COLUMN doubted_since TEXT;
 UPDATE sitemaps SET missing_since = (SELECT empty_since FROM sites WHERE id = sitemaps.site);
 -- The next run searches, and takes the sitemaps that 2.0 did not look for as a baseline.
 UPDATE sites SET searched = NULL;
@@ -119,6 +121,13 @@ class SitemapRow(Struct):
     pages_before: int = 0
     downloaded: str | None = None
     has_stuck_validators: bool = False
+    #: For a crawl: since when it has been whole, but has looked like an outage.
+    doubted_since: str | None = None
+
+    @property
+    def is_crawl(self) -> bool:
+        """Whether it stands for the pages that the site's links lead to."""
+        return self.url.endswith(LINKS)
 
     @property
     def child_urls(self) -> list[str]:
