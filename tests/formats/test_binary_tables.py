@@ -209,6 +209,12 @@ def test_the_table_of_pages_is_found_in_a_zip_of_csv_files(delimiter, encoding):
     assert Read(workbook(**SEARCH_CONSOLE)).paths == read.paths
 
 
+def test_a_zip_whose_file_has_lost_its_name_is_damaged():
+    data = zip_of_csv({"A": [["url"], [f"{E}/a"]], "B": [["url"], [f"{E}/b"]]})
+    with pytest.raises(sitemapconv.FormatError, match="a file in it has no name"):
+        Read(data.replace(b"export/B", b"\0xport/B"))
+
+
 def test_a_damaged_file_in_a_zip_gives_no_entry():
     data = zip_of_csv({"A": [["url"], *[[f"{E}/a"]] * 60_000]}, method=zipfile.ZIP_STORED)
     with pytest.raises(sitemapconv.FormatError, match="damaged"):

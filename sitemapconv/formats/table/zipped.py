@@ -19,6 +19,8 @@ def opened(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
     with zipfile.ZipFile(file) as archive:
         if any(part.flag_bits & 1 for part in archive.infolist()):
             raise FormatError("the ZIP archive has a password; unpack it")
+        if not all(archive.namelist()):
+            raise FormatError("the workbook or ZIP archive is damaged: a file in it has no name")
         yield archive
 
 
