@@ -143,3 +143,8 @@ def test_lenient_reading_has_the_same_limit():
     data = feed({"url": E, "title": "*", "x": [[[[[[[[]]]]]]]] * 5000}).replace(b"*", b"\n")
     with pytest.raises(sitemapconv.LimitError, match="whole_bytes"):
         Read(data, limits=Limits(whole_bytes=2**20))
+
+
+def test_a_zero_byte_at_the_start_is_damage_and_no_sign_of_utf16():
+    with pytest.raises(sitemapconv.FormatError, match="damaged"):
+        Read(b'{\0"items": []}\n', format="jsonfeed")

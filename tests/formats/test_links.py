@@ -283,3 +283,10 @@ def test_outlines_that_are_comments_are_left_out_with_all_below_them():
         <outline isComment="true" xmlUrl="{E}/d"/><outline isComment="false" xmlUrl="{E}/e"/>"""
     read = read_every_way(f"<opml><body>{outlines}</body></opml>".encode())
     assert (read.paths, read.complete, len(read.problems)) == (["e"], True, 4)
+
+
+def test_a_very_long_title_is_cut_so_that_its_link_can_be_read_back():
+    output, report = written([Entry(f"{E}/a", title="<b> " * 5000)], "llms")
+    (entry,) = Read(output).entries
+    assert (entry.loc, entry.title) == (f"{E}/a", ("<b> " * 250).strip())
+    assert "cut to 1,000 characters" in " ".join(report.losses.sentences("llms", verbose=True))

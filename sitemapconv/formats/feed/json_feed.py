@@ -64,7 +64,8 @@ class JsonFeedReader(WholeReader):
         limits = self.context.settings.limits
         if (data.count(b"[") + data.count(b"{")) * _CONTAINER_BYTES > limits.whole_bytes:
             raise limits.refusal("whole_bytes", "the parsed document")
-        feed = json.loads(data, strict=False, parse_int=str, parse_float=str, parse_constant=str)
+        text = data.decode()  # Given bytes, the library would take a zero byte for UTF-16.
+        feed = json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=str)
         text = re.sub(r"[\ud800-\udfff]", "\ufffd", json.dumps(feed, ensure_ascii=False))
         parts = _decode_parts(text)
         self.context.log.problem("json-malformed", None, fault.removeprefix("JSON is malformed: "))

@@ -18,6 +18,8 @@ _BEFORE_NOTE = re.compile(r"\A[)\]]?\s*(?:[:：，。]|[-–—.,;!?]+(?:\s|\Z))
 _LISTED_LINK = re.compile(r"^[ \t]*+(?:[-*+]|\d{1,9}[.)]) .*(?:\]\(|https?://)", re.MULTILINE)
 _NO_PAGE = ("#", "mailto:", "tel:")
 _LONGEST_DESCRIPTION = 10_000
+# With its escapes and its URL, a longer title could pass what the reader takes for a link.
+_LONGEST_TITLE = 1000
 
 
 def _escaped(text: str) -> str:
@@ -149,6 +151,9 @@ class LlmsWriter(SectionWriter):
         url = url.replace("(", "%28").replace(")", "%29")
         if ";" in url:  # Markdown would read &copy; as a character.
             url = re.sub(r"&(?=\w+;|#)", r"\\&", url)
+        if len(title) > _LONGEST_TITLE:
+            self.complain("title")(f"it was cut to {_LONGEST_TITLE:,} characters")
+            title = title[:_LONGEST_TITLE].rstrip()
         suffix = f": {_escaped(note)}" if note else ""
         return f"- [{_escaped(title)}]({url}){suffix}\n"
 
