@@ -29,7 +29,7 @@ def test_no_module_uses_the_private_names_of_another():
         used |= {node.name for node in nodes if isinstance(node, ast.alias)}
         uses += [(path, name) for name in used - own if name[0] == "_" and name[1] != "_"]
     # These belong to libraries, which document them.
-    allowed = {"_Element", "_asdict", "_getframe", "_make", "_replace", "_dns_host"}
+    allowed = {"_Element", "_asdict", "_exit", "_getframe", "_make", "_replace", "_dns_host"}
     assert [use for use in uses if use[1] not in allowed] == []
 
 
