@@ -67,13 +67,15 @@ class Client:
     @property
     def fair_share(self) -> int:
         """How many requests one session may have under way, so that none can starve the others."""
-        sharing = max(len(self.sessions), self._sources_at_once(), 1)
-        return max(self._most_at_once // sharing, 1)
+        return self._share_among(max(len(self.sessions), self._sources_at_once()))
 
     @property
     def fair_share_of_a_crawl(self) -> int:
         """The same for the pages of a crawl, whose site has a second session for its sitemaps."""
-        return max(self._most_at_once // max(self._sources_at_once(), 1), 1)
+        return self._share_among(self._sources_at_once())
+
+    def _share_among(self, count: int) -> int:
+        return max(self._most_at_once // max(count, 1), 1)
 
     def run(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:
         """Run a coroutine on the client's thread. Closing the client cancels it."""

@@ -65,7 +65,7 @@ class Area:
         return self._without_visitor(url) if "?" in url or ";" in url or "(" in url else url
 
     def links(self, base: str | None, hrefs: Iterable[str]) -> Iterator[str]:
-        """The URLs in the area that all of a page's links lead to."""
+        """The URLs in the area that some links lead to, whether or not they came before."""
         return filter(None, (self.place(_resolved(base or "", href)) for href in hrefs))
 
     def new_links(self, base: str | None, hrefs: Iterable[str]) -> Iterator[str]:
